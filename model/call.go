@@ -1,0 +1,157 @@
+package model
+
+import "context"
+
+// MainThread names the thread that talks to the user. Any other is a subagent.
+const MainThread = "main"
+
+// A Call is one physical request to a model, as it was recorded.
+type Call struct {
+	Thread string // MainThread or a subagent's name; never empty
+	Time   Time   // when the request started
+	ID     string // calls with the same ID count once; may be empty
+	Turn   string // a new value starts a turn; empty if turns were not recorded
+
+	Model       string
+	ServiceTier string
+	Effort      Effort
+	Kind        Kind
+	Status      Status
+	Override    Tier // the tier that the user demanded for this turn
+
+	OutputPartial bool // Output is only a lower bound
+	Compacted     bool // the first call after a compaction
+
+	// The prompt is Uncached + CacheRead + CacheWrite. CacheWriteLong is a part
+	// of CacheWrite, and Reasoning a part of Output.
+	Uncached, CacheRead, CacheWrite, CacheWriteLong Count
+	Output, Reasoning                               Count
+
+	WebSearches              Count
+	LatencyMS, FirstOutputMS Count
+
+	Edge   *USD    // what the caller's own gateway charged; nil if not recorded
+	Jev    *Signal // nil if Jev was not asked
+	Labels Labels
+}
+
+// A Kind says what a call was for.
+type Kind uint8
+
+// The kinds of call. Only Step and Retry are routed.
+const (
+	Step   Kind = iota
+	Retry       // the same request again
+	Verify      // an acceptance check
+	Side        // a title, a summary, an advisor
+)
+
+var kindNames = []string{"step", "retry", "verify", "side"}
+
+// ParseKind reads a kind's name. Empty text is Step.
+func ParseKind(text string) (Kind, error) { return parseName[Kind]("kind", kindNames, text) }
+
+func (k Kind) String() string { return kindNames[k] }
+
+// A Status says how a call ended.
+type Status uint8
+
+// The ways in which a call ends.
+const (
+	OK       Status = iota
+	Rejected        // an HTTP error: not billed
+	Cut             // dropped midway: billed
+)
+
+var statusNames = []string{"ok", "rejected", "cut"}
+
+// ParseStatus reads a status's name. Empty text is OK.
+func ParseStatus(text string) (Status, error) { return parseName[Status]("status", statusNames, text) }
+
+func (s Status) String() string { return statusNames[s] }
+
+// MarshalText gives the status's name.
+func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a status's name.
+func (s *Status) UnmarshalText(text []byte) (err error) {
+	*s, err = ParseStatus(string(text))
+	return err
+}
+
+// JevModel names the classifier in a price book.
+const JevModel = "jev-1.13.0"
+
+// A Signal is the answer of Jev, the classifier that says which tier a turn
+// needs.
+type Signal struct {
+	Tier       Tier  `json:"tier"`
+	Failed     bool  `json:"failed"`
+	Confidence Score `json:"confidence"`
+	Complexity Score `json:"complexity"`
+	Reasoning  Score `json:"reasoning"`
+	Tokens     Count `json:"tokens"` // input tokens, over all attempts
+	LatencyMS  Count `json:"latency_ms"`
+}
+
+// Usable reports whether Jev gave both a tier and its confidence in it.
+func (s *Signal) Usable() bool {
+	return s != nil && !s.Failed && s.Tier != NoTier && s.Confidence.known
+}
+
+// A Label is the value of one of a trace's own text columns.
+type Label struct{ Name, Value string }
+
+// Labels are a call's labels, sorted by name, with no empty values. Neighbouring
+// calls share one slice, so it must not be changed.
+type Labels []Label
+
+// Get gives the value of the named label, or nothing.
+func (ls Labels) Get(name string) string {
+	for _, l := range ls {
+		if l.Name == name {
+			return l.Value
+		}
+	}
+	return ""
+}
+
+// Calls whose label SourceLabel is Synthetic were generated, not recorded.
+const (
+	SourceLabel = "source"
+	Synthetic   = "synthetic"
+)
+
+// A Session is one conversation. Its calls are grouped by thread, MainThread
+// first and the rest by name, and are in time order within each thread.
+type Session struct {
+	ID    string
+	Calls []Call
+}
+
+// A Source yields sessions.
+type Source interface {
+	// Each calls visit once for every session, in no particular order, from up
+	// to workers goroutines, and stops at the first error. Calls with the same
+	// worker number, which is below workers, never overlap. The source reuses
+	// the session's memory once visit returns; strings and Labels may be kept.
+	// A call's ID may be left empty.
+	Each(ctx context.Context, workers int, visit func(worker int, s *Session) error) error
+}
+
+// Sessions is a Source held in memory.
+type Sessions []Session
+
+// Each visits the sessions in order, from one goroutine, dealing them to the
+// worker numbers in turn.
+func (ss Sessions) Each(ctx context.Context, workers int, visit func(worker int, s *Session) error) error {
+	for i := range ss {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := visit(i%workers, &ss[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
