@@ -1,0 +1,146 @@
+// Package claude reads the transcripts that Claude Code writes.
+//
+// A transcript is a row for each content block, not for each call, and mixes the
+// rows of subagents with those of the main thread. Read follows each thread, and
+// gathers the rows of a call wherever they lie.
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+)
+
+// unnamedAgent is the thread of the subagents that early versions gave no id.
+const unnamedAgent = "sidechain"
+
+// Recognize reports whether head, which may end in mid-line, is the start of a
+// transcript.
+func Recognize(head []byte) bool {
+	for keys := range agentlog.Peek(head) {
+		var known bool
+		switch keys["type"] {
+		case "user", "assistant":
+			known = keys.Has("message", "sessionId") || keys.Has("message", "timestamp")
+		case "summary":
+			known = keys.Has("leafUuid")
+		case "file-history-snapshot", "queue-operation":
+			known = true
+		case "last-prompt", "ai-title", "custom-title", "permission-mode":
+			known = keys.Has("sessionId")
+		}
+		if known || keys.Has("parentUuid", "isSidechain") {
+			return true
+		}
+	}
+	return false
+}
+
+// Read reads a transcript. Its path gives the session, the subagent and the
+// project where the rows do not. The only errors are those of r.
+func Read(path string, r io.Reader) (*agentlog.File, error) {
+	t := transcript{place: placeOf(path), byKey: map[threadKey]*thread{}, byID: map[string]*attempt{}}
+	skipped, err := agentlog.Rows(r, matters, t.add)
+	if err != nil {
+		return nil, err
+	}
+	return t.file(skipped), nil
+}
+
+type transcript struct {
+	place      place
+	cwd        string
+	began, now model.Time // the first and the latest time that a row gave
+	threads    []*thread
+	byKey      map[threadKey]*thread
+	byID       map[string]*attempt
+}
+
+type threadKey struct{ session, name string }
+
+func (t *transcript) add(line int, r *row) error {
+	t.now = cmp.Or(model.Time(r.Timestamp), t.now)
+	t.began, t.cwd = cmp.Or(t.began, t.now), cmp.Or(t.cwd, r.Cwd)
+	e, name := &r.entry, model.MainThread
+	switch {
+	case r.Type == "progress" && r.Data.Type == "agent_progress":
+		e, name = &r.Data.Message.Value, cmp.Or(string(r.Data.AgentID), unnamedAgent)
+	case r.IsSidechain || t.place.agent != "":
+		name = cmp.Or(string(r.AgentID), t.place.agent, unnamedAgent)
+	}
+	if !matters(string(e.Type), string(e.Subtype)) {
+		return nil
+	}
+	t.place.session = cmp.Or(string(r.SessionID), t.place.session)
+	th, written := t.thread(name), cmp.Or(model.Time(e.Timestamp), t.now)
+	switch {
+	case e.Type == "user":
+		th.user(e)
+	case e.Subtype == "compact_boundary":
+		th.compacted = true
+	case e.Subtype == "api_error":
+		if id := "error:" + th.rowID(e, line); t.byID[id] == nil {
+			t.byID[id] = th.begin(id, line, written)
+			th.fail(t.byID[id], e)
+		}
+	case e.Type == "assistant" && e.Message.Usage != nil && e.Message.Model != "<synthetic>":
+		id := string(e.Message.ID) + ":" + string(e.RequestID)
+		if id == ":" {
+			id += th.rowID(e, line)
+		}
+		a := t.byID[id]
+		if a == nil {
+			a = th.begin(id, line, written)
+			a.Compacted, th.compacted = th.compacted, false
+			t.byID[id] = a
+		}
+		a.answer(e)
+	}
+	return nil
+}
+
+// rowID names a row in the same way in every copy of it.
+func (t *thread) rowID(e *entry, line int) string {
+	if e.UUID != "" {
+		return string(e.UUID)
+	}
+	return fmt.Sprintf("%s/%s/%d", t.session, t.name, line)
+}
+
+func (t *transcript) thread(name string) *thread {
+	key := threadKey{t.place.session, name}
+	th := t.byKey[key]
+	if th == nil {
+		th = &thread{session: key.session, name: name}
+		t.byKey[key], t.threads = th, append(t.threads, th)
+	}
+	return th
+}
+
+func (t *transcript) file(skipped []agentlog.Skip) *agentlog.File {
+	labels := t.place.project(t.cwd)
+	calls := map[string][]model.Call{}
+	for _, th := range t.threads {
+		th.attempts = slices.DeleteFunc(th.attempts, func(a *attempt) bool {
+			if a.Time, a.Labels = cmp.Or(a.Time, t.began), labels; a.Time == 0 {
+				skipped = append(skipped, agentlog.Skip{Line: a.line, Reason: agentlog.ErrNoTime.Error()})
+			}
+			return a.Time == 0
+		})
+		if len(th.attempts) > 0 {
+			calls[th.session] = th.appendCalls(slices.Grow(calls[th.session], len(th.attempts)))
+		}
+	}
+	slices.SortFunc(skipped, func(a, b agentlog.Skip) int { return a.Line - b.Line })
+	file := &agentlog.File{Began: t.began, Skipped: skipped}
+	for _, id := range slices.Sorted(maps.Keys(calls)) {
+		agentlog.Order(calls[id])
+		file.Sessions = append(file.Sessions, model.Session{ID: id, Calls: calls[id]})
+	}
+	return file
+}

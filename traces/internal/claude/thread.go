@@ -1,0 +1,135 @@
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+)
+
+// A thread follows the rows of the main conversation, or of one subagent.
+type thread struct {
+	session, name string
+	attempts      []*attempt
+
+	turns     int
+	prompted  bool       // a prompt has come since the last attempt
+	compacted bool       // a compaction has come since the last answer
+	ready     model.Time // when the next attempt can have started; zero if unknown
+}
+
+// An attempt is a request, gathered from all of its rows.
+type attempt struct {
+	model.Call
+	line   int
+	extras []extra
+}
+
+func (t *thread) user(e *entry) {
+	t.ready = model.Time(e.Timestamp)
+	t.prompted = t.prompted || e.startsTurn()
+}
+
+// begin adds an attempt, whose first row was written at a time.
+func (t *thread) begin(id string, line int, written model.Time) *attempt {
+	if t.prompted || t.turns == 0 {
+		t.turns, t.prompted = t.turns+1, false
+	}
+	a := &attempt{line: line, Call: model.Call{
+		Thread: t.name, ID: id, Time: cmp.Or(t.ready, written), Turn: strconv.Itoa(t.turns), OutputPartial: true,
+	}}
+	t.attempts = append(t.attempts, a)
+	return a
+}
+
+// answer takes in one of the rows of a call.
+func (a *attempt) answer(e *entry) {
+	m, u := &e.Message, e.Message.Usage
+	a.OutputPartial = a.OutputPartial && m.StopReason == ""
+	a.Effort = cmp.Or(a.Effort, e.Effort.Effort())
+	if latency := agentlog.Latency(a.Time, model.Time(e.Timestamp)); latency.Or(0) > a.LatencyMS.Or(0) {
+		a.LatencyMS = latency
+	}
+	if u.Output.Or(-1) < a.Output.Or(-1) {
+		return
+	}
+	u.fill(&a.Call)
+	a.Model = cmp.Or(string(m.Model), a.Model)
+	a.ServiceTier = cmp.Or(u.serviceTier(), a.ServiceTier)
+	a.WebSearches = cmp.Or(u.ServerToolUse.WebSearches.Count, a.WebSearches)
+	if len(u.Iterations) > 0 {
+		a.extras = u.extras(m.Model, e.AdvisorModel)
+	}
+}
+
+// fail marks an attempt as failed, and notes when the next one was due.
+func (t *thread) fail(a *attempt, e *entry) {
+	a.Status, a.OutputPartial = model.Cut, false
+	if e.Error.Value.Status.Known() {
+		a.Status = model.Rejected
+	}
+	failed := model.Time(e.Timestamp)
+	a.LatencyMS = agentlog.Latency(a.Time, failed)
+	if t.ready = failed; failed != 0 {
+		const longestWaitMS = 3600e3
+		wait := time.Duration(min(max(e.RetryInMS, 0), longestWaitMS)) * time.Millisecond
+		t.ready = min(failed.Add(wait), model.MaxTime-1)
+	}
+}
+
+// appendCalls gives each attempt what only its neighbours can tell, and appends
+// the thread's calls.
+func (t *thread) appendCalls(calls []model.Call) []model.Call {
+	t.nameFailures()
+	for i, a := range t.attempts {
+		if i > 0 && t.attempts[i-1].Status != model.OK && t.attempts[i-1].Turn == a.Turn {
+			a.Kind = model.Retry
+		}
+		if strings.HasPrefix(t.name, "acompact") {
+			a.Kind = model.Side
+		}
+		for _, x := range a.extras {
+			calls = append(calls, a.side(x))
+			a.Compacted = a.Compacted || x.Type == "compaction"
+		}
+		calls = append(calls, a.Call)
+	}
+	return calls
+}
+
+// nameFailures gives each failed attempt, whose row names no model, that of the
+// answer which followed it, or failing that of the last answer.
+func (t *thread) nameFailures() {
+	answer := &attempt{}
+	for _, a := range t.attempts {
+		if a.Status == model.OK {
+			answer = a
+		}
+	}
+	for _, a := range slices.Backward(t.attempts) {
+		if a.Status == model.OK {
+			answer = a
+		}
+		a.Model, a.Effort, a.ServiceTier = answer.Model, answer.Effort, answer.ServiceTier
+	}
+}
+
+// side makes a call of an extra. It starts with the attempt, and its ID sorts
+// first, so that a summary stays ahead of the call that it compacted.
+func (a *attempt) side(x extra) model.Call {
+	message, request, _ := strings.Cut(a.ID, ":")
+	c := model.Call{
+		Thread: a.Thread, Time: a.Time, Turn: a.Turn, Labels: a.Labels,
+		ID: fmt.Sprintf("%s#%d:%s", message, x.index, request), Kind: model.Side, Model: string(x.Model),
+	}
+	if c.Model == a.Model {
+		c.ServiceTier = a.ServiceTier
+	}
+	x.fill(&c)
+	return c
+}
