@@ -1,0 +1,232 @@
+// Package gate is a model router's gate: at the start of each user turn it
+// picks a tier and an effort, and it holds both for the turn's whole tool loop.
+//
+// The gate is pure. It reads no clock, sees nothing of the future and keeps
+// everything that it remembers in a State, which its caller stores, one for
+// each thread. A router calls Route before every request, first asking Jev if
+// NeedsSignal says so, and Observe after every response.
+package gate
+
+import "github.com/replay/replay/model"
+
+// A Gate applies Rules to a Ladder. It is immutable, and safe for concurrent use.
+type Gate struct {
+	rules  Rules
+	ladder *Ladder
+	lock   int64 // the turn after which the session is locked; 0 is never
+}
+
+// New makes a gate. The ladder must not change afterwards.
+func New(rules Rules, ladder *Ladder) *Gate {
+	g := &Gate{rules: rules, ladder: ladder, lock: rules.LockAfterTurns}
+	if rules.TaskTurnBudget > 0 {
+		if end := max(1, rules.TaskTurnBudget-rules.LockBeforeEnd); g.lock == 0 || end < g.lock {
+			g.lock = end
+		}
+	}
+	return g
+}
+
+// A Request is what the gate is told before a call.
+type Request struct {
+	Time      model.Time
+	NewTurn   bool // the call is the first of a user turn
+	Compacted bool // the history was compacted since the call before
+
+	// The rest matter only on a new turn.
+	Prompt       Prompt
+	LongLifetime bool          // the thread writes its cache at the long lifetime
+	Override     model.Tier    // the tier that the user demands
+	Signal       *model.Signal // nil if Jev gave no answer
+}
+
+// A Prompt is the size of a request in the tokens of each tier's model.
+type Prompt [model.Long + 1]model.Count
+
+// PromptOf gives the Prompt of n tokens, for a ladder with one tokenizer.
+func PromptOf(n int64) Prompt {
+	c := model.CountOf(n)
+	return Prompt{model.Fast: c, model.Balanced: c, model.Strong: c, model.Long: c}
+}
+
+// A Decision says how to serve a call.
+type Decision struct {
+	Tier   model.Tier
+	Effort model.Effort // a level that the tier's model has, or none
+
+	// The rest are set only on a new turn.
+	Reason   Reason
+	AskedJev bool
+	Fallback bool // a rate or the prompt's size was missing, so the context rule stood in
+}
+
+// A Response is what the gate is told after a call.
+type Response struct {
+	Time         model.Time // when the request started
+	Status       model.Status
+	LongLifetime bool
+	Read         model.Count // tokens read from the cache
+	Cached       model.Count // tokens read and written: what the cache now holds
+	// Unreported counts successful calls just before this one, in the same turn,
+	// that the gate was not told of. Telling it of the last is as good as telling
+	// it of each.
+	Unreported int64
+}
+
+// NeedsSignal reports whether Route will look at the request's Signal. Where it
+// will not, a router saves the call to Jev.
+func (g *Gate) NeedsSignal(s State, r *Request) bool {
+	ask := *r
+	ask.Signal = nil
+	return g.Route(&s, &ask).AskedJev
+}
+
+// Route decides how to serve a call, and updates s. Inside a turn, retries
+// included, it gives the pinned tier and effort.
+func (g *Gate) Route(s *State, r *Request) Decision {
+	g.prepare(s, r)
+	var d Decision
+	if r.NewTurn {
+		d = g.decide(s, r)
+	}
+	d.Tier, d.Effort = s.Tier, g.ladder.rungs[s.Tier].efforts.Nearest(s.Effort)
+	return d
+}
+
+// Observe tells the gate how a call went, and updates s.
+func (g *Gate) Observe(s *State, r *Response) {
+	switch {
+	case r.Status != model.OK:
+		s.FailedAt = r.Time
+	case r.Read.Known():
+		s.RespondedAt, s.ReadNothing = r.Time, r.Read.Or(0) == 0
+		if g.rules.Downgrade == DowngradeForecast {
+			g.remember(s, r)
+		}
+	}
+}
+
+// prepare brings s up to the time of the request.
+func (g *Gate) prepare(s *State, r *Request) {
+	rules := &g.rules
+	if s.Tier == model.NoTier {
+		*s = State{Tier: rules.StartTier, Effort: rules.BaseEffort}
+	}
+	if r.Compacted {
+		s.RespondedAt, s.ReadNothing, s.Caches = r.Time, true, [model.Long]Cache{}
+		s.SinceSwitch, s.Effort = rules.CooldownTurns, rules.BaseEffort
+	}
+	if !r.NewTurn {
+		return
+	}
+	switch idle := r.Time.Sub(s.DecidedAt); {
+	case s.Turns == 0:
+	case idle > rules.SessionTTL:
+		*s = State{Tier: rules.StartTier, Effort: rules.BaseEffort}
+	case idle > rules.IdleReset:
+		s.Turns, s.Switches, s.SinceSwitch = 0, 0, 0
+	}
+	s.Turns++
+	s.DecidedAt = r.Time
+}
+
+// decide pins the tier and effort of a new turn.
+func (g *Gate) decide(s *State, r *Request) Decision {
+	guard := g.guard(s, r)
+	d := Decision{Tier: s.Tier, Reason: guard}
+	if guard == NoReason || g.rules.Guards == GuardDowngrades {
+		if d = g.choose(s, r); guard != NoReason && d.Tier < s.Tier {
+			d = Decision{Tier: s.Tier, Reason: guard}
+		}
+		d.AskedJev = true
+	}
+
+	tier := g.Usable(d.Tier, s.Tier, r)
+	changed := tier != s.Tier
+	if s.SinceSwitch++; changed {
+		s.Tier, s.Switches, s.SinceSwitch = tier, s.Switches+1, 0
+	}
+
+	if d.AskedJev && (changed || g.routesEffort(tier)) {
+		s.Effort = g.Effort(tier, r.Signal)
+	}
+	return d
+}
+
+// guard gives the first guard that holds the current tier, if any does.
+func (g *Gate) guard(s *State, r *Request) Reason {
+	switch rules := &g.rules; {
+	case r.Override != model.NoTier:
+		return NoReason
+	case g.lock > 0 && s.Turns > g.lock:
+		return SessionLock
+	case rules.MaxSwitches > 0 && s.Switches >= rules.MaxSwitches:
+		return SwitchBudget
+	case s.Switches > 0 && s.SinceSwitch < rules.CooldownTurns:
+		return SwitchCooldown
+	}
+	return NoReason
+}
+
+// choose gives the tier and reason of a turn on which Jev was asked.
+func (g *Gate) choose(s *State, r *Request) Decision {
+	if r.Override != model.NoTier {
+		return Decision{Tier: r.Override, Reason: Override}
+	}
+	if !r.Signal.Usable() {
+		return Decision{Tier: s.Tier, Reason: JevUnavailable}
+	}
+	target, reason := g.target(s, r.Signal)
+	switch {
+	case reason == LowConfidenceNoDowngrade:
+		return Decision{Tier: s.Tier, Reason: reason}
+	case target > s.Tier && g.rules.Upgrade == UpgradeTriggered && !g.triggered(s, r):
+		return Decision{Tier: s.Tier, Reason: UpgradeNotTriggered}
+	case reason == Jev && g.rules.Downgrade == DowngradeForecast && g.canForecast(r):
+		return g.cheapest(s, r, target)
+	case target < s.Tier:
+		return g.downgrade(s, r, target)
+	}
+	return Decision{Tier: target, Reason: reason}
+}
+
+// target gives Jev's tier, held back where its confidence is low.
+func (g *Gate) target(s *State, signal *model.Signal) (model.Tier, Reason) {
+	if signal.Confidence.Or(0) < g.rules.MinConfidence {
+		if signal.Tier < s.Tier {
+			return s.Tier, LowConfidenceNoDowngrade
+		}
+		if ceiling := max(s.Tier, g.rules.UncertainCeiling); signal.Tier > ceiling {
+			return ceiling, LowConfidenceCapped
+		}
+	}
+	return signal.Tier, Jev
+}
+
+// triggered reports whether a recent failure or a high score permits an upgrade.
+func (g *Gate) triggered(s *State, r *Request) bool {
+	return s.FailedAt != 0 && r.Time.Sub(s.FailedAt) <= g.rules.FailureWindow ||
+		max(r.Signal.Complexity.Or(-1), r.Signal.Reasoning.Or(-1)) >= g.rules.UpgradeThreshold
+}
+
+// Usable gives the tier that can serve the request in place of want: want
+// itself, else the nearest above it, else the nearest below, else current. A
+// tier cannot serve a prompt wider than its window, and the long tier serves
+// only where the rules allow it.
+func (g *Gate) Usable(want, current model.Tier, r *Request) model.Tier {
+	for tier := want; tier <= model.Long; tier++ {
+		if g.fits(tier, r) {
+			return tier
+		}
+	}
+	for tier := want - 1; tier >= model.Fast; tier-- {
+		if g.fits(tier, r) {
+			return tier
+		}
+	}
+	return current
+}
+
+func (g *Gate) fits(tier model.Tier, r *Request) bool {
+	return r.Prompt[tier].Or(0) <= g.ladder.rungs[tier].window && (tier != model.Long || g.rules.AllowLong)
+}

@@ -1,0 +1,61 @@
+package gate
+
+import (
+	"math"
+
+	"github.com/replay/replay/model"
+)
+
+// A Ladder is the four models that a gate chooses among, with one day's rates.
+type Ladder struct {
+	rungs    [model.Long + 1]rung
+	provider model.Provider
+	// priced is set for a class of write if reads, output and such writes all have
+	// rates from fast to strong.
+	priced [model.Classes]bool
+}
+
+type rung struct {
+	window       int64
+	efforts      model.Efforts
+	inBandEffort bool
+	longAbove    int64
+	card         model.Card
+	longCard     model.Card
+}
+
+// NewLadder makes a ladder at the prices of one day. A model with no price on
+// that day can still be chosen, by the rules that need no rates.
+func NewLadder(day model.Date, fast, balanced, strong, long *model.Spec) *Ladder {
+	l := &Ladder{provider: strong.Provider}
+	for i, spec := range []*model.Spec{fast, balanced, strong, long} {
+		r := rung{window: math.MaxInt64, longAbove: math.MaxInt64, efforts: spec.Efforts, inBandEffort: spec.InBandEffort}
+		if spec.Window > 0 {
+			r.window = spec.Window
+		}
+		if price := spec.PriceOn(day); price != nil {
+			r.card = price.Rates.Card()
+			if price.LongAbove > 0 {
+				r.longAbove, r.longCard = price.LongAbove, price.LongRates.Card()
+			}
+		}
+		l.rungs[model.Fast+model.Tier(i)] = r
+	}
+	for _, write := range []model.Class{model.CacheWrite, model.CacheWriteLong} {
+		needed := model.Tokens{model.CacheRead: 1, model.Output: 1}
+		needed[write] = 1
+		l.priced[write] = true
+		for tier := model.Fast; tier <= model.Strong; tier++ {
+			r := &l.rungs[tier]
+			l.priced[write] = l.priced[write] && r.card.Covers(&needed) && r.cardFor(math.MaxInt64).Covers(&needed)
+		}
+	}
+	return l
+}
+
+func (r *rung) cardFor(prompt int64) *model.Card {
+	if prompt > r.longAbove {
+		return &r.longCard
+	}
+	return &r.card
+}
