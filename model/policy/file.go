@@ -1,0 +1,115 @@
+package policy
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+)
+
+//go:embed builtin
+var builtins embed.FS
+
+// A family is one sort of policy: its keys, and a folder of built-in files.
+type family[P any] struct {
+	folder string
+	keys   func(*P) keys
+}
+
+func (f family[P]) names() []string {
+	// The pattern is well formed, which leaves Glob no way to fail.
+	names, _ := fs.Glob(builtins, path.Join("builtin", f.folder, "*.yaml"))
+	for i, name := range names {
+		names[i] = stem(name)
+	}
+	return names
+}
+
+func (f family[P]) builtin(name string) (P, error) {
+	if !slices.Contains(f.names(), name) {
+		return *new(P), &model.UnknownNameError{What: "policy", Name: name, Valid: f.names()}
+	}
+	data, err := builtins.ReadFile(path.Join("builtin", f.folder, name+".yaml"))
+	if err != nil {
+		return *new(P), err
+	}
+	return f.read(bytes.NewReader(data), name)
+}
+
+func (f family[P]) read(r io.Reader, file string) (P, error) {
+	entries, err := readYAML(r, file)
+	if err != nil {
+		return *new(P), err
+	}
+	return f.resolve(entries, file)
+}
+
+// resolve applies a file's entries to the policy that it extends.
+func (f family[P]) resolve(entries []entry, file string) (p P, err error) {
+	extends := slices.IndexFunc(entries, func(e entry) bool { return e.key == "extends" })
+	if extends >= 0 {
+		if p, err = f.builtin(entries[extends].value); err != nil {
+			return p, fmt.Errorf("%s:%d: extends: %w", file, entries[extends].line, err)
+		}
+	}
+	ks := f.keys(&p)
+	for i, e := range entries {
+		if i == extends {
+			continue
+		}
+		if err := ks.set("policy key", e.key, e.value); err != nil {
+			return p, fmt.Errorf("%s:%d: %w", file, e.line, err)
+		}
+	}
+	if extends >= 0 {
+		return p, nil
+	}
+	for _, k := range ks {
+		if !slices.ContainsFunc(entries, func(e entry) bool { return e.key == k.name }) {
+			return p, fmt.Errorf("%s: key %q is not set; set every key, or inherit the rest with a line \"extends: NAME\" (one of %s)",
+				file, k.name, strings.Join(f.names(), ", "))
+		}
+	}
+	return p, nil
+}
+
+// stem gives a file's name without its folder and its YAML extension.
+func stem(file string) string {
+	name := filepath.Base(file)
+	if ext := strings.ToLower(filepath.Ext(name)); ext == ".yaml" || ext == ".yml" || ext == ".json" {
+		return name[:len(name)-len(ext)]
+	}
+	return name
+}
+
+// WriteYAML writes settings as a policy file, each key under its help.
+func WriteYAML(w io.Writer, settings []Setting) error {
+	var b strings.Builder
+	for _, s := range settings {
+		if s.Help != "" {
+			fmt.Fprintf(&b, "# %s\n", s.Help)
+		}
+		fmt.Fprintf(&b, "%s: %s\n", s.Key, yamlScalar(s.Value))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// Changes lists the settings of after that differ from those of before, which
+// must be of the same sort of policy.
+func Changes(before, after []Setting) []Setting {
+	var changes []Setting
+	for i, s := range after {
+		if s.Value != before[i].Value {
+			changes = append(changes, s)
+		}
+	}
+	return changes
+}

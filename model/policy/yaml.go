@@ -1,0 +1,169 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/replay/replay/model/table"
+)
+
+// The limits of a policy file. A real one has 4 KB, 3 levels and no aliases.
+const (
+	maxFileBytes = 64 << 10
+	maxDepth     = 16
+	maxAliases   = 100
+	maxListItems = 100
+)
+
+// An entry is one key of a file, with nested keys joined by dots.
+type entry struct {
+	key, value string
+	line       int
+}
+
+// readYAML flattens a YAML mapping to its entries.
+func readYAML(r io.Reader, file string) ([]entry, error) {
+	text, err := io.ReadAll(io.LimitReader(table.Decode(r), maxFileBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("%s: larger than %d KB, the limit for a policy; is it the right file?", file, maxFileBytes>>10)
+	}
+	tokens := lexer.Tokenize(strings.ReplaceAll(string(text), "\r\n", "\n"))
+	if err := checkLimits(tokens); err != nil {
+		return nil, fmt.Errorf("%s:%w", file, err)
+	}
+	parsed, err := parser.Parse(tokens, 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		return nil, fmt.Errorf("%s:%d: %s; write one \"key: value\" a line, indented with spaces", file, syntax.GetToken().Position.Line, syntax.GetMessage())
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	f := flattener{anchors: map[string]string{}, lines: map[string]int{}}
+	for _, doc := range parsed.Docs {
+		if _, directive := doc.Body.(*ast.DirectiveNode); doc.Body == nil || directive {
+			continue
+		}
+		if err := f.walk("", doc.Body, 0); err != nil {
+			return nil, fmt.Errorf("%s:%w", file, err)
+		}
+	}
+	return f.entries, nil
+}
+
+// checkLimits runs before the parser, whose time grows with the square of the
+// nesting.
+func checkLimits(tokens token.Tokens) error {
+	depth, aliases, onLine, line := 0, 0, 0, 0
+	for _, t := range tokens {
+		if t.Position.Line != line {
+			line, onLine = t.Position.Line, 0
+		}
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			depth++
+		case token.SequenceEndType, token.MappingEndType:
+			depth = max(0, depth-1)
+		case token.SequenceEntryType, token.MappingKeyType, token.AnchorType, token.TagType:
+			onLine++
+		case token.AliasType:
+			aliases++
+		}
+		if depth+onLine > maxDepth {
+			return fmt.Errorf("%d: nested more than %d deep; a policy needs 3 levels", line, maxDepth)
+		}
+		if aliases > maxAliases {
+			return fmt.Errorf("%d: more than %d aliases; write the values out", line, maxAliases)
+		}
+	}
+	return nil
+}
+
+type flattener struct {
+	entries []entry
+	anchors map[string]string // of single values
+	lines   map[string]int    // where each key was set
+}
+
+// walk adds the entries under node. Its errors begin with a line number.
+func (f *flattener) walk(key string, node ast.Node, depth int) error {
+	line := node.GetToken().Position.Line
+	mapping, isMapping := node.(*ast.MappingNode)
+	switch {
+	case depth > maxDepth:
+		return fmt.Errorf("%d: nested more than %d deep; a policy needs 3 levels", line, maxDepth)
+	case isMapping:
+		for _, pair := range mapping.Values {
+			name := strings.TrimPrefix(key+"."+pair.Key.GetToken().Value, ".")
+			if err := f.walk(name, pair.Value, depth+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	case key == "":
+		return fmt.Errorf("%d: not a list of keys; write one \"key: value\" a line, with a space after the colon", line)
+	case f.lines[key] != 0:
+		return fmt.Errorf("%d: key %q was already set on line %d; remove one", line, key, f.lines[key])
+	}
+	text, ok := f.text(node)
+	if !ok {
+		return fmt.Errorf("%d: key %q needs one value or a short list; an alias may stand only for one value", line, key)
+	}
+	f.entries, f.lines[key] = append(f.entries, entry{key, text, line}), line
+	return nil
+}
+
+// text spells a scalar, or a list of them, as a flag would.
+func (f *flattener) text(node ast.Node) (string, bool) {
+	list, isList := node.(*ast.SequenceNode)
+	if !isList {
+		return f.scalar(node)
+	}
+	if len(list.Values) > maxListItems {
+		return "", false
+	}
+	items := make([]string, len(list.Values))
+	for i, item := range list.Values {
+		var ok bool
+		if items[i], ok = f.scalar(item); !ok {
+			return "", false
+		}
+	}
+	return strings.Join(items, ", "), true
+}
+
+func (f *flattener) scalar(node ast.Node) (text string, ok bool) {
+	switch n := node.(type) {
+	case *ast.AnchorNode:
+		text, ok = f.scalar(n.Value)
+		f.anchors[n.Name.GetToken().Value] = text
+	case *ast.AliasNode:
+		text, ok = f.anchors[n.Value.GetToken().Value]
+	case *ast.NullNode:
+		ok = true
+	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
+		text, ok = n.GetToken().Value, true
+	}
+	return text, ok
+}
+
+var plainYAML = regexp.MustCompile(`^(\w[\w./-]*|\[[\d., ]*\])$`)
+
+// yamlScalar quotes a value, unless YAML reads it as it stands.
+func yamlScalar(text string) string {
+	if plainYAML.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
