@@ -16,7 +16,7 @@ import (
 	"github.com/replay/replay/traces/internal/agentlog"
 )
 
-// unnamedAgent is the thread of the subagents that early versions gave no id.
+// unnamedAgent begins the name of a subagent that has no id.
 const unnamedAgent = "sidechain"
 
 // Recognize reports whether head, which may end in mid-line, is the start of a
@@ -44,7 +44,10 @@ func Recognize(head []byte) bool {
 // Read reads a transcript. Its path gives the session, the subagent and the
 // project where the rows do not. The only errors are those of r.
 func Read(path string, r io.Reader) (*agentlog.File, error) {
-	t := transcript{place: placeOf(path), byKey: map[threadKey]*thread{}, byID: map[string]*attempt{}}
+	t := transcript{
+		place: placeOf(path),
+		byKey: map[threadKey]*thread{}, byID: map[string]*attempt{}, chains: map[agentlog.Name]string{},
+	}
 	skipped, err := agentlog.Rows(r, matters, t.add)
 	if err != nil {
 		return nil, err
@@ -59,6 +62,7 @@ type transcript struct {
 	threads    []*thread
 	byKey      map[threadKey]*thread
 	byID       map[string]*attempt
+	chains     map[agentlog.Name]string // the unnamed subagent of each row that has one
 }
 
 type threadKey struct{ session, name string }
@@ -70,14 +74,22 @@ func (t *transcript) add(line int, r *row) error {
 	switch {
 	case r.Type == "progress" && r.Data.Type == "agent_progress":
 		e, name = &r.Data.Message.Value, cmp.Or(string(r.Data.AgentID), unnamedAgent)
-	case r.IsSidechain || t.place.agent != "":
-		name = cmp.Or(string(r.AgentID), t.place.agent, unnamedAgent)
+	case t.place.agent != "" || r.IsSidechain && r.AgentID != "":
+		name = cmp.Or(string(r.AgentID), t.place.agent)
+	case r.IsSidechain:
+		name = t.chain(r)
 	}
 	if !matters(string(e.Type), string(e.Subtype)) {
 		return nil
 	}
 	t.place.session = cmp.Or(string(r.SessionID), t.place.session)
-	th, written := t.thread(name), cmp.Or(model.Time(e.Timestamp), t.now)
+	t.follow(t.thread(name), e, line)
+	return nil
+}
+
+// follow takes in an entry of a thread.
+func (t *transcript) follow(th *thread, e *entry, line int) {
+	written := cmp.Or(model.Time(e.Timestamp), t.now)
 	switch {
 	case e.Type == "user":
 		th.user(e)
@@ -101,7 +113,20 @@ func (t *transcript) add(line int, r *row) error {
 		}
 		a.answer(e)
 	}
-	return nil
+}
+
+// chain names the subagent of a row that early versions wrote with no id. Such
+// agents run side by side, so each is known by the prompt that its rows lead back to.
+func (t *transcript) chain(r *row) string {
+	name := cmp.Or(t.chains[r.ParentUUID], unnamedAgent)
+	if r.UUID == "" {
+		return name
+	}
+	if r.ParentUUID == "" && r.Type == "user" && r.startsTurn() {
+		name = fmt.Sprintf("%s-%.8s", unnamedAgent, r.UUID)
+	}
+	t.chains[r.UUID] = name
+	return name
 }
 
 // rowID names a row in the same way in every copy of it.

@@ -14,6 +14,7 @@ type row struct {
 	entry
 	SessionID   agentlog.Name `json:"sessionId"`
 	AgentID     agentlog.Name `json:"agentId"`
+	ParentUUID  agentlog.Name `json:"parentUuid"`
 	IsSidechain bool          `json:"isSidechain"`
 	Cwd         string        `json:"cwd"`
 	Data        struct {

@@ -20,13 +20,14 @@ type thread struct {
 	turns     int
 	prompted  bool       // a prompt has come since the last attempt
 	compacted bool       // a compaction has come since the last answer
-	ready     model.Time // when the next attempt can have started; zero if unknown
+	ready     model.Time // the time of the input since the last attempt, or zero
 }
 
 // An attempt is a request, gathered from all of its rows.
 type attempt struct {
 	model.Call
 	line   int
+	end    model.Time // the time of its last row
 	extras []extra
 }
 
@@ -37,13 +38,16 @@ func (t *thread) user(e *entry) {
 
 // begin adds an attempt, whose first row was written at a time.
 func (t *thread) begin(id string, line int, written model.Time) *attempt {
+	if n := len(t.attempts); t.ready == 0 && !t.prompted && n > 0 {
+		t.ready = t.attempts[n-1].end // a hook or a paused turn went on with no user row
+	}
 	if t.prompted || t.turns == 0 {
-		t.turns, t.prompted = t.turns+1, false
+		t.turns++
 	}
 	a := &attempt{line: line, Call: model.Call{
 		Thread: t.name, ID: id, Time: cmp.Or(t.ready, written), Turn: strconv.Itoa(t.turns), OutputPartial: true,
 	}}
-	t.attempts = append(t.attempts, a)
+	t.attempts, t.ready, t.prompted = append(t.attempts, a), 0, false
 	return a
 }
 
@@ -52,9 +56,7 @@ func (a *attempt) answer(e *entry) {
 	m, u := &e.Message, e.Message.Usage
 	a.OutputPartial = a.OutputPartial && m.StopReason == ""
 	a.Effort = cmp.Or(a.Effort, e.Effort.Effort())
-	if latency := agentlog.Latency(a.Time, model.Time(e.Timestamp)); latency.Or(0) > a.LatencyMS.Or(0) {
-		a.LatencyMS = latency
-	}
+	a.end = max(a.end, model.Time(e.Timestamp))
 	if u.Output.Or(-1) < a.Output.Or(-1) {
 		return
 	}
@@ -73,12 +75,10 @@ func (t *thread) fail(a *attempt, e *entry) {
 	if e.Error.Value.Status.Known() {
 		a.Status = model.Rejected
 	}
-	failed := model.Time(e.Timestamp)
-	a.LatencyMS = agentlog.Latency(a.Time, failed)
-	if t.ready = failed; failed != 0 {
+	if a.end = model.Time(e.Timestamp); a.end != 0 {
 		const longestWaitMS = 3600e3
 		wait := time.Duration(min(max(e.RetryInMS, 0), longestWaitMS)) * time.Millisecond
-		t.ready = min(failed.Add(wait), model.MaxTime-1)
+		t.ready = min(a.end.Add(wait), model.MaxTime-1)
 	}
 }
 
@@ -87,6 +87,7 @@ func (t *thread) fail(a *attempt, e *entry) {
 func (t *thread) appendCalls(calls []model.Call) []model.Call {
 	t.nameFailures()
 	for i, a := range t.attempts {
+		a.LatencyMS = agentlog.Latency(a.Time, a.end)
 		if i > 0 && t.attempts[i-1].Status != model.OK && t.attempts[i-1].Turn == a.Turn {
 			a.Kind = model.Retry
 		}

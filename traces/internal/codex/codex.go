@@ -57,7 +57,7 @@ type rollout struct {
 
 	next    request  // what a request would be if it were sent now
 	open    *request // the request whose output has begun and is not yet counted
-	prompts int      // the value of request.prompts at the last call
+	last    request  // the last one counted
 	turns   int
 	total   total
 	counted map[stamp]bool
@@ -69,7 +69,7 @@ type request struct {
 	start, end         model.Time
 	model, serviceTier string
 	effort             model.Effort
-	prompts            int // how many rows have announced a turn
+	inputs, prompts    int // how many rows have given input, and announced a turn
 	compacted          bool
 }
 
@@ -88,7 +88,8 @@ func (t *rollout) add(line int, r *row) error {
 	case "turn_context":
 		t.next.model, t.next.effort = string(p.Model), p.Effort.Effort()
 	case "compacted":
-		t.next.compacted, t.next.start, t.open = !t.copying(), t.now, nil
+		t.next.compacted, t.open = !t.copying(), nil
+		t.input()
 	case "response_item":
 		t.item(r)
 	case "event_msg":
@@ -116,11 +117,15 @@ func (t *rollout) copying() bool {
 	return t.meta.ForkedFrom != "" && t.now.Sub(t.began) <= copyWindow
 }
 
+func (t *rollout) input() { t.next.start, t.next.inputs = t.now, t.next.inputs+1 }
+
+// item takes in a response_item. Early versions write a call's output after its
+// count, so output with no input before it opens no request.
 func (t *rollout) item(r *row) {
 	switch {
 	case r.toModel():
-		t.next.start = t.now
-	case r.fromModel() && !t.copying():
+		t.input()
+	case r.fromModel() && !t.copying() && t.next.inputs > t.last.inputs:
 		if t.open == nil {
 			t.open = new(t.next)
 		}
@@ -130,12 +135,14 @@ func (t *rollout) item(r *row) {
 
 func (t *rollout) event(r *row) error {
 	switch p := &r.Payload; p.Type {
+	case "turn_aborted":
+		t.open = nil
 	case "task_started":
-		t.open = nil // it was interrupted, and never counted
+		t.open = nil
 		fallthrough
 	case "user_message":
 		t.next.prompts++
-		t.next.start = t.now
+		t.input()
 	case "thread_settings_applied":
 		t.next.serviceTier = agentlog.ServiceTier(p.Settings.ServiceTier)
 	case "token_count":
@@ -168,8 +175,11 @@ func (t *rollout) count(running total, u *usage) error {
 	if err := u.fill(&c); err != nil {
 		return err
 	}
-	if t.turns == 0 || req.prompts != t.prompts {
-		t.turns, t.prompts = t.turns+1, req.prompts
+	if t.turns == 0 || req.prompts != t.last.prompts {
+		t.turns++
+	}
+	if t.last = req; t.next.inputs == req.inputs {
+		t.next.start = t.now // unless input comes, the next call follows at once
 	}
 	c.Turn = strconv.Itoa(t.turns)
 	t.calls, t.counted[key], t.next.compacted = append(t.calls, c), true, false

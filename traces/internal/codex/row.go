@@ -34,8 +34,8 @@ type row struct {
 // matters reports whether rows of a type have any bearing on calls.
 func matters(typ, subtype string) bool {
 	if typ == "event_msg" {
-		return subtype == "token_count" || subtype == "task_started" || subtype == "user_message" ||
-			subtype == "thread_settings_applied"
+		return subtype == "token_count" || subtype == "task_started" || subtype == "turn_aborted" ||
+			subtype == "user_message" || subtype == "thread_settings_applied"
 	}
 	return typ == "session_meta" || typ == "turn_context" || typ == "compacted" || typ == "response_item"
 }
