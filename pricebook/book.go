@@ -1,0 +1,119 @@
+// Package pricebook says what a model costs on a given day, and what else about
+// it bears on a bill: its cache lifetimes, window, tokenizer and effort levels.
+//
+// A name matches exactly, by a declared alias, or by its normal form, which
+// drops dates and hosts' marks. It never matches by resemblance: a model that is
+// not listed has no price, rather than a neighbour's.
+package pricebook
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/pricebook/internal/listing"
+	"github.com/replay/replay/pricebook/internal/names"
+	"github.com/replay/replay/pricebook/internal/pricecsv"
+)
+
+// A Book holds the specs of models. It never changes, and is safe for concurrent
+// use. The specs that it gives are shared, and must not be changed either.
+type Book struct {
+	// specs is keyed by normal form. A name with a price of its own, such as a
+	// host's or an old snapshot's, is keyed by its spelling.
+	specs map[string]*model.Spec
+}
+
+// AsOf gives the day on which the built-in prices were last checked.
+func (b *Book) AsOf() model.Date { return day(checkedOn) }
+
+// Lookup gives the named model's spec, or nil if it is not listed. All names of
+// one model give the same pointer.
+func (b *Book) Lookup(name string) *model.Spec {
+	if spec := b.specs[names.Spelling(name)]; spec != nil {
+		return spec
+	}
+	return b.specs[names.Normal(name)]
+}
+
+// Names gives the name of every listed model, sorted.
+func (b *Book) Names() []string {
+	list := make([]string, 0, len(b.specs))
+	for _, spec := range b.specs {
+		list = append(list, spec.Name)
+	}
+	slices.Sort(list)
+	return list
+}
+
+// Unknown gives the [*model.UnknownNameError] that refuses an unlisted name.
+func (b *Book) Unknown(name string) error {
+	return &model.UnknownNameError{What: "model", Name: name, Valid: b.Names()}
+}
+
+// Scale gives a copy of the book in which a model's rates, under all of its
+// names, are multiplied by a factor from 0 to 100.
+func (b *Book) Scale(name string, factor decimal.Decimal) (*Book, error) {
+	if b.Lookup(name) == nil {
+		return nil, b.Unknown(name)
+	}
+	if !listing.ValidMultiplier(factor) {
+		return nil, fmt.Errorf("the prices of %s cannot be multiplied by %s; give a factor from 0 to %d", name, factor, listing.MaxMultiplier)
+	}
+	scaled, normal := maps.Clone(b.specs), names.Normal(name)
+	for key, spec := range b.specs {
+		if names.Normal(spec.Name) != normal {
+			continue
+		}
+		changed := *spec
+		changed.Prices = slices.Clone(spec.Prices)
+		for i := range changed.Prices {
+			price := &changed.Prices[i]
+			price.Rates, price.LongRates = price.Rates.Scale(factor), price.LongRates.Scale(factor)
+			price.Source += " x " + factor.String()
+		}
+		scaled[key] = &changed
+	}
+	return &Book{scaled}, nil
+}
+
+// WriteCSV writes the named models, or all if none is named, as a price table
+// that [Book.Overlay] reads back to the same rates and facts.
+func (b *Book) WriteCSV(w io.Writer, models ...string) error {
+	if len(models) == 0 {
+		models = b.Names()
+	}
+	var specs []*model.Spec
+	written := map[*model.Spec]bool{}
+	for _, name := range models {
+		spec := b.Lookup(name)
+		if spec == nil {
+			return b.Unknown(name)
+		}
+		if !written[spec] {
+			written[spec], specs = true, append(specs, spec)
+		}
+	}
+	return pricecsv.Write(w, specs)
+}
+
+// MissingLine gives the header and the row of a price table that would price a
+// model, on two lines. The row has a question mark in place of each rate.
+func MissingLine(name string) string {
+	var text strings.Builder
+	w := table.NewWriter(&text)
+	w.Text("model")
+	w.Text(pricecsv.RateColumns[:]...)
+	w.EndRow()
+	w.Text(name)
+	w.Text(slices.Repeat([]string{"?"}, len(pricecsv.RateColumns))...)
+	w.EndRow()
+	_ = w.Flush() // a Builder takes all that it is given
+	return strings.TrimSuffix(text.String(), "\n")
+}

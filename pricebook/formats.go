@@ -1,0 +1,58 @@
+package pricebook
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/pricebook/internal/databricks"
+	"github.com/replay/replay/pricebook/internal/listing"
+	"github.com/replay/replay/pricebook/internal/litellm"
+	"github.com/replay/replay/pricebook/internal/pricecsv"
+	"github.com/replay/replay/pricebook/internal/ucode"
+)
+
+const (
+	maxFileBytes = 32 << 20
+	knownFormats = "give a CSV table, LiteLLM's price file, a Databricks endpoint-rates reply or ucode's price cache"
+)
+
+// jsonFormats are tried in order.
+var jsonFormats = []struct {
+	recognises func(listing.Object) bool
+	read       func(document listing.Object, file string) (listing.File, error)
+}{
+	{databricks.Recognises, databricks.Read},
+	{ucode.Recognises, ucode.Read},
+	{litellm.Recognises, litellm.Read},
+}
+
+// readFile reads a price file of any format.
+func readFile(r io.Reader, file string) (listing.File, error) {
+	text, err := io.ReadAll(io.LimitReader(table.Decode(r), maxFileBytes+1))
+	if err != nil {
+		return listing.File{}, fmt.Errorf("%s: %w", file, err)
+	}
+	if len(text) > maxFileBytes {
+		return listing.File{}, fmt.Errorf("%s: a price file may hold up to %d MiB; keep only the models that you use", file, maxFileBytes>>20)
+	}
+	if kind := jsontext.Value(text).Kind(); kind != '{' && (kind != '[' || !jsontext.Value(text).IsValid()) {
+		return pricecsv.Read(bytes.NewReader(text), file)
+	}
+	var document listing.Object
+	var syntax *jsontext.SyntacticError
+	if err := listing.Unmarshal(text, &document); errors.As(err, &syntax) {
+		line := 1 + bytes.Count(text[:min(syntax.ByteOffset, int64(len(text)))], []byte("\n"))
+		return listing.File{}, fmt.Errorf("%s, line %d: not valid JSON (%w); mend it, or save the file again", file, line, syntax.Err)
+	}
+	for _, format := range jsonFormats {
+		if format.recognises(document) {
+			return format.read(document, file)
+		}
+	}
+	return listing.File{}, fmt.Errorf("%s: this JSON is no price file of a known kind; %s", file, knownFormats)
+}
