@@ -40,9 +40,17 @@ func readFile(r io.Reader, file string) (listing.File, error) {
 	if len(text) > maxFileBytes {
 		return listing.File{}, fmt.Errorf("%s: a price file may hold up to %d MiB; keep only the models that you use", file, maxFileBytes>>20)
 	}
-	if kind := jsontext.Value(text).Kind(); kind != '{' && (kind != '[' || !jsontext.Value(text).IsValid()) {
-		return pricecsv.Read(bytes.NewReader(text), file)
+	if jsontext.Value(text).Kind() == '{' {
+		return readJSON(text, file)
 	}
+	f, err := pricecsv.Read(bytes.NewReader(text), file)
+	if errors.As(err, new(*table.MissingColumnsError)) && bytes.Contains(text, []byte(`":`)) {
+		return readJSON(text, file) // no table after all, and JSON's message will say what is wrong
+	}
+	return f, err
+}
+
+func readJSON(text []byte, file string) (listing.File, error) {
 	var document listing.Object
 	var syntax *jsontext.SyntacticError
 	if err := listing.Unmarshal(text, &document); errors.As(err, &syntax) {

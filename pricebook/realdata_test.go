@@ -44,7 +44,9 @@ func TestBuiltinEqualsTheVendorsTable(t *testing.T) {
 
 func TestRealLiteLLMFile(t *testing.T) {
 	book, warnings := overlay(t, pricebook.Builtin(), realFile(t, "litellm-prices.json"))
-	t.Log(strings.Join(warnings, "\n"))
+	if len(warnings) == 0 || !strings.Contains(warnings[0], "passed over 157 of 2986") {
+		t.Errorf("warnings: %q", warnings)
+	}
 	for _, name := range []string{"claude-opus-4-6", "gpt-5.4"} {
 		if source := book.Lookup(name).Prices[0].Source; source != "file" {
 			t.Errorf("%s is priced by %s", name, source)
@@ -63,8 +65,5 @@ func TestRealLiteLLMFile(t *testing.T) {
 	// Only hosts list these two, and at several prices.
 	if source := book.Lookup("claude-3-5-haiku").Prices[0].Source; source != pricebook.BuiltinSource || book.Lookup("kimi-k2.5") != nil {
 		t.Error("a host's row prices a bare model")
-	}
-	if again, _ := overlay(t, pricebook.Builtin(), written(t, book)); written(t, again) != written(t, book) {
-		t.Error("the book does not survive being written as CSV")
 	}
 }

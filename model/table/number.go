@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -77,18 +78,23 @@ func (s *numberStyle) score(text string) (model.Score, error) {
 	return model.ScoreOf(v), nil
 }
 
-var dollarSigns = strings.NewReplacer("US$", "", "USD", "", "$", "")
+var dollarSign = regexp.MustCompile(`^(?:US\$|USD|\$)|(?:US\$|USD|\$)$`)
 
 func (s *numberStyle) decimal(text string) (decimal.NullDecimal, error) {
-	d, err := s.parse(strings.TrimSpace(dollarSigns.Replace(text)), false)
+	number := strings.TrimSpace(dollarSign.ReplaceAllString(text, ""))
+	d, err := s.parse(cmp.Or(number, text), false)
 	return decimal.NullDecimal{Decimal: d, Valid: err == nil}, err
 }
 
 var (
 	// Either mark could stand between thousands, or before three decimal places.
 	twoReadings = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
-	ungrouped   = regexp.MustCompile(`^[-+]?(?:\d+|\d*([.,])\d+|\d+\.)(?:[eE][-+]?\d+)?$`)
-	grouped     = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([., '’\x{a0}\x{202f}])\d{3}(?:[., '’\x{a0}\x{202f}]\d{3})*?(?:([.,])\d+)??$`)
+	ungrouped   = regexp.MustCompile(`^[-+]?(?:\d+|\d*[.,]\d+|\d+\.)(?:[eE][-+]?\d+)?$`)
+	spaced      = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:[ '’\x{a0}\x{202f}]\d{3})+(?:[.,]\d+)?$`)
+	withCommas  = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$`)
+	withPoints  = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?$`)
+
+	spaces = strings.NewReplacer(" ", "", "'", "", "’", "", "\u00a0", "", "\u202f", "")
 )
 
 // parse reads a number. If it must be whole, that can settle its reading.
@@ -102,30 +108,27 @@ func (s *numberStyle) parse(text string, whole bool) (decimal.Decimal, error) {
 
 // plain rewrites a number with a decimal point and nothing between thousands.
 func (s *numberStyle) plain(text string, whole bool) (string, error) {
-	if twoReadings.MatchString(text) {
+	switch {
+	case twoReadings.MatchString(text):
 		return s.settle(text, whole)
+	case ungrouped.MatchString(text):
+	case spaced.MatchString(text):
+		text = spaces.Replace(text)
+	case withCommas.MatchString(text):
+		s.point, text = true, strings.ReplaceAll(text, ",", "")
+	case withPoints.MatchString(text):
+		s.comma, text = true, strings.ReplaceAll(text, ".", "")
+	default:
+		return "", fmt.Errorf("%.40q is not a number; write plain digits, such as 1200 or 0.25, with no unit", text)
 	}
-	if m := ungrouped.FindStringSubmatch(text); m != nil {
-		s.saw(m[1])
-		return strings.Replace(text, ",", ".", 1), nil
-	}
-	if m := grouped.FindStringSubmatch(text); m != nil {
-		between := m[1]
-		plain := strings.ReplaceAll(text, between, "")
-		if rest := ungrouped.FindStringSubmatch(plain); rest != nil && m[2] != between {
-			s.saw(rest[1])
-			s.saw(otherMark[between])
-			return strings.Replace(plain, ",", ".", 1), nil
-		}
-	}
-	return "", fmt.Errorf("%.40q is not a number; write plain digits, such as 1200 or 0.25, with no unit", text)
+	s.saw(text)
+	return strings.Replace(text, ",", ".", 1), nil
 }
 
-var otherMark = map[string]string{".": ",", ",": "."}
-
-func (s *numberStyle) saw(decimalMark string) {
-	s.point = s.point || decimalMark == "."
-	s.comma = s.comma || decimalMark == ","
+// saw notes the decimal mark of a number that has nothing between thousands.
+func (s *numberStyle) saw(number string) {
+	s.point = s.point || strings.Contains(number, ".")
+	s.comma = s.comma || strings.Contains(number, ",")
 }
 
 // settle picks a reading of a number such as 1,234, if there is ground for one.

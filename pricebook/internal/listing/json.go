@@ -24,13 +24,16 @@ func Unmarshal(data []byte, v any) error {
 	return json.Unmarshal(data, v, jsontext.AllowDuplicateNames(true))
 }
 
+// Text gives a number or a plain word, whether or not it stands in quotes.
+func Text(value jsontext.Value) string { return strings.TrimSpace(strings.Trim(string(value), `"`)) }
+
 // Rate reads a JSON number, or a string that holds one, as USD per million
 // tokens: it is multiplied by 10^shift. An absent or null value is a missing rate.
 func Rate(value jsontext.Value, shift int32) (decimal.NullDecimal, error) {
 	if len(value) == 0 || value.Kind() == 'n' {
 		return decimal.NullDecimal{}, nil
 	}
-	rate, err := model.ParseDecimal(strings.TrimSpace(strings.Trim(string(value), `"`)))
+	rate, err := model.ParseDecimal(Text(value))
 	if err != nil {
 		return decimal.NullDecimal{}, err
 	}

@@ -42,8 +42,8 @@ func Read(document listing.Object, file string) (listing.File, error) {
 		if listing.Unmarshal(value, &row) != nil {
 			return listing.Listing{}, errors.New("it is not an object")
 		}
-		switch text(row["mode"]) {
-		case "", "chat", "responses", "completion":
+		switch table.ColumnName(listing.Text(row["mode"])) {
+		case "", "null", "chat", "responses", "completion":
 		default:
 			return listing.Listing{}, listing.ErrNotAModel
 		}
@@ -125,16 +125,13 @@ func services(row listing.Object, base model.Rates) map[string]decimal.Decimal {
 			factors[service] = factor
 		}
 	}
+	if factor, ok := factors["priority"]; ok && listing.Text(row["litellm_provider"]) == "openai" {
+		factors["fast"] = factor // the same tier's newer name
+	}
 	return factors
 }
 
 func hints(row listing.Object) listing.Facts {
-	window, _ := table.ParseCount(string(row["max_input_tokens"])) // a hint may be junk
-	return listing.Facts{Provider: table.ColumnName(text(row["litellm_provider"])), Window: window}
-}
-
-// text gives a JSON string, and nothing for any other value.
-func text(value jsontext.Value) string {
-	unquoted, _ := jsontext.AppendUnquote(nil, value)
-	return string(unquoted)
+	window, _ := table.ParseCount(listing.Text(row["max_input_tokens"])) // a hint may be junk
+	return listing.Facts{Provider: table.ColumnName(listing.Text(row["litellm_provider"])), Window: window}
 }

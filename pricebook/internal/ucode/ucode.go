@@ -26,7 +26,7 @@ func Recognises(document listing.Object) bool {
 
 // Read gives the cache's rates, which are per million tokens.
 func Read(document listing.Object, file string) (listing.File, error) {
-	if version := string(document["version"]); version != "1" {
+	if version := listing.Text(document["version"]); version != "1" && version != "1.0" {
 		return listing.File{}, fmt.Errorf("%s: this price cache has version %.20q, and only version 1 is known; give the rates as CSV", file, version)
 	}
 	var models listing.Object
