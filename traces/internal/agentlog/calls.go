@@ -40,16 +40,16 @@ func Latency(start, end model.Time) model.Count {
 func Project(folder string) model.Labels {
 	folder = strings.TrimRight(folder, `/\`)
 	name := folder[strings.LastIndexAny(folder, `/\`)+1:]
-	if name == "" || len(name) > maxName {
+	if name == "" {
 		return nil
 	}
 	return model.Labels{{Name: "project", Value: name}}
 }
 
 // ServiceTier gives the tier that a call is billed at: nothing for the usual one.
-func ServiceTier(name Name) string {
+func ServiceTier(name string) string {
 	if name == "standard" || name == "default" || name == "auto" {
 		return ""
 	}
-	return string(name)
+	return name
 }

@@ -4,80 +4,115 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/replay/replay/model"
 )
 
-// A badValue says what is wrong with a value, in words that follow its key.
-type badValue string
+const (
+	maxName     = 4096 // the length in bytes of the longest id, model or path
+	openingSize = 64
+)
 
-func (b badValue) Error() string { return string(b) }
-
-// A Count is a model.Count that refuses what no call can hold.
-type Count struct{ model.Count }
-
-// UnmarshalJSONFrom reads a whole number from 0 to model.MaxCount, or null.
-func (c *Count) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	value, err := dec.ReadValue()
-	if err != nil || value.Kind() == 'n' {
-		return err
+// text takes a string, whose bytes are valid until the next value is taken.
+func (d *Decoder) text() []byte {
+	switch v := d.present(); {
+	case v == nil:
+	case v[0] != '"':
+		d.refuse("is not text")
+	case len(v) > maxName+len(`""`):
+		d.refuse(fmt.Sprintf("is longer than the limit of %d bytes", maxName))
+	default:
+		return unquote(v)
 	}
-	n, err := strconv.ParseFloat(string(value), 64)
-	if err != nil || n < 0 || n > model.MaxCount || n != math.Trunc(n) {
-		return badValue(fmt.Sprintf("is not a whole number from 0 to %d", model.MaxCount))
-	}
-	c.Count = model.CountOf(int64(n))
 	return nil
 }
 
-// A Time is a model.Time that is zero if the row has none.
-type Time model.Time
+// Name takes a short string, such as an id, a type or a model.
+func (d *Decoder) Name() string {
+	text := d.text()
+	n := len(text)
+	if n == 0 {
+		return ""
+	}
+	slot := &d.recent[byte(n)+text[0]*7+text[n/2]*31+text[n-1]*131]
+	if *slot != string(text) {
+		*slot = strings.ToValidUTF8(string(text), "\uFFFD")
+	}
+	return *slot
+}
 
-// UnmarshalText reads RFC 3339. Empty text is no time.
-func (t *Time) UnmarshalText(text []byte) error {
-	if len(text) == 0 {
+// Opening takes any value. Of a string it gives the first few dozen bytes, which
+// are valid until the next value is taken.
+func (d *Decoder) Opening() []byte {
+	v := d.present()
+	if v == nil || v[0] != '"' {
 		return nil
 	}
-	var parsed time.Time
-	if parsed.UnmarshalText(text) != nil || parsed.Unix() < 0 || model.TimeOf(parsed) >= model.MaxTime {
-		return badValue("is not a time from 1970 to 2199, written as 2026-01-31T12:00:00Z")
-	}
-	*t = Time(model.TimeOf(parsed))
-	return nil
+	return unquote(v[:min(len(v), openingSize)])
 }
 
-// A Name is a short string: an id, a type or a model, and so never a prompt.
-type Name string
-
-const maxName = 512
-
-// UnmarshalText refuses text that is too long to be a name.
-func (n *Name) UnmarshalText(text []byte) error {
-	if len(text) > maxName {
-		return badValue(fmt.Sprintf("is longer than the limit of %d bytes", maxName))
-	}
-	*n = Name(text)
-	return nil
-}
-
-// Effort reads the name as an effort. One that is not known is not recorded.
-func (n Name) Effort() model.Effort {
-	effort, _ := model.ParseEffort(string(n))
+// Effort takes the name of an effort. One that is not known counts as not recorded.
+func (d *Decoder) Effort() model.Effort {
+	effort, _ := model.ParseEffort(string(d.Opening()))
 	return effort
 }
 
-// IfObject holds a value that some rows give as an object, and others as
-// something of no interest.
-type IfObject[T any] struct{ Value T }
-
-// UnmarshalJSONFrom reads an object, and passes over anything else.
-func (o *IfObject[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() != '{' {
-		return dec.SkipValue()
+// Tier takes the name of a tier.
+func (d *Decoder) Tier() model.Tier {
+	tier, err := model.ParseTier(d.Name())
+	if err != nil {
+		d.refuse("is not fast, balanced, strong or long")
 	}
-	return json.UnmarshalDecode(dec, &o.Value)
+	return tier
+}
+
+// Time takes a time in RFC 3339.
+func (d *Decoder) Time() model.Time {
+	text := d.text()
+	if len(text) == 0 {
+		return 0
+	}
+	var t time.Time
+	if t.UnmarshalText(text) != nil || t.Unix() < 0 || model.TimeOf(t) >= model.MaxTime {
+		d.refuse("is not a time from 1970 to 2199, written as 2026-01-31T12:00:00Z")
+		return 0
+	}
+	return model.TimeOf(t)
+}
+
+// Bool takes true or false, and says whether it was there.
+func (d *Decoder) Bool() (value, ok bool) {
+	v := d.present()
+	if v != nil && v[0] != 't' && v[0] != 'f' {
+		d.refuse("is not true or false")
+		return false, false
+	}
+	return v != nil && v[0] == 't', v != nil
+}
+
+// Number takes a number from 0 to limit, and says whether it was there.
+func (d *Decoder) Number(limit float64) (value float64, ok bool) {
+	v := d.present()
+	if v == nil {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(string(v), 64)
+	if err != nil || n < 0 || n > limit {
+		d.refuse(fmt.Sprintf("is not a number from 0 to %.10g", limit))
+		return 0, false
+	}
+	return n, true
+}
+
+// Count takes a whole number from 0 to model.MaxCount.
+func (d *Decoder) Count() model.Count {
+	n, ok := d.Number(model.MaxCount)
+	if n != math.Trunc(n) {
+		d.refuse("is not a whole number")
+	} else if ok {
+		return model.CountOf(int64(n))
+	}
+	return model.Count{}
 }

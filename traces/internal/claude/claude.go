@@ -46,9 +46,9 @@ func Recognize(head []byte) bool {
 func Read(path string, r io.Reader) (*agentlog.File, error) {
 	t := transcript{
 		place: placeOf(path),
-		byKey: map[threadKey]*thread{}, byID: map[string]*attempt{}, chains: map[agentlog.Name]string{},
+		byKey: map[threadKey]*thread{}, byID: map[string]*attempt{}, chains: map[string]string{},
 	}
-	skipped, err := agentlog.Rows(r, matters, t.add)
+	skipped, err := agentlog.Rows(r, (*row).decode, t.add)
 	if err != nil {
 		return nil, err
 	}
@@ -62,46 +62,46 @@ type transcript struct {
 	threads    []*thread
 	byKey      map[threadKey]*thread
 	byID       map[string]*attempt
-	chains     map[agentlog.Name]string // the unnamed subagent of each row that has one
+	chains     map[string]string // the unnamed subagent of each row that has one
 }
 
 type threadKey struct{ session, name string }
 
 func (t *transcript) add(line int, r *row) error {
-	t.now = cmp.Or(model.Time(r.Timestamp), t.now)
-	t.began, t.cwd = cmp.Or(t.began, t.now), cmp.Or(t.cwd, r.Cwd)
+	t.now = cmp.Or(r.time, t.now)
+	t.began, t.cwd = cmp.Or(t.began, t.now), cmp.Or(t.cwd, r.cwd)
 	e, name := &r.entry, model.MainThread
 	switch {
-	case r.Type == "progress" && r.Data.Type == "agent_progress":
-		e, name = &r.Data.Message.Value, cmp.Or(string(r.Data.AgentID), unnamedAgent)
-	case t.place.agent != "" || r.IsSidechain && r.AgentID != "":
-		name = cmp.Or(string(r.AgentID), t.place.agent)
-	case r.IsSidechain:
+	case r.typ == "progress" && r.progress == "agent_progress":
+		e, name = &r.copied, cmp.Or(r.progressAgent, unnamedAgent)
+	case t.place.agent != "" || r.sidechain && r.agentID != "":
+		name = cmp.Or(r.agentID, t.place.agent)
+	case r.sidechain:
 		name = t.chain(r)
 	}
-	if !matters(string(e.Type), string(e.Subtype)) {
+	if !e.matters() {
 		return nil
 	}
-	t.place.session = cmp.Or(string(r.SessionID), t.place.session)
+	t.place.session = cmp.Or(r.sessionID, t.place.session)
 	t.follow(t.thread(name), e, line)
 	return nil
 }
 
 // follow takes in an entry of a thread.
 func (t *transcript) follow(th *thread, e *entry, line int) {
-	written := cmp.Or(model.Time(e.Timestamp), t.now)
+	written := cmp.Or(e.time, t.now)
 	switch {
-	case e.Type == "user":
+	case e.typ == "user":
 		th.user(e)
-	case e.Subtype == "compact_boundary":
+	case e.subtype == "compact_boundary":
 		th.compacted = true
-	case e.Subtype == "api_error":
+	case e.subtype == "api_error":
 		if id := "error:" + th.rowID(e, line); t.byID[id] == nil {
 			t.byID[id] = th.begin(id, line, written)
 			th.fail(t.byID[id], e)
 		}
-	case e.Type == "assistant" && e.Message.Usage != nil && e.Message.Model != "<synthetic>":
-		id := string(e.Message.ID) + ":" + string(e.RequestID)
+	case e.typ == "assistant" && e.usage != nil && e.model != "<synthetic>":
+		id := e.messageID + ":" + e.requestID
 		if id == ":" {
 			id += th.rowID(e, line)
 		}
@@ -118,21 +118,21 @@ func (t *transcript) follow(th *thread, e *entry, line int) {
 // chain names the subagent of a row that early versions wrote with no id. Such
 // agents run side by side, so each is known by the prompt that its rows lead back to.
 func (t *transcript) chain(r *row) string {
-	name := cmp.Or(t.chains[r.ParentUUID], unnamedAgent)
-	if r.UUID == "" {
+	name := cmp.Or(t.chains[r.parentUUID], unnamedAgent)
+	if r.uuid == "" {
 		return name
 	}
-	if r.ParentUUID == "" && r.Type == "user" && r.startsTurn() {
-		name = fmt.Sprintf("%s-%.8s", unnamedAgent, r.UUID)
+	if r.parentUUID == "" && r.typ == "user" && !r.notPrompt {
+		name = fmt.Sprintf("%s-%.8s", unnamedAgent, r.uuid)
 	}
-	t.chains[r.UUID] = name
+	t.chains[r.uuid] = name
 	return name
 }
 
 // rowID names a row in the same way in every copy of it.
 func (t *thread) rowID(e *entry, line int) string {
-	if e.UUID != "" {
-		return string(e.UUID)
+	if e.uuid != "" {
+		return e.uuid
 	}
 	return fmt.Sprintf("%s/%s/%d", t.session, t.name, line)
 }

@@ -2,101 +2,165 @@ package claude
 
 import (
 	"bytes"
+	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
 )
 
 // A row is what is kept of a line.
 type row struct {
 	entry
-	SessionID   agentlog.Name `json:"sessionId"`
-	AgentID     agentlog.Name `json:"agentId"`
-	ParentUUID  agentlog.Name `json:"parentUuid"`
-	IsSidechain bool          `json:"isSidechain"`
-	Cwd         string        `json:"cwd"`
-	Data        struct {
-		Type    agentlog.Name            `json:"type"`
-		AgentID agentlog.Name            `json:"agentId"`
-		Message agentlog.IfObject[entry] `json:"message"`
-	} `json:"data"`
+	sessionID, agentID, parentUUID, cwd string
+	sidechain                           bool
+
+	// A progress row has these.
+	progress      string // its type
+	progressAgent string
+	copied        entry
 }
 
 // An entry is the part of a row that a progress row copies from a subagent.
 type entry struct {
-	Type             agentlog.Name `json:"type"`
-	Subtype          agentlog.Name `json:"subtype"`
-	UUID             agentlog.Name `json:"uuid"`
-	Timestamp        agentlog.Time `json:"timestamp"`
-	RequestID        agentlog.Name `json:"requestId"`
-	Effort           agentlog.Name `json:"effort"`
-	AdvisorModel     agentlog.Name `json:"advisorModel"`
-	IsMeta           bool          `json:"isMeta"`
-	IsCompactSummary bool          `json:"isCompactSummary"`
-	RetryInMS        float64       `json:"retryInMs"`
-	Error            agentlog.IfObject[struct {
-		Status agentlog.Count `json:"status"`
-	}] `json:"error"`
-	Message struct {
-		ID         agentlog.Name `json:"id"`
-		Model      agentlog.Name `json:"model"`
-		StopReason agentlog.Name `json:"stop_reason"`
-		Content    content       `json:"content"`
-		Usage      *usage        `json:"usage"`
-	} `json:"message"`
+	typ, subtype, uuid string
+	time               model.Time
+	notPrompt          bool // a user row that the user did not write to the model
+
+	requestID, messageID string
+	model, advisorModel  string
+	effort               model.Effort
+	stopped              bool
+	usage                *usage
+
+	httpStatus model.Count
+	retryInMS  float64
 }
 
-// matters reports whether rows of a type have any bearing on calls.
-func matters(typ, subtype string) bool {
-	return typ == "user" || typ == "assistant" ||
-		subtype == "agent_progress" || subtype == "api_error" || subtype == "compact_boundary"
+// matters reports whether the entry has any bearing on calls.
+func (e *entry) matters() bool {
+	return e.typ == "user" || e.typ == "assistant" || e.subtype == "api_error" || e.subtype == "compact_boundary"
 }
 
-// startsTurn reports whether a user row is a prompt.
-func (e *entry) startsTurn() bool {
-	return !e.IsMeta && !e.IsCompactSummary && !e.Message.Content.notPrompt
-}
-
-// content is all that is kept of a message's text or blocks.
-type content struct{ notPrompt bool }
-
-func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() != '[' {
-		var text opening
-		err := text.UnmarshalJSONFrom(dec)
-		c.notPrompt = text.notice
-		return err
+func (r *row) decode(d *agentlog.Decoder) error {
+	for key := range d.Fields() {
+		switch string(key) {
+		case "sessionId":
+			r.sessionID = d.Name()
+		case "agentId":
+			r.agentID = d.Name()
+		case "parentUuid":
+			r.parentUUID = d.Name()
+		case "cwd":
+			r.cwd = d.Name()
+		case "isSidechain":
+			r.sidechain, _ = d.Bool()
+		case "data":
+			r.decodeProgress(d)
+		default:
+			r.decodeField(key, d)
+		}
 	}
-	var blocks []struct {
-		Type agentlog.Name `json:"type"`
-		Text opening       `json:"text"`
-	}
-	err := json.UnmarshalDecode(dec, &blocks)
-	for i, block := range blocks {
-		c.notPrompt = c.notPrompt || block.Type == "tool_result" || i == 0 && block.Text.notice
-	}
-	return err
-}
-
-// An opening says whether a text is one of the notices that Claude Code writes
-// in the user's name.
-type opening struct{ notice bool }
-
-var notices = [][]byte{
-	[]byte("[Request interrupted"), []byte("<command-name>"), []byte("<local-command-"), []byte("<bash-"),
-}
-
-func (o *opening) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	quoted, err := dec.ReadValue()
-	if err != nil || quoted.Kind() != '"' {
-		return err
-	}
-	var buffer [64]byte
-	start, _ := jsontext.AppendUnquote(buffer[:0], quoted[:min(len(quoted), len(buffer))]) // it may end early
-	for _, notice := range notices {
-		o.notice = o.notice || bytes.HasPrefix(start, notice)
+	if r.matters() || r.progress == "agent_progress" && r.copied.matters() {
+		return d.Misfit()
 	}
 	return nil
+}
+
+func (r *row) decodeProgress(d *agentlog.Decoder) {
+	for key := range d.Fields() {
+		switch string(key) {
+		case "type":
+			r.progress = d.Name()
+		case "agentId":
+			r.progressAgent = d.Name()
+		case "message":
+			for key := range d.Fields() {
+				r.copied.decodeField(key, d)
+			}
+		}
+	}
+}
+
+func (e *entry) decodeField(key []byte, d *agentlog.Decoder) {
+	switch string(key) {
+	case "type":
+		e.typ = d.Name()
+	case "subtype":
+		e.subtype = d.Name()
+	case "uuid":
+		e.uuid = d.Name()
+	case "timestamp":
+		e.time = d.Time()
+	case "isMeta", "isCompactSummary":
+		set, _ := d.Bool()
+		e.notPrompt = e.notPrompt || set
+	case "requestId":
+		e.requestID = d.Name()
+	case "advisorModel":
+		e.advisorModel = d.Name()
+	case "effort":
+		e.effort = d.Effort()
+	case "message":
+		e.decodeMessage(d)
+	case "retryInMs":
+		e.retryInMS, _ = d.Number(model.MaxCount)
+	case "error":
+		if !d.Is('{') {
+			return // a notice's error is a word
+		}
+		for key := range d.Fields() {
+			if string(key) == "status" {
+				e.httpStatus = d.Count()
+			}
+		}
+	}
+}
+
+func (e *entry) decodeMessage(d *agentlog.Decoder) {
+	reply := false
+	for key := range d.Fields() {
+		switch string(key) {
+		case "role":
+			reply = d.Name() == "assistant"
+		case "id":
+			e.messageID = d.Name()
+		case "model":
+			e.model = d.Name()
+		case "stop_reason":
+			e.stopped = d.Name() != ""
+		case "content":
+			if !reply && !isPrompt(d) {
+				e.notPrompt = true
+			}
+		case "usage":
+			e.usage = decodeUsage(d)
+		}
+	}
+}
+
+// isPrompt takes a message's text or blocks, and reports whether they are other
+// than a tool's result or a notice.
+func isPrompt(d *agentlog.Decoder) bool {
+	if !d.Is('[') {
+		return !isNotice(d.Opening())
+	}
+	prompt := true
+	for i := range d.Items() {
+		for key := range d.Fields() {
+			switch string(key) {
+			case "type":
+				prompt = prompt && d.Name() != "tool_result"
+			case "text":
+				prompt = prompt && (i > 0 || !isNotice(d.Opening()))
+			}
+		}
+	}
+	return prompt
+}
+
+// notices begin the texts that Claude Code writes in the user's name.
+var notices = []string{"[Request interrupted", "<command-name>", "<local-command-", "<bash-"}
+
+func isNotice(text []byte) bool {
+	return slices.ContainsFunc(notices, func(notice string) bool { return bytes.HasPrefix(text, []byte(notice)) })
 }

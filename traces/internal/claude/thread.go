@@ -28,12 +28,12 @@ type attempt struct {
 	model.Call
 	line   int
 	end    model.Time // the time of its last row
-	extras []extra
+	extras []iteration
 }
 
 func (t *thread) user(e *entry) {
-	t.ready = model.Time(e.Timestamp)
-	t.prompted = t.prompted || e.startsTurn()
+	t.ready = e.time
+	t.prompted = t.prompted || !e.notPrompt
 }
 
 // begin adds an attempt, whose first row was written at a time.
@@ -53,31 +53,30 @@ func (t *thread) begin(id string, line int, written model.Time) *attempt {
 
 // answer takes in one of the rows of a call.
 func (a *attempt) answer(e *entry) {
-	m, u := &e.Message, e.Message.Usage
-	a.OutputPartial = a.OutputPartial && m.StopReason == ""
-	a.Effort = cmp.Or(a.Effort, e.Effort.Effort())
-	a.end = max(a.end, model.Time(e.Timestamp))
-	if u.Output.Or(-1) < a.Output.Or(-1) {
+	u := e.usage
+	a.OutputPartial = a.OutputPartial && !e.stopped
+	a.Effort = cmp.Or(a.Effort, e.effort)
+	a.end = max(a.end, e.time)
+	if u.output.Or(-1) < a.Output.Or(-1) {
 		return
 	}
 	u.fill(&a.Call)
-	a.Model = cmp.Or(string(m.Model), a.Model)
-	a.ServiceTier = cmp.Or(u.serviceTier(), a.ServiceTier)
-	a.WebSearches = cmp.Or(u.ServerToolUse.WebSearches.Count, a.WebSearches)
-	if len(u.Iterations) > 0 {
-		a.extras = u.extras(m.Model, e.AdvisorModel)
+	a.Model = cmp.Or(e.model, a.Model)
+	a.ServiceTier = cmp.Or(u.speed, u.serviceTier, a.ServiceTier)
+	a.WebSearches = cmp.Or(u.webSearches, a.WebSearches)
+	if len(u.iterations) > 0 {
+		a.extras = u.extras(e.model, e.advisorModel)
 	}
 }
 
 // fail marks an attempt as failed, and notes when the next one was due.
 func (t *thread) fail(a *attempt, e *entry) {
 	a.Status, a.OutputPartial = model.Cut, false
-	if e.Error.Value.Status.Known() {
+	if e.httpStatus.Known() {
 		a.Status = model.Rejected
 	}
-	if a.end = model.Time(e.Timestamp); a.end != 0 {
-		const longestWaitMS = 3600e3
-		wait := time.Duration(min(max(e.RetryInMS, 0), longestWaitMS)) * time.Millisecond
+	if a.end = e.time; a.end != 0 {
+		wait := time.Duration(e.retryInMS) * time.Millisecond
 		t.ready = min(a.end.Add(wait), model.MaxTime-1)
 	}
 }
@@ -96,7 +95,7 @@ func (t *thread) appendCalls(calls []model.Call) []model.Call {
 		}
 		for _, x := range a.extras {
 			calls = append(calls, a.side(x))
-			a.Compacted = a.Compacted || x.Type == "compaction"
+			a.Compacted = a.Compacted || x.typ == "compaction"
 		}
 		calls = append(calls, a.Call)
 	}
@@ -122,11 +121,11 @@ func (t *thread) nameFailures() {
 
 // side makes a call of an extra. It starts with the attempt, and its ID sorts
 // first, so that a summary stays ahead of the call that it compacted.
-func (a *attempt) side(x extra) model.Call {
+func (a *attempt) side(x iteration) model.Call {
 	message, request, _ := strings.Cut(a.ID, ":")
 	c := model.Call{
 		Thread: a.Thread, Time: a.Time, Turn: a.Turn, Labels: a.Labels,
-		ID: fmt.Sprintf("%s#%d:%s", message, x.index, request), Kind: model.Side, Model: string(x.Model),
+		ID: fmt.Sprintf("%s#%d:%s", message, x.index, request), Kind: model.Side, Model: x.model,
 	}
 	if c.Model == a.Model {
 		c.ServiceTier = a.ServiceTier

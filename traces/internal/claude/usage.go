@@ -10,72 +10,115 @@ import (
 
 type usage struct {
 	tokens
-	Speed         agentlog.Name `json:"speed"`
-	ServiceTier   agentlog.Name `json:"service_tier"`
-	ServerToolUse struct {
-		WebSearches agentlog.Count `json:"web_search_requests"`
-	} `json:"server_tool_use"`
-	Iterations []iteration `json:"iterations"`
+	speed, serviceTier string
+	webSearches        model.Count
+	iterations         []iteration
 }
 
 // An iteration is one pass of a model in answer to a request.
 type iteration struct {
 	tokens
-	Type  agentlog.Name `json:"type"`
-	Model agentlog.Name `json:"model"`
+	index      int
+	typ, model string
 }
 
-type tokens struct {
-	Input  agentlog.Count `json:"input_tokens"`
-	Read   agentlog.Count `json:"cache_read_input_tokens"`
-	Write  agentlog.Count `json:"cache_creation_input_tokens"`
-	Output agentlog.Count `json:"output_tokens"`
-	Split  struct {
-		Long agentlog.Count `json:"ephemeral_1h_input_tokens"`
-	} `json:"cache_creation"`
+type tokens struct{ input, read, write, long, output model.Count }
+
+func decodeUsage(d *agentlog.Decoder) *usage {
+	var u *usage
+	for key := range d.Fields() {
+		if u == nil {
+			u = new(usage)
+		}
+		switch string(key) {
+		case "speed":
+			u.speed = agentlog.ServiceTier(d.Name())
+		case "service_tier":
+			u.serviceTier = agentlog.ServiceTier(d.Name())
+		case "server_tool_use":
+			u.webSearches = countIn(d, "web_search_requests")
+		case "iterations":
+			for i := range d.Items() {
+				u.iterations = append(u.iterations, decodeIteration(d, i))
+			}
+		default:
+			u.decodeField(key, d)
+		}
+	}
+	return u
 }
 
-func (t *tokens) sum() int64 { return t.Input.Or(0) + t.Read.Or(0) + t.Write.Or(0) + t.Output.Or(0) }
+func decodeIteration(d *agentlog.Decoder, index int) iteration {
+	it := iteration{index: index}
+	for key := range d.Fields() {
+		switch string(key) {
+		case "type":
+			it.typ = d.Name()
+		case "model":
+			it.model = d.Name()
+		default:
+			it.decodeField(key, d)
+		}
+	}
+	return it
+}
 
-func (t *tokens) fill(c *model.Call) {
-	c.Uncached, c.CacheRead, c.CacheWrite, c.Output = t.Input.Count, t.Read.Count, t.Write.Count, t.Output.Count
-	c.CacheWriteLong = model.Count{}
-	if t.Write.Known() && t.Split.Long.Known() {
-		c.CacheWriteLong = model.CountOf(min(t.Split.Long.Or(0), t.Write.Or(0)))
+func (t *tokens) decodeField(key []byte, d *agentlog.Decoder) {
+	switch string(key) {
+	case "input_tokens":
+		t.input = d.Count()
+	case "cache_read_input_tokens":
+		t.read = d.Count()
+	case "cache_creation_input_tokens":
+		t.write = d.Count()
+	case "cache_creation":
+		t.long = countIn(d, "ephemeral_1h_input_tokens")
+	case "output_tokens":
+		t.output = d.Count()
 	}
 }
 
-func (u *usage) serviceTier() string {
-	return cmp.Or(agentlog.ServiceTier(u.Speed), agentlog.ServiceTier(u.ServiceTier))
+// countIn takes an object, and gives one of its counts.
+func countIn(d *agentlog.Decoder, name string) (count model.Count) {
+	for key := range d.Fields() {
+		if string(key) == name {
+			count = d.Count()
+		}
+	}
+	return count
 }
 
-// An extra is an iteration that is billed on top of the usage's own counts.
-type extra struct {
-	iteration
-	index int
+func (t *tokens) sum() int64 { return t.input.Or(0) + t.read.Or(0) + t.write.Or(0) + t.output.Or(0) }
+
+func (t *tokens) fill(c *model.Call) {
+	c.Uncached, c.CacheRead, c.CacheWrite, c.Output = t.input, t.read, t.write, t.output
+	c.CacheWriteLong = model.Count{}
+	if t.write.Known() && t.long.Known() {
+		c.CacheWriteLong = model.CountOf(min(t.long.Or(0), t.write.Or(0)))
+	}
 }
 
 // extras lists the iterations that the top level leaves out. It holds only those
 // that wrote the answer, and after a fallback only those of the model that took
 // over. An extra's model is left empty where nothing says which it was.
-func (u *usage) extras(served, advisor agentlog.Name) []extra {
-	var extras []extra
+func (u *usage) extras(served, advisor string) []iteration {
+	var extras []iteration
 	room, answered, fellBack := u.sum(), false, false
-	for i, it := range slices.Backward(u.Iterations) {
-		switch it.Type {
+	for _, it := range slices.Backward(u.iterations) {
+		switch it.typ {
 		case "message", "fallback_message", "":
-			replaced := answered && (fellBack || it.Model != "" && it.Model != served)
-			answered, fellBack = true, fellBack || it.Type == "fallback_message"
+			replaced := answered && (fellBack || it.model != "" && it.model != served)
+			answered, fellBack = true, fellBack || it.typ == "fallback_message"
 			if !replaced || it.sum() <= room {
 				room -= it.sum()
 				continue
 			}
 		case "advisor_message":
-			it.Model = cmp.Or(it.Model, advisor)
+			it.model = cmp.Or(it.model, advisor)
 		case "compaction":
-			it.Model = cmp.Or(it.Model, served)
+			it.model = cmp.Or(it.model, served)
 		}
-		extras = append(extras, extra{it, i})
+		extras = append(extras, it)
 	}
 	slices.Reverse(extras)
 	return extras

@@ -35,8 +35,8 @@ func Recognize(head []byte) bool {
 // Read reads a rollout. Its path names the thread if the first row is lost. The
 // only errors are those of r.
 func Read(path string, r io.Reader) (*agentlog.File, error) {
-	t := rollout{meta: meta{ID: threadInName(path)}, counted: map[stamp]bool{}}
-	skipped, err := agentlog.Rows(r, matters, t.add)
+	t := rollout{meta: meta{id: threadInName(path)}, counted: map[stamp]bool{}}
+	skipped, err := agentlog.Rows(r, (*row).decode, t.add)
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +45,9 @@ func Read(path string, r io.Reader) (*agentlog.File, error) {
 
 var rolloutName = regexp.MustCompile(`^rollout-[-\dT]{19}-(.+)`)
 
-func threadInName(path string) agentlog.Name {
+func threadInName(path string) string {
 	name, _, _ := strings.Cut(filepath.Base(path), ".jsonl")
-	return agentlog.Name(rolloutName.ReplaceAllString(name, "$1"))
+	return rolloutName.ReplaceAllString(name, "$1")
 }
 
 type rollout struct {
@@ -76,17 +76,17 @@ type request struct {
 // A stamp tells a call from the others of its thread.
 type stamp struct {
 	written model.Time
-	tokens  uint64 // the running total
+	tokens  int64 // the running total, or failing that the number of calls before
 }
 
 func (t *rollout) add(line int, r *row) error {
-	t.now = cmp.Or(model.Time(r.Timestamp), t.now)
+	t.now = cmp.Or(r.time, t.now)
 	t.began = cmp.Or(t.began, t.now)
-	switch p := &r.Payload; r.Type {
+	switch r.typ {
 	case "session_meta":
-		t.name(line, p.meta)
+		t.name(line, r.meta)
 	case "turn_context":
-		t.next.model, t.next.effort = string(p.Model), p.Effort.Effort()
+		t.next.model, t.next.effort = r.model, r.effort
 	case "compacted":
 		t.next.compacted, t.open = !t.copying(), nil
 		t.input()
@@ -103,10 +103,10 @@ func (t *rollout) add(line int, r *row) error {
 func (t *rollout) name(line int, m meta) {
 	switch {
 	case t.named:
-	case line == 2 && m.ID != t.meta.ID && len(m.ID) == len(t.meta.ID):
-		t.meta.ForkedFrom, t.meta.Cwd = m.ID, m.Cwd
+	case line == 2 && m.id != t.meta.id && len(m.id) == len(t.meta.id):
+		t.meta.forkedFrom, t.meta.cwd = m.id, m.cwd
 	default:
-		m.ID = cmp.Or(m.ID, t.meta.ID)
+		m.id = cmp.Or(m.id, t.meta.id)
 		t.meta = m
 	}
 	t.named = true
@@ -114,7 +114,7 @@ func (t *rollout) name(line int, m meta) {
 
 // copying reports whether the current row may be a copy from a fork's parent.
 func (t *rollout) copying() bool {
-	return t.meta.ForkedFrom != "" && t.now.Sub(t.began) <= copyWindow
+	return t.meta.forkedFrom != "" && t.now.Sub(t.began) <= copyWindow
 }
 
 func (t *rollout) input() { t.next.start, t.next.inputs = t.now, t.next.inputs+1 }
@@ -123,9 +123,9 @@ func (t *rollout) input() { t.next.start, t.next.inputs = t.now, t.next.inputs+1
 // count, so output with no input before it opens no request.
 func (t *rollout) item(r *row) {
 	switch {
-	case r.toModel():
+	case r.isInput():
 		t.input()
-	case r.fromModel() && !t.copying() && t.next.inputs > t.last.inputs:
+	case r.isOutput() && !t.copying() && t.next.inputs > t.last.inputs:
 		if t.open == nil {
 			t.open = new(t.next)
 		}
@@ -134,7 +134,7 @@ func (t *rollout) item(r *row) {
 }
 
 func (t *rollout) event(r *row) error {
-	switch p := &r.Payload; p.Type {
+	switch r.subtype {
 	case "turn_aborted":
 		t.open = nil
 	case "task_started":
@@ -144,9 +144,9 @@ func (t *rollout) event(r *row) error {
 		t.next.prompts++
 		t.input()
 	case "thread_settings_applied":
-		t.next.serviceTier = agentlog.ServiceTier(p.Settings.ServiceTier)
+		t.next.serviceTier = r.serviceTier
 	case "token_count":
-		return t.count(p.Info.Total, &p.Info.Last)
+		return t.count(r.total, &r.last)
 	}
 	return nil
 }
@@ -158,8 +158,8 @@ func (t *rollout) count(running total, u *usage) error {
 	}
 	repeated := running == t.total && running != total{}
 	t.total = running
-	key := stamp{t.now, cmp.Or(running.All, running.Input+running.Output, uint64(len(t.calls)))}
-	if repeated || u.Input.Or(1) == 0 || t.copying() || t.counted[key] {
+	key := stamp{t.now, cmp.Or(int64(running.input+running.output), int64(len(t.calls)))}
+	if repeated || u.input.Or(1) == 0 || t.copying() || t.counted[key] {
 		return nil
 	}
 	if t.now == 0 {
@@ -188,21 +188,21 @@ func (t *rollout) count(running total, u *usage) error {
 
 func (t *rollout) file(skipped []agentlog.Skip) *agentlog.File {
 	m := &t.meta
-	parent := cmp.Or(m.Parent, m.Source.Value.Subagent.Value.Spawn.Parent)
-	session, thread := cmp.Or(m.SessionID, parent, m.ID), model.MainThread
-	if session == m.ID {
+	parent := m.parent
+	session, thread := cmp.Or(m.session, parent, m.id), model.MainThread
+	if session == m.id {
 		parent = ""
 	} else {
-		parent, thread = cmp.Or(parent, session), string(m.ID)
+		parent, thread = cmp.Or(parent, session), m.id
 	}
-	file := &agentlog.File{Began: t.began, Skipped: skipped, Thread: string(m.ID), Parent: string(parent)}
-	labels := agentlog.Project(m.Cwd)
+	file := &agentlog.File{Began: t.began, Skipped: skipped, Thread: m.id, Parent: parent}
+	labels := agentlog.Project(m.cwd)
 	for i := range t.calls {
 		c := &t.calls[i]
 		c.ID, c.Thread, c.Labels = file.Thread+":"+c.ID, thread, labels
 	}
 	if agentlog.Order(t.calls); len(t.calls) > 0 {
-		file.Sessions = []model.Session{{ID: string(session), Calls: t.calls}}
+		file.Sessions = []model.Session{{ID: session, Calls: t.calls}}
 	}
 	return file
 }

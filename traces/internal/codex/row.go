@@ -1,35 +1,29 @@
 package codex
 
 import (
-	"errors"
+	"cmp"
 	"strings"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
 )
 
-// A row is what is kept of a line.
+// A row is what is kept of a line. All but time and typ are from its payload.
 type row struct {
-	Timestamp agentlog.Time `json:"timestamp"`
-	Type      agentlog.Name `json:"type"`
-	Payload   struct {
-		Type agentlog.Name `json:"type"`
-		Role agentlog.Name `json:"role"`
-		meta
-		// A turn_context has these.
-		Model  agentlog.Name `json:"model"`
-		Effort agentlog.Name `json:"effort"`
-		// A thread_settings_applied has this.
-		Settings struct {
-			ServiceTier agentlog.Name `json:"service_tier"`
-		} `json:"thread_settings"`
-		// A token_count has this.
-		Info struct {
-			Total total `json:"total_token_usage"`
-			Last  usage `json:"last_token_usage"`
-		} `json:"info"`
-	} `json:"payload"`
+	time         model.Time
+	typ, subtype string
+
+	meta        meta         // session_meta
+	model       string       // turn_context
+	effort      model.Effort // turn_context
+	role        string       // response_item
+	serviceTier string       // thread_settings_applied
+	last        usage        // token_count
+	total       total        // token_count
 }
+
+// meta says whose thread a rollout holds.
+type meta struct{ id, session, parent, forkedFrom, cwd string }
 
 // matters reports whether rows of a type have any bearing on calls.
 func matters(typ, subtype string) bool {
@@ -40,61 +34,85 @@ func matters(typ, subtype string) bool {
 	return typ == "session_meta" || typ == "turn_context" || typ == "compacted" || typ == "response_item"
 }
 
-// fromModel reports whether a response_item is output, and toModel whether it is
-// input. Some, such as snapshots of the working tree, are neither.
-func (r *row) fromModel() bool {
-	p := &r.Payload
-	return p.Role == "assistant" || p.Type == "reasoning" || strings.HasSuffix(string(p.Type), "_call")
+// isOutput and isInput tell which way a response_item went. Some, such as
+// snapshots of the working tree, are neither.
+func (r *row) isOutput() bool {
+	return r.role == "assistant" || r.subtype == "reasoning" || strings.HasSuffix(r.subtype, "_call")
 }
 
-func (r *row) toModel() bool {
-	p := &r.Payload
-	return p.Type == "message" && p.Role != "assistant" || p.Type == "agent_message" || strings.HasSuffix(string(p.Type), "_output")
+func (r *row) isInput() bool {
+	return r.subtype == "message" && r.role != "assistant" || r.subtype == "agent_message" ||
+		strings.HasSuffix(r.subtype, "_output")
 }
 
-// meta is the payload of a session_meta.
-type meta struct {
-	ID         agentlog.Name `json:"id"`
-	SessionID  agentlog.Name `json:"session_id"`
-	Parent     agentlog.Name `json:"parent_thread_id"`
-	ForkedFrom agentlog.Name `json:"forked_from_id"`
-	Cwd        string        `json:"cwd"`
-	Source     agentlog.IfObject[struct {
-		Subagent agentlog.IfObject[struct {
-			Spawn struct {
-				Parent agentlog.Name `json:"parent_thread_id"`
-			} `json:"thread_spawn"`
-		}] `json:"subagent"`
-	}] `json:"source"`
-}
-
-// A total is a thread's running total, which may pass the limit of a Count.
-type total struct {
-	Input  uint64 `json:"input_tokens"`
-	Cached uint64 `json:"cached_input_tokens"`
-	Output uint64 `json:"output_tokens"`
-	All    uint64 `json:"total_tokens"`
-}
-
-type usage struct {
-	Input     agentlog.Count `json:"input_tokens"` // includes Cached and Written
-	Cached    agentlog.Count `json:"cached_input_tokens"`
-	Written   agentlog.Count `json:"cache_write_input_tokens"`
-	Output    agentlog.Count `json:"output_tokens"`
-	Reasoning agentlog.Count `json:"reasoning_output_tokens"`
-}
-
-func (u *usage) fill(c *model.Call) error {
-	uncached := u.Input.Or(model.MaxCount) - u.Cached.Or(0) - u.Written.Or(0)
-	if uncached < 0 {
-		return errors.New("input_tokens is less than its cached and written parts")
+func (r *row) decode(d *agentlog.Decoder) error {
+	for key := range d.Fields() {
+		switch string(key) {
+		case "timestamp":
+			r.time = d.Time()
+		case "type":
+			r.typ = d.Name()
+		case "payload":
+			for key := range d.Fields() {
+				r.decodePayload(key, d)
+			}
+		}
 	}
-	if u.Input.Known() && u.Cached.Known() {
-		c.Uncached = model.CountOf(uncached)
-	}
-	c.CacheRead, c.CacheWrite, c.Output = u.Cached.Count, u.Written.Count, u.Output.Count
-	if u.Reasoning.Or(0) <= u.Output.Or(0) {
-		c.Reasoning = u.Reasoning.Count
+	if matters(r.typ, r.subtype) {
+		return d.Misfit()
 	}
 	return nil
+}
+
+func (r *row) decodePayload(key []byte, d *agentlog.Decoder) {
+	switch string(key) {
+	case "type":
+		r.subtype = d.Name()
+	case "role":
+		r.role = d.Name()
+	case "model":
+		r.model = d.Name()
+	case "effort":
+		r.effort = d.Effort()
+	case "thread_settings":
+		r.serviceTier = agentlog.ServiceTier(nameAt(d, "service_tier"))
+	case "info":
+		for key := range d.Fields() {
+			switch string(key) {
+			case "last_token_usage":
+				r.last.decode(d)
+			case "total_token_usage":
+				r.total.decode(d)
+			}
+		}
+	case "id":
+		r.meta.id = d.Name()
+	case "session_id":
+		r.meta.session = d.Name()
+	case "parent_thread_id":
+		r.meta.parent = cmp.Or(d.Name(), r.meta.parent)
+	case "source":
+		r.meta.parent = cmp.Or(r.meta.parent, nameAt(d, "subagent", "thread_spawn", "parent_thread_id"))
+	case "forked_from_id":
+		r.meta.forkedFrom = d.Name()
+	case "cwd":
+		r.meta.cwd = d.Name()
+	}
+}
+
+// nameAt takes any value, and gives the name that the keys lead to in it, if any.
+func nameAt(d *agentlog.Decoder, path ...string) (name string) {
+	if len(path) == 0 {
+		return d.Name()
+	}
+	if !d.Is('{') {
+		d.Skip()
+		return ""
+	}
+	for key := range d.Fields() {
+		if string(key) == path[0] {
+			name = nameAt(d, path[1:]...)
+		}
+	}
+	return name
 }
