@@ -82,6 +82,7 @@ func (d *Decoder) Items() iter.Seq[int] {
 		}
 		for i, more := 0, true; d.syntax == nil && !d.Is(']'); i++ {
 			before := d.taken
+			d.key = append(d.key[:0], "an item of a list"...)
 			if more = more && yield(i); d.taken == before {
 				d.Skip()
 			}

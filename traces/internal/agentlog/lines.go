@@ -43,7 +43,7 @@ func Lines(r io.Reader, visit func(number int, line []byte, err error) error) er
 		if !whole && in.err != io.EOF {
 			break
 		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, byteOrderMark)); len(line) > 0 {
+		if line = trim(line); len(line) > 0 {
 			if err := visit(number, line, nil); err != nil {
 				return err
 			}
@@ -54,6 +54,8 @@ func Lines(r io.Reader, visit func(number int, line []byte, err error) error) er
 	}
 	return in.err
 }
+
+func trim(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, byteOrderMark)) }
 
 // A lineReader differs from a bufio.Scanner in that it can go on after a line
 // that is too long.

@@ -59,15 +59,20 @@ func (k Keys) Has(keys ...string) bool {
 
 // Peek yields the Keys of each line of head, as far as the line can be read: it
 // may be damaged or cut short. It passes over the rows of a trace table, whose
-// labels may have any name.
+// labels may have any name, and gives up on text that merely quotes a log.
 func Peek(head []byte) iter.Seq[Keys] {
 	return func(yield func(Keys) bool) {
+		const mostStrays = 2
 		var d Decoder
+		strays := 0
 		for line := range bytes.Lines(head) {
-			d.reset(bytes.TrimPrefix(line, byteOrderMark))
-			if !d.Is('{') {
-				continue
+			if line = trim(line); len(line) > 0 && line[0] != '{' {
+				strays++
 			}
+			if strays > mostStrays {
+				return
+			}
+			d.reset(line)
 			keys := Keys{}
 			for key := range d.Fields() {
 				keys[string(key)] = string(d.Opening())
