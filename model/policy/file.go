@@ -113,3 +113,12 @@ func Changes(before, after []Setting) []Setting {
 	}
 	return changes
 }
+
+// Map gives the values of settings by key.
+func Map(settings []Setting) map[string]string {
+	m := make(map[string]string, len(settings))
+	for _, s := range settings {
+		m[s.Key] = s.Value
+	}
+	return m
+}

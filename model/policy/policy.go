@@ -25,6 +25,8 @@ type Policy struct {
 	gate.Rules
 	OpenAI, Anthropic Tiers
 	RouteSubagents    bool
+
+	changed []Setting // by Set; copied before it grows
 }
 
 // Tiers names a provider's models, from the fast tier to the long one.
@@ -65,7 +67,18 @@ func Read(r io.Reader, path string) (Policy, error) {
 }
 
 // Set changes one key.
-func (p *Policy) Set(key, value string) error { return p.keys().set("policy key", key, value) }
+func (p *Policy) Set(key, value string) error {
+	ks := p.keys()
+	before := ks.settings()
+	if err := ks.set("policy key", key, value); err != nil {
+		return err
+	}
+	p.changed = append(slices.Clip(p.changed), Changes(before, ks.settings())...)
+	return nil
+}
+
+// Changed gives the keys that Set has changed, with their values.
+func (p *Policy) Changed() map[string]string { return Map(p.changed) }
 
 // Settings lists every key with its value.
 func (p *Policy) Settings() []Setting { return p.keys().settings() }

@@ -132,6 +132,7 @@ type Curve struct {
 	// Each further call adds Growth tokens and emits Output: the traces' means.
 	Growth       int64        `json:"growth_per_call"`
 	Output       int64        `json:"output_per_call"`
+	SharedPrefix int64        `json:"shared_prefix"` // warm on every model
 	LongLifetime bool         `json:"long_lifetime"` // as most of the traces' writes are
 	Points       []CurvePoint `json:"points"`
 }

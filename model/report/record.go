@@ -60,12 +60,6 @@ type Header struct {
 
 func (h *Header) header() *Header { return h }
 
-// A Note is a warning that travels with a result.
-type Note struct {
-	Code string `json:"code"` // stable, for programs
-	Text string `json:"text"`
-}
-
 // Seal stamps a finished record with its format, its maker and its digest.
 func Seal(r Record, version string) {
 	*r.header() = Header{Format: Format, Kind: r.kind(), Version: version}

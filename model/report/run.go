@@ -54,6 +54,7 @@ type Traces struct {
 	Calls             int64      `json:"calls"`
 	FailedCalls       int64      `json:"failed_calls"` // of Calls: rejected or cut
 	Turns             int64      `json:"turns"`
+	UnmarkedTurns     int64      `json:"unmarked_turns"` // of Turns: single calls, since no turn was recorded
 	SkippedLines      int64      `json:"skipped_lines"`
 	First             model.Time `json:"first"`
 	Last              model.Time `json:"last"`

@@ -1,0 +1,143 @@
+// Package cache models a provider's prompt cache for one thread.
+//
+// It uses the recording wherever that is evidence, and simulates only where an
+// arm leaves it. An arm that matches the recording therefore costs exactly what
+// the recording does, and a provider's unexplained misses fall on all arms.
+//
+// A Recording turns each recorded step or retry into a Call, once for all arms.
+// Each arm then keeps its own Store, and asks it what every Call reads.
+package cache
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/replay/replay/model"
+)
+
+// A Key names a cache entry: calls with the same key can read each other's writes.
+type Key int32
+
+// KeyOf gives the key of a model, by any numbering of models, at an effort. Pass
+// model.NoEffort where a change of effort keeps the cache.
+func KeyOf(modelNumber int, effort model.Effort) Key { return Key(modelNumber<<3 | int(effort)) }
+
+// SameModel reports whether two keys differ at most in effort.
+func (k Key) SameModel(other Key) bool { return k>>3 == other>>3 }
+
+// Usage is what was recorded of a call whose prompt size is known.
+type Usage struct {
+	Time   model.Time
+	Key    Key
+	Tokens *model.Tokens
+	// WritesUnseen is set if the model bills no writes or the count is empty. The
+	// whole prompt is then taken to be cached.
+	WritesUnseen bool
+	Compacted    bool
+}
+
+// A Call is what the recording shows about one call, whichever arm serves it.
+type Call struct {
+	Key     Key
+	Time    model.Time
+	Expires model.Time // when what an arm caches at this call is gone
+	Long    bool       // arms write at the long lifetime
+
+	first   bool // of the thread
+	changed bool // the recording's key is not that of the call before
+	edited  bool // the history is not an extension of the call before
+	expired bool // the recording's own entry had outlived its lifetime
+	reaged  bool // the imposed lifetime and the recorded one disagree on that
+	unseen  bool // Usage.WritesUnseen
+	imposed bool // the lifetime is not the recording's to choose
+}
+
+// Steady reports whether every arm that keeps its key reads what was recorded.
+func (c *Call) Steady() bool { return !(c.first || c.changed || c.edited || c.reaged) }
+
+// Shape turns a call's recorded tokens, in any model's count, into those of an
+// arm that reads what was recorded.
+func (c *Call) Shape(t *model.Tokens) {
+	if c.unseen {
+		c.write(t, t.Written()+t[model.Uncached])
+		t[model.Uncached] = 0
+	} else if c.imposed {
+		c.write(t, t.Written())
+	}
+}
+
+// Reread changes shaped tokens to read so many, at most the call's extent, and
+// to write the rest. A write recorded at both lifetimes keeps its split.
+func (c *Call) Reread(t *model.Tokens, read int64) {
+	short, long := t[model.CacheWrite], t[model.CacheWriteLong]
+	extent := Extent(t)
+	t[model.CacheRead] = min(read, extent)
+	written := extent - t[model.CacheRead]
+	if short == 0 || long == 0 {
+		c.write(t, written)
+		return
+	}
+	hi, lo := bits.Mul64(uint64(written), uint64(long))
+	share, _ := bits.Div64(hi, lo, uint64(short+long))
+	t[model.CacheWrite], t[model.CacheWriteLong] = written-int64(share), int64(share)
+}
+
+func (c *Call) write(t *model.Tokens, n int64) {
+	if c.Long {
+		t[model.CacheWrite], t[model.CacheWriteLong] = 0, n
+	} else {
+		t[model.CacheWrite], t[model.CacheWriteLong] = n, 0
+	}
+}
+
+// Extent gives the part of a shaped prompt that the cache holds after the call.
+func Extent(t *model.Tokens) int64 { return t[model.CacheRead] + t.Written() }
+
+// A Recording follows one thread as it was recorded. Set its exported fields,
+// then call Next for each call in order.
+type Recording struct {
+	Short, Long time.Duration // the provider's lifetimes
+	// Imposed, if it is Short or Long, is the lifetime of every arm's writes.
+	Imposed time.Duration
+
+	begun          bool
+	key            Key
+	time           model.Time
+	prompt, extent int64
+	long           bool
+}
+
+// Next describes the thread's next call in c.
+func (r *Recording) Next(u *Usage, c *Call) {
+	prompt, read := u.Tokens.Prompt(), u.Tokens[model.CacheRead]
+	*c = Call{Key: u.Key, Time: u.Time, first: !r.begun, unseen: u.WritesUnseen, imposed: r.Imposed != 0}
+	if r.begun {
+		gap := u.Time.Sub(r.time)
+		c.changed, c.expired = u.Key != r.key, gap > r.lifetime()
+		c.reaged = c.imposed && c.expired != (gap > r.Imposed)
+		// Across models a smaller prompt may be only another tokenizer.
+		shrank := u.Key.SameModel(r.key) && prompt < r.prompt
+		missed := !c.changed && !c.expired && 2*read < r.extent
+		c.edited = u.Compacted || shrank || missed
+	}
+
+	r.begun, r.key, r.time, r.prompt, r.extent = true, u.Key, u.Time, prompt, prompt
+	if !u.WritesUnseen {
+		r.extent = Extent(u.Tokens)
+	}
+	if u.Tokens.Written() > 0 {
+		r.long = u.Tokens[model.CacheWriteLong] > 0
+	}
+	if c.imposed {
+		c.Long, c.Expires = r.Imposed == r.Long, u.Time.Add(r.Imposed)
+	} else {
+		c.Long, c.Expires = r.long, u.Time.Add(r.lifetime())
+	}
+}
+
+func (r *Recording) lifetime() time.Duration {
+	if r.long {
+		return r.Long
+	}
+	return r.Short
+}
