@@ -1,0 +1,50 @@
+// Package backtest says how far to trust a replay of some traces.
+//
+// Wherever the recording itself switched model or let its cache expire, the cache model
+// predicts the next call blind, and the prediction is set against what was billed.
+package backtest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+)
+
+// fewEvents is the number of events below which an error is itself mostly noise.
+const fewEvents = 30
+
+// Options say what to test.
+type Options struct {
+	replay.Options
+	Policy policy.Policy
+}
+
+// Run tests the cache model on the source.
+func Run(ctx context.Context, source model.Source, opts Options) (*report.Backtest, error) {
+	totals, err := replay.Run(ctx, source, opts.Options, []replay.Arm{replay.Repriced.Under(opts.Policy)}, nil)
+	if err != nil {
+		return nil, err
+	}
+	b := &report.Backtest{Traces: totals.Traces(), Events: totals.Backtest(), Provenance: totals.Provenance(opts.Policy)}
+	if b.Traces.Calls == 0 {
+		return nil, replay.ErrNoCalls
+	}
+	var n report.Notes
+	if len(b.Events) == 0 {
+		n.Add("no-backtest", "These traces hold no switch or expiry on which to test the cache model.")
+	} else {
+		n.Add("prompt-only", "Costs are those of the prompts alone, since the cache cannot change a call's output.")
+	}
+	if slices.ContainsFunc(b.Events, func(a report.Accuracy) bool { return a.Calls < fewEvents }) {
+		n.Add("few-events", "A row with fewer than %d calls says little about other traces.", fewEvents)
+	}
+	if b.Traces.SyntheticSessions > 0 {
+		n.Add("synthetic", "Synthetic sessions follow a generator's idea of the cache, so they cannot confirm the model.")
+	}
+	b.Notes = append(n, opts.Input.Notes...)
+	return b, nil
+}

@@ -1,0 +1,131 @@
+// Package compare is the main job: it replays every arm, and says whether a policy is
+// cheaper than its baselines, how sure that is, and what it risks.
+//
+// The first policy is always set against both fixed-strong and fixed-balanced. Against
+// the strong model alone, not using the dearest model for everything would pass for
+// clever routing.
+package compare
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+)
+
+// Options say what to compare.
+type Options struct {
+	replay.Options
+	// Policies are the subject, then further arms that serve as baselines too. None is
+	// the default policy.
+	Policies []policy.Policy
+	// Hindsight adds the arm that shows the most that any gate could save.
+	Hindsight bool
+	// External, if set, makes each worker's router for an arm named external.
+	External func(worker int) (replay.Router, error)
+
+	Seed uint64 // of the bootstrap
+	// Cluster names a label whose values are resampled, in place of single sessions.
+	Cluster string
+	// Require, if set, adds a cost check to the report.
+	Require *Requirement
+	// Ledger, if set, is given each session's rows for each arm. It is called from one
+	// goroutine, and the rows are valid until it returns.
+	Ledger func(rows []model.LedgerRow) error
+}
+
+// Run replays the source and reports on it.
+func Run(ctx context.Context, source model.Source, opts Options) (*report.Run, error) {
+	j, err := start(ctx, source, opts)
+	if err != nil {
+		return nil, err
+	}
+	return j.report()
+}
+
+// A share is what Shard hands to Merge.
+type share struct {
+	Totals json.RawMessage
+	Tally  *tally
+}
+
+// Shard replays some of the sessions of a run, for Merge to report on.
+func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, error) {
+	j, err := start(ctx, source, opts)
+	if err != nil {
+		return nil, err
+	}
+	totals, err := j.totals.Export()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(share{totals, j.tally})
+}
+
+// Merge gives the report that Run would have given on the sessions of all the shards.
+// They must have been made with these options, by this version of the package.
+func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Run, error) {
+	j, err := start(ctx, model.Sessions{}, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, data := range shards {
+		var s share
+		if err := json.Unmarshal(data, &s); err != nil {
+			return nil, err
+		}
+		if s.Tally == nil || len(s.Tally.Arms) != j.shown || len(s.Tally.Pairs) != len(j.pairs) {
+			return nil, errors.New("a shard was made with other options")
+		}
+		if err := j.totals.Merge(s.Totals); err != nil {
+			return nil, err
+		}
+		j.tally.merge(s.Tally)
+	}
+	return j.report()
+}
+
+// A job is a comparison whose sessions have been replayed.
+type job struct {
+	*lineup
+	totals *replay.Totals
+	tally  *tally
+}
+
+func start(ctx context.Context, source model.Source, opts Options) (*job, error) {
+	l, err := newLineup(opts)
+	if err != nil {
+		return nil, err
+	}
+	tallies := make([]*tally, l.Workers)
+	for i := range tallies {
+		tallies[i] = newTally(l)
+	}
+	var rows []model.LedgerRow
+	totals, err := replay.Run(ctx, source, l.Options.Options, l.arms, func(worker int, o *replay.Outcome) error {
+		tallies[worker].count(l, o)
+		if l.Ledger == nil {
+			return nil
+		}
+		rows = rows[:0]
+		for _, arm := range l.order {
+			for i := range o.Items[arm] {
+				if item := &o.Items[arm][i]; item.Counted {
+					rows = append(rows, item.LedgerRow)
+				}
+			}
+		}
+		return l.Ledger(rows)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tallies[1:] {
+		tallies[0].merge(t)
+	}
+	return &job{l, totals, tallies[0]}, nil
+}

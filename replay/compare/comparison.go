@@ -1,0 +1,126 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// comparison reports on one pair.
+func (j *job) comparison(r *report.Run, p pair, t *pairTally) report.Comparison {
+	c := report.Comparison{
+		Arm: j.arms[p.arm].Name, Baseline: j.arms[p.baseline].Name,
+		Estimate: report.Estimate{Saving: report.NewSaving(t.Sessions, t.Arm.Known, t.Baseline.Known), CIPct: t.Units.Interval(0, 1, j.Seed)},
+		Coverage: report.Coverage{Complete: t.Complete.Sessions, Incomplete: t.Sessions - t.Complete.Sessions, LeftOut: t.LeftOut},
+
+		Causes:     t.causes(),
+		SameTokens: report.NewSaving(t.Sessions, t.Arm.SameTokens, t.Baseline.SameTokens),
+
+		UnderservedPct: t.Arm.UnderservedPct(), BaselineUnderservedPct: t.Baseline.UnderservedPct(),
+		ErasingExtraWork: t.erasingExtraWork(),
+
+		Strata:          t.strata(j.By),
+		WinningSessions: t.Winning, LosingSessions: t.Losing, LossUSD: t.Loss,
+		Best: append([]report.SessionSaving{}, t.Best...), Worst: append([]report.SessionSaving{}, t.Worst...),
+		Cumulative: t.cumulative(),
+	}
+	if c.Partial = c.Coverage.Incomplete+c.Coverage.LeftOut > 0; c.Partial {
+		c.Complete = &report.Estimate{Saving: t.Complete.Saving(), CIPct: t.CompleteUnits.Interval(0, 1, j.Seed)}
+	}
+	if c.SavingPct != nil {
+		c.RangePct = &[2]float64{*c.SavingPct, *c.SavingPct}
+	}
+	for i, sum := range t.Extremes {
+		extreme := report.Extreme{Name: extremes[i].name, Saving: sum.Saving()}
+		if c.Range = append(c.Range, extreme); c.RangePct != nil && extreme.SavingPct != nil {
+			c.RangePct = &[2]float64{min(c.RangePct[0], *extreme.SavingPct), max(c.RangePct[1], *extreme.SavingPct)}
+		}
+	}
+	c.TopFivePct = topFive(&c)
+	c.SimulatorErrorUSD = simulatorError(r, &c)
+	c.Result, c.Why = c.Judge()
+	return c
+}
+
+// causes splits the saving. What the other causes leave is down to rates and tokenizer.
+func (t *pairTally) causes() report.Causes {
+	arm, baseline := &t.Arm, &t.Baseline
+	c := report.Causes{
+		Rebuilds: baseline.Rebuilds.Sub(arm.Rebuilds), Effort: baseline.Effort.Sub(arm.Effort),
+		Jev: baseline.Jev.Sub(arm.Jev), ExtraWork: baseline.ExtraWork.Sub(arm.ExtraWork),
+	}
+	c.Rates = baseline.Known.Sub(arm.Known).Sub(c.Rebuilds).Sub(c.Effort).Sub(c.Jev).Sub(c.ExtraWork)
+	return c
+}
+
+// erasingExtraWork solves for the extra work at which both cost the same. Each arm's cost
+// grows with it in proportion to what that arm serves at a reduced level.
+func (t *pairTally) erasingExtraWork() *float64 {
+	saved := t.Baseline.Known.Sub(t.Arm.Known)
+	exposed := t.Arm.Reduced.Sub(t.Baseline.Reduced)
+	if saved.Sign() <= 0 || exposed.Sign() <= 0 {
+		return nil
+	}
+	withoutExtra := saved.Add(t.Arm.ExtraWork).Sub(t.Baseline.ExtraWork)
+	return new(math.Round(withoutExtra.Float()/exposed.Float()*1e4) / 1e4)
+}
+
+func (t *pairTally) strata(label string) []report.Stratum {
+	all := []report.Stratum{}
+	for sort, by := range [numSorts]string{byProvider: "provider", bySource: "source", byTurns: "turns", byLabel: "label:" + label} {
+		values := slices.SortedFunc(maps.Keys(t.Strata[sort]), func(a, b string) int {
+			if sort == byTurns {
+				return slices.Index(lengths, a) - slices.Index(lengths, b)
+			}
+			return cmp.Compare(a, b)
+		})
+		for _, value := range values {
+			saving := t.Strata[sort][value].Saving()
+			all = append(all, report.Stratum{By: by, Value: value, Saving: saving, Losing: saving.SavingUSD.Sign() < 0})
+		}
+	}
+	return all
+}
+
+// cumulative gives the running saving, on at most a few hundred days, the last among them.
+func (t *pairTally) cumulative() []report.DaySaving {
+	const most = 400
+	days := slices.Sorted(maps.Keys(t.Days))
+	points := []report.DaySaving{}
+	var total model.USD
+	for i, day := range days {
+		if total = total.Add(t.Days[day]); (len(days)-1-i)%(len(days)/most+1) == 0 {
+			points = append(points, report.DaySaving{Date: day, SavingUSD: total})
+		}
+	}
+	return points
+}
+
+func topFive(c *report.Comparison) *float64 {
+	leaders := c.Best
+	if c.SavingUSD.Sign() < 0 {
+		leaders = c.Worst
+	}
+	var carried model.USD
+	for _, s := range leaders[:min(5, len(leaders))] {
+		carried = carried.Add(s.SavingUSD)
+	}
+	return report.Percent(carried.Float(), c.SavingUSD.Float())
+}
+
+// simulatorError applies the back-test's error, call by call, to what either arm simulated.
+func simulatorError(r *report.Run, c *report.Comparison) *model.USD {
+	if len(r.Backtest) == 0 {
+		return nil
+	}
+	all := r.Backtest[len(r.Backtest)-1]
+	if all.ActualUSD.Sign() == 0 {
+		return nil
+	}
+	simulated := r.Arm(c.Arm).SimulatedUSD.Add(r.Arm(c.Baseline).SimulatedUSD)
+	return new(model.USDOf(simulated.Decimal().Mul(all.ErrorUSD.Decimal()).DivRound(all.ActualUSD.Decimal(), 6)))
+}

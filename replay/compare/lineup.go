@@ -1,0 +1,110 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay"
+)
+
+// extremes are the ends of the cost model's range.
+var extremes = [...]struct {
+	name  string
+	apply func(*policy.Assumptions)
+}{
+	{"returns-warm", func(a *policy.Assumptions) {
+		a.ReturnWithinAnthropic, a.ReturnWithinOpenAI = model.MaxCount, model.MaxCount
+	}},
+	{"returns-cold", func(a *policy.Assumptions) { a.ReturnWithinAnthropic, a.ReturnWithinOpenAI = 0, 0 }},
+	{"effort-saves-nothing", func(a *policy.Assumptions) {
+		for effort := range a.EffortOutput {
+			a.EffortOutput[effort] = decimal.NewFromInt(1)
+		}
+	}},
+}
+
+// A lineup is the arms of a comparison, and which is set against which.
+type lineup struct {
+	Options
+	// arms are those that a report shows, and then their twins under the extremes.
+	arms  []replay.Arm
+	shown int
+	order []int // in which a report shows them
+
+	fixed     [2]int // strong and balanced
+	hindsight int    // 0 if there is none
+	pairs     []pair
+	twins     map[int]int // the first of an arm's twins
+}
+
+// subject is the arm of the first policy.
+const subject = 0
+
+type pair struct{ arm, baseline int }
+
+func newLineup(opts Options) (*lineup, error) {
+	opts.Options = opts.WithDefaults()
+	if opts.Ledger != nil {
+		opts.Workers = 1 // so that the rows come in one order
+	}
+	var err error
+	if opts.Policies, err = replay.Distinct(opts.Policies); err != nil {
+		return nil, err
+	}
+	l := &lineup{Options: opts, twins: map[int]int{}}
+	first := opts.Policies[0]
+	add := func(arm replay.Arm) int {
+		arm.Itemize = opts.Ledger != nil
+		l.arms, l.order = append(l.arms, arm), append(l.order, len(l.arms))
+		return len(l.arms) - 1
+	}
+
+	// The engine describes the traces by its first arm; a report shows it later.
+	add(replay.Gate.Under(first))
+	add(replay.Recorded.Under(first))
+	add(replay.Repriced.Under(first))
+	l.fixed = [2]int{add(replay.FixedStrong.Under(first)), add(replay.FixedBalanced.Under(first))}
+	add(replay.FixedCheap.Under(first))
+	add(replay.EffortOnly.Under(first))
+	l.order = append(l.order[1:], subject)
+	l.pairs = []pair{{subject, l.fixed[0]}, {subject, l.fixed[1]}}
+	for _, p := range opts.Policies[1:] {
+		l.pairs = append(l.pairs, pair{subject, add(replay.Gate.Under(p))})
+	}
+	if opts.External != nil {
+		arm := replay.Custom.Under(first)
+		arm.Router = opts.External
+		external := add(arm)
+		l.pairs = append(l.pairs, pair{external, l.fixed[0]}, pair{external, l.fixed[1]}, pair{external, subject})
+	}
+	add(replay.PerCall.Under(first))
+	if opts.Hindsight {
+		l.hindsight = add(replay.Hindsight.Under(first))
+	}
+	l.shown = len(l.arms)
+	l.addTwins()
+	return l, l.checkBaselines()
+}
+
+// addTwins replays every arm of a pair again under each extreme.
+func (l *lineup) addTwins() {
+	var assumptions [len(extremes)]policy.Assumptions
+	for i, extreme := range extremes {
+		assumptions[i] = *l.Assumptions
+		extreme.apply(&assumptions[i])
+	}
+	for arm := range l.shown {
+		if !slices.ContainsFunc(l.pairs, func(p pair) bool { return p.arm == arm || p.baseline == arm }) {
+			continue
+		}
+		l.twins[arm] = len(l.arms)
+		for i := range assumptions {
+			twin := l.arms[arm]
+			twin.Assumptions, twin.Brief, twin.Itemize = &assumptions[i], true, false
+			l.arms = append(l.arms, twin)
+		}
+	}
+}

@@ -1,0 +1,164 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/stats"
+)
+
+const (
+	// maxUnits is the number of sessions past which the bootstrap pools them.
+	maxUnits = 1024
+	// ranked is the number of best and of worst sessions that a report names.
+	ranked = 10
+)
+
+// The sorts of stratum.
+const (
+	byProvider = iota
+	bySource
+	byTurns
+	byLabel
+	numSorts
+)
+
+// A pairTally adds up the sessions in which an arm and a baseline could price the same calls.
+type pairTally struct {
+	Arm, Baseline        replay.Bill
+	Sessions, LeftOut    int64
+	Complete             stats.Sum
+	Units, CompleteUnits stats.Units
+	Extremes             [len(extremes)]stats.Sum
+
+	Strata          [numSorts]map[string]*stratumTally
+	Winning, Losing int64
+	Loss            model.USD
+	Best, Worst     []report.SessionSaving
+	Days            map[model.Date]model.USD
+}
+
+type stratumTally struct {
+	stats.Sum
+	last int64 // marks the session last counted
+}
+
+func newPairTally() pairTally {
+	t := pairTally{Units: stats.Units{Limit: maxUnits}, CompleteUnits: stats.Units{Limit: maxUnits}, Days: map[model.Date]model.USD{}}
+	for sort := range t.Strata {
+		t.Strata[sort] = map[string]*stratumTally{}
+	}
+	return t
+}
+
+func (t *pairTally) count(l *lineup, p pair, s *session) {
+	arm, baseline := &s.bills[p.arm], &s.bills[p.baseline]
+	if arm.Unpriced != baseline.Unpriced {
+		t.LeftOut++
+		return
+	}
+	t.Sessions++
+	t.Arm.Add(arm)
+	t.Baseline.Add(baseline)
+	t.Units.Add(s.unit, arm.Known, baseline.Known)
+	if arm.UnknownCalls+baseline.UnknownCalls == 0 {
+		t.Complete.Add(stats.Sum{Sessions: 1, Arm: arm.Known, Baseline: baseline.Known})
+		t.CompleteUnits.Add(s.unit, arm.Known, baseline.Known)
+	}
+	armTwins, baselineTwins := s.bills[l.twins[p.arm]:], s.bills[l.twins[p.baseline]:]
+	for i := range t.Extremes {
+		t.Extremes[i].Add(stats.Sum{Sessions: 1, Arm: armTwins[i].Known, Baseline: baselineTwins[i].Known})
+	}
+	for _, slice := range s.Slices {
+		t.countStrata(l, p, s, slice)
+	}
+
+	saved := baseline.Known.Sub(arm.Known)
+	t.Days[s.Began.Date()] = t.Days[s.Began.Date()].Add(saved)
+	one := report.SessionSaving{Session: s.Session.ID, Calls: s.calls, Switches: arm.Switches, BaselineUSD: baseline.Known, SavingUSD: saved}
+	switch saved.Sign() {
+	case 1:
+		t.Winning, t.Best = t.Winning+1, rank(t.Best, one, -1)
+	case -1:
+		t.Losing, t.Loss, t.Worst = t.Losing+1, t.Loss.Sub(saved), rank(t.Worst, one, 1)
+	}
+}
+
+func (t *pairTally) countStrata(l *lineup, p pair, s *session, slice *replay.Slice) {
+	values := [numSorts]string{byProvider: slice.Provider, bySource: "real", byTurns: lengthOf(s.turns), byLabel: slice.Label}
+	if slice.Synthetic {
+		values[bySource] = model.Synthetic
+	}
+	for sort, value := range values {
+		if sort == byLabel && l.By == "" {
+			continue
+		}
+		stratum := t.stratum(sort, value)
+		sum := stats.Sum{Arm: slice.Bills[p.arm].Known, Baseline: slice.Bills[p.baseline].Known}
+		if stratum.last != t.Sessions {
+			stratum.last, sum.Sessions = t.Sessions, 1
+		}
+		stratum.Add(sum)
+	}
+}
+
+// lengths are the strata of sessions by their number of turns.
+var lengths = []string{"1", "2-4", "5-12", "13 or more"}
+
+func lengthOf(turns int64) string {
+	i, _ := slices.BinarySearch([]int64{1, 4, 12}, turns)
+	return lengths[i]
+}
+
+func (t *pairTally) stratum(sort int, value string) *stratumTally {
+	s := t.Strata[sort][value]
+	if s == nil {
+		s = new(stratumTally)
+		t.Strata[sort][value] = s
+	}
+	return s
+}
+
+// rank inserts a session into a short list that is in rising (+1) or falling (-1) order of saving.
+func rank(list []report.SessionSaving, s report.SessionSaving, order int) []report.SessionSaving {
+	i, _ := slices.BinarySearchFunc(list, s, func(a, b report.SessionSaving) int {
+		if c := a.SavingUSD.Cmp(b.SavingUSD); c != 0 {
+			return order * c
+		}
+		return cmp.Compare(a.Session, b.Session)
+	})
+	if i == ranked {
+		return list
+	}
+	return slices.Insert(list[:min(len(list), ranked-1)], i, s)
+}
+
+func (t *pairTally) merge(u *pairTally) {
+	t.Arm.Add(&u.Arm)
+	t.Baseline.Add(&u.Baseline)
+	t.Sessions, t.LeftOut = t.Sessions+u.Sessions, t.LeftOut+u.LeftOut
+	t.Complete.Add(u.Complete)
+	t.Units.Merge(&u.Units)
+	t.CompleteUnits.Merge(&u.CompleteUnits)
+	for i := range t.Extremes {
+		t.Extremes[i].Add(u.Extremes[i])
+	}
+	for sort, strata := range u.Strata {
+		for value, s := range strata {
+			t.stratum(sort, value).Add(s.Sum)
+		}
+	}
+	t.Winning, t.Losing, t.Loss = t.Winning+u.Winning, t.Losing+u.Losing, t.Loss.Add(u.Loss)
+	for _, s := range u.Best {
+		t.Best = rank(t.Best, s, -1)
+	}
+	for _, s := range u.Worst {
+		t.Worst = rank(t.Worst, s, 1)
+	}
+	for day, saved := range u.Days {
+		t.Days[day] = t.Days[day].Add(saved)
+	}
+}

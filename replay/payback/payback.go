@@ -1,0 +1,141 @@
+// Package payback says when a switch of model repays the prompt cache that it throws
+// away. It needs no traces.
+package payback
+
+import (
+	"fmt"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// The call that is assumed where no traces give one.
+const (
+	DefaultGrowth = 2000
+	DefaultOutput = 500
+)
+
+// horizon is the most calls that are looked ahead.
+const horizon = 1000
+
+// A Switch is a move from a model whose cache is warm to one whose cache is not. Its
+// counts are in the tokens of From.
+type Switch struct {
+	From, To *model.Spec
+	Day      model.Date // whose prices are paid
+
+	Context        int64 // what From has cached
+	Growth, Output int64 // what each further call adds to the prompt, and emits
+	SharedPrefix   int64 // what To has cached all the same
+	LongLifetime   bool
+	// SameTokenizer takes counts as equal on both models.
+	SameTokenizer bool
+}
+
+// Report works out the cost of staying and of switching, call by call.
+func Report(s Switch) (*report.Payback, error) {
+	rows, err := s.rows(false)
+	if err != nil {
+		return nil, err
+	}
+	p := &report.Payback{
+		From: s.From.Name, To: s.To.Name, PricesAt: s.Day, Context: s.Context, Growth: s.Growth, Output: s.Output,
+		SharedPrefix: s.SharedPrefix, LongLifetime: s.LongLifetime, RepaidOnCall: repaidOn(rows), Horizon: int64(len(rows)),
+	}
+	landmark := map[int64]bool{1: true, 2: true, 3: true, 5: true, 10: true, 20: true, 50: true, 100: true}
+	if call := p.RepaidOnCall; call != nil {
+		landmark[*call-1], landmark[*call] = true, true
+	}
+	for _, row := range rows {
+		if landmark[row.Calls] {
+			p.Rows = append(p.Rows, row)
+		}
+	}
+	return p, nil
+}
+
+// RepaidOnCall gives the first call by which the switch has cost no more than staying,
+// or nil if there is none within 1,000 calls and both models' windows.
+func RepaidOnCall(s Switch) (*int64, error) {
+	rows, err := s.rows(true)
+	return repaidOn(rows), err
+}
+
+func repaidOn(rows []report.PaybackRow) *int64 {
+	for _, row := range rows {
+		if !row.Stay.Less(row.Switch) {
+			return &row.Calls
+		}
+	}
+	return nil
+}
+
+// rows gives the running costs, up to the horizon or to the call that repays.
+func (s *Switch) rows(untilRepaid bool) ([]report.PaybackRow, error) {
+	from, err := s.pricer(s.From)
+	if err != nil {
+		return nil, err
+	}
+	to, err := s.pricer(s.To)
+	if err != nil {
+		return nil, err
+	}
+	convert := s.converter()
+	var rows []report.PaybackRow
+	var row report.PaybackRow
+	for read, held := s.Context, min(s.SharedPrefix, s.Context); row.Calls < horizon; read, held = read+s.Growth, read+s.Growth {
+		prompt := read + s.Growth
+		if !fits(s.From, prompt) || !fits(s.To, convert(prompt)) {
+			break
+		}
+		row.Calls++
+		row.Stay = row.Stay.Add(from(read, s.Growth, s.Output))
+		row.SameTokens = row.SameTokens.Add(to(read, s.Growth, s.Output))
+		row.Switch = row.Switch.Add(to(convert(held), convert(prompt)-convert(held), convert(s.Output)))
+		if rows = append(rows, row); untilRepaid && !row.Stay.Less(row.Switch) {
+			break
+		}
+	}
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("a context of %d tokens does not fit the windows of both %s and %s; take a smaller one", s.Context, s.From.Name, s.To.Name)
+	}
+	return rows, nil
+}
+
+func fits(spec *model.Spec, prompt int64) bool { return spec.Window == 0 || prompt <= spec.Window }
+
+func (s *Switch) converter() func(int64) int64 {
+	if s.SameTokenizer {
+		return func(n int64) int64 { return n }
+	}
+	thousand := decimal.NewFromInt(1000)
+	to, from := s.To.Tokenizer.Mul(thousand).IntPart(), max(1, s.From.Tokenizer.Mul(thousand).IntPart())
+	return func(n int64) int64 { return n * to / from }
+}
+
+// pricer gives the price of one call on a model, at the tier that its prompt falls in.
+func (s *Switch) pricer(spec *model.Spec) (func(read, written, output int64) model.USD, error) {
+	price := spec.PriceOn(s.Day)
+	if price == nil {
+		return nil, fmt.Errorf("%s has no price on %s; pick another day", spec.Name, s.Day)
+	}
+	write := model.CacheWrite
+	if s.LongLifetime {
+		write = model.CacheWriteLong
+	}
+	needed := model.Tokens{model.CacheRead: 1, model.Output: 1}
+	needed[write] = 1
+	base, long := price.Rates.Card(), price.LongRates.Card()
+	if !base.Covers(&needed) || price.LongAbove > 0 && !long.Covers(&needed) {
+		return nil, fmt.Errorf("the answer is UNKNOWN: %s lacks a rate for cache reads, writes or output; add it in a price file", spec.Name)
+	}
+	return func(read, written, output int64) model.USD {
+		tokens := model.Tokens{model.CacheRead: read, model.Output: output}
+		if tokens[write] = written; price.LongAbove > 0 && read+written > price.LongAbove {
+			return long.Cost(&tokens).Known
+		}
+		return base.Cost(&tokens).Known
+	}, nil
+}
