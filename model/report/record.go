@@ -43,6 +43,7 @@ func records() map[string]Record {
 		new(Explanation),
 		new(Payback),
 		new(Backtest),
+		new(Savings),
 	} {
 		all[r.kind()] = r
 	}

@@ -1,0 +1,71 @@
+package report
+
+import "github.com/replay/replay/model"
+
+// Savings is a router's same-token estimate: the tokens that were used, priced on
+// the models that served them and on their baselines. Where there is no estimate
+// every figure is null, and NoEstimate says why.
+type Savings struct {
+	Header
+	Text        *string    `json:"savings"`   // as a status bar shows it
+	SavedUSD    *model.USD `json:"saved_usd"` // negative where routing cost more
+	BaselineUSD *model.USD `json:"baseline_usd"`
+	ServedUSD   *model.USD `json:"served_usd"`
+	SavedPct    *float64   `json:"saved_pct"`
+	*CacheAware            // nil for a usage file, which does not show the cache
+
+	NoEstimate []string `json:"no_estimate,omitempty"`
+	Routes     []Route  `json:"routes"` // largest baseline first
+	// SessionStart is set if calls before a user's switch were measured against the
+	// session's start model.
+	SessionStart bool   `json:"baseline_session_start"`
+	PricesAt     string `json:"prices_at"` // a date, or recorded
+	Notes        []Note `json:"notes"`
+}
+
+func (*Savings) kind() string { return "savings" }
+
+// A Route is the tokens that one model served in the place of another, or of itself.
+type Route struct {
+	Baseline    string    `json:"baseline"`
+	Served      string    `json:"served"`
+	Tokens      Tokens    `json:"tokens"`
+	BaselineUSD model.USD `json:"baseline_usd"`
+	ServedUSD   model.USD `json:"served_usd"`
+}
+
+// CacheAware is the saving against a replay of every call on its baseline model.
+// Its figures are null if either cost is UNKNOWN.
+type CacheAware struct {
+	ReplaySavedUSD    *model.USD `json:"cache_aware_saved_usd"`
+	ReplayBaselineUSD *model.USD `json:"cache_aware_baseline_usd"`
+	ReplayServedUSD   *model.USD `json:"cache_aware_served_usd"`
+	ReplaySavedPct    *float64   `json:"cache_aware_saved_pct"`
+	Gap               *Gap       `json:"gap"`
+}
+
+// A Gap splits the cache-aware saving less the same-token one by cause.
+type Gap struct {
+	Cache      model.USD `json:"cache_usd"`      // the baseline would have read more from the cache, or less
+	Tokenizers model.USD `json:"tokenizers_usd"` // it counts the same text as more tokens, or fewer
+	Jev        model.USD `json:"jev_usd"`        // it would not have asked the classifier
+	// Other is long-context and service tiers, effort levels, and the lifetime of
+	// writes with no split.
+	Other model.USD `json:"other_usd"`
+}
+
+func (s *Savings) check(f *faults) {
+	if s.SavedUSD == nil || s.BaselineUSD == nil || s.ServedUSD == nil {
+		return
+	}
+	var baseline, served model.USD
+	for _, r := range s.Routes {
+		baseline, served = baseline.Add(r.BaselineUSD), served.Add(r.ServedUSD)
+	}
+	equal(f, "baseline_usd", *s.BaselineUSD, baseline)
+	equal(f, "served_usd", *s.ServedUSD, served)
+	equal(f, "saved_usd", *s.SavedUSD, baseline.Sub(served))
+	if c := s.CacheAware; c != nil && c.ReplaySavedUSD != nil && c.Gap != nil {
+		equal(f, "cache_aware_saved_usd", *c.ReplaySavedUSD, sum(*s.SavedUSD, c.Gap.Cache, c.Gap.Tokenizers, c.Gap.Jev, c.Gap.Other))
+	}
+}

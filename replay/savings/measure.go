@@ -1,0 +1,97 @@
+package savings
+
+import (
+	"context"
+
+	"github.com/replay/replay/model"
+)
+
+// A measurer stands between a source and the engine, so that one pass gives both
+// figures. It takes out side calls, finds the baselines, and adds up the tokens.
+type measurer struct {
+	source model.Source
+	opts   Options
+	desks  []desk                   // by worker
+	deskOf map[*model.Session]*desk // by the session that the engine is given
+}
+
+// A desk holds one worker's session and sums.
+type desk struct {
+	session   model.Session
+	baselines []string // by call
+	sums      tally
+}
+
+func newMeasurer(source model.Source, opts Options) *measurer {
+	m := &measurer{source: source, opts: opts, desks: make([]desk, opts.Workers), deskOf: map[*model.Session]*desk{}}
+	for i := range m.desks {
+		d := &m.desks[i]
+		d.sums, m.deskOf[&d.session] = tally{}, d
+	}
+	return m
+}
+
+// Each makes a measurer a model.Source.
+func (m *measurer) Each(ctx context.Context, workers int, visit func(int, *model.Session) error) error {
+	return m.source.Each(ctx, workers, func(worker int, s *model.Session) error {
+		d := &m.desks[worker]
+		d.session.ID, d.session.Calls = s.ID, withoutSideCalls(d.session.Calls[:0], s.Calls)
+		d.baselines = baselines(d.baselines[:0], d.session.Calls, &m.opts)
+		for i := range d.session.Calls {
+			d.add(&d.session.Calls[i], d.baselines[i], &m.opts)
+		}
+		return visit(worker, &d.session)
+	})
+}
+
+// baseline tells the engine which model to serve a call on.
+func (m *measurer) baseline(s *model.Session, call int) string { return m.deskOf[s].baselines[call] }
+
+func (m *measurer) tally() tally {
+	all := tally{}
+	for i := range m.desks {
+		for r, u := range m.desks[i].sums {
+			all.at(r).add(u)
+		}
+	}
+	return all
+}
+
+// withoutSideCalls appends the calls that count. A compaction that a side call
+// marked passes to the thread's next call.
+func withoutSideCalls(kept, calls []model.Call) []model.Call {
+	compacted := "" // the thread
+	for _, c := range calls {
+		if c.Kind != model.Side {
+			c.Compacted, compacted = c.Compacted || c.Thread == compacted, ""
+			kept = append(kept, c)
+		} else if c.Compacted {
+			compacted = c.Thread
+		}
+	}
+	return kept
+}
+
+func (d *desk) add(c *model.Call, baseline string, opts *Options) {
+	if c.Status == model.Rejected || c.Time < opts.Since || opts.Until != 0 && c.Time >= opts.Until {
+		return
+	}
+	day := opts.PricesAt
+	if opts.RecordedPrices {
+		day = c.Time.Date()
+	}
+	u := d.sums.at(route{baseline, c.Model, day})
+	switch {
+	case !c.Uncached.Known() || !c.CacheRead.Known() || !c.Output.Known():
+		u.uncounted++
+	case c.OutputPartial:
+		u.partial++
+	case !c.CacheWrite.Known():
+		u.writesUnseen++
+	}
+	long := c.CacheWriteLong.Or(c.CacheWrite.Or(0)) // the router's rule for a write with no split
+	u.tokens.Add(&model.Tokens{
+		model.Uncached: c.Uncached.Or(0), model.CacheRead: c.CacheRead.Or(0), model.Output: c.Output.Or(0),
+		model.CacheWrite: max(0, c.CacheWrite.Or(0)-long), model.CacheWriteLong: long,
+	})
+}

@@ -1,0 +1,99 @@
+// Package savings gives the estimate that routers show their users: the tokens
+// that were used, priced once on the model that served them and once on a baseline.
+//
+// That estimate takes for granted that the baseline would have read just as much
+// from the prompt cache, which a switch of model makes untrue. On traces the
+// package therefore also replays every call on its baseline, and says where the
+// two figures part.
+//
+// A partial figure is never given. If anything cannot be priced there is no
+// estimate, and the result says why.
+package savings
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+)
+
+// Options say how to measure. The zero value measures a main-thread call against
+// itself, and a subagent's against the model that the main thread was on.
+type Options struct {
+	replay.Options
+	// SessionStart measures every call before the user's first switch of model
+	// against the model on which the session started.
+	SessionStart bool
+	// StartModel names that model. Traces need it; a usage file has its own, which
+	// this replaces.
+	StartModel string
+}
+
+// ErrNoStartModel refuses SessionStart on traces without a StartModel.
+var ErrNoStartModel = errors.New("traces do not record the model on which a session started")
+
+func (o *Options) prepare() error {
+	o.Options = o.WithDefaults()
+	if o.StartModel != "" && o.Book.Lookup(o.StartModel) == nil {
+		return o.Book.Unknown(o.StartModel)
+	}
+	return nil
+}
+
+// FromUsage gives the estimate over routers' usage files. They hold no times, so
+// Since, Until and RecordedPrices do not apply.
+func FromUsage(files []*model.Usage, opts Options) (*report.Savings, error) {
+	if err := opts.prepare(); err != nil {
+		return nil, err
+	}
+	opts.RecordedPrices = false
+	sums := tally{}
+	var flaws []string
+	for _, u := range files {
+		start := cmp.Or(opts.StartModel, u.StartModel)
+		switch {
+		case u.Flaw != "":
+			flaws = append(flaws, fmt.Sprintf("%s: %s", u.File, u.Flaw))
+		case opts.SessionStart && start == "":
+			flaws = append(flaws, u.File+" names no start_model")
+		default:
+			for _, e := range u.Entries {
+				if opts.SessionStart && e.FollowsStart {
+					e.Baseline = start
+				}
+				sums.at(route{e.Baseline, e.Served, opts.PricesAt}).tokens.Add(&e.Tokens)
+			}
+		}
+	}
+	return sums.estimate(opts, flaws), nil
+}
+
+// FromTraces gives the estimate over recorded sessions, with the cache-aware
+// figure beside it.
+func FromTraces(ctx context.Context, source model.Source, opts Options) (*report.Savings, error) {
+	if err := opts.prepare(); err != nil {
+		return nil, err
+	}
+	if opts.SessionStart && opts.StartModel == "" {
+		return nil, ErrNoStartModel
+	}
+	m := newMeasurer(source, opts)
+	replayed, err := m.replay(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if replayed.totals.Traces().Calls == 0 {
+		return nil, replay.ErrNoCalls
+	}
+	s := m.tally().estimate(opts, nil)
+	s.CacheAware = &report.CacheAware{}
+	if s.SavedUSD != nil {
+		replayed.describe(s)
+	}
+	s.Notes = append(s.Notes, opts.Input.Notes...)
+	return s, nil
+}

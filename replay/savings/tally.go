@@ -1,0 +1,152 @@
+package savings
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/pricebook"
+)
+
+// A tally adds up tokens by what decides their two prices.
+type tally map[route]*use
+
+type route struct {
+	baseline, served string // as they were spelt
+	day              model.Date
+}
+
+type use struct {
+	tokens model.Tokens
+	// These count the calls whose tokens are not all known.
+	uncounted, partial, writesUnseen int64
+}
+
+func (t tally) at(r route) *use {
+	if t[r] == nil {
+		t[r] = &use{}
+	}
+	return t[r]
+}
+
+func (u *use) add(v *use) {
+	u.tokens.Add(&v.tokens)
+	u.uncounted, u.partial, u.writesUnseen = u.uncounted+v.uncounted, u.partial+v.partial, u.writesUnseen+v.writesUnseen
+}
+
+// estimate prices the tally, unless it or the input has a flaw.
+func (t tally) estimate(opts Options, flaws []string) *report.Savings {
+	p := pricing{Options: &opts, routes: map[[2]string]*report.Route{}, unpriced: map[string]bool{}}
+	for r, u := range t {
+		p.add(r, u)
+	}
+	s := &report.Savings{
+		Routes: []report.Route{}, SessionStart: opts.SessionStart, PricesAt: opts.PricesAt.String(),
+		NoEstimate: append(flaws, p.flaws()...), Notes: []report.Note{},
+	}
+	if opts.RecordedPrices {
+		s.PricesAt = "recorded"
+	}
+	var baseline, served model.USD
+	var rerouted bool
+	for _, r := range p.routes {
+		baseline, served, rerouted = baseline.Add(r.BaselineUSD), served.Add(r.ServedUSD), rerouted || r.Served != r.Baseline
+	}
+	switch {
+	case len(s.NoEstimate) > 0:
+	case !rerouted:
+		s.NoEstimate = []string{"nothing ran on a model other than its baseline"}
+	case baseline.Sign() == 0:
+		s.NoEstimate = []string{"the baseline costs nothing, so the saving is no share of it"}
+	default:
+		saved := baseline.Sub(served)
+		s.Text, s.SavedUSD, s.BaselineUSD, s.ServedUSD = new(statusText(saved, baseline)), &saved, &baseline, &served
+		s.SavedPct, s.Routes = report.Percent(saved.Float(), baseline.Float()), p.sortedRoutes()
+	}
+	return s
+}
+
+// A pricing is a tally on its way to dollars.
+type pricing struct {
+	*Options
+	routes   map[[2]string]*report.Route
+	unpriced map[string]bool // the reasons
+	unknown  use
+}
+
+func (p *pricing) add(r route, u *use) {
+	p.unknown.uncounted += u.uncounted
+	p.unknown.partial += u.partial
+	if u.tokens == (model.Tokens{}) {
+		return
+	}
+	served := p.rates(r.served, r.day, &u.tokens, "some tokens were served by a model with no name")
+	if served[model.CacheWrite].Valid {
+		p.unknown.uncounted += u.writesUnseen
+	}
+	baseline := p.rates(r.baseline, r.day, &u.tokens, "some tokens have no baseline: the model of their main thread is not known")
+
+	key := [2]string{p.name(r.baseline), p.name(r.served)}
+	if p.routes[key] == nil {
+		p.routes[key] = &report.Route{Baseline: key[0], Served: key[1]}
+	}
+	line, baselineCard, servedCard := p.routes[key], baseline.Card(), served.Card()
+	line.BaselineUSD = line.BaselineUSD.Add(baselineCard.Cost(&u.tokens).Known)
+	line.ServedUSD = line.ServedUSD.Add(servedCard.Cost(&u.tokens).Known)
+	line.Tokens.Uncached += u.tokens[model.Uncached]
+	line.Tokens.CacheRead += u.tokens[model.CacheRead]
+	line.Tokens.CacheWrite += u.tokens.Written()
+	line.Tokens.Output += u.tokens[model.Output]
+}
+
+var classNames = [model.Classes]string{"input", "cache reads", "cache writes", "long cache writes", "output"}
+
+// rates gives a model's base rates, and notes why if they cannot price the tokens.
+func (p *pricing) rates(name string, day model.Date, tokens *model.Tokens, unnamed string) (rates model.Rates) {
+	spec := p.Book.Lookup(name)
+	switch {
+	case name == "":
+		p.unpriced[unnamed] = true
+	case spec == nil:
+		p.unpriced[report.Sprintf("model %.200q has no price; to price it, pass --prices with a CSV file of these lines:\n%s",
+			name, pricebook.MissingLine(name))] = true
+	case spec.PriceOn(day) == nil:
+		p.unpriced[report.Sprintf("%s has no price on %s", spec.Name, day)] = true
+	default:
+		rates = spec.PriceOn(day).Rates
+		card := rates.Card()
+		for class := range model.Classes {
+			if tokens[class] > 0 && !card.Has(class) {
+				p.unpriced[report.Sprintf("%s has no rate for %s", spec.Name, classNames[class])] = true
+			}
+		}
+	}
+	return rates
+}
+
+func (p *pricing) flaws() []string {
+	const most = 5
+	flaws := slices.Sorted(maps.Keys(p.unpriced))
+	if len(flaws) > most {
+		flaws = append(flaws[:most], report.Sprintf("%d more prices are missing", len(flaws)-most))
+	}
+	if n := p.unknown.uncounted; n > 0 {
+		flaws = append(flaws, report.Sprintf("a token count is missing in %d of the calls", n))
+	}
+	if n := p.unknown.partial; n > 0 {
+		flaws = append(flaws, report.Sprintf("the output was logged only in part in %d of the calls", n))
+	}
+	return flaws
+}
+
+func (p *pricing) sortedRoutes() (routes []report.Route) {
+	for _, r := range p.routes {
+		routes = append(routes, *r)
+	}
+	slices.SortFunc(routes, func(a, b report.Route) int {
+		return cmp.Or(b.BaselineUSD.Cmp(a.BaselineUSD), cmp.Compare(a.Baseline, b.Baseline), cmp.Compare(a.Served, b.Served))
+	})
+	return routes
+}
