@@ -25,9 +25,6 @@ const (
 	numFacts
 )
 
-// inferredLabel marks a call whose signal was inferred from a router's log.
-const inferredLabel = "jev_inferred"
-
 // runSums are everything that a run adds up.
 type runSums struct {
 	Arms        []sums
@@ -156,7 +153,7 @@ func (w *worker) surveySignals() {
 			facts[missingSignals]++
 		default:
 			facts[recordedSignals]++
-			if first.Labels.Get(inferredLabel) != "" {
+			if first.Labels.Get(model.InferredLabel) != "" {
 				facts[inferredSignals]++
 			}
 		}

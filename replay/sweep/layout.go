@@ -1,0 +1,177 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay"
+)
+
+const (
+	pricePrefix    = "prices."
+	maxPriceFactor = 1000
+)
+
+// A layout is the arms of a sweep.
+type layout struct {
+	Options
+	arms []replay.Arm
+	// points are the starting policy, then the grid's.
+	points    []point
+	hindsight int
+
+	books       map[string]*pricebook.Book
+	assumptions map[string]*policy.Assumptions
+	fixed       map[string][2]int
+}
+
+type point struct {
+	arm      int
+	fixed    [2]int // the arms fixed-strong and fixed-balanced, under the point's own keys
+	settings []policy.Setting
+	// ground is equal for points whose costs can be ranked against each other.
+	ground string
+}
+
+func isPrice(key string) bool      { return strings.HasPrefix(key, pricePrefix) }
+func isAssumption(key string) bool { return assumptionKeys.Has(key) }
+
+var assumptionKeys policy.Assumptions
+
+// movesGround reports whether a key changes the models, their prices or the cost model,
+// and not just the gate.
+func movesGround(key string) bool {
+	return isPrice(key) || strings.HasPrefix(key, "tiers.") || isAssumption(key)
+}
+
+// movesFixed reports whether a key of the gate is one that the fixed arms read too.
+func movesFixed(key string) bool {
+	return slices.Contains([]string{"base_effort", "allow_long", "subagents"}, key)
+}
+
+func newLayout(opts Options) (*layout, error) {
+	opts.Options, opts.By = opts.WithDefaults(), ""
+	if len(opts.Grid) == 0 {
+		return nil, errors.New("nothing is varied; give a key and its values, such as remaining_turns=1:10:1")
+	}
+	l := &layout{Options: opts, books: map[string]*pricebook.Book{}, assumptions: map[string]*policy.Assumptions{}, fixed: map[string][2]int{}}
+	sorts := map[string]keySort{}
+	for _, axis := range opts.Grid {
+		sorts[axis.Key] = keySort{isPrice(axis.Key), isAssumption(axis.Key), movesGround(axis.Key), movesFixed(axis.Key)}
+	}
+	if err := l.addPoint(nil, sorts); err != nil {
+		return nil, err
+	}
+	for i := range opts.Grid.Size() {
+		if err := l.addPoint(opts.Grid.Point(i), sorts); err != nil {
+			return nil, err
+		}
+	}
+	if opts.Hindsight {
+		l.hindsight = l.addArm(replay.Hindsight.Under(opts.Policy))
+	}
+	return l, nil
+}
+
+type keySort struct{ price, assumption, ground, fixed bool }
+
+func (l *layout) addArm(arm replay.Arm) int {
+	arm.Brief = true
+	l.arms = append(l.arms, arm)
+	return len(l.arms) - 1
+}
+
+func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) error {
+	arm := replay.Gate.Under(l.Policy)
+	var prices, assumed, ground, fixed []policy.Setting
+	for _, s := range settings {
+		sort := sorts[s.Key]
+		switch {
+		case sort.price:
+			prices = append(prices, s)
+		case sort.assumption:
+			assumed = append(assumed, s)
+		default:
+			if err := arm.Policy.Set(s.Key, s.Value); err != nil {
+				return l.withAllKeys(err, s.Key)
+			}
+		}
+		if sort.ground {
+			ground = append(ground, s)
+		}
+		if sort.ground || sort.fixed {
+			fixed = append(fixed, s)
+		}
+	}
+	var err error
+	if arm.Book, err = shared(l.books, prices, l.scaleBook); err != nil {
+		return err
+	}
+	if arm.Assumptions, err = shared(l.assumptions, assumed, l.assume); err != nil {
+		return err
+	}
+	p := point{arm: l.addArm(arm), settings: settings, ground: fmt.Sprint(ground)}
+	p.fixed, err = shared(l.fixed, fixed, func([]policy.Setting) (arms [2]int, _ error) {
+		for i, kind := range []replay.Kind{replay.FixedStrong, replay.FixedBalanced} {
+			baseline := kind.Under(arm.Policy)
+			baseline.Book, baseline.Assumptions = arm.Book, arm.Assumptions
+			arms[i] = l.addArm(baseline)
+		}
+		return arms, nil
+	})
+	l.points = append(l.points, p)
+	return err
+}
+
+// shared builds a value once for each distinct list of settings.
+func shared[V any](built map[string]V, settings []policy.Setting, build func([]policy.Setting) (V, error)) (V, error) {
+	key := fmt.Sprint(settings)
+	if v, ok := built[key]; ok {
+		return v, nil
+	}
+	v, err := build(settings)
+	built[key] = v
+	return v, err
+}
+
+func (l *layout) scaleBook(factors []policy.Setting) (*pricebook.Book, error) {
+	book := l.Book
+	for _, s := range factors {
+		factor, err := model.ParseDecimal(s.Value)
+		if err != nil || factor.IsNegative() || factor.InexactFloat64() > maxPriceFactor {
+			return nil, fmt.Errorf("%s: %.40q is not a factor from 0 to %d", s.Key, s.Value, maxPriceFactor)
+		}
+		if book, err = book.Scale(strings.TrimPrefix(s.Key, pricePrefix), factor); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Key, err)
+		}
+	}
+	return book, nil
+}
+
+func (l *layout) assume(settings []policy.Setting) (*policy.Assumptions, error) {
+	a := *l.Assumptions
+	for _, s := range settings {
+		if err := a.Set(s.Key, s.Value); err != nil {
+			return nil, err
+		}
+	}
+	return &a, nil
+}
+
+// withAllKeys widens the advice on an unknown key to every key that can be varied.
+func (l *layout) withAllKeys(err error, key string) error {
+	unknown, ok := errors.AsType[*model.UnknownNameError](err)
+	if !ok || unknown.Name != key {
+		return err
+	}
+	valid := append(unknown.Valid, pricePrefix+"MODEL")
+	for _, s := range l.Assumptions.Settings() {
+		valid = append(valid, s.Key)
+	}
+	return &model.UnknownNameError{What: "key", Name: key, Valid: valid}
+}

@@ -1,0 +1,102 @@
+package sweep
+
+import (
+	"reflect"
+
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/pareto"
+)
+
+var fixedNames = [2]string{report.FixedStrong, report.FixedBalanced}
+
+func (j *job) report() (*report.Sweep, error) {
+	s := &report.Sweep{Traces: j.totals.Traces(), Start: j.point(0), Provenance: j.totals.Provenance(j.Policy)}
+	if s.Traces.Calls == 0 {
+		return nil, replay.ErrNoCalls
+	}
+	s.Provenance.Seed = j.Seed
+	for _, arm := range j.points[0].fixed {
+		s.Baselines = append(s.Baselines, j.totals.Brief(arm))
+	}
+	if j.Hindsight {
+		s.Baselines = append(s.Baselines, j.totals.Brief(j.hindsight))
+	}
+	for i := 1; i < len(j.points); i++ {
+		s.Points = append(s.Points, j.point(i))
+	}
+	j.markFrontier(s.Points)
+
+	var n report.Notes
+	j.recommend(s, &n)
+	stride := len(s.Points)
+	for _, axis := range j.Grid {
+		stride /= len(axis.Values)
+		a := report.Axis{Key: axis.Key, Values: axis.Values, Inert: inert(s.Points, stride, len(axis.Values))}
+		if s.Axes = append(s.Axes, a); a.Inert {
+			n.Add("inert-key", "%s changed no decision and no cost on these traces.%s", a.Key, whyInert(a.Key, &s.Traces))
+		}
+	}
+	s.Notes = append(n, j.totals.Notes(j.points[0].arm)...)
+	return s, nil
+}
+
+func (j *job) point(i int) report.Point {
+	p := report.Point{Settings: policy.Map(j.points[i].settings), Totals: j.totals.Brief(j.points[i].arm), Savings: map[string]report.Saving{}}
+	for b, name := range fixedNames {
+		sum := j.tally.Splits[train].against(j.layout, i, b)
+		sum.Add(j.tally.Splits[test].against(j.layout, i, b))
+		p.Savings[name] = sum.Saving()
+	}
+	for split, to := range []*report.Split{train: &p.Train, test: &p.Test} {
+		t := &j.tally.Splits[split]
+		*to = report.Split{Saving: t.against(j.layout, i, 0).Saving(), UnderservedPct: t.Arms[j.points[i].arm].UnderservedPct()}
+	}
+	return p
+}
+
+// rankable reports whether a point priced the same calls as fixed-strong in every session.
+// One that did not would look cheap for what it left unpriced.
+func (j *job) rankable(point int) bool {
+	return j.tally.Splits[train].LeftOut[point][0].Sessions+j.tally.Splits[test].LeftOut[point][0].Sessions == 0
+}
+
+// markFrontier finds a frontier among the points of each ground.
+func (j *job) markFrontier(points []report.Point) {
+	grounds := map[string][]*report.Point{}
+	for i := range points {
+		if ground := j.points[i+1].ground; j.rankable(i + 1) {
+			grounds[ground] = append(grounds[ground], &points[i])
+		}
+	}
+	for _, rivals := range grounds {
+		on := pareto.Frontier(len(rivals), func(i int) (cost, underserved float64) {
+			if share := rivals[i].UnderservedPct; share != nil {
+				underserved = *share
+			}
+			return rivals[i].KnownUSD.Float(), underserved
+		})
+		for i, p := range rivals {
+			p.Frontier = on[i]
+		}
+	}
+}
+
+// inert reports whether every step along an axis leaves the totals as they were. Points that
+// differ by one step along it lie stride apart.
+func inert(points []report.Point, stride, values int) bool {
+	for i := range points {
+		if i/stride%values > 0 && !reflect.DeepEqual(points[i].Totals, points[i-stride].Totals) {
+			return false
+		}
+	}
+	return values > 1
+}
+
+func whyInert(key string, traces *report.Traces) string {
+	if (key == "min_confidence" || key == "uncertain_ceiling") && traces.Signals.Recorded == 0 {
+		return " Estimated signals always have a confidence of 1."
+	}
+	return ""
+}

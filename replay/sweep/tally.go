@@ -1,0 +1,123 @@
+package sweep
+
+import (
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/stats"
+)
+
+// The splits of the sessions.
+const (
+	train = iota
+	test
+)
+
+// splitOf holds out three sessions in ten. It reads the hash's top bits, since pooling
+// for the bootstrap reads the bottom ones.
+func splitOf(hash uint64) int {
+	if (hash>>32)%10 < 7 {
+		return train
+	}
+	return test
+}
+
+// A tally is what a sweep needs from single sessions. It adds up in any order, and its
+// size does not grow with their number.
+type tally struct {
+	Splits [2]splitTally
+	// HeldOut has a column for each arm.
+	HeldOut stats.Units
+
+	costs    []model.USD // of the session in hand, by arm
+	unpriced []uint64    // likewise
+}
+
+type splitTally struct {
+	Sessions int64
+	Arms     []armTally
+	// LeftOut is, by point and fixed baseline, the sessions in which only one of the two
+	// could price some calls.
+	LeftOut [][2]stats.Sum
+}
+
+type armTally struct {
+	Known model.USD
+	replay.Counts
+}
+
+func newTally(l *layout) *tally {
+	// The held-out costs take at most about 8 MB, or 64 rows.
+	rows := min(1024, max(64, 500_000/len(l.arms)))
+	t := &tally{HeldOut: stats.Units{Limit: uint64(rows)}, costs: make([]model.USD, len(l.arms)), unpriced: make([]uint64, len(l.arms))}
+	for i := range t.Splits {
+		t.Splits[i] = splitTally{Arms: make([]armTally, len(l.arms)), LeftOut: make([][2]stats.Sum, len(l.points))}
+	}
+	return t
+}
+
+func (t *tally) fits(l *layout) bool {
+	for _, s := range t.Splits {
+		if len(s.Arms) != len(l.arms) || len(s.LeftOut) != len(l.points) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *tally) count(l *layout, o *replay.Outcome) {
+	hash := stats.Hash(o.Session.ID)
+	split := &t.Splits[splitOf(hash)]
+	split.Sessions++
+	clear(t.costs)
+	clear(t.unpriced)
+	var anyUnpriced uint64
+	for _, slice := range o.Slices {
+		for arm := range slice.Bills {
+			bill, sum := &slice.Bills[arm], &split.Arms[arm]
+			sum.Known, t.costs[arm] = sum.Known.Add(bill.Known), t.costs[arm].Add(bill.Known)
+			sum.Add(&bill.Counts)
+			t.unpriced[arm] += bill.Unpriced
+			anyUnpriced |= bill.Unpriced
+		}
+	}
+	if splitOf(hash) == test {
+		t.HeldOut.Add(hash, t.costs...)
+	}
+	if anyUnpriced == 0 {
+		return
+	}
+	for i, p := range l.points {
+		for b, fixed := range p.fixed {
+			if t.unpriced[p.arm] != t.unpriced[fixed] {
+				split.LeftOut[i][b].Add(stats.Sum{Sessions: 1, Arm: t.costs[p.arm], Baseline: t.costs[fixed]})
+			}
+		}
+	}
+}
+
+func (t *tally) merge(u *tally) {
+	for i, from := range u.Splits {
+		to := &t.Splits[i]
+		to.Sessions += from.Sessions
+		for arm, sum := range from.Arms {
+			to.Arms[arm].Known = to.Arms[arm].Known.Add(sum.Known)
+			to.Arms[arm].Add(&sum.Counts)
+		}
+		for p, sums := range from.LeftOut {
+			to.LeftOut[p][0].Add(sums[0])
+			to.LeftOut[p][1].Add(sums[1])
+		}
+	}
+	t.HeldOut.Merge(&u.HeldOut)
+}
+
+// against gives a point's cost and that of one of its fixed baselines, over the split's
+// sessions in which both could price the same calls.
+func (s *splitTally) against(l *layout, point, baseline int) stats.Sum {
+	p, out := &l.points[point], s.LeftOut[point][baseline]
+	return stats.Sum{
+		Sessions: s.Sessions - out.Sessions,
+		Arm:      s.Arms[p.arm].Known.Sub(out.Arm),
+		Baseline: s.Arms[p.fixed[baseline]].Known.Sub(out.Baseline),
+	}
+}
