@@ -1,10 +1,19 @@
-// Package charts draws the records of package report.
+// Package charts draws the records of package report, for a terminal, a pull
+// request, a browser or a spreadsheet.
+//
+// It draws from the record alone and works out no result of its own, so a saved
+// report can be drawn again and every format tells the same story. What is UNKNOWN
+// or estimated is said beside the verdict, and text from a trace stays text.
 package charts
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/render"
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
 
@@ -32,8 +41,39 @@ type Options struct {
 }
 
 // Write writes a record in a format.
-func Write(w io.Writer, r report.Record, _ Format, _ Options) error {
+func Write(w io.Writer, r report.Record, f Format, o Options) error {
+	if f == JSON {
+		return writeJSON(w, r)
+	}
+	d := page(r)
+	if d == nil {
+		return fmt.Errorf("a %T can be written only as JSON", r)
+	}
+	switch f {
+	case Table:
+		return render.Terminal(w, d, o.Width, o.Color)
+	case Markdown:
+		return render.Markdown(w, d)
+	case CSV:
+		return render.CSV(w, d)
+	}
+	return &model.UnknownNameError{What: "format", Name: string(f), Valid: []string{string(Table), string(JSON), string(Markdown), string(CSV), string(HTML)}}
+}
+
+// page lays a record out. A new kind of record needs a file and a case here.
+func page(r report.Record) *doc.Document {
+	switch r := r.(type) {
+	case *report.Run:
+		return runPage(r)
+	case *report.Backtest:
+		return backtestPage(r)
+	}
+	return nil
+}
+
+func writeJSON(w io.Writer, r report.Record) error {
 	encoder := json.NewEncoder(w)
+	// A status bar reads the savings estimate as one line.
 	if _, oneLine := r.(*report.Savings); !oneLine {
 		encoder.SetIndent("", "  ")
 	}

@@ -1,0 +1,63 @@
+package charts
+
+import (
+	"slices"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/report"
+)
+
+// builtinArms are the arms that are not policies. Each has the same colour in every report.
+var builtinArms = map[string]struct {
+	about string
+	color plot.Color
+}{
+	report.Recorded:      {"as served, at past prices", "#64748b"},
+	report.Repriced:      {"as served, at arms' prices", "#a3adbd"},
+	report.FixedStrong:   {"always the strong model", "#7c3aed"},
+	report.FixedBalanced: {"always the balanced model", "#f59e0b"},
+	report.FixedCheap:    {"always the fast model", "#c9bd7a"},
+	report.EffortOnly:    {"strong, with effort routed", "#c4a7f5"},
+	report.PerCall:       {"rerouted on every call", "#f4a3b4"},
+	report.Hindsight:     {"best tiers, in hindsight", "#111827"},
+	report.External:      {"your own gate", "#0d9488"},
+}
+
+// A cast names and colours the arms of a record, given its policies.
+type cast []report.Policy
+
+func (c cast) index(arm string) int {
+	return slices.IndexFunc(c, func(p report.Policy) bool { return p.Name == arm })
+}
+
+// name stars a policy that a flag changed.
+func (c cast) name(arm string) string {
+	i := c.index(arm)
+	return arm + show.If(i >= 0 && len(c[i].Changed) > 0, "*")
+}
+
+func (c cast) color(arm string) plot.Color {
+	if builtin, ok := builtinArms[arm]; ok {
+		return builtin.color
+	}
+	return plot.Nth(max(0, c.index(arm)))
+}
+
+func (c cast) about(arm string) string {
+	if builtin, ok := builtinArms[arm]; ok {
+		return builtin.about
+	}
+	if c.index(arm) == 0 {
+		return "the policy under test"
+	}
+	return "another policy"
+}
+
+// row adds a row for an arm to a table, under the arm's name and colour.
+func (c cast) row(t *doc.Table, arm string, cells ...string) *doc.Row {
+	row := t.Add(append([]string{c.name(arm)}, cells...)...)
+	row.Color, row.Strong = c.color(arm), c.index(arm) == 0
+	return row
+}

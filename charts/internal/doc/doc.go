@@ -1,0 +1,123 @@
+// Package doc is the document that stands between a record and its formats.
+//
+// A page says what to show, as blocks of plain text; a renderer says how. Text
+// holds no markup and is never trusted, so a page needs no escaping and cannot
+// forget any.
+package doc
+
+import (
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/model/report"
+)
+
+// A Document is one record, laid out.
+type Document struct {
+	// Kind and Title name the sort of report, for programs and for people.
+	Kind, Title string
+	// Blocks come in order of importance, since a page that would be too large
+	// loses its last ones.
+	Blocks []Block
+	Sheet  Sheet // what CSV holds
+}
+
+// Add appends blocks.
+func (d *Document) Add(blocks ...Block) { d.Blocks = append(d.Blocks, blocks...) }
+
+// A Block is one of the types below. One that is nil or holds nothing is left out,
+// so a page need not ask whether it has something to show.
+type Block interface{ block() }
+
+// A Tone says whether something is good news.
+type Tone string
+
+// The tones. The zero value is neutral.
+const (
+	Good    Tone = "good"
+	Bad     Tone = "bad"
+	Caution Tone = "caution"
+	Quiet   Tone = "quiet" // an aside
+)
+
+// A Headline is the verdict, in one plain sentence.
+type Headline struct {
+	Text string
+	Tone Tone
+}
+
+// A Paragraph is running text. With a tone other than Quiet it stands out.
+type Paragraph struct {
+	Text string
+	Tone Tone
+}
+
+// Textf makes a paragraph, formatted by report.Sprintf.
+func Textf(format string, args ...any) Paragraph {
+	return Paragraph{Text: report.Sprintf(format, args...)}
+}
+
+// Asidef makes a quiet paragraph, formatted by report.Sprintf.
+func Asidef(format string, args ...any) Paragraph {
+	return Paragraph{Text: report.Sprintf(format, args...), Tone: Quiet}
+}
+
+// A List is a few short points.
+type List []string
+
+// Notes are a record's caveats. The lines of a note after its first are shown as
+// they stand, to be copied.
+type Notes []report.Note
+
+// Charts stand side by side where there is room. Only HTML draws them, so what
+// they show should also be in some table.
+type Charts []*plot.Chart
+
+// A Group is blocks that belong together. Make one with Section, Fold or Only.
+type Group struct {
+	Title  string
+	Folded bool
+	Media  Medium
+	Blocks []Block
+}
+
+// A Medium is a set of the formats that show blocks.
+type Medium uint8
+
+// The media.
+const (
+	Terminal Medium = 1 << iota
+	Markdown
+	HTML
+
+	Everywhere = Terminal | Markdown | HTML
+)
+
+// Section puts blocks under a heading.
+func Section(title string, blocks ...Block) Group {
+	return Group{Title: title, Media: Everywhere, Blocks: blocks}
+}
+
+// Fold hides blocks until the reader opens them. A terminal leaves them out.
+func Fold(title string, blocks ...Block) Group {
+	return Group{Title: title, Folded: true, Media: Markdown | HTML, Blocks: blocks}
+}
+
+// Only shows blocks in some media alone. With Everywhere, it joins them into one.
+func Only(media Medium, blocks ...Block) Group { return Group{Media: media, Blocks: blocks} }
+
+// A Sheet is a flat table of exact values. A string is text. Any other value is a
+// number, a boolean or an amount, or a pointer to one; nil is an empty cell.
+type Sheet struct {
+	Columns []string
+	Rows    [][]any
+}
+
+// Add appends a row.
+func (s *Sheet) Add(values ...any) { s.Rows = append(s.Rows, values) }
+
+func (Headline) block()  {}
+func (Paragraph) block() {}
+func (List) block()      {}
+func (Notes) block()     {}
+func (Charts) block()    {}
+func (Group) block()     {}
+func (*Table) block()    {}

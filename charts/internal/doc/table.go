@@ -1,0 +1,53 @@
+package doc
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/replay/replay/charts/internal/plot"
+)
+
+// A Table is rows of text under column titles. A column of figures is aligned to
+// the right, and one with no text in any row is left out.
+type Table struct {
+	Columns []string
+	Rows    []*Row
+	// Most is the number of rows to show, if not all. The rest are counted.
+	Most int
+	// Cards makes HTML draw each row as a card: the first cell is its title, the
+	// second its large figure, and the others are listed under their columns' titles.
+	Cards bool
+}
+
+// A Row is one line of a table.
+type Row struct {
+	Cells  []string
+	Strong bool       // the row that the report is about
+	Tone   Tone       // colours the second cell
+	Color  plot.Color // of a swatch before the first cell, and of the bar
+	// Bar, from 0 to 1, is drawn after the last cell, where the medium has room.
+	Bar float64
+}
+
+// NewTable makes a table with no rows.
+func NewTable(columns ...string) *Table { return &Table{Columns: columns} }
+
+// Add appends a row, whose missing cells are empty, and returns it to be marked.
+func (t *Table) Add(cells ...string) *Row {
+	row := &Row{Cells: make([]string, len(t.Columns))}
+	copy(row.Cells, cells)
+	t.Rows = append(t.Rows, row)
+	return row
+}
+
+var figure = regexp.MustCompile(`^(|-|UNKNOWN|never|same|(>= )?[-+<$]*\d[\d,.]*([%kM]| ms|% less|% more|%? to [-+\d,.%]+)?)$`)
+
+// Numeric reports whether a column holds figures. The first never does: it names the row.
+func (t *Table) Numeric(column int) bool {
+	return column > 0 && !slices.ContainsFunc(t.Rows, func(r *Row) bool { return !figure.MatchString(r.Cells[column]) })
+}
+
+// HasBars reports whether any row has a bar.
+func (t *Table) HasBars() bool {
+	return slices.ContainsFunc(t.Rows, func(r *Row) bool { return r.Bar > 0 })
+}

@@ -1,0 +1,116 @@
+package doc
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/report"
+)
+
+// The most characters that a piece of text keeps.
+const (
+	longestCell      = 400
+	longestParagraph = 1500
+)
+
+// View gives the blocks that a medium shows, with no table or list longer than
+// most rows. Their text is clean, none is empty, and every group has a title.
+func (d *Document) View(medium Medium, most int) []Block {
+	return view{medium, most}.blocks(d.Blocks)
+}
+
+type view struct {
+	medium Medium
+	most   int
+}
+
+func (v view) blocks(blocks []Block) (shown []Block) {
+	for _, b := range blocks {
+		shown = append(shown, v.block(b)...)
+	}
+	return shown
+}
+
+func (v view) block(b Block) []Block {
+	switch b := b.(type) {
+	case Headline:
+		return unless(b.Text == "", Headline{clean(b.Text), b.Tone})
+	case Paragraph:
+		return unless(b.Text == "", Paragraph{clean(b.Text), b.Tone})
+	case List:
+		var list List
+		for _, item := range b[:min(len(b), v.most)] {
+			list = append(list, clean(item))
+		}
+		return unless(len(b) == 0, list, more(len(b)-len(list)))
+	case Notes:
+		var notes Notes
+		for _, note := range b[:min(len(b), v.most)] {
+			notes = append(notes, cleanNote(note))
+		}
+		return unless(len(b) == 0, notes, more(len(b)-len(notes)))
+	case Charts:
+		b = slices.DeleteFunc(slices.Clone(b), (*plot.Chart).Empty)
+		return unless(len(b) == 0 || v.medium != HTML, b)
+	case *Table:
+		if b != nil && len(b.Rows) > 0 {
+			t := v.table(b)
+			return unless(len(t.Columns) == 0, t, more(len(b.Rows)-len(t.Rows)))
+		}
+	case Group:
+		if b.Media&v.medium != 0 {
+			if b.Blocks = v.blocks(b.Blocks); b.Title == "" {
+				return b.Blocks
+			}
+			b.Title = clean(b.Title)
+			return unless(len(b.Blocks) == 0, b)
+		}
+	}
+	return nil
+}
+
+func (v view) table(whole *Table) *Table {
+	rows := whole.Rows[:min(len(whole.Rows), cmp.Or(whole.Most, v.most), v.most)]
+	t := &Table{Cards: whole.Cards}
+	for _, row := range rows {
+		marked := *row
+		marked.Cells = nil
+		t.Rows = append(t.Rows, &marked)
+	}
+	for column, title := range whole.Columns {
+		if !slices.ContainsFunc(rows, func(r *Row) bool { return r.Cells[column] != "" }) {
+			continue
+		}
+		t.Columns = append(t.Columns, show.Clean(title, longestCell))
+		for i, row := range t.Rows {
+			row.Cells = append(row.Cells, show.Clean(rows[i].Cells[column], longestCell))
+		}
+	}
+	return t
+}
+
+func unless(empty bool, blocks ...Block) []Block {
+	return slices.DeleteFunc(blocks, func(b Block) bool { return empty || b == nil })
+}
+
+func more(hidden int) Block {
+	if hidden == 0 {
+		return nil
+	}
+	return Asidef("The JSON report holds %d more.", hidden)
+}
+
+func clean(text string) string { return show.Clean(text, longestParagraph) }
+
+func cleanNote(note report.Note) report.Note {
+	const mostLines = 8
+	lines := strings.SplitN(note.Text, "\n", mostLines)
+	for i := range lines {
+		lines[i] = clean(lines[i])
+	}
+	note.Text = strings.Join(lines, "\n")
+	return note
+}

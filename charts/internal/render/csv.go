@@ -1,0 +1,34 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+	"strconv"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/model/table"
+)
+
+// CSV writes a document's sheet.
+func CSV(w io.Writer, d *doc.Document) error {
+	out := table.NewWriter(w)
+	out.Text(d.Sheet.Columns...)
+	out.EndRow()
+	for _, row := range d.Sheet.Rows {
+		for _, value := range row {
+			switch v := reflect.Indirect(reflect.ValueOf(value)); v.Kind() {
+			case reflect.Invalid:
+				out.Number("")
+			case reflect.String:
+				out.Text(v.String())
+			case reflect.Float64:
+				out.Number(strconv.FormatFloat(v.Float(), 'f', -1, 64))
+			default:
+				out.Number(fmt.Sprint(v.Interface()))
+			}
+		}
+		out.EndRow()
+	}
+	return out.Flush()
+}

@@ -1,0 +1,138 @@
+package render
+
+import (
+	"html"
+	"io"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/show"
+)
+
+// markdownLimit leaves room, in GitHub's 65,536 characters, for a workflow to add a link.
+const markdownLimit = 60_000
+
+// Markdown writes a comment for a pull request. Its first line is a hidden marker,
+// by which a workflow finds the comment to update.
+func Markdown(w io.Writer, d *doc.Document) error {
+	page, err := fit(d, doc.Markdown, markdownLimit, func(blocks []doc.Block) (string, error) {
+		return "<!-- replay:" + d.Kind + " -->\n" + markdownBlocks(blocks) + "\n", nil
+	})
+	if err == nil {
+		_, err = io.WriteString(w, page)
+	}
+	return err
+}
+
+func markdownBlocks(blocks []doc.Block) string {
+	var parts []string
+	for _, b := range blocks {
+		parts = append(parts, markdownBlock(b))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func markdownBlock(b doc.Block) string {
+	var lines []string
+	switch b := b.(type) {
+	case doc.Headline:
+		return "### " + escapeLine(b.Text)
+	case doc.Paragraph:
+		return show.If(b.Tone != "" && b.Tone != doc.Quiet, "> ") + escapeLine(b.Text)
+	case doc.List:
+		for _, item := range b {
+			lines = append(lines, "- "+escapeLine(item))
+		}
+	case doc.Notes:
+		for _, note := range b {
+			lines = append(lines, "- "+show.If(note.Warning, "**Warning:** ")+strings.ReplaceAll(escapeLine(note.Text), "\n", "<br>"))
+		}
+	case *doc.Table:
+		return markdownTable(b)
+	case doc.Group:
+		if b.Folded {
+			// Markdown is not read inside the summary, but mentions are.
+			title := html.EscapeString(unlink(b.Title))
+			return "<details>\n<summary>" + title + "</summary>\n\n" + markdownBlocks(b.Blocks) + "\n\n</details>"
+		}
+		return "#### " + escapeLine(b.Title) + "\n\n" + markdownBlocks(b.Blocks)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func markdownTable(t *doc.Table) string {
+	bars := t.HasBars()
+	line := func(cells []string, bar string) string {
+		return "| " + strings.Join(cells, " | ") + show.If(bars, " | "+bar) + " |"
+	}
+	var titles, rules []string
+	for i, title := range t.Columns {
+		titles, rules = append(titles, escape(title)), append(rules, "---"+show.If(t.Numeric(i), ":"))
+	}
+	lines := []string{line(titles, ""), line(rules, "---")}
+	for _, row := range t.Rows {
+		var cells []string
+		for _, cell := range row.Cells {
+			cell = escape(strings.TrimSpace(cell))
+			stars := show.If(row.Strong && cell != "", "**")
+			cells = append(cells, stars+cell+stars)
+		}
+		lines = append(lines, line(cells, textBar(row.Bar)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// textBar draws a share in eighths of a character.
+func textBar(share float64) string {
+	const width = 12
+	if !(share > 0) {
+		return ""
+	}
+	eighths := int(math.Ceil(min(share, 1) * width * 8))
+	return "`" + strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8] + "`"
+}
+
+var (
+	// markup matches what could be read as markup. It also matches, to leave them
+	// alone, an underscore inside a word and a dollar before a digit, which cannot.
+	markup = regexp.MustCompile("[[:alnum:]](_[[:alnum:]]+)+|\\$\\d|[\\\\`*_\\[\\]|~#$&<]")
+	// opener matches the start of a line that would begin a quotation, list or rule.
+	opener = regexp.MustCompile(`^([-+>=]|\d+[.)]( |$))`)
+	// link matches what GitHub turns into a mention, reference, link or emoji, escaped
+	// or not, up to the place where it can be broken.
+	link = regexp.MustCompile(`(?i)@|#|\bgh-|\bwww|:[^\s\d]`)
+)
+
+// escape makes text stay text within a line or a cell.
+func escape(text string) string {
+	return markup.ReplaceAllStringFunc(unlink(text), func(match string) string {
+		switch {
+		case len(match) > 1:
+			return match
+		case match == "<" || match == "&":
+			return html.EscapeString(match)
+		}
+		return `\` + match
+	})
+}
+
+// escapeLine is escape for text that begins a line.
+func escapeLine(text string) string {
+	return opener.ReplaceAllStringFunc(escape(strings.TrimSpace(text)), func(match string) string {
+		digits := len(match) - len(strings.TrimLeft(match, "0123456789"))
+		return match[:digits] + `\` + match[digits:]
+	})
+}
+
+// unlink breaks each would-be link with a word joiner, which is not seen.
+func unlink(text string) string {
+	const joiner = "\u2060"
+	return link.ReplaceAllStringFunc(text, func(match string) string {
+		if rest, ok := strings.CutPrefix(match, ":"); ok {
+			return ":" + joiner + rest + show.If(rest == "@" || rest == "#" || rest == ":", joiner)
+		}
+		return match + joiner
+	})
+}

@@ -1,0 +1,173 @@
+// Package render writes a document for a terminal, as Markdown, as HTML or as CSV.
+// Each renderer escapes all text for its own medium, whoever wrote it.
+package render
+
+import (
+	"cmp"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/replay/replay/charts/internal/doc"
+)
+
+const (
+	pageWidth = 100 // of prose, and of tables that go to no terminal
+	gutter    = "  "
+)
+
+// Terminal writes plain text for a terminal of so many columns, or 0 for none.
+func Terminal(w io.Writer, d *doc.Document, width int, color bool) error {
+	t := terminal{width: max(40, cmp.Or(width, pageWidth)), color: color}
+	_, err := io.WriteString(w, t.blocks(d.View(doc.Terminal, math.MaxInt))+"\n")
+	return err
+}
+
+type terminal struct {
+	width int
+	color bool
+}
+
+var toneColors = map[doc.Tone]text.Colors{
+	doc.Good: {text.FgGreen}, doc.Bad: {text.FgRed}, doc.Caution: {text.FgYellow}, doc.Quiet: {text.Faint},
+}
+
+func (t terminal) blocks(blocks []doc.Block) string {
+	var parts []string
+	for _, b := range blocks {
+		parts = append(parts, t.block(b))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func (t terminal) block(b doc.Block) string {
+	var lines []string
+	switch b := b.(type) {
+	case doc.Headline:
+		return t.paint(t.wrap("", b.Text), append(text.Colors{text.Bold}, toneColors[b.Tone]...))
+	case doc.Paragraph:
+		return t.paint(t.wrap("", b.Text), toneColors[b.Tone])
+	case doc.List:
+		for _, item := range b {
+			lines = append(lines, t.wrap("- ", item))
+		}
+	case doc.Notes:
+		for _, note := range b {
+			first, rest, _ := strings.Cut(note.Text, "\n")
+			if note.Warning {
+				lines = append(lines, t.paint(t.wrap("! ", first), toneColors[doc.Caution]))
+			} else {
+				lines = append(lines, t.wrap("- ", first))
+			}
+			for line := range strings.Lines(rest) {
+				lines = append(lines, "    "+strings.TrimSuffix(line, "\n"))
+			}
+		}
+	case *doc.Table:
+		return t.table(b)
+	case doc.Group:
+		lines = []string{t.paint(t.wrap("", b.Title), text.Colors{text.Bold}), t.blocks(b.Blocks)}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// wrap folds prose, with its later lines hanging under the first's bullet.
+func (t terminal) wrap(bullet, prose string) string {
+	folded := fold(prose, min(t.width, pageWidth)-len(bullet))
+	return bullet + strings.ReplaceAll(folded, "\n", "\n"+strings.Repeat(" ", len(bullet)))
+}
+
+func fold(prose string, width int) string { return trimLines(text.WrapSoft(prose, width)) }
+
+func trimLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// paint colours each line by itself, so that a table can set them apart. It does not
+// ask go-pretty, which would consult the environment.
+func (t terminal) paint(s string, colors text.Colors) string {
+	if !t.color || len(colors) == 0 {
+		return s
+	}
+	on, off := colors.EscapeSeq(), text.EscapeReset
+	return on + strings.ReplaceAll(s, "\n", off+"\n"+on) + off
+}
+
+func (t terminal) table(source *doc.Table) string {
+	w, widths := table.NewWriter(), t.widths(source)
+	w.SetStyle(table.Style{
+		Box:     table.BoxStyle{MiddleHorizontal: "-", MiddleSeparator: gutter, MiddleVertical: gutter},
+		Options: table.Options{SeparateColumns: true, SeparateHeader: true},
+	})
+	var header table.Row
+	var configs []table.ColumnConfig
+	for i, title := range source.Columns {
+		config := table.ColumnConfig{Number: i + 1, Align: text.AlignLeft, VAlignHeader: text.VAlignBottom}
+		if source.Numeric(i) {
+			config.Align, config.AlignHeader = text.AlignRight, text.AlignRight
+		}
+		header, configs = append(header, fold(title, widths[i])), append(configs, config)
+	}
+	w.AppendHeader(header)
+	w.SetColumnConfigs(configs)
+	for _, row := range source.Rows {
+		var cells table.Row
+		for i, cell := range row.Cells {
+			var colors text.Colors
+			if row.Strong {
+				colors = append(colors, text.Bold)
+			}
+			if i == 1 {
+				colors = append(colors, toneColors[row.Tone]...)
+			}
+			cells = append(cells, t.paint(fold(cell, widths[i]), colors))
+		}
+		w.AppendRow(cells)
+	}
+	return trimLines(w.Render())
+}
+
+// widths fits a table to the terminal. It folds titles first, then text between its
+// words, and then long words. It never folds a figure.
+func (t terminal) widths(source *doc.Table) []int {
+	const shortestWord = 12
+	n := len(source.Columns)
+	widths, cells, words, letters := make([]int, n), make([]int, n), make([]int, n), make([]int, n)
+	longestWord := func(s string) int { return text.LongestLineLen(strings.ReplaceAll(s, " ", "\n")) }
+	for i, title := range source.Columns {
+		cells[i] = max(1, longestWord(title))
+		words[i] = cells[i]
+		for _, row := range source.Rows {
+			cells[i] = max(cells[i], text.LongestLineLen(row.Cells[i]))
+			words[i] = max(words[i], longestWord(row.Cells[i]))
+		}
+		widths[i], letters[i] = max(cells[i], text.LongestLineLen(title)), min(words[i], shortestWord)
+		if source.Numeric(i) {
+			words[i], letters[i] = cells[i], cells[i]
+		}
+	}
+	excess := len(gutter)*(n-1) - t.width
+	for _, width := range widths {
+		excess += width
+	}
+	for _, floor := range [][]int{cells, words, letters} {
+		for slack := make([]int, n); excess > 0; excess-- {
+			for i := range slack {
+				slack[i] = widths[i] - floor[i]
+			}
+			if slices.Max(slack) <= 0 {
+				break
+			}
+			widths[slices.Index(slack, slices.Max(slack))]--
+		}
+	}
+	return widths
+}

@@ -1,0 +1,135 @@
+package show
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// What stands in the place of a figure.
+const (
+	None    = "-"       // there is no such figure
+	Unknown = "UNKNOWN" // there is one, and it is not known
+)
+
+// Money is the number of decimal places to which amounts are shown. Amounts that
+// stand together share one, so that their points line up.
+type Money int32
+
+// MoneyFor picks the places for amounts up to the largest of these: cents from
+// ten dollars, and hundredths of a cent below.
+func MoneyFor(amounts ...model.USD) Money {
+	for _, amount := range amounts {
+		if math.Abs(amount.Float()) >= 10 {
+			return 2
+		}
+	}
+	return 4
+}
+
+// USD shows an amount that stands alone.
+func USD(amount model.USD) string { return MoneyFor(amount).USD(amount) }
+
+// USD gives "$1,234.50", "-$0.25" or "<$0.01".
+func (m Money) USD(amount model.USD) string {
+	sign, size := If(amount.Sign() < 0, "-"), amount.Decimal().Abs().Round(int32(m))
+	if size.IsZero() && amount.Sign() != 0 {
+		sign, size = sign+"<", decimal.New(1, -int32(m))
+	}
+	_, fraction, _ := strings.Cut(size.StringFixed(int32(m)), ".")
+	return report.Sprintf("%s$%d.%s", sign, size.IntPart(), fraction)
+}
+
+// Exact shows an amount that is nil where it is UNKNOWN.
+func (m Money) Exact(amount *model.USD) string {
+	if amount == nil {
+		return Unknown
+	}
+	return m.USD(*amount)
+}
+
+// Cost shows an arm's cost or, if that is UNKNOWN, its lower bound: ">= $12.40".
+func (m Money) Cost(c report.ArmCost) string {
+	if c.USD == nil && c.KnownUSD.Sign() == 0 {
+		return Unknown
+	}
+	return If(c.USD == nil, ">= ") + m.USD(c.KnownUSD)
+}
+
+// Int gives "12,400".
+func Int[T int | int64](n T) string { return report.Sprintf("%d", n) }
+
+// Number gives a figure to so many places, or None.
+func Number(v *float64, places int) string {
+	if v == nil {
+		return None
+	}
+	return report.Sprintf("%."+strconv.Itoa(places)+"f", *v)
+}
+
+// Short gives a round figure in few characters: "0.25", "1,500", "20k", "1.5M".
+func Short(v float64) string {
+	switch size := math.Abs(v); {
+	case size >= 1e6:
+		return Short(v/1e6) + "M"
+	case size >= 5e3:
+		return Short(v/1e3) + "k"
+	case size == 0:
+		return "0"
+	}
+	return strings.TrimSuffix(strings.TrimRight(Number(&v, 8), "0"), ".")
+}
+
+// Percent gives "12.3%", or None. Below a tenth it keeps the record's two places.
+func Percent(pct *float64) string {
+	switch {
+	case pct == nil:
+		return None
+	case *pct != 0 && math.Abs(*pct) < 0.1:
+		return Number(pct, 2) + "%"
+	}
+	return Number(pct, 1) + "%"
+}
+
+// Share gives part over whole as a percentage.
+func Share[T int | int64](part, whole T) string {
+	return Percent(report.Percent(float64(part), float64(whole)))
+}
+
+// Signed gives "+12.3%" or "-4.0%", or None.
+func Signed(pct *float64) string { return If(pct != nil && *pct > 0, "+") + Percent(pct) }
+
+// Interval gives "-1.2% to 4.0%", or None.
+func Interval(pct *[2]float64) string {
+	if pct == nil {
+		return None
+	}
+	return Percent(&pct[0]) + " to " + Percent(&pct[1])
+}
+
+// Change words a change in cost, so that no reader has to guess what its sign
+// means: "12.3% less", "4.0% more" or "same".
+func Change(pct *float64) string {
+	switch {
+	case pct == nil:
+		return None
+	case *pct == 0:
+		return "same"
+	case *pct < 0:
+		return Percent(new(-*pct)) + " less"
+	}
+	return Percent(pct) + " more"
+}
+
+// Saved words a saving as the change in cost that it is.
+func Saved(pct *float64) string {
+	if pct == nil {
+		return None
+	}
+	return Change(new(-*pct))
+}

@@ -1,0 +1,84 @@
+// Package show words figures and names for people.
+//
+// A figure that is missing is shown as such, never as zero, and one that is too
+// small for its places as less than the last of them.
+package show
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/replay/replay/model/report"
+)
+
+// Clean makes text fit to show on one line: it cuts it to at most limit
+// characters, and replaces those that a terminal would obey or that reorder a line.
+func Clean(text string, limit int) string {
+	var clean []rune
+	for _, r := range text {
+		if len(clean) == limit {
+			clean[limit-1] = '…'
+			break
+		}
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			r = unicode.ReplacementChar
+		}
+		clean = append(clean, r)
+	}
+	return string(clean)
+}
+
+// Count gives "1 call" or "1,200 calls".
+func Count[T int | int64](n T, noun string) string {
+	if n != 1 {
+		noun += "s"
+		if strings.HasSuffix(noun, "chs") {
+			noun = strings.TrimSuffix(noun, "s") + "es"
+		}
+	}
+	return Int(n) + " " + noun
+}
+
+// List gives "a, b and c".
+func List(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}
+
+// Settings gives "a=1, b=2", in order of key.
+func Settings(settings map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		pairs = append(pairs, key+"="+settings[key])
+	}
+	return strings.Join(pairs, ", ")
+}
+
+// ByCount gives the names, the most frequent first.
+func ByCount(counts map[string]int64) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	})
+}
+
+// Counts gives "a 12, b 3", the most frequent first.
+func Counts(counts map[string]int64) string {
+	var items []string
+	for _, name := range ByCount(counts) {
+		items = append(items, report.Sprintf("%s %d", cmp.Or(name, "(none)"), counts[name]))
+	}
+	return strings.Join(items, ", ")
+}
+
+// If gives text if the condition holds, and nothing otherwise.
+func If(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}

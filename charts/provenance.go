@@ -1,0 +1,122 @@
+package charts
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// scope says in one paragraph what was replayed, and what was changed for it.
+func scope(t *report.Traces, p *report.Provenance) doc.Paragraph {
+	days := "on " + t.First.Date().String()
+	if t.Last.Date() != t.First.Date() {
+		days = "from " + t.First.Date().String() + " to " + t.Last.Date().String()
+	}
+	return doc.Asidef("%s, %s and %s %s, at %s.%s", show.Count(t.Sessions, "session"), show.Count(t.Turns, "turn"),
+		show.Count(t.Calls, "call"), days, pricesOf(p.PricesAt), changes(p))
+}
+
+func pricesOf(day string) string {
+	if day == "recorded" {
+		return "each day's own prices"
+	}
+	return "the prices of " + day
+}
+
+// changes explains each star, and names the assumptions that are not the defaults.
+// Each sentence has a space before it.
+func changes(p *report.Provenance) string {
+	var text strings.Builder
+	for _, policy := range p.Policies {
+		if len(policy.Changed) > 0 {
+			text.WriteString(" " + policy.Name + "* is " + policy.Name + " with " + show.Settings(policy.Changed) + ".")
+		}
+	}
+	return text.String() + show.If(len(p.Assumed) > 0, " Assumed: "+show.Settings(p.Assumed)+".")
+}
+
+// provenance lists all that a record was made from, folded.
+func provenance(h *report.Header, p *report.Provenance) doc.Block {
+	assumptions := doc.NewTable("Assumption", "Value", "Changed")
+	for _, key := range slices.Sorted(maps.Keys(p.Assumptions)) {
+		_, changed := p.Assumed[key]
+		assumptions.Add(key, p.Assumptions[key], show.If(changed, "yes")).Strong = changed
+	}
+	files := doc.NewTable("File", "Bytes", "SHA-256")
+	files.Most = 20
+	for _, f := range p.Files {
+		files.Add(f.Path, show.Int(f.Size), f.SHA256)
+	}
+	facts := doc.NewTable("Setting", "Value")
+	facts.Add("Version of replay", h.Version)
+	facts.Add("Seed", report.Sprintf("%d", p.Seed))
+	facts.Add("Signals", p.Signals)
+	facts.Add("Prices at", p.PricesAt)
+	if p.Since != nil {
+		facts.Add("Since", p.Since.String())
+	}
+	if p.Until != nil {
+		facts.Add("Before", p.Until.String())
+	}
+	if p.Cluster != "" {
+		facts.Add("Resampled by", p.Cluster)
+	}
+	facts.Add("SHA-256 of the policies", p.PoliciesSHA256)
+	facts.Add("SHA-256 of the assumptions", p.AssumptionsSHA256)
+	facts.Add("SHA-256 of the prices", p.PricesSHA256)
+	facts.Add("SHA-256 of the report", h.SHA256)
+	return doc.Section("Assumptions and provenance",
+		doc.Fold("Assumptions", assumptions),
+		doc.Fold("Policies", policyKeys(p.Policies)),
+		doc.Fold("Prices, in USD per million tokens", priceTable(p)),
+		doc.Fold("Files, version and digests", facts, files),
+	)
+}
+
+// policyKeys sets the policies side by side, and marks the keys on which they differ.
+func policyKeys(policies cast) *doc.Table {
+	if len(policies) == 0 {
+		return nil
+	}
+	t := doc.NewTable("Key")
+	for _, p := range policies {
+		t.Columns = append(t.Columns, policies.name(p.Name))
+	}
+	for _, key := range slices.Sorted(maps.Keys(policies[0].Keys)) {
+		cells, marked := []string{key}, false
+		for _, p := range policies {
+			_, changed := p.Changed[key]
+			cells, marked = append(cells, p.Keys[key]), marked || changed || p.Keys[key] != policies[0].Keys[key]
+		}
+		t.Add(cells...).Strong = marked
+	}
+	return t
+}
+
+func priceTable(p *report.Provenance) *doc.Table {
+	t := doc.NewTable("Model", "From", "Until", "Input", "Cache read", "Cache write", "Long write", "Output", "Source")
+	day := func(d model.Date) string { return show.If(d != 0, d.String()) }
+	add := func(name string, price *model.Price, rates model.Rates) {
+		cells := []string{name, day(price.From), day(price.To)}
+		for _, rate := range rates {
+			if cells = append(cells, show.None); rate.Valid {
+				cells[len(cells)-1] = rate.Decimal.String()
+			}
+		}
+		t.Add(append(cells, price.Source)...)
+	}
+	for _, spec := range p.Prices {
+		for i := 0; spec != nil && i < len(spec.Prices); i++ {
+			price := &spec.Prices[i]
+			if add(spec.Name, price, price.Rates); price.LongAbove > 0 {
+				add(spec.Name+", above "+show.Short(float64(price.LongAbove)), price, price.LongRates)
+			}
+		}
+	}
+	return t
+}

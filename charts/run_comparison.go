@@ -1,0 +1,234 @@
+package charts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// against names a comparison. The subject goes without saying.
+func (r run) against(c *report.Comparison) string {
+	if c.Arm == r.Subject {
+		return "Against " + r.name(c.Baseline)
+	}
+	return r.name(c.Arm) + " against " + r.name(c.Baseline)
+}
+
+func (r run) verdicts() *doc.Table {
+	t := doc.NewTable("", "Result", "Saving", "Share", "95% interval", "Model's range")
+	for _, c := range r.Comparisons {
+		t.Add(r.against(&c), string(c.Result), r.saved(c.Saving), show.Percent(c.SavingPct),
+			show.Interval(c.CIPct), show.Interval(c.RangePct)).Tone = resultTones[c.Result]
+	}
+	return t
+}
+
+// saved gives a saving's amount. That of no sessions is not zero: there is none.
+func (r run) saved(s report.Saving) string {
+	if s.Sessions == 0 {
+		return show.None
+	}
+	return r.money.USD(s.SavingUSD)
+}
+
+// doubts gives, for each comparison, what its row of figures does not say.
+func (r run) doubts() (list doc.List) {
+	for _, c := range r.Comparisons {
+		var points []string
+		if c.Why != "" {
+			points = append(points, "inconclusive, as "+c.Why)
+		}
+		if c.SameTokens.SavingPct != nil {
+			points = append(points, "repricing the same tokens would claim "+show.Saved(c.SameTokens.SavingPct))
+		}
+		if c.ErasingExtraWork != nil {
+			points = append(points, extraWork(&c)+" extra work on cheaper calls would erase the saving")
+		}
+		if len(points) > 0 {
+			list = append(list, r.against(&c)+": "+strings.Join(points, "; ")+".")
+		}
+	}
+	return list
+}
+
+func extraWork(c *report.Comparison) string {
+	if c.ErasingExtraWork == nil {
+		return ""
+	}
+	return show.Percent(new(100 * *c.ErasingExtraWork))
+}
+
+func (r run) cards() *doc.Table {
+	t := doc.NewTable("", "", "Result", "Saving", "95% interval of the saving", "Cost model's range", "Same-token estimate", "Underserved calls", "Extra work that erases it")
+	t.Cards = true
+	for _, c := range r.Comparisons {
+		row := t.Add(r.against(&c), show.Saved(c.SavingPct), string(c.Result)+show.If(c.Why != "", ": "+c.Why),
+			r.saved(c.Saving)+" of "+r.money.USD(c.BaselineUSD), show.Interval(c.CIPct), show.Interval(c.RangePct), show.Percent(c.SameTokens.SavingPct),
+			show.Percent(c.UnderservedPct)+", against "+show.Percent(c.BaselineUnderservedPct), extraWork(&c))
+		row.Tone, row.Color = resultTones[c.Result], r.color(c.Baseline)
+	}
+	return t
+}
+
+// comparisons gives each comparison in full.
+func (r run) comparisons() doc.Block {
+	var folds, sessions []doc.Block
+	for _, c := range r.Comparisons {
+		extremes := doc.Only(doc.Everywhere, r.spread(&c), r.sessionTable("Sessions that win most", c.Best), r.sessionTable("Sessions that lose most", c.Worst))
+		sessions = append(sessions, doc.Section(r.against(&c), extremes))
+		folds = append(folds, doc.Fold(r.against(&c)+": range, causes and strata",
+			r.rangeTable(&c), r.simulatorError(&c), r.causeTable(&c), r.strataTable(&c), doc.Only(doc.Markdown, extremes)))
+	}
+	return doc.Only(doc.Everywhere,
+		doc.Only(doc.HTML, doc.Section("Sessions that win and lose most", sessions...), doc.Section("Each comparison in full", folds...)),
+		doc.Only(doc.Markdown, folds...))
+}
+
+var extremeNames = map[string]string{
+	"returns-warm":         "If every return to a model finds its cache warm",
+	"returns-cold":         "If every return finds it cold",
+	"effort-saves-nothing": "If lower effort saves nothing",
+}
+
+func (r run) rangeTable(c *report.Comparison) *doc.Table {
+	t := doc.NewTable("Estimate", "Sessions", r.name(c.Arm), r.name(c.Baseline), "Saving", "Share", "95% interval")
+	add := func(name string, s report.Saving, interval string) *doc.Row {
+		if s.Sessions == 0 {
+			return t.Add(name, "0")
+		}
+		return t.Add(name, show.Int(s.Sessions), r.money.USD(s.ArmUSD), r.money.USD(s.BaselineUSD), r.saved(s), show.Percent(s.SavingPct), interval)
+	}
+	add("As replayed"+show.If(c.Partial, ", on known costs"), c.Saving, show.Interval(c.CIPct)).Strong = true
+	if c.Complete != nil {
+		add("Sessions with no UNKNOWN", c.Complete.Saving, show.Interval(c.Complete.CIPct))
+	}
+	for _, e := range c.Range {
+		add(cmp.Or(extremeNames[e.Name], e.Name), e.Saving, "")
+	}
+	add("Same tokens repriced, ignoring the cache", c.SameTokens, "")
+	return t
+}
+
+func (r run) simulatorError(c *report.Comparison) doc.Block {
+	if c.SimulatorErrorUSD == nil {
+		return nil
+	}
+	return doc.Asidef("By the back-test, the calls whose cache was simulated may be off by %s in all.", r.money.USD(*c.SimulatorErrorUSD))
+}
+
+// An amount is money with a name.
+type amount struct {
+	name string
+	usd  model.USD
+}
+
+func causes(c *report.Comparison) []amount {
+	all := []amount{{"Rates and tokenizer", c.Causes.Rates}, {"Cache rebuilds", c.Causes.Rebuilds}, {"Effort", c.Causes.Effort}, {"Jev", c.Causes.Jev}}
+	if c.Causes.ExtraWork.Sign() != 0 {
+		all = append(all, amount{"Extra work", c.Causes.ExtraWork})
+	}
+	return append(all, amount{"Net saving", c.SavingUSD})
+}
+
+func (r run) causeTable(c *report.Comparison) *doc.Table {
+	if c.Sessions == 0 {
+		return nil
+	}
+	return amountTable("Cause", causes(c), r.money)
+}
+
+// amountTable lists savings, of which the last is the sum.
+func amountTable(title string, amounts []amount, money show.Money) *doc.Table {
+	t := doc.NewTable(title, "Saving")
+	for i, a := range amounts {
+		t.Add(a.name, money.USD(a.usd)).Strong = i == len(amounts)-1
+	}
+	return t
+}
+
+// amountChart draws savings to the right of zero, and losses to the left.
+func amountChart(title string, amounts []amount, money show.Money) *plot.Chart {
+	c := &plot.Chart{
+		Kind: plot.StackedBars, Title: title, X: plot.Axis{Title: "Saving (USD)", Unit: plot.Dollars},
+		Series: []plot.Series{{Name: "Saves", Color: plot.Gain}, {Name: "Costs", Color: plot.Loss}},
+	}
+	for i, a := range amounts {
+		c.Y.Labels, c.Totals = append(c.Y.Labels, a.name), append(c.Totals, money.USD(a.usd))
+		if side := slices.Index([]int{1, -1}, a.usd.Sign()); side >= 0 {
+			s := &c.Series[side]
+			s.Points = append(s.Points, plot.Point{X: a.usd.Float(), Y: float64(i), Tip: a.name + ": " + money.USD(a.usd)})
+		}
+	}
+	return c
+}
+
+func (r run) causeCharts() (charts doc.Charts) {
+	for _, c := range r.Comparisons {
+		charts = append(charts, amountChart(r.against(&c)+", by cause", causes(&c), r.money))
+	}
+	return charts
+}
+
+// strataTable puts a label's values, which may be very many, last, and its worst first.
+func (r run) strataTable(c *report.Comparison) *doc.Table {
+	t := doc.NewTable("Stratum", "Saving", "Share", "Sessions", "Baseline")
+	t.Most = 30
+	strata := slices.Clone(c.Strata)
+	if first := slices.IndexFunc(strata, func(s report.Stratum) bool { return strings.HasPrefix(s.By, "label:") }); first >= 0 {
+		slices.SortStableFunc(strata[first:], func(a, b report.Stratum) int { return a.SavingUSD.Cmp(b.SavingUSD) })
+	}
+	for _, s := range strata {
+		name := strings.TrimPrefix(s.By, "label:") + ": " + cmp.Or(s.Value, "(none)") + show.If(s.Losing, " (loses)")
+		if row := t.Add(name, r.saved(s.Saving), show.Percent(s.SavingPct), show.Int(s.Sessions), r.money.USD(s.BaselineUSD)); s.Losing {
+			row.Tone = doc.Bad
+		}
+	}
+	return t
+}
+
+// spread says how evenly the saving falls on sessions.
+func (r run) spread(c *report.Comparison) doc.Paragraph {
+	net := "saving"
+	if c.SavingUSD.Sign() < 0 {
+		net = "loss"
+	}
+	return doc.Textf("Of %s, %d cost less and %d cost more, by %s in all.%s", show.Count(c.Sessions, "session"), c.WinningSessions, c.LosingSessions,
+		r.money.USD(c.LossUSD), show.If(c.TopFivePct != nil, " The top five carry "+show.Percent(c.TopFivePct)+" of the net "+net+"."))
+}
+
+func (r run) sessionTable(title string, sessions []report.SessionSaving) *doc.Table {
+	t := doc.NewTable(title, "Saving", "Baseline", "Calls", "Switches")
+	for _, s := range sessions[:min(5, len(sessions))] {
+		t.Add(s.Session, r.money.USD(s.SavingUSD), r.money.USD(s.BaselineUSD), show.Int(s.Calls), show.Int(s.Switches)).Tone = signTone(s.SavingUSD)
+	}
+	return t
+}
+
+func signTone(saving model.USD) doc.Tone {
+	return map[int]doc.Tone{1: doc.Good, -1: doc.Bad}[saving.Sign()]
+}
+
+func (r run) cumulativeChart() *plot.Chart {
+	chart := &plot.Chart{
+		Kind: plot.Lines, Title: "Cumulative saving of " + r.name(r.Subject), Caption: "Above zero it is ahead of the baseline; below, behind.",
+		X: plot.Axis{Title: "Day on which the session began (UTC)", Unit: plot.Days},
+		Y: plot.Axis{Title: "Saving so far (USD)", Unit: plot.Dollars, Zero: true},
+	}
+	for _, c := range r.Comparisons {
+		if c.Arm != r.Subject {
+			continue
+		}
+		s := plot.Series{Name: r.against(&c), Color: r.color(c.Baseline)}
+		for _, day := range c.Cumulative {
+			s.Points = append(s.Points, plot.Point{X: float64(day.Date), Y: day.SavingUSD.Float(), Tip: s.Name + "\n" + day.Date.String() + ": " + r.money.USD(day.SavingUSD)})
+		}
+		chart.Series = append(chart.Series, s)
+	}
+	return chart
+}

@@ -1,0 +1,139 @@
+package charts
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// parts are the parts of a cost as people see them. Their colours are duller than any arm's.
+var parts = []struct {
+	name  string
+	color plot.Color
+	of    func(*report.Parts) model.USD
+}{
+	{"Uncached", "#2f3e55", func(p *report.Parts) model.USD { return p.Uncached }},
+	{"Cache reads", "#9cc0dd", func(p *report.Parts) model.USD { return p.CacheRead }},
+	{"Cache writes", "#d98e73", func(p *report.Parts) model.USD { return p.CacheWrite.Add(p.CacheWriteLong) }},
+	{"Output", "#5b7fa6", func(p *report.Parts) model.USD { return p.Output }},
+	{"Jev", "#7a9e5c", func(p *report.Parts) model.USD { return p.Jev }},
+	{"Fees", "#d8c58a", func(p *report.Parts) model.USD { return p.Edge.Add(p.Search) }},
+	{"Extra work", "#8c5f7d", func(p *report.Parts) model.USD { return p.ExtraWork }},
+}
+
+func (r run) armTable() *doc.Table {
+	t := doc.NewTable("Arm", "What it is", "Cost", "Against fixed-strong", "Against fixed-balanced", "Underserved")
+	var dearest float64
+	for _, a := range r.Arms {
+		dearest = max(dearest, a.KnownUSD.Float())
+	}
+	for _, a := range r.Arms {
+		against := func(baseline string) string { return show.If(a.Name != baseline, show.Change(a.ChangePct[baseline])) }
+		r.row(t, a.Name, r.about(a.Name), r.money.Cost(a.ArmCost), against(report.FixedStrong), against(report.FixedBalanced),
+			show.Percent(a.UnderservedPct)).Bar = a.KnownUSD.Float() / dearest
+	}
+	return t
+}
+
+// spends reports whether any arm pays for a part.
+func (r run) spends(part func(*report.Parts) model.USD) bool {
+	return slices.ContainsFunc(r.Arms, func(a report.Arm) bool { return part(&a.Parts).Sign() != 0 })
+}
+
+func (r run) partTable() *doc.Table {
+	t := doc.NewTable("Known cost by part")
+	for _, part := range parts {
+		t.Columns = append(t.Columns, part.name)
+	}
+	t.Columns = append(t.Columns, "Switches")
+	for _, a := range r.Arms {
+		var cells []string
+		for _, part := range parts {
+			cells = append(cells, show.If(r.spends(part.of), r.money.USD(part.of(&a.Parts))))
+		}
+		r.row(t, a.Name, append(cells, show.Int(a.Switches))...)
+	}
+	return t
+}
+
+func (r run) costChart() *plot.Chart {
+	c := &plot.Chart{Kind: plot.StackedBars, Title: "What each arm would have cost", X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
+	for _, a := range r.Arms {
+		c.Y.Labels, c.Totals = append(c.Y.Labels, r.name(a.Name)), append(c.Totals, r.money.Cost(a.ArmCost))
+	}
+	for _, part := range parts {
+		s := plot.Series{Name: part.name, Color: part.color}
+		for i, a := range r.Arms {
+			if amount := part.of(&a.Parts); amount.Sign() != 0 {
+				s.Points = append(s.Points, plot.Point{X: amount.Float(), Y: float64(i), Tip: r.name(a.Name) + "\n" + part.name + ": " + r.money.USD(amount)})
+			}
+		}
+		c.Series = append(c.Series, s)
+	}
+	return c
+}
+
+// groups breaks down the costs of the arms that the verdict is about.
+func (r run) groups() doc.Block {
+	if r.By == nil {
+		return nil
+	}
+	arms := []string{r.Subject, report.FixedStrong, report.FixedBalanced, report.Recorded}
+	t := doc.NewTable(r.By.Label, "Sessions", "Calls")
+	t.Most = 40
+	for _, arm := range arms {
+		t.Columns = append(t.Columns, r.name(arm))
+	}
+	for _, g := range r.By.Groups {
+		cells := t.Add(cmp.Or(g.Value, "(none)"), show.Int(g.Sessions), show.Int(g.Calls)).Cells[3:]
+		for _, a := range g.Arms {
+			if i := slices.Index(arms, a.Name); i >= 0 {
+				cells[i] = r.money.Cost(a)
+			}
+		}
+	}
+	return doc.Section("Cost by "+r.By.Label, t)
+}
+
+// sheet has a row for each arm or, with a breakdown, for each group and arm.
+func (r run) sheet() doc.Sheet {
+	if r.By != nil {
+		s := doc.Sheet{Columns: []string{"label", "value", "sessions", "calls", "arm", "usd", "known_usd", "unknown_calls"}}
+		for _, g := range r.By.Groups {
+			for _, a := range g.Arms {
+				s.Add(r.By.Label, g.Value, g.Sessions, g.Calls, a.Name, a.USD, a.KnownUSD, a.UnknownCalls)
+			}
+		}
+		return s
+	}
+	s := doc.Sheet{Columns: slices.Concat([]string{"arm"}, totalsColumns, []string{
+		"uncached_usd", "cache_read_usd", "cache_write_usd", "cache_write_long_usd", "output_usd", "jev_usd", "edge_usd", "search_usd", "extra_work_usd",
+		"change_pct_fixed_strong", "change_pct_fixed_balanced",
+	})}
+	for _, a := range r.Arms {
+		p := a.Parts
+		s.Add(slices.Concat([]any{a.Name}, totalsValues(&a.Totals), []any{
+			p.Uncached, p.CacheRead, p.CacheWrite, p.CacheWriteLong, p.Output, p.Jev, p.Edge, p.Search, p.ExtraWork,
+			a.ChangePct[report.FixedStrong], a.ChangePct[report.FixedBalanced],
+		})...)
+	}
+	return s
+}
+
+// totalsColumns are those that an arm and a point of a sweep share.
+var totalsColumns = []string{
+	"usd", "known_usd", "unknown_calls", "uncached_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens",
+	"switches", "effort_updates", "jev_calls", "underserved_pct",
+}
+
+func totalsValues(t *report.Totals) []any {
+	return []any{
+		t.USD, t.KnownUSD, t.UnknownCalls, t.Tokens.Uncached, t.Tokens.CacheRead, t.Tokens.CacheWrite, t.Tokens.Output,
+		t.Switches, t.EffortUpdates, t.JevCalls, t.UnderservedPct,
+	}
+}
