@@ -127,8 +127,9 @@ func (r *recorder) fail(th *thread, status model.Status) {
 
 // compact has the history summarised, and starts again from the summary.
 func (r *recorder) compact(th *thread) {
-	r.send(th, model.Side, r.between(2000, 6000))
-	th.prompt, th.cached, th.compacted = r.draw(r.agent.compacted), 0, true
+	summary := r.between(2000, 6000)
+	r.send(th, model.Side, summary)
+	th.prompt, th.cached, th.compacted = max(r.draw(r.agent.compacted), th.shared+summary), 0, true
 }
 
 // delegate runs a subagent, for which the main thread waits.

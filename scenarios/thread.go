@@ -9,7 +9,7 @@ type thread struct {
 	prompt    int64
 	compacted bool // since the last call
 
-	shared  int64 // of the prompt's start, which others keep warm
+	shared  int64 // the system prompt and tools
 	cached  int64
 	expires model.Time
 	long    bool // writes are made at the long lifetime
@@ -18,9 +18,8 @@ type thread struct {
 func (r *recorder) begin(name, modelName string, prompt int64) *thread {
 	th := &thread{name: name, model: modelName, prompt: prompt}
 	th.long = r.agent.longLifetime > 0 && r.chance(750)
-	if shared := min(r.draw(r.agent.sharedPrefix), prompt*4/5); r.cache == Warm {
-		th.shared = shared - shared%r.agent.block
-	}
+	th.shared = min(r.draw(r.agent.sharedPrefix), prompt*4/5)
+	th.shared -= th.shared % r.agent.block
 	return th
 }
 
@@ -31,7 +30,10 @@ func (r *recorder) send(th *thread, kind model.Kind, output int64) *model.Call {
 	if missed || r.now > th.expires {
 		th.cached = 0
 	}
-	read := max(th.cached, th.shared)
+	read := th.cached
+	if r.cache == Warm {
+		read = max(read, th.shared)
+	}
 	extent := th.prompt - r.between(1, 8)
 	extent = max(read, extent-extent%r.agent.block)
 
