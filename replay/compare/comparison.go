@@ -8,6 +8,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/extremes"
 )
 
 // comparison reports on one pair.
@@ -35,7 +36,7 @@ func (j *job) comparison(r *report.Run, p pair, t *pairTally) report.Comparison 
 		c.RangePct = &[2]float64{*c.SavingPct, *c.SavingPct}
 	}
 	for i, sum := range t.Extremes {
-		extreme := report.Extreme{Name: extremes[i].name, Saving: sum.Saving()}
+		extreme := report.Extreme{Name: extremes.All[i].Name, Saving: sum.Saving()}
 		if c.Range = append(c.Range, extreme); c.RangePct != nil && extreme.SavingPct != nil {
 			c.RangePct = &[2]float64{min(c.RangePct[0], *extreme.SavingPct), max(c.RangePct[1], *extreme.SavingPct)}
 		}

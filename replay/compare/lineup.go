@@ -3,28 +3,9 @@ package compare
 import (
 	"slices"
 
-	"github.com/shopspring/decimal"
-
-	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/extremes"
 )
-
-// extremes are the ends of the cost model's range.
-var extremes = [...]struct {
-	name  string
-	apply func(*policy.Assumptions)
-}{
-	{"returns-warm", func(a *policy.Assumptions) {
-		a.ReturnWithinAnthropic, a.ReturnWithinOpenAI = model.MaxCount, model.MaxCount
-	}},
-	{"returns-cold", func(a *policy.Assumptions) { a.ReturnWithinAnthropic, a.ReturnWithinOpenAI = 0, 0 }},
-	{"effort-saves-nothing", func(a *policy.Assumptions) {
-		for effort := range a.EffortOutput {
-			a.EffortOutput[effort] = decimal.NewFromInt(1)
-		}
-	}},
-}
 
 // A lineup is the arms of a comparison, and which is set against which.
 type lineup struct {
@@ -91,11 +72,7 @@ func newLineup(opts Options) (*lineup, error) {
 
 // addTwins replays every arm of a pair again under each extreme.
 func (l *lineup) addTwins() {
-	var assumptions [len(extremes)]policy.Assumptions
-	for i, extreme := range extremes {
-		assumptions[i] = *l.Assumptions
-		extreme.apply(&assumptions[i])
-	}
+	assumptions := extremes.Of(l.Assumptions)
 	for arm := range l.shown {
 		if !slices.ContainsFunc(l.pairs, func(p pair) bool { return p.arm == arm || p.baseline == arm }) {
 			continue

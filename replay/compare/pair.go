@@ -7,6 +7,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/extremes"
 	"github.com/replay/replay/replay/internal/stats"
 )
 
@@ -32,7 +33,7 @@ type pairTally struct {
 	Sessions, LeftOut    int64
 	Complete             stats.Sum
 	Units, CompleteUnits stats.Units
-	Extremes             [len(extremes)]stats.Sum
+	Extremes             [len(extremes.All)]stats.Sum
 
 	Strata          [numSorts]map[string]*stratumTally
 	Winning, Losing int64

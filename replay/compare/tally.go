@@ -57,7 +57,7 @@ func (t *tally) count(l *lineup, o *replay.Outcome) {
 			}
 		}
 	}
-	s := session{Outcome: o, bills: t.bills, unit: unitOf(o.Session, l.Cluster)}
+	s := session{Outcome: o, bills: t.bills, unit: stats.UnitOf(o.Session, l.Cluster)}
 	for _, slice := range o.Slices {
 		s.calls, s.turns = s.calls+slice.Calls, s.turns+slice.Turns
 	}
@@ -75,19 +75,6 @@ type session struct {
 	bills        []replay.Bill
 	calls, turns int64
 	unit         uint64
-}
-
-// unitOf names what is resampled: the session's cluster, which is the first value that it
-// has for the label, or else the session itself.
-func unitOf(s *model.Session, cluster string) uint64 {
-	if cluster != "" {
-		for i := range s.Calls {
-			if value := s.Calls[i].Labels.Get(cluster); value != "" {
-				return ^stats.Hash(value)
-			}
-		}
-	}
-	return stats.Hash(s.ID)
 }
 
 func (t *tally) countGroups(o *replay.Outcome) {

@@ -13,6 +13,19 @@ import (
 // Hash names a unit by its id, alike on every machine.
 func Hash(id string) uint64 { return xxhash.Sum64String(id) }
 
+// UnitOf names what is resampled: the session's cluster, which is the first value that it
+// has for the label, or else the session itself.
+func UnitOf(s *model.Session, cluster string) uint64 {
+	if cluster != "" {
+		for i := range s.Calls {
+			if value := s.Calls[i].Labels.Get(cluster); value != "" {
+				return ^Hash(value)
+			}
+		}
+	}
+	return Hash(s.ID)
+}
+
 // Units holds a row of costs for each unit of a bootstrap, in bounded memory.
 //
 // Past its limit it pools the units into that many groups by their hashes. Groups
