@@ -44,6 +44,8 @@ func records() map[string]Record {
 		new(Payback),
 		new(Backtest),
 		new(Savings),
+		new(Plan),
+		new(Verdict),
 	} {
 		all[r.kind()] = r
 	}

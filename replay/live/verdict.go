@@ -1,0 +1,120 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+)
+
+// Options say what to judge. The zero value sets the default policy's arm against both
+// fixed ones.
+type Options struct {
+	replay.Options // by which sessions are priced; a run's session is always counted whole
+
+	Arm       string   // empty is the policy's name
+	Baselines []string // none is fixed-strong and fixed-balanced
+	// MarginPP is the tolerated difference in acceptance, in points from -100 to 0.
+	// Nil is the plan's, or -5.
+	MarginPP *float64
+	// Policy tells which calls are routed and which effort is stale. Nil is the plan's,
+	// or the default one.
+	Policy *policy.Policy
+	// Plan, if set, is the sealed plan to which the runs are held. Its seed stands in
+	// for Seed.
+	Plan *report.Plan
+	// Traces hold the sessions that the runs name, and are read twice. Without them
+	// there is no claim.
+	Traces model.Source
+	Seed   uint64
+}
+
+// Judge says whether the runs show savings at no loss of quality beyond the margin.
+func Judge(ctx context.Context, runs *Runs, opts Options) (*report.Verdict, error) {
+	tasks, err := opts.resolve(runs)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := examine(ctx, runs, &opts)
+	if err != nil {
+		return nil, err
+	}
+	v := &report.Verdict{Arm: opts.Arm, MarginPP: *opts.MarginPP, Conduct: seen.conduct, Provenance: seen.provenance}
+	v.Provenance.Seed, v.Provenance.PricesAt = opts.Seed, "recorded"
+	if opts.Plan != nil {
+		v.PlanSHA256 = opts.Plan.SHA256
+	}
+	x := &experiment{evidence: seen, opts: &opts, tasks: tasks, byArm: map[string][]*run{}}
+	for i := range runs.rows {
+		row := &runs.rows[i]
+		x.byArm[row.Arm] = append(x.byArm[row.Arm], row)
+	}
+	for _, baseline := range opts.Baselines {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		v.Comparisons = append(v.Comparisons, x.compare(baseline))
+	}
+	for _, name := range runs.arms() {
+		v.Arms = append(v.Arms, x.describe(name))
+	}
+	v.Claim, v.Outcome = v.Judge()
+	v.Notes = append(x.notes(v), opts.Input.Notes...)
+	return v, nil
+}
+
+// resolve fills in the defaults, holds the runs to the plan, and gives the tasks by name.
+func (o *Options) resolve(runs *Runs) (tasks map[string]report.Task, err error) {
+	o.Options, tasks = o.WithDefaults(), runs.tasks
+	o.Since, o.Until = 0, 0
+	if o.Plan != nil {
+		if err := o.adoptPlan(); err != nil {
+			return nil, err
+		}
+		if tasks, err = runs.holdTo(o.Plan); err != nil {
+			return nil, err
+		}
+		if o.Traces != nil {
+			if err := o.checkPrices(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	points, err := margin(o.MarginPP)
+	if err != nil {
+		return nil, err
+	}
+	if o.MarginPP = &points; o.Policy == nil {
+		p, err := policy.Builtin(policy.Default)
+		if err != nil {
+			return nil, err
+		}
+		o.Policy = &p
+	}
+	return tasks, o.chooseArms(runs)
+}
+
+func (o *Options) chooseArms(runs *Runs) error {
+	arms := runs.arms()
+	if o.Arm = cmp.Or(o.Arm, o.Policy.Name); !slices.Contains(arms, o.Arm) {
+		return fmt.Errorf("%s: %w; name the arm on trial with --arm", runs.file, &model.UnknownNameError{What: "arm", Name: o.Arm, Valid: arms})
+	}
+	if len(o.Baselines) == 0 {
+		o.Baselines = slices.DeleteFunc([]string{report.FixedStrong, report.FixedBalanced}, func(name string) bool { return name == o.Arm })
+	}
+	others := slices.DeleteFunc(arms, func(name string) bool { return name == o.Arm })
+	for i, name := range o.Baselines {
+		switch {
+		case name == o.Arm || slices.Contains(o.Baselines[:i], name):
+			return fmt.Errorf("%.80q is named twice; an arm cannot be its own baseline, or a baseline twice", name)
+		case !slices.Contains(others, name):
+			return fmt.Errorf("%s: %w; name each baseline that was run with --baseline", runs.file, &model.UnknownNameError{What: "baseline", Name: name, Valid: others})
+		}
+	}
+	return nil
+}
