@@ -83,7 +83,8 @@ type LiveCost struct {
 
 // NewContrast works out all but the intervals, from a pair for each task.
 func NewContrast(tasks []Pair) Contrast {
-	c := Contrast{Tasks: len(tasks)}
+	none := Tally{USD: new(model.USD)}
+	c := Contrast{Tasks: len(tasks), Pair: Pair{none, none}}
 	var armRate, baselineRate, armCost, baselineCost float64
 	for _, task := range tasks {
 		c.Pair = c.add(task)

@@ -20,8 +20,9 @@ func tasksNeeded(marginPP, disagreePct float64) *int {
 	if needed > math.MaxInt32 {
 		return nil
 	}
-	// However seldom the arms disagree, the score bound takes this many.
-	flawless := math.Ceil(zInterval * zInterval * (100/-marginPP - 1))
+	// However seldom the arms disagree, the score bound takes this many to clear the
+	// margin once it is rounded.
+	flawless := math.Ceil(zInterval * zInterval * (100/max(-marginPP-0.005, 0.005) - 1))
 	return new(int(max(needed, flawless, stats.MinUnits)))
 }
 

@@ -80,7 +80,10 @@ func ReadRuns(r io.Reader, name string) (*Runs, error) {
 func readRun(t *table.Reader, task string) run {
 	row := run{
 		Slot: report.Slot{Task: task, Arm: required(t, "arm"), Repeat: t.Count(t.Index("repeat")).Or(0), Cache: oneOf(t, "cache", caches)},
-		line: t.Line(), stated: t.USD(t.Index("cost_usd")), session: optional(t, "session"),
+		line: t.Line(), session: optional(t, "session"),
+	}
+	if col := t.Index("cost_usd"); !strings.EqualFold(t.Text(col), "unknown") {
+		row.stated = t.USD(col)
 	}
 	if col := t.Index("accepted"); t.Empty(col) {
 		t.Fail(col, errors.New("the run has no result; write true or false, and false for a run that crashed or was given up"))
