@@ -57,6 +57,8 @@ type Arm struct {
 	// Brief gives up all figures but those of report.Totals and a Bill's first four,
 	// for speed. The gate is then asked only about calls that can change its mind.
 	Brief bool
+	// Range asks for Bill.Range, of an arm that is not Brief.
+	Range bool
 	// Itemize asks for an Item for each call.
 	Itemize bool
 

@@ -27,18 +27,15 @@ func (w *walker) start() error {
 	return nil
 }
 
-// decide sets the pin for a stride, and gives the signal that the arm asked Jev for.
+// decide sets the pin for a stride's first step, and cuts the stride short where the arm
+// would decide otherwise. It gives the signal that the arm asked Jev for.
 func (w *walker) decide(s *stride) (asked *model.Signal, err error) {
 	u := &w.track.turns[s.turn]
 	switch w.arm.Kind {
 	case Gate:
-		if s.newTurn {
-			w.pin = w.gate.Route(&w.state, &u.request)
-		} else {
-			w.pin = w.gate.Route(&w.state, &gate.Request{Time: s.Time, Compacted: s.compacted})
-		}
+		w.askGate(s)
 	case Custom:
-		err = w.askRouter(s, u)
+		s.end, err = s.at+1, w.askRouter(s)
 	case FixedStrong:
 		w.fix(s, model.Strong)
 	case FixedBalanced:
@@ -52,6 +49,7 @@ func (w *walker) decide(s *stride) (asked *model.Signal, err error) {
 	case Hindsight:
 		w.pin = w.atBaseEffort(w.search.best[s.turn])
 	case Assigned:
+		s.end = s.at + 1
 		w.pin = gate.Decision{Tier: s.assigned, Effort: w.ladder.rungs[s.assigned].efforts.Nearest(s.origin.assumed)}
 	}
 	if w.pin.AskedJev {
@@ -60,8 +58,21 @@ func (w *walker) decide(s *stride) (asked *model.Signal, err error) {
 	return asked, err
 }
 
+// askGate asks about every call of a full walk, so that the counts which must be zero are a
+// real check of the gate's pin.
+func (w *walker) askGate(s *stride) {
+	if w.pin = w.gate.Route(&w.state, w.track.request(s.step)); w.receipt != nil {
+		return
+	}
+	for i := s.at + 1; i < s.end; i++ {
+		if d := w.gate.Route(&w.state, w.track.request(&w.track.steps[i])); d.Tier != w.pin.Tier || d.Effort != w.pin.Effort {
+			s.end = i
+		}
+	}
+}
+
 func (w *walker) atBaseEffort(tier model.Tier) gate.Decision {
-	return gate.Decision{Tier: tier, Effort: w.ladder.rungs[tier].efforts.Nearest(w.arm.Policy.BaseEffort)}
+	return gate.Decision{Tier: tier, Effort: w.base[tier]}
 }
 
 // fix serves each turn on one tier, wherever that is usable.
@@ -86,14 +97,21 @@ var assumedRequest model.Signal
 
 // followJev serves a call on the tier that its own signal names, and gives that signal.
 func (w *walker) followJev(s *stride, u *turn) *model.Signal {
-	current := cmp.Or(w.pin.Tier, w.arm.Policy.StartTier)
+	current, end := cmp.Or(w.pin.Tier, w.arm.Policy.StartTier), s.end
 	want, signal := current, s.Jev
+	s.end = s.at + 1
 	switch {
 	case s.Kind == model.Retry && w.pin.Tier != model.NoTier:
 		return nil
-	case signal == nil && !w.RecordedSignals:
-		want, signal = u.blunder.move(s.estimatedTier()), &assumedRequest
-	case signal != nil && !signal.Failed:
+	case signal == nil:
+		estimated := s.estimatedTier()
+		for steps := w.track.steps; s.end < end && steps[s.end].Jev == nil && steps[s.end].estimatedTier() == estimated; {
+			s.end++
+		}
+		if !w.RecordedSignals {
+			want, signal = u.blunder.move(estimated), &assumedRequest
+		}
+	case !signal.Failed:
 		want = cmp.Or(signal.Tier, current)
 	}
 	var request gate.Request
@@ -102,11 +120,8 @@ func (w *walker) followJev(s *stride, u *turn) *model.Signal {
 	return signal
 }
 
-func (w *walker) askRouter(s *stride, u *turn) error {
-	request := gate.Request{Time: s.Time, Compacted: s.compacted}
-	if s.newTurn {
-		request = u.request
-	}
+func (w *walker) askRouter(s *stride) error {
+	request := *w.track.request(s.step)
 	answer, err := w.custom[w.arm.index].Route(&request)
 	if err != nil {
 		return err
@@ -115,6 +130,6 @@ func (w *walker) askRouter(s *stride, u *turn) error {
 		return fmt.Errorf("arm %s chose no tier for session %q", w.arm.Name, w.outcome.Session.ID)
 	}
 	effort := w.ladder.rungs[answer.Tier].efforts.Nearest(cmp.Or(answer.Effort, w.arm.Policy.BaseEffort))
-	w.pin, w.reason = gate.Decision{Tier: answer.Tier, Effort: effort, AskedJev: s.newTurn && answer.AskedJev}, answer.Reason
+	w.pin, w.reason = gate.Decision{Tier: answer.Tier, Effort: effort, Grounds: gate.Grounds{AskedJev: s.newTurn && answer.AskedJev}}, answer.Reason
 	return nil
 }

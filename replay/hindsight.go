@@ -106,10 +106,10 @@ func (h *search) offer(cost model.USD, c choice, now model.Time) {
 // priceTurn serves a turn under one decision, and gives the cost of its counted tokens.
 func (w *walker) priceTurn(u *turn, store *cache.Store, d gate.Decision) (cost model.Cost) {
 	for at := u.first; at < u.end; {
-		s := w.track.stride(at, false)
-		at += int(s.calls)
+		s := w.track.leg(at)
+		at = s.end
 		var v service
-		if w.serve(&s, store, d, &v); s.slice == w.uncounted {
+		if w.serve(s, store, d, &v); s.slice == w.uncounted {
 			continue
 		}
 		t, band := s.origin.offer.tariffs[d.Tier], s.band(d.Tier)

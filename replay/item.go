@@ -45,7 +45,7 @@ func (i *Item) setTokens(t *model.Tokens) {
 }
 
 // openItem notes what is known of a step before the arm decides it.
-func (w *walker) openItem(s *stride) *Item {
+func (w *walker) openItem(s stride) *Item {
 	item, u := &w.outcome.Items[w.arm.index][s.index], &w.track.turns[s.turn]
 	item.NewTurn, item.Estimated = s.newTurn, u.estimated
 	if u.request.Signal != nil {
@@ -59,7 +59,7 @@ func (w *walker) openItem(s *stride) *Item {
 
 // closeItem notes how the pin served a step. The cost is that of its Jev request, and
 // is UNKNOWN if that or the arm's tokens are.
-func (w *walker) closeItem(item *Item, s *stride, v *service, cost model.Cost) {
+func (w *walker) closeItem(item *Item, s stride, v *service, cost model.Cost) {
 	d := w.pin
 	item.Tier, item.Model, item.Effort = d.Tier, w.ladder.rungs[d.Tier].name, d.Effort
 	if item.Reason = d.Reason.String(); s.newTurn && w.arm.Kind == Custom {

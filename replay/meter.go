@@ -21,8 +21,9 @@ type meter struct {
 
 type cell struct {
 	tokens model.Tokens
-	// A Brief arm keeps none of the rest.
+	// A receipt needs none of the rest.
 	calls     int64
+	flat      int64 // the output, if effort changed nothing
 	recorded  model.Tokens
 	simulated model.Tokens // the prompts whose read was simulated
 	// shifted is what simulation added to the prompt's classes, and effort to the output.
@@ -32,17 +33,21 @@ type cell struct {
 // open starts metering at a step's offer and slice.
 func (w *walker) open(s *step) {
 	m := &w.meter
-	m.offer, m.slice, m.account = s.origin.offer, s.slice, w.account(s.slice, w.arm.index)
+	if m.offer, m.slice = s.origin.offer, s.slice; w.receipt != nil && s.slice != w.uncounted {
+		m.account = w.receipt.account(s.slice)
+	} else {
+		m.account = w.account(s.slice, w.arm.index)
+	}
 	w.gate = m.offer.gates[w.arm.seat]
 }
 
 // reduced reports whether a decision serves below strong or below the base effort.
 func (w *walker) reduced(d gate.Decision) bool {
-	return w.arm.Kind != Assigned && (d.Tier < model.Strong || d.Effort < w.atBaseEffort(d.Tier).Effort)
+	return w.arm.Kind != Assigned && (d.Tier < model.Strong || d.Effort < w.base[d.Tier])
 }
 
 // record meters a stride that the pin has served.
-func (w *walker) record(s *stride, v *service) {
+func (w *walker) record(s stride, v *service) {
 	m, d := &w.meter, w.pin
 	n := int(d.Tier)<<2 | s.band(d.Tier)<<1
 	if w.reduced(d) {
@@ -51,14 +56,14 @@ func (w *walker) record(s *stride, v *service) {
 	m.used |= 1 << n
 	m.cells[n].tokens.Add(&v.tokens)
 
-	m.bill.Routed += s.calls
-	m.sums.Count[routedCalls] += s.calls
+	m.bill.Routed += s.calls()
+	m.sums.Count[routedCalls] += s.calls()
 	if asked := w.track.turns[s.turn].asked; asked != model.NoTier {
-		m.bill.Signalled += s.calls
-		m.sums.Count[signalledCalls] += s.calls
+		m.bill.Signalled += s.calls()
+		m.sums.Count[signalledCalls] += s.calls()
 		if d.Tier < asked {
-			m.bill.Underserved += s.calls
-			m.sums.Count[underservedCalls] += s.calls
+			m.bill.Underserved += s.calls()
+			m.sums.Count[underservedCalls] += s.calls()
 		}
 	}
 	if s.newTurn {
@@ -73,35 +78,33 @@ func (w *walker) record(s *stride, v *service) {
 			m.sums.Count[effortUpdates]++
 		}
 	}
-	if !w.arm.Brief {
+	if w.receipt == nil {
 		w.detail(s, v, &m.cells[n], switched)
 	}
 }
 
 // detail meters what only a full report needs.
-func (w *walker) detail(s *stride, v *service, c *cell, switched bool) {
+func (w *walker) detail(s stride, v *service, c *cell, switched bool) {
 	sums, d := w.meter.sums, w.pin
 	rung := &w.ladder.rungs[d.Tier]
-	c.calls += s.calls
-	c.recorded.Add(&s.tokens)
-	if s.tail != nil {
-		c.recorded.Add(&s.tail.recorded)
-	}
+	c.calls += s.calls()
+	var recorded model.Tokens
+	w.track.recorded.between(s.at, s.end, &recorded)
+	c.recorded.Add(&recorded)
+	converted := w.track.converted[rung.view]
+	c.flat += converted[s.end][model.Output] - converted[s.at][model.Output]
 	if base := rung.efforts.Nearest(w.baseEffort); d.Effort != base {
-		c.shifted[model.Output] += v.tokens[model.Output] - w.output(s, rung, base)
+		c.shifted[model.Output] += v.tokens[model.Output] - w.track.output(rung.view, base, s.at, s.end)
 	}
 	if v.source != cache.Recorded {
-		asRecorded := &w.track.prompts[rung.view][s.at]
-		for class := model.CacheRead; class < model.Output; class++ {
-			c.shifted[class] += v.head[class] - asRecorded[class]
-		}
+		c.shifted.Add(&v.shift)
 		c.simulated.Add(&v.head)
 		sums.Count[simulatedCalls]++
 		if switched {
-			sums.Count[rebuildTokens] += max(0, asRecorded[model.CacheRead]-v.head[model.CacheRead])
+			sums.Count[rebuildTokens] += max(0, -v.shift[model.CacheRead])
 		}
 	}
-	sums.Efforts[d.Effort] += s.calls
+	sums.Efforts[d.Effort] += s.calls()
 	if d.Fallback {
 		sums.Count[rateFallbacks]++
 	}
@@ -112,7 +115,7 @@ func (w *walker) detail(s *stride, v *service, c *cell, switched bool) {
 	switch {
 	case switched:
 		w.noteSwitch(s)
-	case s.compacted && !s.newTurn && d.Effort == w.served.Effort && d.Effort != w.atBaseEffort(d.Tier).Effort:
+	case s.compacted && !s.newTurn && d.Effort == w.served.Effort && d.Effort != w.base[d.Tier]:
 		sums.Count[staleEfforts]++
 	}
 	if w.descent.open {
@@ -120,7 +123,7 @@ func (w *walker) detail(s *stride, v *service, c *cell, switched bool) {
 	}
 }
 
-func (w *walker) noteSwitch(s *stride) {
+func (w *walker) noteSwitch(s stride) {
 	sums := w.meter.sums
 	if s.Kind == model.Retry {
 		sums.Count[changesOnRetry]++
@@ -144,7 +147,8 @@ func (w *walker) settle() {
 		tariff := m.offer.tariffs[tier]
 		card := &tariff.cards[band]
 		cost := m.chargeTokens(card, &c.tokens)
-		if reduced := n&1 != 0; reduced {
+		reduced := n&1 != 0
+		if reduced {
 			m.bill.Reduced = m.bill.Reduced.Add(cost)
 			if tariff.reworked {
 				extra := tariff.extra[band].Cost(&c.tokens).Known
@@ -152,11 +156,15 @@ func (w *walker) settle() {
 				m.bill.ExtraWork = m.bill.ExtraWork.Add(extra)
 			}
 		}
-		if w.arm.Brief {
+		if w.receipt != nil {
 			c.tokens = model.Tokens{}
 			continue
 		}
 		effort := card.Price(model.Output, c.shifted[model.Output])
+		unsaved, flat := c.flat-c.tokens[model.Output], &m.bill.Range[EffortSavesNothing]
+		if *flat = flat.Add(card.Price(model.Output, unsaved)); reduced {
+			*flat = flat.Add(tariff.extra[band].Price(model.Output, unsaved))
+		}
 		m.bill.Effort = m.bill.Effort.Add(effort)
 		m.bill.Rebuilds = m.bill.Rebuilds.Add(card.Cost(&c.shifted).Known.Sub(effort))
 		m.bill.SameTokens = m.bill.SameTokens.Add(card.Cost(&c.recorded).Known)
@@ -177,15 +185,13 @@ type descent struct {
 	saved    model.USD // against staying, with the recording's reads
 }
 
-func (w *walker) continueDescent(s *stride, v *service) {
+func (w *walker) continueDescent(s stride, v *service) {
 	d, tariffs := &w.descent, &w.meter.offer.tariffs
 	rung := &w.ladder.rungs[d.from]
-	stay := w.track.prompts[rung.view][s.at]
-	if s.tail != nil {
-		stay.Add(&s.tail.views[rung.view].prompt)
-	}
-	stay[model.Output] = w.output(s, rung, rung.efforts.Nearest(w.pin.Effort))
-	d.calls += s.calls
+	var stay model.Tokens
+	w.track.converted[rung.view].between(s.at, s.end, &stay)
+	stay[model.Output] = w.track.output(rung.view, rung.efforts.Nearest(w.pin.Effort), s.at, s.end)
+	d.calls += s.calls()
 	d.saved = d.saved.Add(tariffs[d.from].cards[s.band(d.from)].Cost(&stay).Known).
 		Sub(tariffs[d.to].cards[s.band(d.to)].Cost(&v.tokens).Known)
 }

@@ -56,6 +56,8 @@ type Bill struct {
 	Reduced model.USD
 	// SameTokens prices the recorded tokens, unchanged, on the arm's models.
 	SameTokens model.USD
+	// Range is what each extreme would add to Known. It holds only for a whole session.
+	Range [Extremes]model.USD
 }
 
 // Counts are the counts of a Bill.
@@ -72,6 +74,9 @@ func (b *Bill) Add(c *Bill) {
 	b.Rebuilds, b.Effort = b.Rebuilds.Add(c.Rebuilds), b.Effort.Add(c.Effort)
 	b.Jev, b.ExtraWork = b.Jev.Add(c.Jev), b.ExtraWork.Add(c.ExtraWork)
 	b.Reduced, b.SameTokens = b.Reduced.Add(c.Reduced), b.SameTokens.Add(c.SameTokens)
+	for i := range b.Range {
+		b.Range[i] = b.Range[i].Add(c.Range[i])
+	}
 }
 
 func (b *Bill) addBrief(c *Bill) {

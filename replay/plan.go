@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/pricebook"
@@ -26,8 +24,6 @@ type plannedArm struct {
 	Arm
 	index int
 	seat  int // its index among its world's simulated arms
-	// flat is set if effort does not scale output, as under one factor for all levels.
-	flat bool
 }
 
 func (a *plannedArm) simulated() bool { return a.Kind != Recorded && a.Kind != Repriced }
@@ -60,46 +56,33 @@ type worldKey struct {
 func newPlan(opts Options, arms []Arm) (*plan, error) {
 	p := &plan{Options: opts, arms: make([]plannedArm, len(arms)), baseEffort: arms[0].Policy.BaseEffort}
 	p.models = slices.Sorted(slices.Values(opts.Book.Names()))
-	worlds := map[worldKey][]*world{}
+	worlds := map[worldKey]*world{}
 	described := map[*policy.Assumptions]string{}
 	for i, arm := range arms {
 		a := &p.arms[i]
 		*a = plannedArm{Arm: arm, index: i}
 		a.Book, a.Assumptions = cmp.Or(a.Book, opts.Book), cmp.Or(a.Assumptions, opts.Assumptions)
 		a.Brief = a.Brief && !a.Itemize
-		factors := factorsOf(a.Assumptions)
-		a.flat = factors.flat()
 		if described[a.Assumptions] == "" {
-			described[a.Assumptions] = describeShared(*a.Assumptions)
+			described[a.Assumptions] = fmt.Sprint(a.Assumptions.Settings())
 		}
 		key := worldKey{a.Book, described[a.Assumptions], a.Policy.OpenAI, a.Policy.Anthropic, a.Policy.RouteSubagents, nil}
 		if a.Kind == Assigned {
 			key.assigned = a
 		}
-		n := slices.IndexFunc(worlds[key], func(w *world) bool { return a.flat || w.factors == factors })
-		if n < 0 {
-			w, err := p.addWorld(a, factors)
+		if worlds[key] == nil {
+			w, err := p.addWorld(a)
 			if err != nil {
 				return nil, err
 			}
-			n, worlds[key] = len(worlds[key]), append(worlds[key], w)
+			worlds[key] = w
 		}
-		worlds[key][n].add(a)
+		worlds[key].add(a)
 	}
 	return p, nil
 }
 
-// describeShared spells the assumptions in which the arms of a world must agree.
-func describeShared(a policy.Assumptions) string {
-	a.EffortOutput, a.ReturnWithinAnthropic, a.ReturnWithinOpenAI = [model.Max + 1]decimal.Decimal{}, 0, 0
-	var values []string
-	for _, s := range a.Settings() {
-		values = append(values, s.Value)
-	}
-	return fmt.Sprint(values)
-}
-
-func (p *plan) addWorld(a *plannedArm, factors effortFactors) (*world, error) {
+func (p *plan) addWorld(a *plannedArm) (*world, error) {
 	for _, provider := range policy.Providers() {
 		tiers, _ := a.Policy.Tiers(provider)
 		for i, name := range tiers {
@@ -110,7 +93,7 @@ func (p *plan) addWorld(a *plannedArm, factors effortFactors) (*world, error) {
 	}
 	w := &world{
 		index: len(p.worlds), book: a.Book, assumptions: a.Assumptions, policy: &a.Policy,
-		factors: factors, edge: model.USDOf(a.Assumptions.Edge),
+		factors: factorsOf(a.Assumptions), edge: model.USDOf(a.Assumptions.Edge),
 	}
 	if a.Kind == Assigned {
 		w.assign = a.Assign

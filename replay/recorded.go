@@ -111,7 +111,7 @@ func (b *batch) bill(a account, r *resolver, day int) {
 		causes := c.recordedGaps(day)
 		if c.Jev != nil {
 			amount, unknown := c.origin.jev[day].jevCharge(c.Jev, r.assumptions.JevTokens)
-			a.chargeJev(amount)
+			a.chargeJev(amount, 1)
 			a.sums.JevLatency.observe(c.Jev.LatencyMS)
 			causes |= unknown
 		}

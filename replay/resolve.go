@@ -75,7 +75,7 @@ type period struct {
 // An offer is what a ladder's models charge for a call.
 type offer struct {
 	offerKey
-	complete bool // every rate of every tier is known
+	complete bool // every rate of every tier is known, and that of Jev
 }
 
 type offerKey struct {
@@ -157,7 +157,7 @@ func (r *resolver) move(o *origin, l *ladder) {
 	if !r.assumptions.ExtraWork.IsZero() {
 		extraWork = r.assumptions.ExtraWork.String()
 	}
-	complete := true
+	complete := key.jev.cards[0].Has(model.Uncached)
 	for i, spec := range l.specs {
 		key.tariffs[i+1] = r.tariff(tariffKey{spec: spec, service: o.service, standIn: true, extraWork: extraWork}, day)
 		complete = complete && key.tariffs[i+1].complete

@@ -43,16 +43,6 @@ func factorsOf(a *policy.Assumptions) (f effortFactors) {
 	return f
 }
 
-// flat reports whether every effort emits the same.
-func (f *effortFactors) flat() bool {
-	for _, factor := range f[model.Minimal:] {
-		if factor != f[model.Minimal] {
-			return false
-		}
-	}
-	return true
-}
-
 // A scale converts a recorded call's output to another model at each effort. The
 // entry for NoEffort only changes the tokenizer, and so converts the prompt too.
 type scale [model.Max + 1]ratio
@@ -71,10 +61,10 @@ func newScale(k scaleKey) *scale {
 	return s
 }
 
-// prompt converts a recorded prompt, column by column as a trace holds them.
-func (s *scale) prompt(from, to *model.Tokens) {
+// convert changes the tokenizer of recorded tokens, column by column as a trace holds them.
+func (s *scale) convert(from, to *model.Tokens) {
 	r := s[model.NoEffort]
 	long := r.of(from[model.CacheWriteLong])
 	to[model.Uncached], to[model.CacheRead] = r.of(from[model.Uncached]), r.of(from[model.CacheRead])
-	to[model.CacheWrite], to[model.CacheWriteLong], to[model.Output] = r.of(from.Written())-long, long, 0
+	to[model.CacheWrite], to[model.CacheWriteLong], to[model.Output] = r.of(from.Written())-long, long, r.of(from[model.Output])
 }

@@ -52,6 +52,15 @@ func (t *track) signal(th *thread, r *resolver, threadHash uint64) {
 	}
 }
 
+// request gives what a gate is told before a step. It is valid until the next is asked for.
+func (t *track) request(s *step) *gate.Request {
+	if s.newTurn {
+		return &t.turns[s.turn].request
+	}
+	t.inTurn.Time, t.inTurn.Compacted = s.Time, s.compacted
+	return &t.inTurn
+}
+
 // describe tells a request the size and lifetime of step i's prompt, if they are known.
 func (t *track) describe(r *gate.Request, l *ladder, i int) {
 	if !t.steps[i].sized {
@@ -60,7 +69,7 @@ func (t *track) describe(r *gate.Request, l *ladder, i int) {
 	}
 	r.LongLifetime = t.steps[i].cache.Long
 	for tier := model.Fast; tier <= model.Long; tier++ {
-		r.Prompt[tier] = model.CountOf(t.prompts[l.rungs[tier].view][i].Prompt())
+		r.Prompt[tier] = model.CountOf(t.converted[l.rungs[tier].view].prompt(i))
 	}
 }
 

@@ -48,15 +48,18 @@ const (
 // maxReasons leaves room for those that the gate may gain.
 const maxReasons = 24
 
-// sums are one arm's figures over all sessions.
-type sums struct {
+// briefSums are the figures that every arm keeps.
+type briefSums struct {
 	Parts   [numParts]model.USD
 	Tokens  model.Tokens
 	Count   [numCounters]int64
 	Reasons [maxReasons]int64
 	Gaps    [numGaps]int64
+}
 
-	// A Brief arm keeps none of these.
+// sums are one arm's figures over all sessions.
+type sums struct {
+	briefSums
 	Simulated                         model.USD
 	Efforts                           [model.Max + 1]int64
 	Models                            counts // calls, by model number
@@ -66,14 +69,18 @@ type sums struct {
 	Sample                            switchSample
 }
 
-func (s *sums) add(t *sums) {
-	for i, amount := range t.Parts {
-		s.Parts[i] = s.Parts[i].Add(amount)
+func (s *briefSums) addBrief(t *briefSums) {
+	for i := range t.Parts {
+		s.Parts[i] = s.Parts[i].Add(t.Parts[i])
 	}
 	s.Tokens.Add(&t.Tokens)
 	addEach(s.Count[:], t.Count[:])
 	addEach(s.Reasons[:], t.Reasons[:])
 	addEach(s.Gaps[:], t.Gaps[:])
+}
+
+func (s *sums) add(t *sums) {
+	s.addBrief(&t.briefSums)
 	s.Simulated = s.Simulated.Add(t.Simulated)
 	addEach(s.Efforts[:], t.Efforts[:])
 	s.Models.merge(t.Models)
@@ -119,10 +126,11 @@ func (a account) chargeTokens(card *model.Card, tokens *model.Tokens) (cost mode
 	return cost
 }
 
-func (a account) chargeJev(amount model.USD) {
+func (a account) chargeJev(each model.USD, requests int64) {
+	amount := each.Times(requests)
 	a.charge(jevPart, amount)
 	a.bill.Jev = a.bill.Jev.Add(amount)
-	a.sums.Count[jevCalls]++
+	a.sums.Count[jevCalls] += requests
 }
 
 // unknown notes the causes of one call's UNKNOWN. The call itself is counted unless

@@ -206,16 +206,18 @@ func (t *trial) try(s *step, shaped *model.Tokens, read int64) {
 }
 
 func (p *providerSums) measure(t *track, i, view int, first bool) {
-	s, prompts := &t.steps[i], t.prompts[view]
+	s, converted := &t.steps[i], t.converted[view]
+	var tokens model.Tokens
+	converted.between(i, i+1, &tokens)
 	if first {
 		p.Prefix.add(average{t.prefix[view], 1})
 	} else if s.cache.Steady() && t.steps[i-1].sized {
-		p.Growth.add(average{prompts[i].Prompt() - prompts[i-1].Prompt(), 1})
+		p.Growth.add(average{tokens.Prompt() - converted.prompt(i-1), 1})
 	}
 	if s.gaps == 0 {
-		p.Output.add(average{s.output(view, model.NoEffort), 1})
+		p.Output.add(average{tokens[model.Output], 1})
 	}
-	p.LongWrites.add(average{prompts[i][model.CacheWriteLong], prompts[i].Written()})
+	p.LongWrites.add(average{tokens[model.CacheWriteLong], tokens.Written()})
 }
 
 // surveySession counts the session in hand, once all its threads are done.

@@ -15,7 +15,8 @@ type walker struct {
 
 	arm    *plannedArm
 	ladder *ladder
-	gate   *gate.Gate // under the prices of the step in hand
+	base   [model.Long + 1]model.Effort // the arm's base effort, as each tier has it
+	gate   *gate.Gate                   // under the prices of the step in hand
 	state  gate.State
 	store  cache.Store
 	// pin is the last decision, and served that of the last step that was served.
@@ -23,70 +24,67 @@ type walker struct {
 	reason      string // of pin, from a Router
 	meter       meter
 	descent     descent
+	// receipt, if set, takes the charges in place of the arm, and the walk keeps no detail.
+	receipt *receipt
 }
 
-// A stride is a step and its tail, if the arm takes that along.
+// A stride is the steps of one leg that are served under one decision.
 type stride struct {
-	*step
-	at   int // the step's index
-	tail *tail
-	// calls counts the step and its tail.
-	calls int64
+	*step   // the first
+	at, end int
 }
 
-// walk serves the track under one arm.
-func (w *walker) walk(arm *plannedArm) error {
-	w.arm, w.ladder = arm, w.thread.ladder
+func (s stride) calls() int64 { return int64(s.end - s.at) }
+
+// leg gives the stride from a step to the end of its leg.
+func (t *track) leg(at int) stride { return stride{&t.steps[at], at, int(t.steps[at].legEnd)} }
+
+// walk serves the track under one arm, whose cache entries survive so many calls on other
+// keys. The charges go to the receipt, or to the arm if that is nil.
+func (w *walker) walk(arm *plannedArm, returnWithin int64, to *receipt) error {
+	w.arm, w.ladder, w.receipt = arm, w.thread.ladder, to
 	w.state, w.pin, w.served = gate.State{}, gate.Decision{}, gate.Decision{}
-	w.store.Reset(arm.Assumptions.ReturnWithin(w.thread.provider.Name))
+	for tier := model.Fast; tier <= model.Long; tier++ {
+		w.base[tier] = w.ladder.rungs[tier].efforts.Nearest(arm.Policy.BaseEffort)
+	}
+	w.store.Reset(returnWithin)
 	if err := w.start(); err != nil {
 		return err
 	}
-	everyCall := arm.everyCall()
 	for at := 0; at < len(w.track.steps); {
-		s := w.track.stride(at, everyCall)
+		s := w.track.leg(at)
 		if s.origin.offer != w.meter.offer || s.slice != w.meter.slice {
 			w.settle()
 			w.open(s.step)
 		}
-		if err := w.take(&s); err != nil {
+		var err error
+		if at, err = w.take(s); err != nil {
 			return err
 		}
-		at += int(s.calls)
 	}
 	w.endDescent()
 	w.settle()
 	return nil
 }
 
-// everyCall reports whether the arm decides each call by itself. A gate is asked about
-// every call, so that the counts which must be zero are a real check of its pin.
-func (a *plannedArm) everyCall() bool {
-	return a.Itemize || a.Kind == PerCall || a.Kind == Custom || a.Kind == Assigned || a.Kind == Gate && !a.Brief
-}
-
-func (t *track) stride(at int, alone bool) stride {
-	s := stride{step: &t.steps[at], at: at, calls: 1}
-	if s.step.tail >= 0 && !alone {
-		s.tail = &t.tails[s.step.tail]
-		s.calls += int64(s.tail.calls)
-	}
-	return s
-}
-
-// take decides one stride, serves it, and tells the arm's gate how it went.
-func (w *walker) take(s *stride) error {
+// take decides the first step of a stride, serves as much of the stride as that decision
+// holds for, and tells the arm's gate how it went. It gives the next step.
+func (w *walker) take(s stride) (next int, err error) {
 	var item *Item
-	if w.arm.Itemize {
-		item = w.openItem(s)
+	if w.arm.Itemize && w.receipt == nil {
+		item, s.end = w.openItem(s), s.at+1
 	}
-	asked, err := w.decide(s)
+	asked, err := w.decide(&s)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	var v service
 	w.serve(s, &w.store, w.pin, &v)
-	jev, causes := w.askJev(asked)
+	var jev model.USD
+	var causes gaps
+	if asked != nil {
+		jev, causes = w.askJev(s, asked)
+	}
 	if !w.meter.offer.complete && s.Status != model.Rejected {
 		causes |= w.meter.offer.tariffs[w.pin.Tier].gaps(s.band(w.pin.Tier), &v.tokens)
 	}
@@ -98,82 +96,78 @@ func (w *walker) take(s *stride) error {
 		w.closeItem(item, s, &v, model.Cost{Known: jev, Unknown: causes != 0})
 	}
 	w.served = w.pin
-	return w.observe(s, &v)
+	if w.arm.Kind == Gate || w.arm.Kind == Custom {
+		err = w.observe(s, &v)
+	}
+	return s.end, err
 }
 
 // A service is what a stride used on one model.
 type service struct {
 	tokens model.Tokens
 	source cache.Source
-	// head is the first call's prompt, if its read was simulated.
-	head model.Tokens
-	// read and cached are those of the last call.
-	read, cached int64
+	// If the first call's read was simulated, head is its prompt, and shift what the
+	// simulation added to each class.
+	head, shift model.Tokens
 }
 
 // serve works out the tokens of a stride under a decision, and updates the store.
-func (w *walker) serve(s *stride, store *cache.Store, d gate.Decision, v *service) {
+func (w *walker) serve(s stride, store *cache.Store, d gate.Decision, v *service) {
 	rung := &w.ladder.rungs[d.Tier]
-	prompts := w.track.prompts[rung.view]
-	v.tokens, v.source = prompts[s.at], cache.Recorded
-	if s.sized {
-		var held int64
-		if v.source, held = store.Lookup(&s.cache, rung.keys[d.Effort]); v.source != cache.Recorded {
-			if v.source == cache.SharedPrefix {
-				held = w.track.prefix[rung.view]
-			}
-			s.cache.Reread(&v.tokens, held)
-			v.head = v.tokens
-		}
-		last := s.at + int(s.calls) - 1
-		v.read, v.cached = v.tokens[model.CacheRead], cache.Extent(&prompts[last])
-		if s.tail != nil {
-			v.read = prompts[last][model.CacheRead]
-			v.tokens.Add(&s.tail.views[rung.view].prompt)
-		}
-		store.Keep(&w.track.steps[last].cache, v.cached, s.calls)
+	converted := w.track.converted[rung.view]
+	converted.between(s.at, s.end, &v.tokens)
+	v.tokens[model.Output] = w.track.output(rung.view, d.Effort, s.at, s.end)
+	if !s.sized {
+		return
 	}
-	v.tokens[model.Output] = w.output(s, rung, d.Effort)
+	var held int64
+	if v.source, held = store.Lookup(&s.cache, rung.keys[d.Effort]); v.source != cache.Recorded {
+		if v.source == cache.SharedPrefix {
+			held = w.track.prefix[rung.view]
+		}
+		converted.between(s.at, s.at+1, &v.head)
+		v.head[model.Output] = 0
+		asRecorded := v.head
+		s.cache.Reread(&v.head, held)
+		for class := model.CacheRead; class < model.Output; class++ {
+			v.shift[class] = v.head[class] - asRecorded[class]
+			v.tokens[class] += v.shift[class]
+		}
+	}
+	store.Keep(&w.track.steps[s.end-1].cache, cache.Extent(&converted[s.end])-cache.Extent(&converted[s.end-1]), s.calls())
 }
 
-// output gives the tokens that a stride emits on a rung at an effort.
-func (w *walker) output(s *stride, rung *rung, effort model.Effort) int64 {
-	if w.arm.flat {
-		effort = model.NoEffort
-	}
-	n := s.step.output(rung.view, effort)
-	if s.tail != nil {
-		n += s.tail.views[rung.view].output[effort]
-	}
-	return n
-}
-
-// askJev charges for the request that gave a signal, if there was one.
-func (w *walker) askJev(signal *model.Signal) (model.USD, gaps) {
-	if signal == nil {
-		return model.USD{}, 0
-	}
+// askJev charges for the requests that gave a stride's signal, and gives the price of one.
+func (w *walker) askJev(s stride, signal *model.Signal) (model.USD, gaps) {
 	amount, causes := w.meter.offer.jev.jevCharge(signal, w.arm.Assumptions.JevTokens)
-	w.meter.chargeJev(amount)
-	if !w.arm.Brief {
+	requests := int64(1)
+	if w.arm.Kind == PerCall {
+		requests = s.calls()
+	}
+	w.meter.chargeJev(amount, requests)
+	if w.receipt == nil {
 		w.meter.sums.JevLatency.observe(signal.LatencyMS)
 	}
 	return amount, causes
 }
 
 // observe tells a gate how the last call of a stride went.
-func (w *walker) observe(s *stride, v *service) error {
-	if w.arm.Kind != Gate && w.arm.Kind != Custom {
-		return nil
-	}
-	last := &w.track.steps[s.at+int(s.calls)-1]
-	response := gate.Response{Time: last.Time, Status: last.Status, Unreported: s.calls - 1}
+func (w *walker) observe(s stride, v *service) error {
+	last := &w.track.steps[s.end-1]
+	response := gate.Response{Time: last.Time, Status: last.Status, Unreported: s.calls() - 1}
 	if last.sized {
-		response.LongLifetime, response.Read, response.Cached = last.cache.Long, model.CountOf(v.read), model.CountOf(v.cached)
+		tokens := v.tokens
+		if s.calls() > 1 {
+			w.track.converted[w.ladder.rungs[w.pin.Tier].view].between(s.end-1, s.end, &tokens)
+		}
+		response.LongLifetime, response.Read, response.Cached = last.cache.Long, model.CountOf(tokens[model.CacheRead]), model.CountOf(cache.Extent(&tokens))
 	}
 	if w.arm.Kind == Custom {
 		return w.custom[w.arm.index].Observe(new(response))
 	}
 	w.gate.Observe(&w.state, &response)
+	if w.receipt != nil {
+		w.receipt.trail = append(w.receipt.trail, footprint{w.pin, response})
+	}
 	return nil
 }

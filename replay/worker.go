@@ -24,9 +24,10 @@ type worker struct {
 	uncounted *Slice // takes the charges of calls outside the counted period
 	discarded sums   // likewise
 
-	thread thread
-	track  track
-	walker walker
+	thread     thread
+	track      track
+	walker     walker
+	precedents precedents
 
 	// For the survey of the traces.
 	witness                cache.Store // follows the recording's own keys
@@ -96,8 +97,14 @@ func (w *worker) replayThread(r *resolver) error {
 	if w.thread.ladder != nil && len(w.track.steps) > 0 {
 		w.track.convert(&w.thread, r)
 		w.track.signal(&w.thread, r, w.threadHash())
+		w.precedents.reset()
+		returnWithin := r.assumptions.ReturnWithin(w.thread.provider.Name)
 		for _, arm := range r.simulated {
-			if err := w.walker.walk(arm); err != nil {
+			serve := (*worker).serveInFull
+			if arm.Brief {
+				serve = (*worker).serveBrief
+			}
+			if err := serve(w, arm, returnWithin); err != nil {
 				return err
 			}
 		}

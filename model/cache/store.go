@@ -25,7 +25,7 @@ type Store struct {
 	returnWithin int64
 	calls        int64
 	diverged     bool // some key has differed from the recording's
-	contested    bool
+	warm, cold   bool // see Returns
 	current      entry
 	others       []entry
 }
@@ -64,17 +64,17 @@ func (s *Store) Keep(last *Call, extent, calls int64) {
 	s.current.extent, s.current.expires, s.current.call = extent, last.Expires, s.calls
 }
 
-// Contested reports whether any lookup so far could have gone otherwise under
-// another limit on returns.
-func (s *Store) Contested() bool { return s.contested }
+// Returns reports whether any return within the lifetime has so far been taken as warm, and
+// whether any as cold. Only those could go otherwise under another limit on returns.
+func (s *Store) Returns() (warm, cold bool) { return s.warm, s.cold }
 
 func (s *Store) simulate(c *Call) (Source, int64) {
 	if c.Time <= s.current.expires {
-		between := s.calls - s.current.call
-		s.contested = s.contested || between > 0
-		if between <= s.returnWithin {
+		if between := s.calls - s.current.call; between <= s.returnWithin {
+			s.warm = s.warm || between > 0
 			return Returned, s.current.extent
 		}
+		s.cold = true
 	}
 	return SharedPrefix, 0
 }

@@ -11,7 +11,7 @@ type BreakEven struct {
 }
 
 // downgrade allows or refuses a move down to target.
-func (g *Gate) downgrade(s *State, r *Request, target model.Tier) Decision {
+func (g *Gate) downgrade(s *State, r *Request, target model.Tier) choice {
 	rule, fallback := g.rules.Downgrade, false
 	if rule == DowngradeForecast || rule == DowngradeBreakEven && !g.canBreakEven(s, r, target) {
 		rule, fallback = DowngradeContext, true
@@ -36,7 +36,7 @@ func (g *Gate) downgrade(s *State, r *Request, target model.Tier) Decision {
 	if reason == DowngradeRefused {
 		target = s.Tier
 	}
-	return Decision{Tier: target, Reason: reason, Fallback: fallback}
+	return choice{target, reason, fallback}
 }
 
 // cold reports whether the last response read nothing, and is recent.

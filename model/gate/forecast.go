@@ -12,7 +12,7 @@ type Forecast struct {
 
 // cheapest gives the tier, from floor up to strong, with the lowest forecast.
 // A tie goes to the stronger one.
-func (g *Gate) cheapest(s *State, r *Request, floor model.Tier) Decision {
+func (g *Gate) cheapest(s *State, r *Request, floor model.Tier) choice {
 	best, least := floor, model.USD{}
 	if floor < model.Strong {
 		for tier, first := floor, true; tier <= model.Strong; tier++ {
@@ -27,13 +27,13 @@ func (g *Gate) cheapest(s *State, r *Request, floor model.Tier) Decision {
 	}
 	switch {
 	case best < s.Tier:
-		return Decision{Tier: best, Reason: ForecastCheaper}
+		return choice{tier: best, reason: ForecastCheaper}
 	case best == floor:
-		return Decision{Tier: best, Reason: Jev}
+		return choice{tier: best, reason: Jev}
 	case best == s.Tier:
-		return Decision{Tier: best, Reason: DowngradeRefused}
+		return choice{tier: best, reason: DowngradeRefused}
 	}
-	return Decision{Tier: best, Reason: ForecastAboveSignal}
+	return choice{tier: best, reason: ForecastAboveSignal}
 }
 
 func (g *Gate) canForecast(r *Request) bool {

@@ -51,10 +51,13 @@ func PromptOf(n int64) Prompt {
 
 // A Decision says how to serve a call.
 type Decision struct {
-	Tier   model.Tier
-	Effort model.Effort // a level that the tier's model has, or none
+	Tier    model.Tier
+	Effort  model.Effort // a level that the tier's model has, or none
+	Grounds              // set only on a new turn
+}
 
-	// The rest are set only on a new turn.
+// Grounds say how a turn was decided.
+type Grounds struct {
 	Reason   Reason
 	AskedJev bool
 	Fallback bool // a rate or the prompt's size was missing, so the context rule stood in
@@ -84,13 +87,13 @@ func (g *Gate) NeedsSignal(s State, r *Request) bool {
 // Route decides how to serve a call, and updates s. Inside a turn, retries
 // included, it gives the pinned tier and effort.
 func (g *Gate) Route(s *State, r *Request) Decision {
-	g.prepare(s, r)
-	var d Decision
-	if r.NewTurn {
-		d = g.decide(s, r)
+	var why Grounds
+	if r.NewTurn || r.Compacted || s.Tier == model.NoTier {
+		if g.prepare(s, r); r.NewTurn {
+			why = g.decide(s, r)
+		}
 	}
-	d.Tier, d.Effort = s.Tier, g.ladder.rungs[s.Tier].efforts.Nearest(s.Effort)
-	return d
+	return Decision{s.Tier, g.ladder.rungs[s.Tier].efforts.Nearest(s.Effort), why}
 }
 
 // Observe tells the gate how a call went, and updates s.
@@ -131,26 +134,33 @@ func (g *Gate) prepare(s *State, r *Request) {
 }
 
 // decide pins the tier and effort of a new turn.
-func (g *Gate) decide(s *State, r *Request) Decision {
+func (g *Gate) decide(s *State, r *Request) Grounds {
 	guard := g.guard(s, r)
-	d := Decision{Tier: s.Tier, Reason: guard}
-	if guard == NoReason || g.rules.Guards == GuardDowngrades {
-		if d = g.choose(s, r); guard != NoReason && d.Tier < s.Tier {
-			d = Decision{Tier: s.Tier, Reason: guard}
+	c := choice{tier: s.Tier, reason: guard}
+	ask := guard == NoReason || g.rules.Guards == GuardDowngrades
+	if ask {
+		if c = g.choose(s, r); guard != NoReason && c.tier < s.Tier {
+			c = choice{tier: s.Tier, reason: guard}
 		}
-		d.AskedJev = true
 	}
 
-	tier := g.Usable(d.Tier, s.Tier, r)
+	tier := g.Usable(c.tier, s.Tier, r)
 	changed := tier != s.Tier
 	if s.SinceSwitch++; changed {
 		s.Tier, s.Switches, s.SinceSwitch = tier, s.Switches+1, 0
 	}
 
-	if d.AskedJev && (changed || g.routesEffort(tier)) {
+	if ask && (changed || g.routesEffort(tier)) {
 		s.Effort = g.Effort(tier, r.Signal)
 	}
-	return d
+	return Grounds{Reason: c.reason, AskedJev: ask, Fallback: c.fallback}
+}
+
+// A choice is the tier that the rules want, before its window is looked at.
+type choice struct {
+	tier     model.Tier
+	reason   Reason
+	fallback bool
 }
 
 // guard gives the first guard that holds the current tier, if any does.
@@ -169,25 +179,25 @@ func (g *Gate) guard(s *State, r *Request) Reason {
 }
 
 // choose gives the tier and reason of a turn on which Jev was asked.
-func (g *Gate) choose(s *State, r *Request) Decision {
+func (g *Gate) choose(s *State, r *Request) choice {
 	if r.Override != model.NoTier {
-		return Decision{Tier: r.Override, Reason: Override}
+		return choice{tier: r.Override, reason: Override}
 	}
 	if !r.Signal.Usable() {
-		return Decision{Tier: s.Tier, Reason: JevUnavailable}
+		return choice{tier: s.Tier, reason: JevUnavailable}
 	}
 	target, reason := g.target(s, r.Signal)
 	switch {
 	case reason == LowConfidenceNoDowngrade:
-		return Decision{Tier: s.Tier, Reason: reason}
+		return choice{tier: s.Tier, reason: reason}
 	case target > s.Tier && g.rules.Upgrade == UpgradeTriggered && !g.triggered(s, r):
-		return Decision{Tier: s.Tier, Reason: UpgradeNotTriggered}
+		return choice{tier: s.Tier, reason: UpgradeNotTriggered}
 	case reason == Jev && g.rules.Downgrade == DowngradeForecast && g.canForecast(r):
 		return g.cheapest(s, r, target)
 	case target < s.Tier:
 		return g.downgrade(s, r, target)
 	}
-	return Decision{Tier: target, Reason: reason}
+	return choice{tier: target, reason: reason}
 }
 
 // target gives Jev's tier, held back where its confidence is low.

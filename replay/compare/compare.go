@@ -78,7 +78,7 @@ func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Run, err
 		if err := json.Unmarshal(data, &s); err != nil {
 			return nil, err
 		}
-		if s.Tally == nil || len(s.Tally.Arms) != j.shown || len(s.Tally.Pairs) != len(j.pairs) {
+		if s.Tally == nil || len(s.Tally.Arms) != len(j.arms) || len(s.Tally.Pairs) != len(j.pairs) {
 			return nil, errors.New("a shard was made with other options")
 		}
 		if err := j.totals.Merge(s.Totals); err != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/internal/extremes"
+	"github.com/replay/replay/replay"
 )
 
 // comparison reports on one pair.
@@ -35,8 +35,8 @@ func (j *job) comparison(r *report.Run, p pair, t *pairTally) report.Comparison 
 	if c.SavingPct != nil {
 		c.RangePct = &[2]float64{*c.SavingPct, *c.SavingPct}
 	}
-	for i, sum := range t.Extremes {
-		extreme := report.Extreme{Name: extremes.All[i].Name, Saving: sum.Saving()}
+	for e := range replay.Extremes {
+		extreme := report.Extreme{Name: e.String(), Saving: report.NewSaving(t.Sessions, t.Arm.Known.Add(t.Arm.Range[e]), t.Baseline.Known.Add(t.Baseline.Range[e]))}
 		if c.Range = append(c.Range, extreme); c.RangePct != nil && extreme.SavingPct != nil {
 			c.RangePct = &[2]float64{min(c.RangePct[0], *extreme.SavingPct), max(c.RangePct[1], *extreme.SavingPct)}
 		}

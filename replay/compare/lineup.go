@@ -1,24 +1,18 @@
 package compare
 
 import (
-	"slices"
-
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/extremes"
 )
 
 // A lineup is the arms of a comparison, and which is set against which.
 type lineup struct {
 	Options
-	// arms are those that a report shows, and then their twins under the extremes.
 	arms  []replay.Arm
-	shown int
 	order []int // in which a report shows them
 
 	fixed     [2]int // strong and balanced
 	hindsight int    // 0 if there is none
 	pairs     []pair
-	twins     map[int]int // the first of an arm's twins
 }
 
 // subject is the arm of the first policy.
@@ -35,7 +29,7 @@ func newLineup(opts Options) (*lineup, error) {
 	if opts.Policies, err = replay.Distinct(opts.Policies); err != nil {
 		return nil, err
 	}
-	l := &lineup{Options: opts, twins: map[int]int{}}
+	l := &lineup{Options: opts}
 	first := opts.Policies[0]
 	add := func(arm replay.Arm) int {
 		arm.Itemize = opts.Ledger != nil
@@ -65,23 +59,8 @@ func newLineup(opts Options) (*lineup, error) {
 	if opts.Hindsight {
 		l.hindsight = add(replay.Hindsight.Under(first))
 	}
-	l.shown = len(l.arms)
-	l.addTwins()
-	return l, l.checkBaselines()
-}
-
-// addTwins replays every arm of a pair again under each extreme.
-func (l *lineup) addTwins() {
-	assumptions := extremes.Of(l.Assumptions)
-	for arm := range l.shown {
-		if !slices.ContainsFunc(l.pairs, func(p pair) bool { return p.arm == arm || p.baseline == arm }) {
-			continue
-		}
-		l.twins[arm] = len(l.arms)
-		for i := range assumptions {
-			twin := l.arms[arm]
-			twin.Assumptions, twin.Brief, twin.Itemize = &assumptions[i], true, false
-			l.arms = append(l.arms, twin)
-		}
+	for _, p := range l.pairs {
+		l.arms[p.arm].Range, l.arms[p.baseline].Range = true, true
 	}
+	return l, l.checkBaselines()
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/extremes"
 	"github.com/replay/replay/replay/internal/stats"
 )
 
@@ -33,7 +32,6 @@ type pairTally struct {
 	Sessions, LeftOut    int64
 	Complete             stats.Sum
 	Units, CompleteUnits stats.Units
-	Extremes             [len(extremes.All)]stats.Sum
 
 	Strata          [numSorts]map[string]*stratumTally
 	Winning, Losing int64
@@ -68,10 +66,6 @@ func (t *pairTally) count(l *lineup, p pair, s *session) {
 	if arm.UnknownCalls+baseline.UnknownCalls == 0 {
 		t.Complete.Add(stats.Sum{Sessions: 1, Arm: arm.Known, Baseline: baseline.Known})
 		t.CompleteUnits.Add(s.unit, arm.Known, baseline.Known)
-	}
-	armTwins, baselineTwins := s.bills[l.twins[p.arm]:], s.bills[l.twins[p.baseline]:]
-	for i := range t.Extremes {
-		t.Extremes[i].Add(stats.Sum{Sessions: 1, Arm: armTwins[i].Known, Baseline: baselineTwins[i].Known})
 	}
 	for _, slice := range s.Slices {
 		t.countStrata(l, p, s, slice)
@@ -144,9 +138,6 @@ func (t *pairTally) merge(u *pairTally) {
 	t.Complete.Add(u.Complete)
 	t.Units.Merge(&u.Units)
 	t.CompleteUnits.Merge(&u.CompleteUnits)
-	for i := range t.Extremes {
-		t.Extremes[i].Add(u.Extremes[i])
-	}
 	for sort, strata := range u.Strata {
 		for value, s := range strata {
 			t.stratum(sort, value).Add(s.Sum)

@@ -37,7 +37,7 @@ type groupCost struct {
 }
 
 func newTally(l *lineup) *tally {
-	t := &tally{Arms: make([]armTally, l.shown), Groups: map[string]*groupTally{}, bills: make([]replay.Bill, len(l.arms))}
+	t := &tally{Arms: make([]armTally, len(l.arms)), Groups: map[string]*groupTally{}, bills: make([]replay.Bill, len(l.arms))}
 	for range l.pairs {
 		t.Pairs = append(t.Pairs, newPairTally())
 	}

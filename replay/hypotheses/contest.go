@@ -7,7 +7,6 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/extremes"
 	"github.com/replay/replay/replay/internal/stats"
 )
 
@@ -45,24 +44,16 @@ func (c *contest) add(o *replay.Outcome, arm, baseline model.Cost) (compared boo
 // assumptions and at their extremes. It also gives the figures of the two arms.
 func against(ctx context.Context, source model.Source, opts Options, rival replay.Arm) (c *contest, own, other report.Arm, err error) {
 	arms := []replay.Arm{replay.Gate.Under(opts.Policy), rival}
-	for _, assumptions := range extremes.Of(opts.Assumptions) {
-		for _, twin := range arms[:2] {
-			twin.Assumptions, twin.Brief = &assumptions, true
-			arms = append(arms, twin)
-		}
-	}
+	arms[0].Range, arms[1].Range = true, true
 	c = newContest(opts)
-	c.extremes = make([]stats.Sum, len(extremes.All))
+	c.extremes = make([]stats.Sum, replay.Extremes)
 	totals, err := pass(ctx, source, opts, arms, func(o *replay.Outcome) {
-		cost := func(arm int) model.Cost {
-			bill := o.Bill(arm)
-			return model.Cost{Known: bill.Known, Unknown: bill.UnknownCalls > 0}
-		}
-		if !c.add(o, cost(0), cost(1)) {
+		arm, baseline := o.Bill(0), o.Bill(1)
+		if !c.add(o, model.Cost{Known: arm.Known, Unknown: arm.UnknownCalls > 0}, model.Cost{Known: baseline.Known, Unknown: baseline.UnknownCalls > 0}) {
 			return
 		}
 		for i := range c.extremes {
-			c.extremes[i].Add(stats.Sum{Sessions: 1, Arm: cost(2 * (i + 1)).Known, Baseline: cost(2*(i+1) + 1).Known})
+			c.extremes[i].Add(stats.Sum{Sessions: 1, Arm: arm.Known.Add(arm.Range[i]), Baseline: baseline.Known.Add(baseline.Range[i])})
 		}
 	})
 	if err != nil {
