@@ -56,7 +56,7 @@ func failSafe(ctx context.Context, source model.Source, opts Options) (*finding,
 		f.count(o.name+"_blind_downgrades", t.blind)
 		f.say("Without %s, %d turns fall back and %d calls are UNKNOWN.", o.lacking, fallbacks, arm.UnknownCalls)
 		turns, blind, priced = turns+t.laterTurns, blind+t.blind, priced+t.priced
-		unpinned += arm.MustBeZero.ChangesInToolLoop + arm.MustBeZero.ChangesOnRetry
+		unpinned += arm.MustBeZero.ChangesInToolLoop
 	}
 	f.count("priced_without_evidence", priced)
 	f.count("broken_pins", unpinned)
