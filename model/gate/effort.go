@@ -5,11 +5,14 @@ import "github.com/replay/replay/model"
 // Effort gives the effort at which a tier serves a turn with this signal: the
 // base effort, where the rules do not route effort on that tier's model.
 func (g *Gate) Effort(tier model.Tier, signal *model.Signal) model.Effort {
-	effort := g.rules.BaseEffort
+	return g.ladder.rungs[tier].efforts.Nearest(g.wanted(tier, signal))
+}
+
+func (g *Gate) wanted(tier model.Tier, signal *model.Signal) model.Effort {
 	if g.routesEffort(tier) {
-		effort = min(g.band(signal), g.rules.EffortCap)
+		return min(g.band(signal), g.rules.EffortCap)
 	}
-	return g.ladder.rungs[tier].efforts.Nearest(effort)
+	return g.rules.BaseEffort
 }
 
 func (g *Gate) routesEffort(tier model.Tier) bool {

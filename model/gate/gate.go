@@ -113,7 +113,7 @@ func (g *Gate) Observe(s *State, r *Response) {
 func (g *Gate) prepare(s *State, r *Request) {
 	rules := &g.rules
 	if s.Tier == model.NoTier {
-		*s = State{Tier: rules.StartTier, Effort: rules.BaseEffort}
+		s.Tier, s.Effort = rules.StartTier, rules.BaseEffort
 	}
 	if r.Compacted {
 		s.RespondedAt, s.ReadNothing, s.Caches = r.Time, true, [model.Long]Cache{}
@@ -150,8 +150,10 @@ func (g *Gate) decide(s *State, r *Request) Grounds {
 		s.Tier, s.Switches, s.SinceSwitch = tier, s.Switches+1, 0
 	}
 
+	// The state holds the effort wanted, not the level that this model has: a guarded turn
+	// that outgrows the window takes it along to another model.
 	if ask && (changed || g.routesEffort(tier)) {
-		s.Effort = g.Effort(tier, r.Signal)
+		s.Effort = g.wanted(tier, r.Signal)
 	}
 	return Grounds{Reason: c.reason, AskedJev: ask, Fallback: c.fallback}
 }
