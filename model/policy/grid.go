@@ -109,7 +109,7 @@ func parseRange(parts []string) (series, error) {
 	var ends [3]decimal.Decimal
 	format := decimal.Decimal.String
 	_, err := parseDuration(parts[2])
-	durations := err == nil
+	durations := err == nil && strings.TrimSpace(parts[2]) != "0"
 	for i, part := range parts {
 		part = strings.TrimSpace(part)
 		if durations {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/shopspring/decimal"
 
@@ -77,6 +79,9 @@ func word(p *string) value {
 	return field(p, func(text string) (string, error) {
 		if text == "" {
 			return "", errors.New("the value is empty; write a name")
+		}
+		if text[0] == '[' || !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+			return "", fmt.Errorf("%.40q is not a name; write one, in printable characters", text)
 		}
 		return text, nil
 	}, func(s string) string { return s })

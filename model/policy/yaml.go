@@ -162,7 +162,7 @@ var plainYAML = regexp.MustCompile(`^(\w[\w./-]*|\[[\d., ]*\])$`)
 
 // yamlScalar quotes a value, unless YAML reads it as it stands.
 func yamlScalar(text string) string {
-	if plainYAML.MatchString(text) {
+	if plainYAML.MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
 	}
 	return strconv.Quote(text)
