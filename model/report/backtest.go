@@ -35,7 +35,10 @@ type Conformance struct {
 	Turns  int64  `json:"turns"`
 	Agreed int64  `json:"agreed"`
 	// Inferred turns are those on which the log gives only the direction of Jev's answer.
-	Inferred    int64        `json:"inferred"`
+	Inferred int64 `json:"inferred"`
+	// Assumed turns agree only if a failure or a compaction, which no log records, came
+	// before them.
+	Assumed     int64        `json:"assumed"`
 	Differences []Difference `json:"differences"` // the first of them
 }
 

@@ -151,6 +151,9 @@ func (p *Payback) check(f *faults) {
 
 func (b *Backtest) check(f *faults) {
 	checkAccuracies(f, b.Events)
+	if c := b.Conformance; c != nil && c.Agreed+int64(len(c.Differences)) > c.Turns {
+		f.add("conformance: %d turns agree and %d differ, of only %d", c.Agreed, len(c.Differences), c.Turns)
+	}
 	b.Provenance.check(f)
 }
 
