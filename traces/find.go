@@ -1,0 +1,141 @@
+package traces
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A finder lists the files that may hold traces.
+type finder struct {
+	inputs   []*input
+	roots    []root
+	known    map[string]*input // by real path, so that a file that is reached twice is read once
+	warnings []string
+}
+
+// A root is a path that was asked for.
+type root struct {
+	path   string
+	inputs []*input
+}
+
+func findPaths(ctx context.Context, paths []string) (*finder, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("no path was given; name a file or folder of traces or logs")
+	}
+	f := &finder{known: map[string]*input{}}
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		info, err := os.Stat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%s: %w; check the path", path, fs.ErrNotExist)
+		case err != nil:
+			return nil, err
+		case info.IsDir():
+			if err := f.folder(ctx, os.DirFS(path), path); err != nil {
+				return nil, err
+			}
+		case info.Mode().IsRegular():
+			f.roots = append(f.roots, root{path, []*input{f.name(path, info.Size())}})
+		default:
+			return nil, fmt.Errorf("%s is a pipe or a device; save its data to a file, and name that", path)
+		}
+	}
+	return f, nil
+}
+
+// name adds a file that must be a trace.
+func (f *finder) name(path string, size int64) *input {
+	in := f.add(&input{path: path, size: size, fsys: os.DirFS(filepath.Dir(path)), name: filepath.Base(path)})
+	in.named = true
+	return in
+}
+
+func (f *finder) add(in *input) *input {
+	if f.known != nil {
+		key, _ := filepath.Abs(in.path)
+		if target, err := filepath.EvalSymlinks(key); err == nil {
+			key = target
+		}
+		if first := f.known[key]; first != nil {
+			return first
+		}
+		f.known[key] = in
+	}
+	f.inputs = append(f.inputs, in)
+	return in
+}
+
+// folder adds the files of fsys, which messages call by the given path. Hidden
+// files are lock files, half-written files and other programs' litter.
+func (f *finder) folder(ctx context.Context, fsys fs.FS, path string) error {
+	r := root{path: path}
+	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		shown := filepath.Join(path, name)
+		switch {
+		case err != nil:
+			return unreadable(shown, err)
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
+			return ctx.Err()
+		}
+		switch info, err := fs.Stat(fsys, name); {
+		case errors.Is(err, fs.ErrNotExist): // a link to nothing
+		case err != nil:
+			return unreadable(shown, err)
+		case info.IsDir():
+			f.warnings = append(f.warnings, fmt.Sprintf("%s is a link to a folder, and was not followed; name it to read it", shown))
+		case info.Mode().IsRegular():
+			r.inputs = append(r.inputs, f.add(&input{path: shown, size: info.Size(), fsys: fsys, name: name}))
+		}
+		return nil
+	})
+	f.roots = append(f.roots, r)
+	return err
+}
+
+func unreadable(path string, err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return fmt.Errorf("%s cannot be read: %w; mend that, or name only what can be", path, err)
+}
+
+// sorted gives the files in an order that does not depend on that of the paths.
+func (f *finder) sorted() []*input {
+	return slices.SortedFunc(slices.Values(f.inputs), func(a, b *input) int { return strings.Compare(a.path, b.path) })
+}
+
+// checkRoots refuses, once the files are read, a path that gave nothing.
+func (f *finder) checkRoots(allowNoCalls bool) error {
+	for _, r := range f.roots {
+		if !slices.ContainsFunc(r.inputs, func(in *input) bool { return in.calls > 0 || len(in.decisions) > 0 }) {
+			return r.nothing()
+		}
+	}
+	if !allowNoCalls && !slices.ContainsFunc(f.inputs, func(in *input) bool { return in.calls > 0 }) {
+		return fmt.Errorf("%s: no calls found, only a router's decisions; name the Codex logs too, usually ~/.codex/sessions", f.roots[0].path)
+	}
+	return nil
+}
+
+func (r root) nothing() error {
+	why := ""
+	for _, in := range r.inputs {
+		if in.damage.Count > 0 {
+			why = fmt.Sprintf(" (%s:%d: %s)", in.path, in.damage.Lines[0].Line, in.damage.Lines[0].Reason)
+			break
+		}
+		if in.refusal != nil && in.format != noFormat && why == "" {
+			why = fmt.Sprintf(" (%s)", in.refusal)
+		}
+	}
+	return fmt.Errorf("%s: no calls found%s; name Claude Code or Codex logs, or traces as Parquet, Arrow, CSV or JSON Lines", r.path, why)
+}

@@ -1,0 +1,125 @@
+package traces
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const lockName = ".replay.lock"
+
+// The names of an import's files, and of those that are still being written.
+var (
+	storedName = regexp.MustCompile(`^calls-[0-9a-f]{12}-\d{4}\.parquet$`)
+	draftName  = regexp.MustCompile(`^\.calls-[0-9a-f]{12}-\d{4}\.parquet\.tmp$`)
+)
+
+// A folder is where imports are stored, locked against other imports.
+//
+// New files are written under hidden names, renamed once all are whole, and only
+// then are the old ones removed. A crash between those steps leaves both, which
+// merge to the same calls.
+type folder struct {
+	dir    string
+	lock   *flock.Flock
+	names  []string // of the new files
+	drafts []*os.File
+}
+
+func lockFolder(ctx context.Context, dir string) (*folder, error) {
+	f := &folder{dir: dir, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666))}
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		_, err = f.lock.TryLockContext(ctx, 50*time.Millisecond)
+	}
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("cannot store traces in %s: %w; name a folder that may be written", dir, err)
+	}
+	return f, err
+}
+
+// unlock also removes what was not committed. The lock file stays: another import
+// may be waiting on it.
+func (f *folder) unlock() {
+	for _, draft := range f.drafts {
+		draft.Close()
+		os.Remove(draft.Name())
+	}
+	f.lock.Close()
+}
+
+// find adds the files of earlier imports to what was found, and gives them. It
+// clears away the drafts of an import that was killed.
+func (f *folder) find(found *finder) (held []*input, err error) {
+	entries, err := os.ReadDir(f.dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		path := filepath.Join(f.dir, entry.Name())
+		if draftName.MatchString(entry.Name()) {
+			os.Remove(path)
+		}
+		if !storedName.MatchString(entry.Name()) {
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		in := found.name(path, info.Size())
+		in.path, in.held, held = path, true, append(held, in)
+	}
+	return held, nil
+}
+
+// create begins the file that will have the given seal.
+func (f *folder) create(s seal) (io.Writer, error) {
+	name := fmt.Sprintf("calls-%.12s-%04d.parquet", s.Import, s.File+1)
+	draft, err := os.Create(filepath.Join(f.dir, "."+name+".tmp"))
+	if err != nil {
+		return nil, err
+	}
+	f.names, f.drafts = append(f.names, name), append(f.drafts, draft)
+	return draft, nil
+}
+
+// commit puts the new files in the place of the old. Once it has begun to rename
+// them it can no longer be cancelled.
+func (f *folder) commit(ctx context.Context, old []*input) error {
+	for _, draft := range f.drafts {
+		if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for i, draft := range f.drafts {
+		if err := os.Rename(draft.Name(), filepath.Join(f.dir, f.names[i])); err != nil {
+			return err
+		}
+	}
+	if dir, err := os.Open(f.dir); err == nil {
+		_ = dir.Sync() // the new names must outlast a power cut; not every system can promise that
+		dir.Close()
+	}
+	for _, in := range old {
+		if slices.Contains(f.names, filepath.Base(in.path)) {
+			continue
+		}
+		if err := os.Remove(in.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}

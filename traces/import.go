@@ -1,0 +1,123 @@
+package traces
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/replay/replay/traces/internal/merge"
+)
+
+// fileCalls is about the most calls in a file of an import, until it has maxFiles.
+var fileCalls int64 = 1 << 20
+
+// Imported says what a folder holds after an import, and what changed.
+type Imported struct {
+	Sessions, Calls int64
+	Added, Updated  int64 // calls
+	Info            Info  // with no Files or Fingerprint, since nothing is hashed
+}
+
+// Import merges the traces at the paths into the folder dir, which it creates if
+// need be. It keeps the calls that dir holds, and touches no file there but those
+// of earlier imports. If nothing is new it writes nothing.
+//
+// An import that fails or is cancelled leaves the traces in dir as they were. One
+// that finds another at work there waits for it. Of the options only Progress applies.
+func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imported, error) {
+	folder, err := lockFolder(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.unlock()
+	found, err := findPaths(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	held, err := folder.find(found)
+	if err != nil {
+		return nil, err
+	}
+	set, err := open(ctx, found, Options{Progress: opts.Progress}, false)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	done, digest, err := set.measure(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files := int(min((done.Calls+fileCalls-1)/fileCalls, maxFiles))
+	same := func(in *input) bool { return in.seal != nil && in.seal.Import == digest }
+	if streams(held) && same(held[0]) && len(held) == held[0].seal.Files {
+		return done, nil
+	}
+	if err = set.store(ctx, folder, seal{Import: digest, Files: files, Notes: set.notes}); err == nil {
+		// A file that has only the name of ours is the user's.
+		err = folder.commit(ctx, slices.DeleteFunc(held, func(in *input) bool { return in.seal == nil }))
+	}
+	if err != nil && !errors.Is(err, ctx.Err()) {
+		err = fmt.Errorf("storing the traces in %s: %w; nothing stored was lost: check that it has space and may be written, and import again", dir, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return done, nil
+}
+
+// measure counts what an import would store, and gives a digest of it.
+func (s *Set) measure(ctx context.Context) (*Imported, string, error) {
+	done, hash := &Imported{Info: s.info}, sha256.New()
+	done.Info.Fingerprint = ""
+	if err := json.NewEncoder(hash).Encode(s.notes); err != nil {
+		return nil, "", err
+	}
+	err := s.eachMerged(ctx, 1, func(_ int, session *merge.Session) error {
+		added, updated := session.Changes()
+		done.Sessions, done.Calls = done.Sessions+1, done.Calls+int64(len(session.Calls))
+		done.Added, done.Updated = done.Added+int64(added), done.Updated+int64(updated)
+		session.Digest(hash)
+		return nil
+	})
+	return done, hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// store writes the files of an import, each with an equal range of hashes.
+func (s *Set) store(ctx context.Context, folder *folder, next seal) error {
+	var out *sealedWriter
+	// reach ends files and begins others until the given one is being written.
+	reach := func(file int) error {
+		for ; next.File <= file; next.File, next.Notes = next.File+1, (notes{}) {
+			if out != nil {
+				if err := out.close(); err != nil {
+					return err
+				}
+			}
+			w, err := folder.create(next)
+			if err != nil {
+				return err
+			}
+			if out, err = newSealedWriter(w, s.info.Labels, next); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	err := s.eachMerged(ctx, 1, func(_ int, session *merge.Session) error {
+		if err := reach(shareOf(merge.Hash(session.ID), next.Files)); err != nil {
+			return err
+		}
+		return out.write(&session.Session)
+	})
+	if err != nil {
+		return err
+	}
+	if err := reach(next.Files - 1); err != nil {
+		return err
+	}
+	return out.close()
+}

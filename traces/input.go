@@ -1,0 +1,184 @@
+package traces
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/parquetfile"
+	"github.com/replay/replay/traces/internal/schema"
+)
+
+// Gzipped text may grow to this size, or by this factor if that is more.
+const maxUnzipped, maxExpansion = 256 << 20, 200
+
+const gzipMagic = "\x1f\x8b"
+
+// An input is a file that may hold traces, and what has been learnt of it.
+type input struct {
+	path  string // for people
+	fsys  fs.FS
+	name  string // in fsys
+	size  int64
+	named bool // it was asked for, not found in a folder
+	held  bool // it is in the folder that is being imported into
+
+	format  format
+	refusal error // why it is no trace
+	sha256  []byte
+
+	file    file // stays open for Parquet, so that an import may replace it meanwhile
+	parquet *parquetfile.File
+	seal    *seal // nil unless this package wrote it
+
+	thread, parent string // of a Codex rollout
+
+	calls     int64
+	columns   []string
+	decisions []model.LoggedDecision
+	damage    damage
+}
+
+type file interface {
+	io.ReaderAt
+	io.Closer
+}
+
+func (in *input) open() error {
+	if in.file != nil {
+		return nil
+	}
+	f, err := in.fsys.Open(in.name)
+	if err != nil {
+		return unreadable(in.path, err)
+	}
+	var ok bool
+	if in.file, ok = f.(file); !ok {
+		f.Close()
+		return fmt.Errorf("%s: the file system does not implement io.ReaderAt", in.path)
+	}
+	return nil
+}
+
+func (in *input) close() error {
+	f := in.file
+	if in.file = nil; f == nil {
+		return nil
+	}
+	return f.Close()
+}
+
+// bytes gives the file as it was when it was found: a log may still be growing.
+func (in *input) bytes() *io.SectionReader { return io.NewSectionReader(in.file, 0, in.size) }
+
+// fault puts the file's name before an error that lacks it. The error of a file
+// that is no trace is only noted, unless the file was asked for.
+func (in *input) fault(err error) error {
+	if _, placed := errors.AsType[*table.Error](err); err != nil && !placed {
+		err = &table.Error{File: in.path, Err: err}
+	}
+	if errors.Is(err, schema.ErrNoTrace) && !in.named {
+		in.refusal = err
+		return in.close()
+	}
+	return err
+}
+
+// A tap is the reader of a file's bytes. It stops when it is cancelled, and shows
+// what passes to a hash and a meter.
+type tap struct {
+	ctx   context.Context
+	r     io.Reader
+	seen  io.Writer
+	meter *meter
+}
+
+func (t *tap) Read(p []byte) (int, error) {
+	if err := t.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := t.r.Read(p)
+	_, _ = t.seen.Write(p[:n]) // a hash has no errors
+	t.meter.add(int64(n))
+	return n, err
+}
+
+// scan gives read the file's bytes, and hashes them all if it is asked to.
+func (in *input) scan(ctx context.Context, meter *meter, hashed bool, read func(io.Reader) error) error {
+	t := &tap{ctx, in.bytes(), io.Discard, meter}
+	if !hashed {
+		return read(t)
+	}
+	hash := sha256.New()
+	t.seen = hash
+	if err := read(t); err != nil {
+		return err
+	}
+	_, err := bufio.NewReaderSize(t, 64<<10).WriteTo(struct{ io.Writer }{io.Discard}) // without its small buffer
+	in.sha256 = hash.Sum(nil)
+	return err
+}
+
+// text gives the text of a file, which r reads from its start.
+func (in *input) text(r io.Reader) (io.Reader, error) {
+	var magic [len(gzipMagic)]byte
+	if n, _ := in.file.ReadAt(magic[:], 0); string(magic[:n]) != gzipMagic {
+		return r, nil
+	}
+	unzipped, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, badGzip(err)
+	}
+	return &unzipper{unzipped, max(maxUnzipped, maxExpansion*in.size)}, nil
+}
+
+type unzipper struct {
+	r    io.Reader
+	left int64
+}
+
+func (u *unzipper) Read(p []byte) (int, error) {
+	n, err := u.r.Read(p)
+	if u.left -= int64(n); u.left < 0 {
+		return 0, fmt.Errorf("it unzips to more than the limit of %d MiB and %d times its size; unzip it first", maxUnzipped>>20, maxExpansion)
+	}
+	if err != nil && err != io.EOF {
+		err = badGzip(err)
+	}
+	return n, err
+}
+
+func badGzip(err error) error {
+	return fmt.Errorf("the gzip data is damaged or cut short (%w); copy or write the file again", err)
+}
+
+// extension gives that of the file's name, in lower case and before any .gz.
+func (in *input) extension() string {
+	return path.Ext(strings.TrimSuffix(strings.ToLower(in.name), ".gz"))
+}
+
+// firstLines gives the first two lines of r that are not blank.
+func firstLines(r io.Reader) io.Reader {
+	var lines []byte
+	enough, taken := errors.New("enough"), 0
+	_ = agentlog.Lines(r, func(_ int, line []byte, _ error) error { // a fault shows when the whole file is read
+		if lines, taken = slices.Concat(lines, line, []byte("\n")), taken+1; taken == 2 {
+			return enough
+		}
+		return nil
+	})
+	return bytes.NewReader(lines)
+}

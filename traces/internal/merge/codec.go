@@ -1,0 +1,165 @@
+package merge
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+)
+
+// This file turns calls into the bytes of a spill's records and back. Only the
+// process that wrote them reads them, so they are trusted.
+
+// Bits of the byte that says what an encoded call holds.
+const (
+	hasPartial = 1 << iota
+	hasCompacted
+	hasNames // its texts differ from those of the call before
+	hasLabels
+	hasEdge
+	hasJev
+	hasFailed
+)
+
+func bit(set bool, value byte) byte {
+	if set {
+		return value
+	}
+	return 0
+}
+
+type encoder []byte
+
+func (e *encoder) number(n int64) { *e = binary.AppendVarint(*e, n) }
+
+func (e *encoder) texts(texts ...string) {
+	for _, text := range texts {
+		e.number(int64(len(text)))
+		*e = append(*e, text...)
+	}
+}
+
+func (e *encoder) counts(counts ...model.Count) {
+	for _, n := range counts {
+		e.number(n.Or(-1))
+	}
+}
+
+func (e *encoder) calls(calls []model.Call) {
+	e.number(int64(len(calls)))
+	before := new(model.Call)
+	for i := range calls {
+		e.call(&calls[i], before)
+		before = &calls[i]
+	}
+}
+
+// call appends c, leaving out what it shares with the call before.
+func (e *encoder) call(c, before *model.Call) {
+	names := c.Thread != before.Thread || c.Turn != before.Turn || c.Model != before.Model || c.ServiceTier != before.ServiceTier
+	labels := !slices.Equal(c.Labels, before.Labels)
+	has := bit(c.OutputPartial, hasPartial) | bit(c.Compacted, hasCompacted) | bit(names, hasNames) | bit(labels, hasLabels) |
+		bit(c.Edge != nil, hasEdge) | bit(c.Jev != nil, hasJev) | bit(c.Jev != nil && c.Jev.Failed, hasFailed)
+	*e = append(*e, has, byte(c.Effort)<<4|byte(c.Override), byte(c.Kind)<<4|byte(c.Status))
+	e.number(int64(c.Time - before.Time))
+	e.texts(c.ID)
+	e.counts(c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong, c.Output, c.Reasoning, c.WebSearches, c.LatencyMS, c.FirstOutputMS)
+	if names {
+		e.texts(c.Thread, c.Turn, c.Model, c.ServiceTier)
+	}
+	if labels {
+		e.number(int64(len(c.Labels)))
+		for _, l := range c.Labels {
+			e.texts(l.Name, l.Value)
+		}
+	}
+	if c.Edge != nil {
+		e.texts(c.Edge.String())
+	}
+	if s := c.Jev; s != nil {
+		e.number(int64(s.Tier))
+		e.counts(s.Tokens, s.LatencyMS)
+		for _, score := range []model.Score{s.Confidence, s.Complexity, s.Reasoning} {
+			e.number(int64(math.Float64bits(score.Or(-1))))
+		}
+	}
+}
+
+// A decoder reads what an encoder wrote. Its texts share one allocation.
+type decoder string
+
+func (d *decoder) byte() byte {
+	b := (*d)[0]
+	*d = (*d)[1:]
+	return b
+}
+
+func (d *decoder) number() int64 {
+	var zigzag uint64
+	for shift := 0; ; shift += 7 {
+		b := d.byte()
+		if zigzag |= uint64(b&0x7f) << shift; b < 0x80 {
+			return int64(zigzag>>1) ^ -int64(zigzag&1)
+		}
+	}
+}
+
+func (d *decoder) text() string {
+	n := d.number()
+	text := (*d)[:n]
+	*d = (*d)[n:]
+	return string(text)
+}
+
+func (d *decoder) count() model.Count {
+	if n := d.number(); n >= 0 {
+		return model.CountOf(n)
+	}
+	return model.Count{}
+}
+
+func (d *decoder) score() model.Score {
+	if score := math.Float64frombits(uint64(d.number())); score >= 0 {
+		return model.ScoreOf(score)
+	}
+	return model.Score{}
+}
+
+// call turns c, which holds the call before, into the next one.
+func (d *decoder) call(c *model.Call) {
+	has, levels, states := d.byte(), d.byte(), d.byte()
+	c.OutputPartial, c.Compacted = has&hasPartial != 0, has&hasCompacted != 0
+	c.Effort, c.Override = model.Effort(levels>>4), model.Tier(levels&15)
+	c.Kind, c.Status = model.Kind(states>>4), model.Status(states&15)
+	c.Time += model.Time(d.number())
+	c.ID = d.text()
+	c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong = d.count(), d.count(), d.count(), d.count()
+	c.Output, c.Reasoning, c.WebSearches, c.LatencyMS, c.FirstOutputMS = d.count(), d.count(), d.count(), d.count(), d.count()
+	if has&hasNames != 0 {
+		c.Thread, c.Turn, c.Model, c.ServiceTier = d.text(), d.text(), d.text(), d.text()
+	}
+	if has&hasLabels != 0 {
+		c.Labels = nil
+		for range d.number() {
+			c.Labels = append(c.Labels, model.Label{Name: d.text(), Value: strings.Clone(d.text())})
+		}
+	}
+	c.Edge, c.Jev = nil, nil
+	if has&hasEdge != 0 {
+		edge, _ := model.ParseUSD(d.text())
+		c.Edge = &edge
+	}
+	if has&hasJev != 0 {
+		c.Jev = &model.Signal{Failed: has&hasFailed != 0, Tier: model.Tier(d.number()), Tokens: d.count(), LatencyMS: d.count(),
+			Confidence: d.score(), Complexity: d.score(), Reasoning: d.score()}
+	}
+}
+
+// content gives text that is equal for two calls only if they are.
+func content(c *model.Call) string {
+	e := make(encoder, 0, 256)
+	e.call(c, &model.Call{})
+	return string(e)
+}

@@ -1,0 +1,159 @@
+package merge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/schema"
+)
+
+// A row is a call with its origin.
+type row struct {
+	model.Call
+	Origin
+	position int // among the session's rows
+	// support counts the calls of its thread in its log. A subagent's own log has
+	// more of them than the copies in its parent's.
+	support int
+}
+
+// A builder merges one session after another, in the same memory.
+type builder struct {
+	id       string
+	rows     []row
+	verdicts map[string]*model.Call // by id: the copy with the best usage, or nil if another session owns the call
+
+	order   []*row
+	calls   []model.Call
+	session Session
+}
+
+// each loads each session among the records of one hash, and calls visit.
+func (b *builder) each(records [][]byte, visit func() error) error {
+	for len(records) > 0 {
+		first := decoder(records[0][1:])
+		b.id, b.rows, b.verdicts = strings.Clone(first.text()), b.rows[:0], nil
+		others := records[:0] // of another session with the same hash
+		for _, record := range records {
+			d := decoder(record[1:])
+			switch {
+			case d.text() != b.id:
+				others = append(others, record)
+			case record[0] == verdictRecord:
+				b.loadVerdict(d)
+			case !b.loadRows(d):
+				return schema.LongSession(b.id)
+			}
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+		records = others
+	}
+	return nil
+}
+
+// loadRows reports whether the session is still within the limit.
+func (b *builder) loadRows(d decoder) bool {
+	next := row{Origin: Origin{File: int(d.number()), Store: int(d.number()), Held: d.byte() != 0, Began: model.Time(d.number())}}
+	start, n := len(b.rows), int(d.number())
+	if start+n > maxRows {
+		return false
+	}
+	b.rows = slices.Grow(b.rows, n)
+	for range n {
+		d.call(&next.Call)
+		next.position = len(b.rows)
+		b.rows = append(b.rows, next)
+	}
+	for rest := b.rows[start:]; next.Began != 0 && len(rest) > 0; {
+		same := 1
+		for same < len(rest) && rest[same].Thread == rest[0].Thread {
+			same++
+		}
+		for i := range same {
+			rest[i].support = same
+		}
+		rest = rest[same:]
+	}
+	return true
+}
+
+// maxRows leaves room for a session of the greatest length beside its own import.
+const maxRows = 2 * schema.MaxSessionCalls
+
+// build gives the loaded session, with each call once and in order.
+func (b *builder) build() *Session {
+	b.calls = b.calls[:0]
+	kept := slices.DeleteFunc(b.distinct(), func(r *row) bool {
+		best, shared := b.verdicts[r.ID]
+		return shared && best == nil
+	})
+	slices.SortFunc(kept, inOrder)
+	for _, r := range kept {
+		b.calls = append(b.calls, r.Call)
+		if best := b.verdicts[r.ID]; best != nil {
+			takeUsage(&b.calls[len(b.calls)-1], best)
+		}
+	}
+	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, rows: b.rows}
+	return &b.session
+}
+
+// distinct gives one row for each call of the session.
+func (b *builder) distinct() []*row {
+	b.order = b.order[:0]
+	for i := range b.rows {
+		if b.rows[i].ID == "" {
+			b.order = append(b.order, &b.rows[i])
+		}
+	}
+	b.order = withoutRepeatedInputs(b.order)
+	nameless := len(b.order)
+	for i := range b.rows {
+		if b.rows[i].ID != "" {
+			b.order = append(b.order, &b.rows[i])
+		}
+	}
+	kept, named := b.order[:nameless], b.order[nameless:]
+	slices.SortFunc(named, func(x, y *row) int { return strings.Compare(x.ID, y.ID) })
+	for len(named) > 0 {
+		copies := 1
+		for copies < len(named) && named[copies].ID == named[0].ID {
+			copies++
+		}
+		kept, named = append(kept, oneOf(named[:copies])), named[copies:]
+	}
+	return kept
+}
+
+// inOrder compares rows as a model.Session orders its calls.
+func inOrder(x, y *row) int {
+	if x.Thread != y.Thread {
+		return cmp.Or(prefer(x.Thread == model.MainThread, y.Thread == model.MainThread), strings.Compare(x.Thread, y.Thread))
+	}
+	if x.Time != y.Time {
+		return cmp.Compare(x.Time, y.Time)
+	}
+	return cmp.Or(compareTurns(x.Turn, y.Turn), strings.Compare(x.ID, y.ID), inInputOrder(x, y))
+}
+
+// inInputOrder puts stored rows first, so that importing them again never moves them.
+func inInputOrder(x, y *row) int {
+	return cmp.Or(cmp.Compare(y.Store, x.Store), cmp.Compare(x.File, y.File), cmp.Compare(x.position, y.position))
+}
+
+// compareTurns puts whole numbers first, by value, and then other turns by their text.
+func compareTurns(x, y string) int {
+	whole := func(turn string) bool { return strings.Trim(turn, "0123456789") == "" }
+	if !whole(x) || !whole(y) {
+		return cmp.Or(prefer(whole(x), whole(y)), strings.Compare(x, y))
+	}
+	dx, dy := strings.TrimLeft(x, "0"), strings.TrimLeft(y, "0")
+	return cmp.Or(cmp.Compare(len(dx), len(dy)), strings.Compare(dx, dy), strings.Compare(x, y))
+}
+
+// prefer orders true before false.
+func prefer(x, y bool) int { return cmp.Compare(bit(y, 1), bit(x, 1)) }

@@ -1,0 +1,117 @@
+package parquetfile
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+)
+
+// A page's header is short, unless it quotes long values as statistics.
+const usualHeader, maxHeader = 256, 1 << 20
+
+// A pageReader reads pages as they are stored, each into the memory of the last.
+type pageReader struct {
+	file   io.ReaderAt
+	header format.PageHeader
+	buffer []byte
+}
+
+// next takes the first page off a chunk, and checks its checksum if it has one.
+func (p *pageReader) next(c *chunk) (*format.PageHeader, []byte, error) {
+	if err := p.readHeader(c); err != nil {
+		return nil, nil, err
+	}
+	h, size := &p.header, int64(p.header.CompressedPageSize)
+	if size < 0 || size > c.end-c.start || h.UncompressedPageSize < 0 {
+		return nil, nil, damaged("a page runs past the end of its column")
+	}
+	if size > maxPage || h.UncompressedPageSize > maxPage {
+		return nil, nil, errLargePage
+	}
+	if err := p.read(c.start, size); err != nil {
+		return nil, nil, err
+	}
+	if c.start += size; h.CRC != 0 && uint32(h.CRC) != crc32.ChecksumIEEE(p.buffer) {
+		return nil, nil, damaged("the checksum of a page is wrong")
+	}
+	return h, p.buffer, nil
+}
+
+var errLargePage = fmt.Errorf("a page is larger than the limit of %d MiB; write the file with smaller pages", maxPage>>20)
+
+func (p *pageReader) readHeader(c *chunk) error {
+	for _, size := range []int64{usualHeader, maxHeader} {
+		if err := p.read(c.start, min(size, c.end-c.start)); err != nil {
+			return err
+		}
+		p.header = format.PageHeader{}
+		if n, err := unmarshal(p.buffer, &p.header); err == nil {
+			c.start += int64(n)
+			return nil
+		}
+	}
+	return damaged("the header of a page cannot be read")
+}
+
+func (p *pageReader) read(offset, size int64) error {
+	p.buffer = resize(p.buffer, int(size))
+	if n, err := p.file.ReadAt(p.buffer, offset); n < len(p.buffer) {
+		return err
+	}
+	return nil
+}
+
+var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
+	// These options are valid, so there is no error.
+	d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxPage))
+	return d
+})
+
+// decompress gives the size bytes that src stands for, in the memory of dst. It
+// never makes more, whatever src says.
+func decompress(dst, src []byte, size int, codec format.CompressionCodec) ([]byte, error) {
+	const slack = 64 // lets decoders copy whole words
+	dst = resize(dst, size+slack)[:size]
+	var n int
+	var err error
+	switch {
+	case size == 0:
+	case codec == format.Uncompressed:
+		n = copy(dst, src)
+	case codec == format.Zstd:
+		dst, err = zstdDecoder().DecodeAll(src, dst[:0])
+		n = len(dst)
+	case codec == format.Snappy:
+		if n, err = snappy.DecodedLen(src); err == nil && n == size {
+			_, err = snappy.Decode(dst, src)
+		}
+	case codec == format.Lz4Raw:
+		n, err = lz4.UncompressBlock(src, dst)
+	case codec == format.Brotli:
+		n, err = io.ReadFull(brotli.NewReader(bytes.NewReader(src)), dst)
+	case codec == format.Gzip:
+		var r io.Reader
+		if r, err = gzip.NewReader(bytes.NewReader(src)); err == nil {
+			n, err = io.ReadFull(r, dst)
+		}
+	default:
+		return nil, unsupported(codec)
+	}
+	if err != nil || n != size {
+		return nil, damaged("a page cannot be decompressed")
+	}
+	return dst, nil
+}
+
+func unsupported(what fmt.Stringer) error {
+	return fmt.Errorf("the column is stored as %s, which cannot be read; write the file again with zstd and the default encodings", what)
+}

@@ -1,0 +1,183 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+)
+
+// A Kind is a type of cell.
+type Kind uint8
+
+// The kinds of cell, with what a Cell of each holds.
+const (
+	Empty   Kind = iota
+	Bool         // Value is 0 or 1
+	Int          // Value
+	Float        // Value holds the bits of a float64
+	Time         // Value is in microseconds
+	Text         // Text, as a person may have typed it
+	Decimal      // Text is a number as a program writes it: a point is a decimal point
+	Money        // Amount; only cells that are to be written have this kind
+)
+
+// A Cell is one value of a table. The zero value is an empty cell.
+type Cell struct {
+	Kind   Kind
+	Value  int64
+	Text   string
+	Amount *model.USD
+}
+
+// TextCell gives a cell of text, which is empty if the text is.
+func TextCell(text string) Cell {
+	if text == "" {
+		return Cell{}
+	}
+	return Cell{Kind: Text, Text: text}
+}
+
+// BoolCell gives a cell that is true or false.
+func BoolCell(b bool) Cell {
+	if b {
+		return Cell{Kind: Bool, Value: 1}
+	}
+	return Cell{Kind: Bool}
+}
+
+// CountCell gives a count's cell, which is empty if the count is unknown.
+func CountCell(n model.Count) Cell {
+	if !n.Known() {
+		return Cell{}
+	}
+	return Cell{Kind: Int, Value: n.Or(0)}
+}
+
+// ScoreCell gives a score's cell, which is empty if the score is unknown.
+func ScoreCell(s model.Score) Cell {
+	if !s.Known() {
+		return Cell{}
+	}
+	return Cell{Kind: Float, Value: FloatValue(s.Or(0))}
+}
+
+// TimeCell gives a time's cell.
+func TimeCell(t model.Time) Cell { return Cell{Kind: Time, Value: int64(t)} }
+
+// USDCell gives an amount's cell, which is empty if there is none.
+func USDCell(amount *model.USD) Cell {
+	if amount == nil {
+		return Cell{}
+	}
+	return Cell{Kind: Money, Amount: amount}
+}
+
+// Money is stored as a decimal of this many digits and places, which is exact.
+const MoneyDigits, MoneyPlaces = 38, 18
+
+// Unscaled gives the digits with which a cell of kind Money is stored.
+func (c Cell) Unscaled() *big.Int { return c.Amount.Decimal().Shift(MoneyPlaces).BigInt() }
+
+// Float gives the number in a cell of kind Float.
+func (c Cell) Float() float64 { return math.Float64frombits(uint64(c.Value)) }
+
+// String gives the cell as text.
+func (c Cell) String() string {
+	switch c.Kind {
+	case Bool:
+		return strconv.FormatBool(c.Value != 0)
+	case Int:
+		return strconv.FormatInt(c.Value, 10)
+	case Float:
+		return strconv.FormatFloat(c.Float(), 'f', -1, 64)
+	case Time:
+		return model.Time(c.Value).String()
+	case Money:
+		return c.Amount.String()
+	}
+	return c.Text
+}
+
+// A Field describes a column that is to be written.
+type Field struct {
+	Name string
+	Kind Kind
+}
+
+// Null stands for an empty cell in a Vector.
+const Null = math.MinInt64
+
+// A Vector is a stretch of one column. Where the kind is Text or Decimal its
+// values are indexes of Texts; otherwise each is the Value of a Cell.
+type Vector struct {
+	Kind   Kind
+	Values []int64
+	Texts  []string
+}
+
+// Cell gives the cell in a row.
+func (v *Vector) Cell(row int) Cell {
+	switch value := v.Values[row]; {
+	case value == Null:
+		return Cell{}
+	case v.Kind < Text:
+		return Cell{Kind: v.Kind, Value: value}
+	case v.Texts[value] == "":
+		return Cell{}
+	default:
+		return Cell{Kind: v.Kind, Text: v.Texts[value]}
+	}
+}
+
+// IntValue gives the vector value of a whole number. The one number that would
+// pass for Null stays out of every range instead.
+func IntValue(n int64) int64 { return max(n, Null+1) }
+
+// FloatValue gives the vector value of f. Data frames write NaN for "missing".
+func FloatValue(f float64) int64 {
+	switch {
+	case math.IsNaN(f):
+		return Null
+	case f == 0: // the bits of -0 are Null
+		return 0
+	}
+	return int64(math.Float64bits(f))
+}
+
+// Float32Value is FloatValue for the shortest decimal that gives f, so that a
+// score of 0.7 still meets a threshold of 0.7. Whole numbers are taken as they are.
+func Float32Value(f float32) int64 {
+	wide := float64(f)
+	if wide != math.Trunc(wide) {
+		wide, _ = strconv.ParseFloat(strconv.FormatFloat(wide, 'e', -1, 32), 64)
+	}
+	return FloatValue(wide)
+}
+
+// TimeValue gives the vector value of n units since 1970, a unit lasting the
+// given nanoseconds. A time that would overflow stays out of range instead.
+func TimeValue(n, nanoseconds int64) int64 {
+	if nanoseconds < 1000 {
+		return n / (1000 / nanoseconds)
+	}
+	micros := nanoseconds / 1000
+	limit := math.MaxInt64 / micros
+	return min(max(n, -limit), limit) * micros
+}
+
+// DecimalText gives the text of unscaled × 10^-scale.
+func DecimalText(unscaled *big.Int, scale int32) string {
+	const widest = 76 // of any decimal type; a wider scale is damage, and would fill memory with zeros
+	return decimal.NewFromBigInt(unscaled, -min(max(scale, -widest), widest)).String()
+}
+
+// Clean gives text as a trace holds it: valid UTF-8 with no space around it.
+func Clean(text string) string { return strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")) }
+
+var errLongText = fmt.Errorf("the text is longer than the limit of %d bytes; shorten it or remove the column", MaxText)

@@ -1,0 +1,174 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/table"
+)
+
+// A Sink takes neighbouring rows of one session. Their slice is reused once it
+// returns.
+type Sink func(*model.Session) error
+
+// runLength is the most rows of a session that a Sink gets at once, unless
+// whole sessions were asked for.
+const runLength = 4096
+
+// A Decoder turns a table's rows into calls, and hands them to a Sink.
+type Decoder struct {
+	// Whole keeps neighbouring rows of a session together, however many.
+	Whole bool
+
+	path    string
+	sink    Sink
+	columns []Column
+	session int   // the session's position in columns
+	fields  []int // the positions of the schema's other columns
+	labels  []int // those of the labels, in order of name
+
+	run        model.Session // rows that the sink has yet to get
+	lastLabels model.Labels
+	newLabels  model.Labels
+	signals    []model.Signal // handed out one by one, to save allocations
+}
+
+// Reset prepares for a table whose columns have these names, which CheckHeader
+// accepts. Columns with an empty name are ignored.
+func (d *Decoder) Reset(path string, names []string, sink Sink) {
+	d.path, d.sink, d.run.Calls = path, sink, d.run.Calls[:0]
+	d.SetColumns(names)
+}
+
+// SetColumns changes the columns in the middle of a table.
+func (d *Decoder) SetColumns(names []string) {
+	d.columns, d.fields, d.labels = d.columns[:0], d.fields[:0], d.labels[:0]
+	for i, name := range names {
+		column, known := Lookup(name)
+		d.columns = append(d.columns, column)
+		switch {
+		case name == Session:
+			d.session = i
+		case known:
+			d.fields = append(d.fields, i)
+		case name != "":
+			d.labels = append(d.labels, i)
+		}
+	}
+	slices.SortFunc(d.labels, func(a, b int) int { return strings.Compare(names[a], names[b]) })
+}
+
+// Row decodes one row, which has a cell for each column. Errors give its number.
+func (d *Decoder) Row(number int, cells []Cell) error {
+	calls, err := d.extend(number, cells[d.session], 1)
+	if err != nil {
+		return err
+	}
+	for _, i := range d.fields {
+		if err := d.set(&d.columns[i], &calls[0], cells[i]); err != nil {
+			return d.fault(number, d.columns[i].Name, err)
+		}
+	}
+	if calls[0].Labels, err = d.labelsOf(number, func(i int) Cell { return cells[i] }); err != nil {
+		return err
+	}
+	return d.finish(number, calls)
+}
+
+// Flush hands over the rows that are held back. It ends a table.
+func (d *Decoder) Flush() error {
+	if len(d.run.Calls) == 0 {
+		return nil
+	}
+	run := d.run
+	err := d.sink(&d.run)
+	d.run = model.Session{ID: run.ID, Calls: run.Calls[:0]}
+	return err
+}
+
+// extend gives n blank calls for the next rows, which belong to one session.
+func (d *Decoder) extend(row int, session Cell, n int) ([]model.Call, error) {
+	id, err := toText(session)
+	if err == nil && id == "" {
+		err = errors.New("the cell is empty; name the conversation that the call belongs to")
+	}
+	if err != nil {
+		return nil, d.fault(row, Session, err)
+	}
+	if id != d.run.ID || !d.Whole && len(d.run.Calls) >= runLength {
+		if err := d.Flush(); err != nil {
+			return nil, err
+		}
+		d.run.ID = id
+	}
+	held := len(d.run.Calls)
+	if held+n > MaxSessionCalls {
+		return nil, d.fault(row, Session, LongSession(id))
+	}
+	d.run.Calls = append(d.run.Calls, make([]model.Call, n)...)
+	return d.run.Calls[held:], nil
+}
+
+// LongSession gives the error for a session past MaxSessionCalls.
+func LongSession(id string) error {
+	return fmt.Errorf("session %.80q has more than %d calls; give each conversation an id of its own", id, MaxSessionCalls)
+}
+
+func (d *Decoder) set(column *Column, call *model.Call, cell Cell) error {
+	if cell.Kind == Empty {
+		return nil
+	}
+	if column.jev && call.Jev == nil {
+		if len(d.signals) == 0 {
+			d.signals = make([]model.Signal, 256)
+		}
+		call.Jev, d.signals = &d.signals[0], d.signals[1:]
+	}
+	return store(column.field(call), cell)
+}
+
+// labelsOf gives a row's labels, in the slice of the row before if they are equal.
+func (d *Decoder) labelsOf(row int, cell func(column int) Cell) (model.Labels, error) {
+	d.newLabels = d.newLabels[:0]
+	for _, i := range d.labels {
+		value, err := toText(cell(i))
+		if err != nil {
+			return nil, d.fault(row, d.columns[i].Name, err)
+		}
+		if value != "" {
+			d.newLabels = append(d.newLabels, model.Label{Name: d.columns[i].Name, Value: value})
+		}
+	}
+	if !slices.Equal(d.newLabels, d.lastLabels) {
+		d.lastLabels = append(model.Labels(nil), d.newLabels...)
+	}
+	return d.lastLabels, nil
+}
+
+// finish fills in defaults, and checks what no single cell shows.
+func (d *Decoder) finish(firstRow int, calls []model.Call) error {
+	for i := range calls {
+		c := &calls[i]
+		if c.Thread == "" {
+			c.Thread = model.MainThread
+		}
+		if c.Jev != nil && *c.Jev == (model.Signal{}) { // a table may say "not failed" in every row
+			c.Jev = nil
+		}
+		if c.Time == 0 {
+			return d.fault(firstRow+i, "time", errors.New("the time is missing; write when the request started, such as 2026-01-31T09:30:00Z"))
+		}
+		if c.CacheWriteLong.Or(0) > c.CacheWrite.Or(model.MaxCount) {
+			return d.fault(firstRow+i, longWrite, fmt.Errorf("%s is more than the whole write of %s; count it in cache_write_tokens too",
+				c.CacheWriteLong, c.CacheWrite))
+		}
+	}
+	return nil
+}
+
+func (d *Decoder) fault(row int, column string, err error) error {
+	return &table.Error{File: d.path, Line: row, Column: column, Err: err}
+}

@@ -1,0 +1,122 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/replay/replay/model/table"
+)
+
+// ErrNoTrace is wrapped by the error for a file that is some other thing, as
+// against a trace with a fault.
+var ErrNoTrace = errors.New("not a trace")
+
+// Name gives the column that a header stands for, as a table.Reader would:
+// case and the breaks between words do not count. It is empty for a column with
+// no name, and for the row numbers that a data frame adds.
+func Name(header string) string {
+	if strings.HasPrefix(header, "__index_level_") {
+		return ""
+	}
+	name := table.ColumnName(header)
+	if known, ok := joinedNames[strings.ReplaceAll(name, "_", "")]; ok {
+		return known
+	}
+	return name
+}
+
+var joinedNames = func() map[string]string {
+	names := map[string]string{}
+	for _, c := range Columns {
+		names[strings.ReplaceAll(c.Name, "_", "")] = c.Name
+	}
+	return names
+}()
+
+// CheckHeader says why a table with these columns cannot be read as a trace. One
+// that has most of the required columns was meant to be one.
+func CheckHeader(names []string) error {
+	if len(names) > MaxColumns {
+		return fmt.Errorf("it has more than %d columns; remove those that are not needed", MaxColumns)
+	}
+	has := func(name string) bool { return slices.Contains(names, name) }
+	if (has("arm") || has("known_usd")) && (has("simulated") || !has(Session) && !has("time")) {
+		return fmt.Errorf("%w but a ledger or a report; give the traces that it was made from", ErrNoTrace)
+	}
+	required, _ := Names()
+	var missing []string
+	for _, name := range required {
+		if has(name) {
+			continue
+		}
+		if i := slices.IndexFunc(names, func(other string) bool { return resembles(other, name) }); i >= 0 {
+			name += fmt.Sprintf(" (is it %q?)", names[i])
+		}
+		missing = append(missing, name)
+	}
+	if 2*len(missing) > len(required) {
+		return fmt.Errorf("%w: it lacks the columns %s; add or rename them", ErrNoTrace, strings.Join(missing, ", "))
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("missing column %s; add or rename it (its cells may be empty where a count is unknown)",
+			strings.Join(missing, ", "))
+	}
+	for i, name := range names {
+		if name != "" && slices.Index(names, name) < i {
+			return fmt.Errorf("two columns are named %.80q; rename or remove one", name)
+		}
+	}
+	return nil
+}
+
+// CheckVersion refuses a file whose metadata names a schema that is too new.
+func CheckVersion(text string) error {
+	if version, err := strconv.Atoi(text); text != "" && (err != nil || version > Version) {
+		return fmt.Errorf("it holds traces of version %.20q, and this program reads up to version %d; upgrade replay", text, Version)
+	}
+	return nil
+}
+
+// Warnings gives what a user should know about a trace with these columns.
+func Warnings(names []string) (warnings []string) {
+	if !slices.Contains(names, "turn") {
+		warnings = append(warnings, "a trace has no turn column, so each of its calls counts as a turn; add one to keep a turn's calls on one model")
+	}
+	for _, c := range Columns {
+		if slices.Contains(names, c.Name) {
+			continue
+		}
+		for _, name := range names {
+			if resembles(name, c.Name) {
+				warnings = append(warnings, fmt.Sprintf("column %q is read as a label; if it means %s, rename it", name, c.Name))
+			}
+		}
+	}
+	return warnings
+}
+
+// resembles reports whether name, which is not the schema's, could be a slip for known.
+func resembles(name, known string) bool {
+	if _, ok := Lookup(name); ok || name == "" || len(name) > 2*len(known)+len("_id") {
+		return false
+	}
+	if name == known+"_id" || known == ID && (name == "call_id" || name == "request_id") ||
+		strings.HasPrefix(known, name+"_") && name != "jev" {
+		return true
+	}
+	return levenshtein.ComputeDistance(name, known) <= min(2, len(known)/3)
+}
+
+// Unreadable deals with a column whose values no cell can hold, such as lists. It
+// refuses one of the schema's, and gives any other the empty name, to be ignored.
+func Unreadable(name string) (string, error) {
+	if _, known := Lookup(name); known {
+		return "", fmt.Errorf("column %s is nested, or of a type that cannot be read; cast it to text, a number or a timestamp", name)
+	}
+	return "", nil
+}

@@ -1,0 +1,76 @@
+// Package textfile reads the text forms of a trace: separated values, and JSON
+// Lines. A table that is no trace gives an error that wraps schema.ErrNoTrace.
+package textfile
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/traces/internal/schema"
+)
+
+// ReadCSV hands the rows of a table that package table can read to sink, and
+// gives the names of its columns.
+func ReadCSV(path string, r io.Reader, sink schema.Sink) ([]string, error) {
+	required, optional := schema.Names()
+	t, err := table.NewReader(r, path, table.Schema{Required: required, Optional: optional})
+	if missing, ok := errors.AsType[*table.MissingColumnsError](err); ok {
+		return nil, &table.Error{File: path, Err: schema.CheckHeader(missing.Found)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	names := t.Columns()
+	if err := schema.CheckHeader(names); err != nil {
+		return nil, &table.Error{File: path, Err: err}
+	}
+	getters := make([]func() schema.Cell, len(names))
+	for i, name := range names {
+		getters[i] = getter(t, i, name)
+	}
+	var decoder schema.Decoder
+	decoder.Reset(path, names, sink)
+	cells := make([]schema.Cell, len(names))
+	for t.Next() {
+		for i, get := range getters {
+			cells[i] = get()
+		}
+		if t.Err() != nil {
+			break
+		}
+		if err := decoder.Row(t.Line(), cells); err != nil {
+			return nil, err
+		}
+	}
+	if t.Err() != nil {
+		return nil, t.Err()
+	}
+	return names, decoder.Flush()
+}
+
+// getter leaves numbers to the table, which knows the file's decimal mark.
+func getter(t *table.Reader, i int, name string) func() schema.Cell {
+	column, known := schema.Lookup(name)
+	switch column.Kind() {
+	case schema.Int:
+		return func() schema.Cell { return schema.CountCell(t.Count(i)) }
+	case schema.Float:
+		return func() schema.Cell { return schema.ScoreCell(t.Score(i)) }
+	case schema.Time:
+		return func() schema.Cell { return schema.TimeCell(t.Time(i)) }
+	case schema.Money:
+		return func() schema.Cell { return schema.USDCell(t.USD(i)) }
+	}
+	// Calls whose id is NULL are not all one call. But a session or a label may
+	// be named NA, and "none" is an effort.
+	verbatim := !known || name == schema.Session
+	return func() schema.Cell {
+		text := t.Text(i)
+		if !verbatim && t.Empty(i) && (name != "effort" || !strings.EqualFold(text, "none")) {
+			return schema.Cell{}
+		}
+		return schema.TextCell(text)
+	}
+}

@@ -1,0 +1,161 @@
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/schema"
+)
+
+// IsJSON reports whether head is the start of JSON objects.
+func IsJSON(head []byte) bool {
+	text, _ := io.ReadAll(table.Decode(bytes.NewReader(head[:min(len(head), 256)])))
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
+}
+
+// ReadJSONLines hands rows, a JSON object a line, to sink, and gives the names of
+// their columns. A row may leave out the keys that it has no value for. The first
+// row shows whether the file is a trace.
+func ReadJSONLines(path string, r io.Reader, sink schema.Sink) ([]string, error) {
+	rows := jsonRows{places: map[string]int{}}
+	var decoder schema.Decoder
+	decoder.Reset(path, nil, sink)
+	first := true
+	err := agentlog.Lines(table.Decode(r), func(number int, line []byte, err error) error {
+		columns, column := len(rows.names), ""
+		if err == nil {
+			column, err = rows.parse(line)
+		}
+		if first {
+			first, err = false, checkFirst(rows.names, err)
+		}
+		if err != nil {
+			return &table.Error{File: path, Line: number, Column: column, Err: err}
+		}
+		if len(rows.names) > columns {
+			decoder.SetColumns(rows.names)
+		}
+		return decoder.Row(number, rows.cells)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := schema.CheckHeader(rows.names); err != nil {
+		return nil, &table.Error{File: path, Err: err}
+	}
+	return rows.names, decoder.Flush()
+}
+
+// checkFirst judges a file by the keys of its first row, which may have a fault.
+func checkFirst(names []string, fault error) error {
+	err := schema.CheckHeader(names)
+	switch {
+	case len(names) == 0:
+		return fmt.Errorf("%w: the line is no row of one; write one JSON object on each line", schema.ErrNoTrace)
+	case errors.Is(err, schema.ErrNoTrace):
+		return err
+	case fault == nil && (!slices.Contains(names, schema.Session) || !slices.Contains(names, "time")):
+		return err
+	}
+	return fault
+}
+
+var errSyntax = errors.New("the line is not one JSON object; mend or remove it")
+
+// jsonRows turns lines into cells. A key that is new adds a column.
+type jsonRows struct {
+	names  []string
+	places map[string]int // of each key, as it is written; -1 if it is ignored
+	cells  []schema.Cell
+	given  []bool // in the current row
+	json   jsontext.Decoder
+}
+
+// parse fills the cells. After a fault it says which column had it, if any.
+func (r *jsonRows) parse(line []byte) (column string, err error) {
+	clear(r.cells)
+	clear(r.given)
+	r.json.Reset(bytes.NewBuffer(line), jsontext.AllowDuplicateNames(true))
+	if open, err := r.json.ReadToken(); err != nil || open.Kind() != '{' {
+		return "", errSyntax
+	}
+	for r.json.PeekKind() == '"' {
+		key, err := r.json.ReadValue()
+		if err != nil {
+			return "", errSyntax
+		}
+		i, err := r.place(key)
+		if err != nil {
+			return "", err
+		}
+		value, err := r.json.ReadValue()
+		if err != nil {
+			return "", errSyntax
+		}
+		if i < 0 {
+			continue
+		}
+		if r.given[i] {
+			return r.names[i], errors.New("the row has the key twice; remove one")
+		}
+		if r.given[i] = true; value[0] != '{' && value[0] != '[' {
+			r.cells[i] = cellOf(value)
+		} else if _, err := schema.Unreadable(r.names[i]); err != nil {
+			return "", err
+		}
+	}
+	if _, err := r.json.ReadToken(); err != nil || r.json.InputOffset() != int64(len(line)) {
+		return "", errSyntax
+	}
+	return "", nil
+}
+
+func (r *jsonRows) place(key []byte) (int, error) {
+	if i, ok := r.places[string(key)]; ok {
+		return i, nil
+	}
+	if len(r.places) >= schema.MaxColumns || len(key) > schema.MaxText {
+		return 0, fmt.Errorf("the rows have more than %d keys, or one longer than %d bytes; remove those that are not needed",
+			schema.MaxColumns, schema.MaxText)
+	}
+	name := schema.Name(unquote(key))
+	i := slices.Index(r.names, name)
+	if i < 0 && name != "" {
+		i = len(r.names)
+		r.names, r.cells, r.given = append(r.names, name), append(r.cells, schema.Cell{}), append(r.given, false)
+	}
+	r.places[string(key)] = i
+	return i, nil
+}
+
+func cellOf(value []byte) schema.Cell {
+	switch value[0] {
+	case 'n':
+		return schema.Cell{}
+	case 't', 'f':
+		return schema.BoolCell(value[0] == 't')
+	case '"':
+		return schema.TextCell(schema.Clean(unquote(value)))
+	}
+	if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
+		return schema.Cell{Kind: schema.Int, Value: n}
+	}
+	return schema.Cell{Kind: schema.Decimal, Text: string(value)}
+}
+
+// unquote gives the text of a string that the decoder has checked.
+func unquote(quoted []byte) string {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return string(quoted[1 : len(quoted)-1])
+	}
+	text, _ := jsontext.AppendUnquote(nil, quoted)
+	return string(text)
+}

@@ -1,0 +1,168 @@
+// Package traces reads and stores recorded model calls.
+//
+// How calls were saved never changes what they add up to. Agents' logs, tables
+// and Parquet, in any order and split over any number of files, open as the same
+// whole sessions with each call once. Only speed differs: what [Import] or [Write]
+// stored streams on all cores, and anything else is first sorted through a
+// temporary file. Either way memory does not grow with the number of calls.
+package traces
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/merge"
+	"github.com/replay/replay/traces/internal/routerlog"
+)
+
+// Options say how traces are read. The zero value reads them all.
+type Options struct {
+	// Part, from 1 to Parts, picks a share of the sessions by the hash of their
+	// ids. It may be empty. Parts is zero for all sessions.
+	Part, Parts int
+	// Progress is told how far a stage has come: first the reading of the files,
+	// then each walk over the sessions. Its calls never overlap.
+	Progress func(done, total int64)
+	// AllowNoCalls lets a router's decision log be opened alone.
+	AllowNoCalls bool
+}
+
+// Info says what was read.
+type Info struct {
+	// Files are in order of path. A part of an import lists only the files that
+	// it hashed; each is in exactly one part. Any other part lists them all.
+	Files []File
+	// Fingerprint tells these traces from any others, wherever they lie. Every
+	// part has the same.
+	Fingerprint string
+	// SkippedLines counts the damaged lines of logs, and Skipped names the first
+	// hundred of each log. Like Labels and Warnings, they are not those of a part
+	// but of the whole.
+	SkippedLines int
+	Skipped      []Skip
+	Labels       []string // sorted names
+	Warnings     []string
+}
+
+// A File is a file that held traces.
+type File struct {
+	Path   string
+	Size   int64
+	SHA256 string // in hex
+}
+
+// A Skip is a line of a log that could not be read.
+type Skip struct {
+	Path   string
+	Line   int
+	Reason string // quotes nothing from the line
+}
+
+// A Set is open traces: a [model.Source] that can be walked more than once.
+type Set struct {
+	opts   Options
+	inputs []*input
+	info   Info
+	notes  notes
+
+	merger    *merge.Merger // nil if the inputs stream
+	decisions *routerlog.Log
+}
+
+// Open opens files, and folders with all that is below them. What is no trace is
+// passed over in a folder, and refused if it is named. So is a path with no calls.
+func Open(ctx context.Context, paths []string, opts Options) (*Set, error) {
+	found, err := findPaths(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, found, opts, true)
+}
+
+// OpenFS opens fsys as Open does a folder. Its files must implement [io.ReaderAt].
+func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Set, error) {
+	var found finder
+	if err := found.folder(ctx, fsys, "."); err != nil {
+		return nil, err
+	}
+	return open(ctx, &found, opts, true)
+}
+
+// open reads what was found. If it is to be replayed, its files are hashed, and
+// may stream.
+func open(ctx context.Context, found *finder, opts Options, replaying bool) (_ *Set, err error) {
+	if opts.Parts < 0 || opts.Parts > 0 && (opts.Part < 1 || opts.Part > opts.Parts) {
+		return nil, fmt.Errorf("there is no part %d of %d; count parts from 1", opts.Part, opts.Parts)
+	}
+	s := &Set{opts: opts, inputs: found.sorted()}
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	if err := s.load(ctx, replaying); err != nil {
+		return nil, err
+	}
+	if err := found.checkRoots(opts.AllowNoCalls); err != nil {
+		return nil, err
+	}
+	s.describe(found.warnings)
+	return s, nil
+}
+
+// Info says what was read. The caller must not change it.
+func (s *Set) Info() Info { return s.info }
+
+// Decisions gives, in time order, the rows of any decision logs that were found,
+// whatever the part. The caller must not change them.
+func (s *Set) Decisions() []model.LoggedDecision { return s.decisions.Decisions() }
+
+// Each implements [model.Source].
+func (s *Set) Each(ctx context.Context, workers int, visit func(worker int, s *model.Session) error) error {
+	return s.each(ctx, max(workers, 1), false, visit)
+}
+
+func (s *Set) each(ctx context.Context, workers int, needIDs bool, visit func(int, *model.Session) error) error {
+	mine := func(worker int, session *model.Session) error {
+		if s.opts.Parts > 0 && !s.opts.overlaps(only(merge.Hash(session.ID))) {
+			return nil
+		}
+		return visit(worker, session)
+	}
+	if s.merger == nil {
+		return s.stream(ctx, workers, needIDs, mine)
+	}
+	return s.eachMerged(ctx, workers, func(worker int, session *merge.Session) error { return mine(worker, &session.Session) })
+}
+
+// eachMerged visits the sessions of all parts, joined to the decisions.
+func (s *Set) eachMerged(ctx context.Context, workers int, visit func(int, *merge.Session) error) error {
+	meter := newMeter(s.opts.Progress, s.merger.Rows())
+	return s.merger.Each(ctx, workers, func(worker int, session *merge.Session) error {
+		if meter.add(int64(session.Rows())); len(session.Calls) == 0 {
+			return nil
+		}
+		if len(s.Decisions()) > 0 {
+			s.decisions.Join(&session.Session, new(routerlog.Tally))
+		}
+		return visit(worker, session)
+	})
+}
+
+// Close closes the files, and removes any temporary one.
+func (s *Set) Close() error {
+	var errs []error
+	for _, in := range s.inputs {
+		errs = append(errs, in.close())
+	}
+	if s.merger != nil {
+		errs = append(errs, s.merger.Close())
+	}
+	return errors.Join(errs...)
+}
+
+func cores() int { return runtime.GOMAXPROCS(0) }
