@@ -32,6 +32,18 @@ func (f family[P]) names() []string {
 	return names
 }
 
+// Summary says in a line what a built-in policy of any sort is for.
+func Summary(name string) string {
+	folders, _ := builtins.ReadDir("builtin")
+	for _, folder := range folders {
+		if data, err := builtins.ReadFile(path.Join("builtin", folder.Name(), name+".yaml")); err == nil {
+			comment, _, _ := strings.Cut(string(data), "\n")
+			return strings.TrimSpace(strings.TrimPrefix(comment, "#"))
+		}
+	}
+	return ""
+}
+
 func (f family[P]) builtin(name string) (P, error) {
 	if !slices.Contains(f.names(), name) {
 		return *new(P), &model.UnknownNameError{What: "policy", Name: name, Valid: f.names()}
