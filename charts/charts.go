@@ -54,6 +54,8 @@ func Write(w io.Writer, r report.Record, f Format, o Options) error {
 		return render.Terminal(w, d, o.Width, o.Color)
 	case Markdown:
 		return render.Markdown(w, d)
+	case HTML:
+		return render.HTML(w, d, o.ECharts)
 	case CSV:
 		return render.CSV(w, d)
 	}
@@ -67,6 +69,14 @@ func page(r report.Record) *doc.Document {
 		return runPage(r)
 	case *report.Backtest:
 		return backtestPage(r)
+	case *report.Sweep:
+		return sweepPage(r)
+	case *report.Explanation:
+		return explanationPage(r)
+	case *report.Payback:
+		return paybackPage(r)
+	case *report.Savings:
+		return savingsPage(r)
 	}
 	return nil
 }

@@ -121,23 +121,12 @@ func clause(c *report.Comparison, baseline string) string {
 	return "not clearly " + string(direction) + " than " + baseline + " (" + show.Saved(c.SavingPct) + " here)"
 }
 
-// caveat says, next to the verdict, what the verdict cannot show.
 func (r run) caveat() doc.Paragraph {
-	text := "Quality is not measured."
+	risk := "Quality is not measured."
 	if a := r.Arm(r.Subject); a != nil && a.UnderservedPct != nil {
-		text = report.Sprintf("Quality is not measured: %s serves %s of routed calls below the tier that their turn asked for.", r.name(a.Name), show.Percent(a.UnderservedPct))
+		risk = report.Sprintf("Quality is not measured: %s serves %s of routed calls below the tier that their turn asked for.", r.name(a.Name), show.Percent(a.UnderservedPct))
 	}
-	t, s := &r.Traces, r.Traces.Signals
-	text += show.If(s.Estimated > 0, " Signals are estimated from hindsight on "+show.Share(s.Estimated, s.Recorded+s.Estimated+s.Missing)+" of turns.")
-	text += show.If(t.SyntheticSessions > 0, report.Sprintf(" %d of %d sessions are synthetic.", t.SyntheticSessions, t.Sessions))
-	text += show.If(t.UnroutedUSD.Sign() > 0, " No arm routes "+r.money.USD(t.UnroutedUSD)+" of the bill.")
-	var warnings int
-	for _, note := range r.Notes {
-		if note.Warning {
-			warnings++
-		}
-	}
-	return doc.Paragraph{Tone: doc.Caution, Text: text + show.If(warnings > 0, " The notes hold "+show.Count(warnings, "warning")+".")}
+	return caveat(&r.Traces, r.Notes, r.money, risk)
 }
 
 func (r run) check() doc.Block {

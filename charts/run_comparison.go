@@ -23,18 +23,18 @@ func (r run) against(c *report.Comparison) string {
 func (r run) verdicts() *doc.Table {
 	t := doc.NewTable("", "Result", "Saving", "Share", "95% interval", "Model's range")
 	for _, c := range r.Comparisons {
-		t.Add(r.against(&c), string(c.Result), r.saved(c.Saving), show.Percent(c.SavingPct),
+		t.Add(r.against(&c), string(c.Result), saved(c.Saving, r.money), show.Percent(c.SavingPct),
 			show.Interval(c.CIPct), show.Interval(c.RangePct)).Tone = resultTones[c.Result]
 	}
 	return t
 }
 
 // saved gives a saving's amount. That of no sessions is not zero: there is none.
-func (r run) saved(s report.Saving) string {
+func saved(s report.Saving, money show.Money) string {
 	if s.Sessions == 0 {
 		return show.None
 	}
-	return r.money.USD(s.SavingUSD)
+	return money.USD(s.SavingUSD)
 }
 
 // doubts gives, for each comparison, what its row of figures does not say.
@@ -69,7 +69,7 @@ func (r run) cards() *doc.Table {
 	t.Cards = true
 	for _, c := range r.Comparisons {
 		row := t.Add(r.against(&c), show.Saved(c.SavingPct), string(c.Result)+show.If(c.Why != "", ": "+c.Why),
-			r.saved(c.Saving)+" of "+r.money.USD(c.BaselineUSD), show.Interval(c.CIPct), show.Interval(c.RangePct), show.Percent(c.SameTokens.SavingPct),
+			saved(c.Saving, r.money)+" of "+r.money.USD(c.BaselineUSD), show.Interval(c.CIPct), show.Interval(c.RangePct), show.Percent(c.SameTokens.SavingPct),
 			show.Percent(c.UnderservedPct)+", against "+show.Percent(c.BaselineUnderservedPct), extraWork(&c))
 		row.Tone, row.Color = resultTones[c.Result], r.color(c.Baseline)
 	}
@@ -102,7 +102,7 @@ func (r run) rangeTable(c *report.Comparison) *doc.Table {
 		if s.Sessions == 0 {
 			return t.Add(name, "0")
 		}
-		return t.Add(name, show.Int(s.Sessions), r.money.USD(s.ArmUSD), r.money.USD(s.BaselineUSD), r.saved(s), show.Percent(s.SavingPct), interval)
+		return t.Add(name, show.Int(s.Sessions), r.money.USD(s.ArmUSD), r.money.USD(s.BaselineUSD), saved(s, r.money), show.Percent(s.SavingPct), interval)
 	}
 	add("As replayed"+show.If(c.Partial, ", on known costs"), c.Saving, show.Interval(c.CIPct)).Strong = true
 	if c.Complete != nil {
@@ -185,7 +185,7 @@ func (r run) strataTable(c *report.Comparison) *doc.Table {
 	}
 	for _, s := range strata {
 		name := strings.TrimPrefix(s.By, "label:") + ": " + cmp.Or(s.Value, "(none)") + show.If(s.Losing, " (loses)")
-		if row := t.Add(name, r.saved(s.Saving), show.Percent(s.SavingPct), show.Int(s.Sessions), r.money.USD(s.BaselineUSD)); s.Losing {
+		if row := t.Add(name, saved(s.Saving, r.money), show.Percent(s.SavingPct), show.Int(s.Sessions), r.money.USD(s.BaselineUSD)); s.Losing {
 			row.Tone = doc.Bad
 		}
 	}

@@ -3,6 +3,7 @@ package doc
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/charts/internal/plot"
 )
@@ -17,6 +18,8 @@ type Table struct {
 	// Cards makes HTML draw each row as a card: the first cell is its title, the
 	// second its large figure, and the others are listed under their columns' titles.
 	Cards bool
+	// Lines says that cells were made by Lines. In other tables a line break is not kept.
+	Lines bool
 }
 
 // A Row is one line of a table.
@@ -40,11 +43,20 @@ func (t *Table) Add(cells ...string) *Row {
 	return row
 }
 
+// Lines makes a cell of several lines, out of those that are not empty.
+func Lines(lines ...string) string {
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+}
+
 var figure = regexp.MustCompile(`^(|-|UNKNOWN|never|same|(>= )?[-+<$]*\d[\d,.]*([%kM]| ms|% less|% more|%? to [-+\d,.%]+)?)$`)
 
-// Numeric reports whether a column holds figures. The first never does: it names the row.
-func (t *Table) Numeric(column int) bool {
-	return column > 0 && !slices.ContainsFunc(t.Rows, func(r *Row) bool { return !figure.MatchString(r.Cells[column]) })
+// Numeric says which columns hold figures. The first never does: it names the row.
+func (t *Table) Numeric() []bool {
+	numeric := make([]bool, len(t.Columns))
+	for i := 1; i < len(numeric); i++ {
+		numeric[i] = !slices.ContainsFunc(t.Rows, func(r *Row) bool { return !figure.MatchString(r.Cells[i]) })
+	}
+	return numeric
 }
 
 // HasBars reports whether any row has a bar.

@@ -3,15 +3,14 @@ package doc
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/replay/replay/charts/internal/plot"
 	"github.com/replay/replay/charts/internal/show"
-	"github.com/replay/replay/model/report"
 )
 
-// The most characters that a piece of text keeps.
+// The most characters that a line keeps, and the most lines.
 const (
+	mostLines        = 12
 	longestCell      = 400
 	longestParagraph = 1500
 )
@@ -49,7 +48,8 @@ func (v view) block(b Block) []Block {
 	case Notes:
 		var notes Notes
 		for _, note := range b[:min(len(b), v.most)] {
-			notes = append(notes, cleanNote(note))
+			note.Text = show.CleanLines(note.Text, mostLines, longestParagraph)
+			notes = append(notes, note)
 		}
 		return unless(len(b) == 0, notes, more(len(b)-len(notes)))
 	case Charts:
@@ -74,7 +74,10 @@ func (v view) block(b Block) []Block {
 
 func (v view) table(whole *Table) *Table {
 	rows := whole.Rows[:min(len(whole.Rows), cmp.Or(whole.Most, v.most), v.most)]
-	t := &Table{Cards: whole.Cards}
+	t, lines := &Table{Cards: whole.Cards, Lines: whole.Lines}, 1
+	if t.Lines {
+		lines = mostLines
+	}
 	for _, row := range rows {
 		marked := *row
 		marked.Cells = nil
@@ -86,7 +89,7 @@ func (v view) table(whole *Table) *Table {
 		}
 		t.Columns = append(t.Columns, show.Clean(title, longestCell))
 		for i, row := range t.Rows {
-			row.Cells = append(row.Cells, show.Clean(rows[i].Cells[column], longestCell))
+			row.Cells = append(row.Cells, show.CleanLines(rows[i].Cells[column], lines, longestCell))
 		}
 	}
 	return t
@@ -104,13 +107,3 @@ func more(hidden int) Block {
 }
 
 func clean(text string) string { return show.Clean(text, longestParagraph) }
-
-func cleanNote(note report.Note) report.Note {
-	const mostLines = 8
-	lines := strings.SplitN(note.Text, "\n", mostLines)
-	for i := range lines {
-		lines[i] = clean(lines[i])
-	}
-	note.Text = strings.Join(lines, "\n")
-	return note
-}

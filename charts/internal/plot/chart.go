@@ -19,7 +19,7 @@ const (
 	GroupedBars Kind = "grouped"
 	// Lines draws each series with its mark. X may have labels.
 	Lines Kind = "lines"
-	// HeatMap has labels on both axes, and one series of coloured cells; see Heat.
+	// HeatMap has labels on both axes, and a cell for each point; see Heat.
 	HeatMap Kind = "heat"
 )
 

@@ -3,6 +3,8 @@ package plot
 import (
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 )
 
 // A Color is written #rrggbb.
@@ -22,18 +24,15 @@ var palette = []Color{"#2563eb", "#db2777", "#0891b2", "#65a30d", "#92400e", "#1
 // Nth gives distinct colours for a few series, and then repeats them.
 func Nth(i int) Color { return palette[i%len(palette)] }
 
-// Heat gives a cell's colour: white at zero, deepening towards green at +reach and
-// towards red at -reach. Dark text can be read on all of them.
-func Heat(value, reach float64) Color {
-	full := [3]float64{0x3f, 0xb5, 0x8b}
-	if value < 0 {
-		full = [3]float64{0xf0, 0x7f, 0x62}
-	}
+// Heat gives a cell's colour: almost white at zero, and deepening towards full as the
+// value's size nears reach. It stops short, so that dark text can be read on it.
+func Heat(full Color, value, reach float64) Color {
 	depth := 0.0
 	if value != 0 {
 		// The least depth keeps the sign of a small value visible.
-		depth = 0.15 + 0.85*min(1, math.Abs(value/reach))
+		depth = 0.1 + 0.55*min(1, math.Abs(value/reach))
 	}
-	mix := func(i int) int { return int(0xf8 + (full[i]-0xf8)*depth) }
-	return Color(fmt.Sprintf("#%02x%02x%02x", mix(0), mix(1), mix(2)))
+	rgb, _ := strconv.ParseUint(strings.TrimPrefix(string(full), "#"), 16, 24)
+	mix := func(shift int) int { return int(0xf8 + (float64(rgb>>shift&0xff)-0xf8)*depth) }
+	return Color(fmt.Sprintf("#%02x%02x%02x", mix(16), mix(8), mix(0)))
 }

@@ -63,19 +63,19 @@ func markdownBlock(b doc.Block) string {
 }
 
 func markdownTable(t *doc.Table) string {
-	bars := t.HasBars()
+	bars, numeric := t.HasBars(), t.Numeric()
 	line := func(cells []string, bar string) string {
 		return "| " + strings.Join(cells, " | ") + show.If(bars, " | "+bar) + " |"
 	}
 	var titles, rules []string
 	for i, title := range t.Columns {
-		titles, rules = append(titles, escape(title)), append(rules, "---"+show.If(t.Numeric(i), ":"))
+		titles, rules = append(titles, escape(title)), append(rules, "---"+show.If(numeric[i], ":"))
 	}
 	lines := []string{line(titles, ""), line(rules, "---")}
 	for _, row := range t.Rows {
 		var cells []string
 		for _, cell := range row.Cells {
-			cell = escape(strings.TrimSpace(cell))
+			cell = strings.ReplaceAll(escape(strings.TrimSpace(cell)), "\n", "<br>")
 			stars := show.If(row.Strong && cell != "", "**")
 			cells = append(cells, stars+cell+stars)
 		}

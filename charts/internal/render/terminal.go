@@ -81,7 +81,13 @@ func (t terminal) wrap(bullet, prose string) string {
 	return bullet + strings.ReplaceAll(folded, "\n", "\n"+strings.Repeat(" ", len(bullet)))
 }
 
-func fold(prose string, width int) string { return trimLines(text.WrapSoft(prose, width)) }
+func fold(prose string, width int) string {
+	lines := strings.Split(prose, "\n")
+	for i := range lines {
+		lines[i] = text.WrapSoft(lines[i], width)
+	}
+	return trimLines(strings.Join(lines, "\n"))
+}
 
 func trimLines(s string) string {
 	lines := strings.Split(s, "\n")
@@ -102,16 +108,16 @@ func (t terminal) paint(s string, colors text.Colors) string {
 }
 
 func (t terminal) table(source *doc.Table) string {
-	w, widths := table.NewWriter(), t.widths(source)
+	w, widths, numeric := table.NewWriter(), t.widths(source), source.Numeric()
 	w.SetStyle(table.Style{
 		Box:     table.BoxStyle{MiddleHorizontal: "-", MiddleSeparator: gutter, MiddleVertical: gutter},
-		Options: table.Options{SeparateColumns: true, SeparateHeader: true},
+		Options: table.Options{SeparateColumns: true, SeparateHeader: true, SeparateRows: source.Lines},
 	})
 	var header table.Row
 	var configs []table.ColumnConfig
 	for i, title := range source.Columns {
 		config := table.ColumnConfig{Number: i + 1, Align: text.AlignLeft, VAlignHeader: text.VAlignBottom}
-		if source.Numeric(i) {
+		if numeric[i] {
 			config.Align, config.AlignHeader = text.AlignRight, text.AlignRight
 		}
 		header, configs = append(header, fold(title, widths[i])), append(configs, config)
@@ -139,7 +145,7 @@ func (t terminal) table(source *doc.Table) string {
 // words, and then long words. It never folds a figure.
 func (t terminal) widths(source *doc.Table) []int {
 	const shortestWord = 12
-	n := len(source.Columns)
+	n, numeric := len(source.Columns), source.Numeric()
 	widths, cells, words, letters := make([]int, n), make([]int, n), make([]int, n), make([]int, n)
 	longestWord := func(s string) int { return text.LongestLineLen(strings.ReplaceAll(s, " ", "\n")) }
 	for i, title := range source.Columns {
@@ -150,7 +156,7 @@ func (t terminal) widths(source *doc.Table) []int {
 			words[i] = max(words[i], longestWord(row.Cells[i]))
 		}
 		widths[i], letters[i] = max(cells[i], text.LongestLineLen(title)), min(words[i], shortestWord)
-		if source.Numeric(i) {
+		if numeric[i] {
 			words[i], letters[i] = cells[i], cells[i]
 		}
 	}

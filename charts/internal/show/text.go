@@ -31,6 +31,15 @@ func Clean(text string, limit int) string {
 	return string(clean)
 }
 
+// CleanLines is Clean for text of up to so many lines.
+func CleanLines(text string, most, limit int) string {
+	lines := strings.SplitN(text, "\n", most)
+	for i := range lines {
+		lines[i] = Clean(lines[i], limit)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Count gives "1 call" or "1,200 calls".
 func Count[T int | int64](n T, noun string) string {
 	if n != 1 {

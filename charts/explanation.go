@@ -1,0 +1,172 @@
+package charts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/gate"
+	"github.com/replay/replay/model/report"
+)
+
+// turnMoney suits the cost of a turn, which is often below a cent.
+const turnMoney = show.Money(4)
+
+// An explanation is one session's record, while it is laid out.
+type explanation struct {
+	*report.Explanation
+	cast
+}
+
+func explanationPage(record *report.Explanation) *doc.Document {
+	e := explanation{record, record.Provenance.Policies}
+	var costs []string
+	for _, a := range e.Arms {
+		costs = append(costs, show.MoneyFor(e.Arms[0].KnownUSD).Cost(a)+" under "+e.name(a.Name))
+	}
+	d := &doc.Document{Kind: "explain", Title: "Session " + e.Session, Sheet: e.sheet()}
+	d.Add(
+		doc.Headline{Text: "Session " + e.Session + " costs " + show.List(costs) + "."},
+		doc.Asidef("%s, at %s.%s%s", show.Count(len(e.Turns), "routed turn"), pricesOf(e.Provenance.PricesAt),
+			show.If(e.UnroutedCalls > 0, " The costs include "+show.Count(e.UnroutedCalls, "call")+" that no arm routes."), changes(&e.Provenance)),
+		doc.Charts{e.chart()}, e.table(), doc.Section("Notes", doc.Notes(e.Notes)), provenance(&e.Header, &e.Provenance),
+	)
+	return d
+}
+
+// served gives how an arm served a turn, or nil if it does not route that thread.
+func served(t *report.Turn, arm string) *report.ArmTurn {
+	if i := slices.IndexFunc(t.Arms, func(a report.ArmTurn) bool { return a.Name == arm }); i >= 0 {
+		return &t.Arms[i]
+	}
+	return nil
+}
+
+// table gives each turn a few lines, with a column for each policy. A lone policy stands
+// beside the baseline.
+func (e explanation) table() *doc.Table {
+	arms := e.Arms[:min(len(e.Arms), max(2, len(e.cast)))]
+	t := doc.NewTable("Turn")
+	for _, a := range arms {
+		t.Columns = append(t.Columns, e.name(a.Name))
+	}
+	for i := range e.Turns {
+		turn := &e.Turns[i]
+		cells := []string{turnLines(i+1, turn)}
+		for _, a := range arms {
+			cells = append(cells, armLines(served(turn, a.Name)))
+		}
+		t.Add(cells...)
+	}
+	t.Lines = true
+	return t
+}
+
+func turnLines(number int, t *report.Turn) string {
+	return doc.Lines(
+		report.Sprintf("%d. %s", number, t.Time.UTC().Format(time.DateTime)),
+		show.If(t.Thread != model.MainThread, "thread "+t.Thread),
+		show.Count(t.Calls, "call")+", context "+tokens(t.Context),
+		signal(t),
+		show.If(t.Override != model.NoTier, "the user asks for "+t.Override.String()),
+		show.If(t.Compacted, "compacted"),
+	)
+}
+
+func tokens(c model.Count) string {
+	if !c.Known() {
+		return show.Unknown
+	}
+	return show.Int(c.Or(0))
+}
+
+func signal(t *report.Turn) string {
+	s := t.Signal
+	score := func(name string, v model.Score) string {
+		return show.If(v.Known(), report.Sprintf("%s %.2f", name, v.Or(0)))
+	}
+	switch {
+	case s == nil:
+		return "no signal"
+	case s.Failed:
+		return "Jev failed"
+	case t.Estimated:
+		return "estimated: " + s.Tier.String() + score(",", s.Complexity)
+	}
+	return doc.Lines("Jev: "+cmp.Or(s.Tier.String(), "no tier")+score(", confidence", s.Confidence), score("complexity", s.Complexity), score("reasoning", s.Reasoning))
+}
+
+var cacheSources = map[string]string{"recorded": "as recorded", "returned": "still warm", "shared-prefix": "shared prefix"}
+
+func armLines(a *report.ArmTurn) string {
+	if a == nil {
+		return "not routed"
+	}
+	cache := "read " + tokens(a.Read) + ", wrote " + tokens(a.Written)
+	if source, ok := cacheSources[a.Cache]; ok {
+		cache += " (" + source + ")"
+	}
+	return doc.Lines(
+		turnMoney.Cost(a.ArmCost)+" on "+a.Tier.String()+show.If(a.Effort != model.NoEffort, ", effort "+a.Effort.String()),
+		a.Model, show.If(a.Reason != "", "rule: "+a.Reason), working(a.Working), show.If(a.Cache != "", cache),
+	)
+}
+
+// working gives the arithmetic by which the gate weighed a downgrade.
+func working(w *gate.Working) string {
+	if w == nil {
+		return ""
+	}
+	lines := []string{show.If(w.Cold, "the cache looks cold")}
+	if b := w.BreakEven; b != nil {
+		lines = append(lines, report.Sprintf("rebuild %s against %s x %s = %s", turnMoney.USD(b.Rebuild), show.Count(b.Remaining, "turn"),
+			turnMoney.USD(b.Saving), turnMoney.USD(b.Saving.Times(b.Remaining))))
+	}
+	for _, f := range w.Forecasts {
+		lines = append(lines, "forecast on "+f.Tier.String()+" "+turnMoney.USD(f.Turn)+show.If(f.Return.Sign() != 0, " + "+turnMoney.USD(f.Return)+" to return"))
+	}
+	return doc.Lines(lines...)
+}
+
+func (e explanation) chart() *plot.Chart {
+	c := &plot.Chart{
+		Kind: plot.Lines, Title: "Cost, turn by turn",
+		X: plot.Axis{Title: "Turn", Unit: plot.Whole}, Y: plot.Axis{Title: "Known cost of routed turns so far (USD)", Unit: plot.Dollars, Zero: true},
+	}
+	for _, arm := range e.Arms {
+		s := plot.Series{Name: e.name(arm.Name), Color: e.color(arm.Name)}
+		var total model.USD
+		for i := range e.Turns {
+			if a := served(&e.Turns[i], arm.Name); a != nil {
+				total = total.Add(a.KnownUSD)
+				s.Points = append(s.Points, plot.Point{X: float64(i + 1), Y: total.Float(),
+					Tip: strings.TrimSpace(report.Sprintf("%s, turn %d\n%s on %s\n%s", s.Name, i+1, turnMoney.Cost(a.ArmCost), a.Model, a.Reason))})
+			}
+		}
+		c.Series = append(c.Series, s)
+	}
+	return c
+}
+
+func (e explanation) sheet() doc.Sheet {
+	s := doc.Sheet{Columns: []string{
+		"session", "thread", "turn", "time", "calls", "context", "signal_tier", "signal_estimated",
+		"arm", "tier", "model", "effort", "reason", "cache", "cache_read_tokens", "cache_write_tokens", "usd", "known_usd",
+	}}
+	for _, t := range e.Turns {
+		var asked model.Tier
+		if t.Signal != nil {
+			asked = t.Signal.Tier
+		}
+		for _, a := range t.Arms {
+			s.Add(e.Session, t.Thread, t.Turn, t.Time, t.Calls, t.Context, asked, t.Estimated,
+				a.Name, a.Tier, a.Model, a.Effort, a.Reason, a.Cache, a.Read, a.Written, a.USD, a.KnownUSD)
+		}
+	}
+	return s
+}

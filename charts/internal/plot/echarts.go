@@ -1,0 +1,114 @@
+package plot
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
+	"github.com/go-echarts/go-echarts/v2/types"
+
+	"github.com/replay/replay/charts/internal/show"
+)
+
+// Interactive is what the page's script needs to draw a figure. It is data alone.
+// The renderer of go-echarts is not used, since it lets a label run as code; nor is
+// any of ECharts' text templates, since they would read a label as one.
+type Interactive struct {
+	Option map[string]any `json:"option"`
+	X      []tick         `json:"x"`
+	Y      []tick         `json:"y"`
+	// Bars and Totals are the words above stacked bars.
+	Bars   []string `json:"bars,omitempty"`
+	Totals []string `json:"totals,omitempty"`
+	// LabelsFrom is the width from which a heat map's cells hold their labels.
+	LabelsFrom int `json:"labelsFrom"`
+}
+
+// ECharts describes the figure for ECharts. A series is named by its index, and a
+// point by its tip.
+func (f *Figure) ECharts() Interactive {
+	xType, xData, xMin, xMax := f.x.echarts()
+	yType, yData, yMin, yMax := f.y.echarts()
+	y := opts.YAxis{Type: yType, Data: yData, Min: yMin, Max: yMax, Inverse: opts.Bool(f.Kind == StackedBars)}
+
+	// Any of the rectangular charts would do, since each series names its own type.
+	c := charts.NewBar()
+	c.SetGlobalOptions(
+		charts.WithAnimation(false),
+		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
+		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "item"}),
+		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(f.Left), Right: strconv.Itoa(f.Right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(bottom)}),
+		charts.WithXAxisOpts(opts.XAxis{Type: xType, Data: xData, Min: xMin, Max: xMax}),
+		charts.WithYAxisOpts(y),
+	)
+	for i := range f.Series {
+		c.MultiSeries = append(c.MultiSeries, f.series(i))
+	}
+	drawing := Interactive{X: f.x.ticks, Y: f.y.ticks, LabelsFrom: f.labelRoom()}
+	if f.Kind == StackedBars {
+		y.Position = "right"
+		c.ExtendYAxis(y)
+		drawing.Bars, drawing.Totals = f.Y.Labels, f.Totals
+	}
+	drawing.Option = c.JSON()
+	return drawing
+}
+
+func (s *scale) echarts() (axisType string, data, lo, hi any) {
+	switch {
+	case len(s.Labels) > 0:
+		indexes := make([]string, len(s.Labels))
+		for i := range indexes {
+			indexes[i] = strconv.Itoa(i)
+		}
+		return "category", indexes, nil, nil
+	case s.Log:
+		return "log", nil, s.lo, s.hi
+	}
+	return "value", nil, s.lo, s.hi
+}
+
+func (f *Figure) series(index int) charts.SingleSeries {
+	s := &f.Series[index]
+	var data []opts.BarData
+	for _, p := range s.Points {
+		value := []any{float32(p.X), float32(p.Y)}
+		if math.IsNaN(p.Y) {
+			value[1] = nil
+		}
+		if f.Kind == HeatMap {
+			// ECharts skips a cell that has no value, though its colour is given.
+			value = append(value, 0, show.If(f.labelRoom() <= wideFigure, p.Label))
+		}
+		item := opts.BarData{Name: p.Tip, Value: value}
+		if p.Color != "" {
+			item.ItemStyle = &opts.ItemStyle{Color: string(p.Color)}
+		}
+		data = append(data, item)
+	}
+	color := string(s.Color)
+	out := charts.SingleSeries{Name: strconv.Itoa(index), Data: data, SymbolSize: diameter(s.Mark), ItemStyle: &opts.ItemStyle{Color: color}}
+	switch {
+	case f.Kind == StackedBars:
+		out.Type, out.Stack, out.BarWidth = types.ChartBar, "all", strconv.Itoa(barHeight)
+	case f.Kind == GroupedBars:
+		out.Type, out.BarGap, out.BarCategoryGap = types.ChartBar, "0%", "20%"
+	case f.Kind == HeatMap:
+		out.Type = types.ChartHeatMap
+	case f.joins(s):
+		out.Type, out.Symbol, out.LineStyle = types.ChartLine, "circle", &opts.LineStyle{Color: color, Width: 2, Type: string(s.Mark)}
+		if !marked(s) {
+			// Marks that cannot be seen still show their tips.
+			out.ItemStyle.Color = "transparent"
+		}
+	case s.Mark == Rings:
+		out.Type, out.ItemStyle = types.ChartScatter, &opts.ItemStyle{Color: "transparent", BorderColor: color, BorderWidth: 1.5}
+	case s.Mark == Diamonds:
+		out.Type, out.Symbol = types.ChartScatter, "diamond"
+		out.ItemStyle = &opts.ItemStyle{Color: color, BorderColor: "#fff", BorderWidth: 1, Opacity: opts.Float(1)}
+	default:
+		out.Type = types.ChartScatter
+	}
+	return out
+}

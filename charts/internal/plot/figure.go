@@ -1,0 +1,178 @@
+package plot
+
+import (
+	"math"
+	"slices"
+
+	"github.com/replay/replay/charts/internal/show"
+)
+
+// A Figure is a chart made ready to draw: its text clean, its points few enough,
+// and its scales settled.
+type Figure struct {
+	Chart
+	// Height is in pixels. The width is whatever the page gives it.
+	Height int
+	// Left and Right are the margins that the ticks need, in pixels.
+	Left, Right int
+	x, y        scale
+}
+
+// Sizes, in pixels. The page's style sheet and script call a figure wide from 700.
+const (
+	narrowFigure = 330
+	wideFigure   = 700
+	top, bottom  = 8, 24 // the margins
+	barRow       = 40    // a horizontal bar with its label
+	barHeight    = 14
+	cellLabel    = 46 // the width that a heat map's label needs
+)
+
+// The most that a figure draws.
+const (
+	mostBars   = 60
+	mostPoints = 400 // in a series of Lines
+	// MostCells is the number of rows or columns that a heat map should not pass.
+	MostCells = 32
+)
+
+// Figure lays a chart out. It leaves out points that have no place on the axes.
+func (c *Chart) Figure() *Figure {
+	f := &Figure{Chart: *c, Height: 280}
+	f.clean()
+	f.X.Zero = f.X.Zero || f.Kind == StackedBars
+	f.Y.Zero = f.Y.Zero || f.Kind == GroupedBars
+	lo, hi := f.extent()
+	f.x, f.y = newScale(f.X, lo.X, hi.X), newScale(f.Y, lo.Y, hi.Y)
+	f.Left, f.Right = f.y.longestTick()+10, f.x.longestTick()/2
+	switch f.Kind {
+	case StackedBars:
+		f.Height, f.Left = top+bottom+barRow*len(f.Y.Labels), f.Right
+	case HeatMap:
+		f.Height, f.Right = top+bottom+min(30*len(f.Y.Labels), 420), 4
+		f.y.space(16, f.Height-top-bottom, f.Height-top-bottom)
+	case Lines:
+		f.thin()
+	}
+	f.x.space(f.x.longestTick()+8, narrowFigure-f.Left-f.Right, wideFigure-f.Left-f.Right)
+	return f
+}
+
+// clean replaces what the figure shares with its chart by clean copies.
+func (f *Figure) clean() {
+	const short, long = 44, 400
+	each := func(texts []string, limit int) (clean []string) {
+		for _, text := range texts {
+			clean = append(clean, show.Clean(text, limit))
+		}
+		return clean
+	}
+	f.Title, f.Caption = show.Clean(f.Title, long), show.Clean(f.Caption, long)
+	for _, a := range []*Axis{&f.X, &f.Y} {
+		a.Title, a.Labels = show.Clean(a.Title, long), each(a.Labels, short)
+	}
+	if f.Kind == StackedBars {
+		if len(f.Y.Labels) > mostBars {
+			f.Y.Labels = f.Y.Labels[:mostBars]
+			f.Caption += " Only the first " + show.Int(mostBars) + " are drawn."
+		}
+		totals := make([]string, len(f.Y.Labels))
+		copy(totals, f.Totals)
+		f.Totals = each(totals, short)
+	}
+	all := f.Series
+	f.Series = nil
+	for _, s := range all {
+		points := s.Points
+		s.Name, s.Points = show.Clean(s.Name, long), nil
+		for _, p := range points {
+			if gap := f.joins(&s) && math.IsNaN(p.Y); f.X.holds(p.X) && (gap || f.Y.holds(p.Y)) {
+				p.Tip, p.Label = show.CleanLines(p.Tip, 4, 160), show.Clean(p.Label, 8)
+				s.Points = append(s.Points, p)
+			}
+		}
+		if len(s.Points) > 0 {
+			f.Series = append(f.Series, s)
+		}
+	}
+}
+
+// joins reports whether a series is drawn as a line.
+func (f *Figure) joins(s *Series) bool {
+	return f.Kind == Lines && (s.Mark == Line || s.Mark == Dashed)
+}
+
+// stack gives, point by point, the X at which a stacked bar's piece begins.
+type stack map[[2]float64]float64
+
+func (s stack) push(p Point) (from float64) {
+	side := [2]float64{p.Y, math.Copysign(1, p.X)}
+	from = s[side]
+	s[side] += p.X
+	return from
+}
+
+func (f *Figure) extent() (lo, hi Point) {
+	lo, hi = Point{X: math.Inf(1), Y: math.Inf(1)}, Point{X: math.Inf(-1), Y: math.Inf(-1)}
+	bars := stack{}
+	for _, s := range f.Series {
+		for _, p := range s.Points {
+			if f.Kind == StackedBars {
+				p.X += bars.push(p)
+			}
+			if lo.X, hi.X = min(lo.X, p.X), max(hi.X, p.X); !math.IsNaN(p.Y) {
+				lo.Y, hi.Y = min(lo.Y, p.Y), max(hi.Y, p.Y)
+			}
+		}
+	}
+	return lo, hi
+}
+
+// thin bounds each series' points, and keeps its shape.
+func (f *Figure) thin() {
+	var thinned bool
+	for i := range f.Series {
+		s := &f.Series[i]
+		if len(s.Points) <= mostPoints {
+			continue
+		}
+		if thinned = true; f.joins(s) {
+			s.Points = envelope(s.Points)
+			continue
+		}
+		for cells := 400.0; len(s.Points) > mostPoints; cells *= 0.8 {
+			taken := map[[2]int]bool{}
+			s.Points = slices.DeleteFunc(s.Points, func(p Point) bool {
+				cell := [2]int{int(f.x.at(p.X) * cells), int(f.y.at(p.Y) * cells / 2)}
+				crowded := taken[cell]
+				taken[cell] = true
+				return crowded
+			})
+		}
+	}
+	f.Caption += show.If(thinned, " Where points crowd, only some are drawn.")
+}
+
+// envelope keeps a line's ends, and the lowest and highest point of each short stretch.
+func envelope(points []Point) []Point {
+	last := len(points) - 1
+	kept := []Point{points[0]}
+	for stretch := range slices.Chunk(points[1:last], last/(mostPoints/2-1)+1) {
+		var low, high int
+		for i, p := range stretch {
+			if p.Y < stretch[low].Y {
+				low = i
+			}
+			if p.Y > stretch[high].Y {
+				high = i
+			}
+		}
+		if kept = append(kept, stretch[min(low, high)]); low != high {
+			kept = append(kept, stretch[max(low, high)])
+		}
+	}
+	return append(kept, points[last])
+}
+
+// marked reports whether a line has few enough points for each to be marked.
+func marked(s *Series) bool { return s.Mark == Line && len(s.Points) <= 40 }

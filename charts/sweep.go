@@ -1,0 +1,243 @@
+package charts
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/report"
+)
+
+var fixedBaselines = []string{report.FixedStrong, report.FixedBalanced}
+
+// A sweep is a sweep's record, while it is laid out.
+type sweep struct {
+	*report.Sweep
+	cast
+	money show.Money
+}
+
+func sweepPage(record *report.Sweep) *doc.Document {
+	s := sweep{record, record.Provenance.Policies, show.MoneyFor(record.Start.KnownUSD)}
+	d := &doc.Document{Kind: "sweep", Title: "Sweep of " + s.name(s.Start.Name), Sheet: s.sheet()}
+	d.Add(s.coverage(), s.headline(), scope(&s.Traces, &s.Provenance), s.recommendation())
+	d.Add(doc.Only(doc.Markdown|doc.HTML, caveat(&s.Traces, s.Notes, s.money, "Quality is not measured: the underserved share stands in for the risk.")))
+	d.Add(
+		doc.Section("Cost against underserved calls", doc.Charts{s.frontierChart()}, s.pointTable()),
+		doc.Section("Where the saving changes sign", s.savingCharts(), s.signChanges()),
+		doc.Section("Switch counts", s.switchCharts()),
+		doc.Section("Notes", doc.Notes(s.Notes)),
+		provenance(&s.Header, &s.Provenance),
+	)
+	return d
+}
+
+func (s sweep) coverage() doc.Block {
+	var unknown int
+	for i := range s.Points {
+		if s.Points[i].USD == nil {
+			unknown++
+		}
+	}
+	if unknown == 0 {
+		return nil
+	}
+	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf(
+		"Partial result: at %d of %s some cost is UNKNOWN. A cost after >= is a lower bound, and savings are of the known parts.",
+		unknown, show.Count(len(s.Points), "point"))}
+}
+
+// recommended gives the recommended point, or nil.
+func (s sweep) recommended() *report.Point {
+	if r := s.Recommended; r != nil && 0 <= r.Point && r.Point < len(s.Points) {
+		return &s.Points[r.Point]
+	}
+	return nil
+}
+
+func (s sweep) headline() doc.Headline {
+	points, r := show.Count(len(s.Points), "point"), s.Recommended
+	if s.recommended() == nil {
+		low, high := s.savingRange(report.FixedStrong)
+		text := report.Sprintf("Over %s, %s costs from %s to %s than %s.", points, s.name(s.Start.Name), show.Saved(high), show.Saved(low), report.FixedStrong)
+		if low == nil {
+			text = report.Sprintf("None of %s can be compared with %s.", points, report.FixedStrong)
+		}
+		return doc.Headline{Text: text}
+	}
+	text := report.Sprintf("Of %s, the cheapest that underserves at most %s of calls is %s", points, show.Percent(s.MaxUnderservedPct), show.Settings(r.Settings))
+	if r.Holds {
+		return doc.Headline{Text: text + ", and it holds on held-out sessions.", Tone: doc.Good}
+	}
+	return doc.Headline{Text: text + ", but it does not hold on held-out sessions.", Tone: doc.Caution}
+}
+
+func (s sweep) savingRange(baseline string) (low, high *float64) {
+	for i := range s.Points {
+		if pct := s.Points[i].Savings[baseline].SavingPct; pct != nil {
+			if low == nil || *pct < *low {
+				low = pct
+			}
+			if high == nil || *pct > *high {
+				high = pct
+			}
+		}
+	}
+	return low, high
+}
+
+// recommendation gives the held-out check, or the note that says why there is none.
+func (s sweep) recommendation() doc.Block {
+	p := s.recommended()
+	if p == nil {
+		if i := slices.IndexFunc(s.Notes, func(n report.Note) bool { return n.Code == "no-recommendation" }); i >= 0 {
+			return doc.Paragraph{Text: s.Notes[i].Text}
+		}
+		return nil
+	}
+	t := doc.NewTable("On held-out sessions, against", "Saving", "Share", "95% interval")
+	for _, h := range s.Recommended.HeldOut {
+		row := t.Add(s.name(h.Baseline), saved(h.Saving, s.money), show.Percent(h.SavingPct), show.Interval(h.CIPct))
+		row.Color, row.Tone = s.color(h.Baseline), signTone(h.SavingUSD)
+	}
+	return doc.Only(doc.Everywhere, t, doc.Asidef("It was chosen on %s and checked on the other %d, where it underserves %s of calls and %s underserves %s. "+
+		"It holds if there it costs no more than %[4]s and stays within the limit.", show.Count(p.Train.Sessions, "session"), p.Test.Sessions,
+		show.Percent(s.Recommended.UnderservedPct), s.name(s.Start.Name), show.Percent(s.Start.Test.UnderservedPct)))
+}
+
+// frontier gives the points on the frontier, the safest first, with each outcome once.
+func (s sweep) frontier() (points []*report.Point) {
+	if p := s.recommended(); p != nil && p.Frontier {
+		points = append(points, p)
+	}
+	for i := range s.Points {
+		if s.Points[i].Frontier {
+			points = append(points, &s.Points[i])
+		}
+	}
+	order := func(a, b *report.Point) int {
+		return cmp.Or(cmp.Compare(orNaN(a.UnderservedPct), orNaN(b.UnderservedPct)), a.KnownUSD.Cmp(b.KnownUSD))
+	}
+	slices.SortStableFunc(points, order)
+	return slices.CompactFunc(points, func(a, b *report.Point) bool { return order(a, b) == 0 })
+}
+
+// orNaN turns a figure that is missing into one that no chart draws.
+func orNaN(v *float64) float64 {
+	if v == nil {
+		return math.NaN()
+	}
+	return *v
+}
+
+// pointTable lists every point of a small sweep, and the frontier of a large one.
+func (s sweep) pointTable() doc.Block {
+	const most = 25
+	var points []*report.Point
+	var aside doc.Block
+	for i := range s.Points {
+		points = append(points, &s.Points[i])
+	}
+	if len(points) > most {
+		frontier := s.frontier()
+		points = spaced(frontier, most)
+		aside = doc.Asidef("These are %d of the frontier's %s; JSON and CSV hold all %d points.", len(points), show.Count(len(frontier), "distinct outcome"), len(s.Points))
+		if p := s.recommended(); p != nil && !slices.Contains(points, p) {
+			points = append(points, p)
+		}
+	}
+
+	// A column for each of many keys would not fit.
+	title, label := "Settings", func(p *report.Point) string { return show.Settings(p.Settings) }
+	if len(s.Axes) == 1 {
+		title, label = s.Axes[0].Key, func(p *report.Point) string { return p.Settings[s.Axes[0].Key] }
+	}
+	t := doc.NewTable(title, "Cost", "Against fixed-strong", "Against fixed-balanced", "Underserved", "Switches", "")
+	add := func(name string, p *report.Point, mark string) *doc.Row {
+		return t.Add(name, s.money.Cost(p.ArmCost), show.Saved(p.Savings[report.FixedStrong].SavingPct), show.Saved(p.Savings[report.FixedBalanced].SavingPct),
+			show.Percent(p.UnderservedPct), show.Int(p.Switches), mark)
+	}
+	for _, p := range points {
+		if p == s.recommended() {
+			add(label(p), p, "chosen").Strong = true
+		} else {
+			add(label(p), p, show.If(p.Frontier && aside == nil, "frontier"))
+		}
+	}
+	add(s.name(s.Start.Name)+", as given", &s.Start, "").Color = s.color(s.Start.Name)
+	for _, b := range s.Baselines {
+		s.row(t, b.Name, s.money.Cost(b.ArmCost), "", "", show.Percent(b.UnderservedPct), show.Int(b.Switches))
+	}
+	return doc.Only(doc.Everywhere, t, aside)
+}
+
+// spaced gives at most so many items, evenly spaced from the first to the last.
+func spaced[T any](items []T, most int) []T {
+	if len(items) <= most {
+		return items
+	}
+	some := make([]T, most)
+	for i := range some {
+		some[i] = items[i*(len(items)-1)/(most-1)]
+	}
+	return some
+}
+
+// signChanges says, for each baseline, where the policy is cheaper. Along one key it
+// names the values between which that changes.
+func (s sweep) signChanges() (list doc.List) {
+	const mostChanges = 6
+	for _, baseline := range fixedBaselines {
+		var cheaper, dearer int
+		var changes []string
+		var last *report.Point
+		for i := range s.Points {
+			p := &s.Points[i]
+			sign, becomes := p.Savings[baseline].SavingUSD.Sign(), report.Cheaper
+			switch sign {
+			case 0:
+				continue
+			case 1:
+				cheaper++
+			default:
+				dearer, becomes = dearer+1, report.Dearer
+			}
+			if len(s.Axes) == 1 && last != nil && sign != last.Savings[baseline].SavingUSD.Sign() {
+				key := s.Axes[0].Key
+				changes = append(changes, report.Sprintf("%s between %s=%s and %s", becomes, key, last.Settings[key], p.Settings[key]))
+			}
+			last = p
+		}
+		if len(changes) > mostChanges {
+			changes = append(changes[:mostChanges], report.Sprintf("back and forth %d more times", len(changes)-mostChanges))
+		}
+		list = append(list, report.Sprintf("Against %s: cheaper at %s and dearer at %d.%s", baseline, show.Count(cheaper, "point"), dearer,
+			show.If(len(changes) > 0, " It turns "+show.List(changes)+".")))
+	}
+	return list
+}
+
+func (s sweep) sheet() (sheet doc.Sheet) {
+	for _, a := range s.Axes {
+		sheet.Columns = append(sheet.Columns, a.Key)
+	}
+	sheet.Columns = slices.Concat(sheet.Columns, totalsColumns, []string{
+		"frontier", "recommended", "saving_usd_fixed_strong", "saving_pct_fixed_strong", "saving_usd_fixed_balanced", "saving_pct_fixed_balanced",
+		"train_saving_pct", "train_underserved_pct", "test_saving_pct", "test_underserved_pct",
+	})
+	for i := range s.Points {
+		p := &s.Points[i]
+		var settings []any
+		for _, a := range s.Axes {
+			settings = append(settings, p.Settings[a.Key])
+		}
+		strong, balanced := p.Savings[report.FixedStrong], p.Savings[report.FixedBalanced]
+		sheet.Add(slices.Concat(settings, totalsValues(&p.Totals), []any{
+			p.Frontier, p == s.recommended(), strong.SavingUSD, strong.SavingPct, balanced.SavingUSD, balanced.SavingPct,
+			p.Train.SavingPct, p.Train.UnderservedPct, p.Test.SavingPct, p.Test.UnderservedPct,
+		})...)
+	}
+	return sheet
+}

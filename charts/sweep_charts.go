@@ -1,0 +1,187 @@
+package charts
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/report"
+)
+
+func (s sweep) frontierChart() *plot.Chart {
+	at := func(name string, t *report.Totals) plot.Point {
+		return plot.Point{X: orNaN(t.UnderservedPct), Y: t.KnownUSD.Float(), Tip: name + "\n" + s.money.Cost(t.ArmCost) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
+	}
+	point := func(p *report.Point) plot.Point { return at(show.Settings(p.Settings), &p.Totals) }
+	others := plot.Series{Name: "Other points", Color: plot.Faint, Mark: plot.Dots}
+	for i := range s.Points {
+		if !s.Points[i].Frontier {
+			others.Points = append(others.Points, point(&s.Points[i]))
+		}
+	}
+	frontier := plot.Series{Name: "Frontier", Color: plot.Ink, Mark: plot.Dots}
+	for _, p := range s.frontier() {
+		frontier.Points = append(frontier.Points, point(p))
+	}
+	c := &plot.Chart{
+		Kind: plot.Lines, Title: "The frontier", Series: []plot.Series{others, frontier},
+		Caption: "Lower is cheaper, and further left is safer. A point is on the frontier if no other, under the same tiers, prices and assumptions, beats it in one without losing in the other.",
+		X:       plot.Axis{Title: "Underserved calls (% of routed calls)", Unit: plot.Percent},
+		Y:       plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars},
+	}
+	landmark := func(name string, color plot.Color, p plot.Point) {
+		c.Series = append(c.Series, plot.Series{Name: name, Color: color, Mark: plot.Diamonds, Points: []plot.Point{p}})
+	}
+	for _, b := range s.Baselines {
+		landmark(b.Name, s.color(b.Name), at(b.Name, &b))
+	}
+	start := s.name(s.Start.Name) + ", as given"
+	landmark(start, s.color(s.Start.Name), at(start, &s.Start.Totals))
+	if p := s.recommended(); p != nil {
+		landmark("Chosen", plot.Gain, point(p))
+	}
+	return c
+}
+
+// A measure is a figure of a point, to be drawn against the keys.
+type measure struct {
+	name  string
+	color plot.Color
+	of    func(*report.Point) (value float64, text string)
+}
+
+func (s sweep) savingCharts() doc.Block {
+	var measures []measure
+	for _, baseline := range fixedBaselines {
+		measures = append(measures, measure{"Against " + baseline, s.color(baseline), func(p *report.Point) (float64, string) {
+			pct := p.Savings[baseline].SavingPct
+			return orNaN(pct), show.Percent(pct)
+		}})
+	}
+	return s.draw("Saving", plot.Axis{Title: "Saving (% of the baseline's cost)", Unit: plot.Percent, Zero: true}, measures...)
+}
+
+func (s sweep) switchCharts() doc.Block {
+	return s.draw("Model switches", plot.Axis{Title: "Switches, over all sessions", Unit: plot.Whole, Zero: true},
+		measure{"Switches", s.color(s.Start.Name), func(p *report.Point) (float64, string) { return float64(p.Switches), show.Int(p.Switches) }})
+}
+
+// draw gives a heat map of each measure for two keys, and otherwise curves along each key.
+func (s sweep) draw(title string, y plot.Axis, measures ...measure) doc.Block {
+	size := 1
+	for _, a := range s.Axes {
+		size = min(size*len(a.Values), len(s.Points)+1)
+	}
+	if size != len(s.Points) || size == 0 {
+		return nil
+	}
+	var blocks []doc.Block
+	if len(s.Axes) == 2 {
+		for _, m := range measures {
+			blocks = append(blocks, doc.Charts{s.heatMap(y, m)})
+		}
+		return doc.Only(doc.HTML, blocks...)
+	}
+	// With more keys, the others are held at one point.
+	anchor, held := 0, "the first point"
+	if s.recommended() != nil {
+		anchor, held = s.Recommended.Point, "the chosen point"
+	}
+	var charts doc.Charts
+	stride := len(s.Points)
+	for _, a := range s.Axes {
+		stride /= len(a.Values)
+		first := anchor - anchor/stride%len(a.Values)*stride
+		c := curves(a, y, measures, func(value int) *report.Point { return &s.Points[first+value*stride] })
+		c.Title, c.Caption = title+" by "+a.Key, show.If(len(s.Axes) > 1, "The other keys are as at "+held+".")
+		charts = append(charts, c)
+	}
+	return charts
+}
+
+// curves draws measures along one key: as lines if its values are numbers, and else as bars.
+func curves(a report.Axis, y plot.Axis, measures []measure, point func(value int) *report.Point) *plot.Chart {
+	c := &plot.Chart{Kind: plot.Lines, X: plot.Axis{Title: a.Key, Unit: plot.Whole}, Y: y}
+	numbers := make([]float64, len(a.Values))
+	for i, value := range a.Values {
+		var err error
+		if numbers[i], err = strconv.ParseFloat(value, 64); err != nil {
+			c.X.Labels = a.Values
+		} else if numbers[i] != math.Trunc(numbers[i]) {
+			c.X.Unit = plot.Plain
+		}
+	}
+	for _, m := range measures {
+		s := plot.Series{Name: show.If(len(measures) > 1, m.name), Color: m.color}
+		for i, value := range a.Values {
+			height, text := m.of(point(i))
+			p := plot.Point{X: numbers[i], Y: height, Tip: a.Key + "=" + value + "\n" + m.name + ": " + text}
+			if c.X.Labels != nil {
+				p.X = float64(i)
+			}
+			s.Points = append(s.Points, p)
+		}
+		slices.SortStableFunc(s.Points, func(a, b plot.Point) int { return cmp.Compare(a.X, b.X) })
+		c.Series = append(c.Series, s)
+	}
+	if c.X.Labels != nil && len(a.Values) <= plot.MostCells {
+		c.Kind = plot.GroupedBars
+	}
+	return c
+}
+
+func (s sweep) heatMap(unit plot.Axis, m measure) *plot.Chart {
+	rows, columns := sampleAxis(s.Axes[0]), sampleAxis(s.Axes[1])
+	c := &plot.Chart{Kind: plot.HeatMap, Title: unit.Title, X: columns.Axis, Y: rows.Axis}
+	var cells []plot.Point
+	var values []float64
+	var reach float64
+	for y, row := range rows.indexes {
+		for x, column := range columns.indexes {
+			p := &s.Points[row*len(s.Axes[1].Values)+column]
+			if value, text := m.of(p); !math.IsNaN(value) {
+				cells = append(cells, plot.Point{X: float64(x), Y: float64(y), Label: text, Tip: show.Settings(p.Settings) + "\n" + text})
+				values, reach = append(values, value), max(reach, math.Abs(value))
+			}
+		}
+	}
+	if len(cells) == 0 {
+		return nil
+	}
+	low, high := slices.Index(values, slices.Min(values)), slices.Index(values, slices.Max(values))
+	c.Caption = report.Sprintf("From %s to %s; the deeper the colour, the further from zero.", cells[low].Label, cells[high].Label) +
+		show.If(len(rows.indexes)*len(columns.indexes) < len(s.Points), " Evenly spaced values stand for the rest.")
+	c.Series = []plot.Series{{Color: m.color}, {}}
+	if unit.Unit == plot.Percent {
+		c.Title = "Saving " + strings.ToLower(m.name) + " (% of its cost)"
+		c.Series = []plot.Series{{Name: "Cheaper", Color: plot.Gain}, {Name: "Dearer", Color: plot.Loss}}
+	}
+	for i, cell := range cells {
+		side := &c.Series[0]
+		if values[i] < 0 {
+			side = &c.Series[1]
+		}
+		cell.Color = plot.Heat(side.Color, values[i], reach)
+		side.Points = append(side.Points, cell)
+	}
+	return c
+}
+
+// A sampledAxis holds as many of a key's values as a heat map has room for.
+type sampledAxis struct {
+	plot.Axis
+	indexes []int
+}
+
+func sampleAxis(a report.Axis) sampledAxis {
+	indexes := make([]int, len(a.Values))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	return sampledAxis{plot.Axis{Title: a.Key, Labels: spaced(a.Values, plot.MostCells)}, spaced(indexes, plot.MostCells)}
+}
