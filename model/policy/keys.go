@@ -52,6 +52,16 @@ func (ks keys) set(what, name, text string) error {
 	return nil
 }
 
+// change sets a policy key, and adds it to changed if that altered its value.
+func (ks keys) change(changed *[]Setting, name, text string) error {
+	before := ks.settings()
+	if err := ks.set("policy key", name, text); err != nil {
+		return err
+	}
+	*changed = append(slices.Clip(*changed), Changes(before, ks.settings())...)
+	return nil
+}
+
 func (ks keys) settings() []Setting {
 	all := make([]Setting, len(ks))
 	for i, k := range ks {

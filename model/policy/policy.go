@@ -67,15 +67,7 @@ func Read(r io.Reader, path string) (Policy, error) {
 }
 
 // Set changes one key.
-func (p *Policy) Set(key, value string) error {
-	ks := p.keys()
-	before := ks.settings()
-	if err := ks.set("policy key", key, value); err != nil {
-		return err
-	}
-	p.changed = append(slices.Clip(p.changed), Changes(before, ks.settings())...)
-	return nil
-}
+func (p *Policy) Set(key, value string) error { return p.keys().change(&p.changed, key, value) }
 
 // Changed gives the keys that Set has changed, with their values.
 func (p *Policy) Changed() map[string]string { return Map(p.changed) }

@@ -1,0 +1,2 @@
+router: questions
+min_confidence: 0
