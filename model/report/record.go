@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -46,6 +45,7 @@ func records() map[string]Record {
 		new(Savings),
 		new(Plan),
 		new(Verdict),
+		new(Decisions),
 	} {
 		all[r.kind()] = r
 	}
@@ -80,7 +80,7 @@ func Read(r io.Reader, name string) (Record, error) {
 	}
 	var h Header
 	if err := json.Unmarshal(data, &h); err != nil {
-		return nil, unreadable(name, err)
+		return nil, unreadable(name, table.LocateJSON(data, err))
 	}
 	if h.Format > Format {
 		return nil, fmt.Errorf("%s: report format %d is newer than this program's %d; upgrade replay", name, h.Format, Format)
@@ -91,15 +91,12 @@ func Read(r io.Reader, name string) (Record, error) {
 		return nil, unreadable(name, &model.UnknownNameError{What: "kind of report", Name: h.Kind, Valid: slices.Sorted(maps.Keys(all))})
 	}
 	if err := json.Unmarshal(data, record); err != nil {
-		return nil, unreadable(name, err)
+		return nil, unreadable(name, table.LocateJSON(data, err))
 	}
 	return record, nil
 }
 
 func unreadable(name string, err error) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("byte %d: %w", syntax.Offset, err)
-	}
 	return fmt.Errorf("%s: %w; give a JSON report, as \"-o report.json\" writes it", name, err)
 }
 
