@@ -67,13 +67,14 @@ type chunk struct {
 // Open reads a file's footer. The error for some other table wraps schema.ErrNoTrace.
 func Open(path string, r io.ReaderAt, size int64) (*File, error) {
 	f := &File{path: path, r: r}
-	if err := f.open(size); err != nil {
+	if err := f.open(size, f.checkTrace); err != nil {
 		return nil, &table.Error{File: path, Err: err}
 	}
 	return f, nil
 }
 
-func (f *File) open(size int64) error {
+// open reads the footer. Check judges the columns, and blanks the names of those to ignore.
+func (f *File) open(size int64, check func() error) error {
 	footer, err := readFooter(f.r, size)
 	if err != nil {
 		return err
@@ -92,6 +93,13 @@ func (f *File) open(size int64) error {
 	if err := f.readMetadata(&meta); err != nil {
 		return err
 	}
+	if err := check(); err != nil {
+		return err
+	}
+	return f.readGroups(&meta, size)
+}
+
+func (f *File) checkTrace() (err error) {
 	if err := schema.CheckHeader(f.Names); err != nil {
 		return err
 	}
@@ -103,7 +111,7 @@ func (f *File) open(size int64) error {
 			return err
 		}
 	}
-	return f.readGroups(&meta, size)
+	return nil
 }
 
 func readFooter(r io.ReaderAt, size int64) ([]byte, error) {

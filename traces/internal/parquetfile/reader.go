@@ -34,6 +34,14 @@ func (r *Reader) Read(ctx context.Context, f *File, g *Group, sink schema.Sink) 
 	}
 	r.decoder.Whole = r.Whole
 	r.decoder.Reset(f.path, names, sink)
+	if err := r.scan(ctx, f, g, names, r.decoder.Vectors); err != nil {
+		return err
+	}
+	return r.decoder.Flush()
+}
+
+// scan hands the named columns of one group to use, n rows at a time.
+func (r *Reader) scan(ctx context.Context, f *File, g *Group, names []string, use func(firstRow, n int, vectors []schema.Vector) error) error {
 	r.cursors, r.vectors = resize(r.cursors, len(names)), resize(r.vectors, len(names))
 	for i := range names {
 		r.cursors[i].reset(&f.columns[i], g.chunks[i])
@@ -48,12 +56,12 @@ func (r *Reader) Read(ctx context.Context, f *File, g *Group, sink schema.Sink) 
 		if err != nil {
 			return &table.Error{File: f.path, Line: row, Column: names[column], Err: err}
 		}
-		if err := r.decoder.Vectors(row, n, r.vectors); err != nil {
+		if err := use(row, n, r.vectors); err != nil {
 			return err
 		}
 		done += int64(n)
 	}
-	return r.decoder.Flush()
+	return nil
 }
 
 // batch fills the vectors with the next rows, up to the first end of a page.
