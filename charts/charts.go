@@ -77,6 +77,8 @@ func page(r report.Record) *doc.Document {
 		return paybackPage(r)
 	case *report.Savings:
 		return savingsPage(r)
+	case *report.Decisions:
+		return decisionsPage(r)
 	}
 	return nil
 }

@@ -63,11 +63,6 @@ func provenance(h *report.Header, p *report.Provenance) doc.Block {
 		_, changed := p.Assumed[key]
 		assumptions.Add(key, p.Assumptions[key], show.If(changed, "yes")).Strong = changed
 	}
-	files := doc.NewTable("File", "Bytes", "SHA-256")
-	files.Most = 20
-	for _, f := range p.Files {
-		files.Add(f.Path, show.Int(f.Size), f.SHA256)
-	}
 	facts := doc.NewTable("Setting", "Value")
 	facts.Add("Version of replay", h.Version)
 	facts.Add("Seed", report.Sprintf("%d", p.Seed))
@@ -90,8 +85,17 @@ func provenance(h *report.Header, p *report.Provenance) doc.Block {
 		doc.Fold("Assumptions", assumptions),
 		doc.Fold("Policies", policyKeys(p.Policies)),
 		doc.Fold("Prices, in USD per million tokens", priceTable(p)),
-		doc.Fold("Files, version and digests", facts, files),
+		doc.Fold("Files, version and digests", facts, fileTable(p.Files)),
 	)
+}
+
+func fileTable(files []report.File) *doc.Table {
+	t := doc.NewTable("File", "Bytes", "SHA-256")
+	t.Most = 20
+	for _, f := range files {
+		t.Add(f.Path, show.Int(f.Size), f.SHA256)
+	}
+	return t
 }
 
 // policyKeys sets the policies side by side, and marks the keys on which they differ.

@@ -1,0 +1,142 @@
+package charts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/decision"
+	"github.com/replay/replay/model/report"
+)
+
+// mostCases is the number of cases that a terminal lists.
+const mostCases = 10
+
+// listing shows the head of a table on a terminal, and all of it elsewhere.
+func listing(t *doc.Table) doc.Block {
+	head := *t
+	head.Most = mostCases
+	return doc.Only(doc.Everywhere, doc.Only(doc.Terminal, &head), doc.Only(doc.Markdown|doc.HTML, t))
+}
+
+func (r decisions) caseSheet() doc.Sheet {
+	s := doc.Sheet{Columns: []string{
+		"run", "id", "category", "split", "gate", "labels", "route", "reason", "correct", "answer", "confidence",
+		"latency_ms", "input_tokens", "output_tokens", "usd", "known_usd",
+	}}
+	for _, run := range r.Runs() {
+		for i, c := range run.Cases {
+			item := r.Dataset[i]
+			s.Add(run.Name, c.ID, item.Category, item.Split, item.Gate, strings.Join(item.Labels, " | "), c.Route, c.Reason, c.Correct, c.Answer, c.Confidence,
+				c.LatencyMS, c.InputTokens, c.OutputTokens, c.USD, c.KnownUSD)
+		}
+	}
+	return s
+}
+
+// misses lists gated cases first, then those on which a wrong answer was acted on.
+func (r decisions) misses() doc.Block {
+	var missed []int
+	for i, c := range r.Cases {
+		if !c.Correct {
+			missed = append(missed, i)
+		}
+	}
+	rank := func(i int) int {
+		switch {
+		case r.Dataset[i].Gate:
+			return 0
+		case r.Cases[i].Route != decision.Review:
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(missed, func(a, b int) int { return rank(a) - rank(b) })
+	t := doc.NewTable("Case", "Label", "Decision", "Confidence")
+	for _, i := range missed {
+		c, item := &r.Cases[i], r.Dataset[i]
+		t.Add(c.ID+show.If(item.Gate, " (gated)"), strings.Join(item.Labels, " or "), outcomeText(c), show.Number(c.Confidence, 2)).Strong = item.Gate
+	}
+	title := "Cases missed" + show.If(len(r.Others) > 0, " by "+r.Name)
+	return doc.Only(doc.Everywhere, doc.Only(doc.Terminal, doc.Section(title, listing(t))), doc.Fold(title, t))
+}
+
+func outcomeText(c *report.DecidedCase) string {
+	return c.Route + show.If(c.Reason != decision.Accepted, " ("+string(c.Reason)+")")
+}
+
+func (r decisions) comparisons() doc.Block {
+	var blocks []doc.Block
+	for n, c := range r.Comparisons {
+		t := doc.NewTable("Case", "Change", r.Name, c.Run)
+		for _, fixed := range []bool{false, true} {
+			for i := range r.Cases {
+				before, after := &r.Cases[i], &r.Others[n].Cases[i]
+				if before.Correct == after.Correct || after.Correct != fixed {
+					continue
+				}
+				if row := t.Add(before.ID, "broken", outcomeText(before), outcomeText(after)); fixed {
+					row.Cells[1], row.Tone = "fixed", doc.Good
+				} else {
+					row.Tone = doc.Bad
+				}
+			}
+		}
+		blocks = append(blocks, doc.Textf("%s against %s: %d fixed, %d broken, %d the same.%s", c.Run, c.Baseline, len(c.Fixed), len(c.Broken), c.Same,
+			show.If(len(t.Rows) > 0, report.Sprintf(" Two equally good runs would differ at least so unevenly with p = %.4f.", c.P))), listing(t))
+	}
+	return doc.Section("Case by case", blocks...)
+}
+
+func (r decisions) spread() doc.Block {
+	s := r.Spread
+	if s == nil {
+		return nil
+	}
+	t := doc.NewTable("Largest drifts", "Lowest", "Highest", "Drift")
+	for _, d := range s.Drifts[:min(len(s.Drifts), mostCases/2)] {
+		t.Add(d.ID, show.Number(&d.Min, 2), show.Number(&d.Max, 2), show.Number(&d.Drift, 2))
+	}
+	return doc.Section(report.Sprintf("Spread over %d runs", s.Runs),
+		doc.Textf("Accuracy runs from %s to %s, with a mean of %s. Cases right in some runs only: %d. A case's confidence drifts by %s on average, which never fails a run.",
+			fraction(&s.MinAccuracy), fraction(&s.MaxAccuracy), fraction(&s.MeanAccuracy), len(s.Unstable), show.Number(s.MeanDrift, 3)), t)
+}
+
+func (r decisions) calibration() doc.Block {
+	summary := doc.NewTable("Answers of", "Answers", "Mean gap")
+	bins := doc.NewTable("Answers of", "Confidence", "Answers", "Mean confidence", "Right")
+	chart := &plot.Chart{
+		Kind: plot.Lines, Title: "Calibration", Caption: "Each mark is a tenth of the range of confidence. Below the dashed line, answers are surer than they are right. A ring stands for fewer than 10 answers.",
+		X: plot.Axis{Title: "Mean confidence", Unit: plot.Percent, Zero: true}, Y: plot.Axis{Title: "Answers that were right", Unit: plot.Percent, Zero: true},
+	}
+	for i, c := range r.Calibration {
+		summary.Add(c.Name, show.Int(c.Answers), report.Sprintf("%.1f", 100*c.Error))
+		many, few := plot.Series{Name: c.Name, Color: plot.Nth(i), Mark: plot.Dots}, plot.Series{Color: plot.Nth(i), Mark: plot.Rings}
+		for _, b := range c.Bins {
+			span := report.Sprintf("%.1f to %.1f", b.From, b.To)
+			bins.Add(c.Name, span, show.Int(b.Answers), fraction(&b.Confidence), fraction(&b.Accuracy))
+			p := plot.Point{X: 100 * b.Confidence, Y: 100 * b.Accuracy, Tip: report.Sprintf("%s, confidence %s\n%d of %d right", c.Name, span, b.Correct, b.Answers)}
+			if b.Answers < 10 {
+				few.Points = append(few.Points, p)
+			} else {
+				many.Points = append(many.Points, p)
+			}
+		}
+		if len(many.Points) == 0 {
+			few.Name = c.Name
+		}
+		chart.Series = append(chart.Series, nonEmpty(few, many)...)
+	}
+	if len(r.Calibration) == 0 {
+		return nil
+	}
+	chart.Series = append(chart.Series, plot.Series{Color: plot.Faint, Mark: plot.Dashed, Points: []plot.Point{{}, {X: 100, Y: 100}}})
+	return doc.Section("Calibration", doc.Charts{chart}, summary,
+		doc.Asidef("The gap is between confidence and accuracy, in points, before any threshold."), doc.Fold("Calibration, in figures", bins))
+}
+
+func nonEmpty(series ...plot.Series) []plot.Series {
+	return slices.DeleteFunc(series, func(s plot.Series) bool { return len(s.Points) == 0 })
+}
