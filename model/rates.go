@@ -49,17 +49,22 @@ func (r Rates) Scale(factor decimal.Decimal) Rates {
 	return r
 }
 
-// Card prepares the rates for billing. A model with no write rate bills writes
+// Billed gives the rates that are charged: a model with no write rate bills writes
 // as uncached input.
-func (r Rates) Card() Card {
+func (r Rates) Billed() Rates {
 	if !r[CacheWrite].Valid {
 		r[CacheWrite] = r[Uncached]
 		if !r[CacheWriteLong].Valid {
 			r[CacheWriteLong] = r[Uncached]
 		}
 	}
+	return r
+}
+
+// Card prepares the rates for billing.
+func (r Rates) Card() Card {
 	var card Card
-	for class, rate := range r {
+	for class, rate := range r.Billed() {
 		if rate.Valid {
 			card.perToken[class] = USDOf(rate.Decimal.Shift(-6))
 			card.priced |= 1 << class
