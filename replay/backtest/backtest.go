@@ -1,7 +1,8 @@
 // Package backtest says how far to trust a replay of some traces.
 //
 // Wherever the recording itself switched model or let its cache expire, the cache model
-// predicts the next call blind, and the prediction is set against what was billed.
+// predicts the next call blind, and the prediction is set against what was billed. And
+// wherever a live router logged a decision, the policy decides again from the same inputs.
 package backtest
 
 import (
@@ -21,6 +22,9 @@ const fewEvents = 30
 type Options struct {
 	replay.Options
 	Policy policy.Policy
+	// Decisions are a live router's, in time order. If there are any, the policy is checked
+	// against them, and the source may be empty.
+	Decisions []model.LoggedDecision
 }
 
 // Run tests the cache model on the source.
@@ -30,10 +34,13 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Backte
 		return nil, err
 	}
 	b := &report.Backtest{Traces: totals.Traces(), Events: totals.Backtest(), Provenance: totals.Provenance(opts.Policy)}
-	if b.Traces.Calls == 0 {
+	var n report.Notes
+	if b.Conformance, err = conform(opts, &n); err != nil {
+		return nil, err
+	}
+	if b.Traces.Calls == 0 && b.Conformance == nil {
 		return nil, replay.ErrNoCalls
 	}
-	var n report.Notes
 	if len(b.Events) == 0 {
 		n.Add("no-backtest", "These traces hold no switch or expiry on which to test the cache model.")
 	} else {
