@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model"
+)
+
+// arrange puts a command line in the order that the parser needs: the command, its flags,
+// then everything else. That lets flags stand before or after paths. It refuses an unknown
+// flag with the nearest valid one.
+func arrange(app *cli.App, args []string) ([]string, error) {
+	quietUsageErrors(app)
+	if args[len(args)-1] == "--generate-bash-completion" {
+		return args, nil
+	}
+	flags, others := splitFlags(args[1:], switches(app.Flags, app.Commands))
+
+	line, valid, below := args[:1:1], append(slices.Clone(app.Flags), cli.VersionFlag), app.Commands
+	for len(others) > 0 {
+		i := slices.IndexFunc(below, func(c *cli.Command) bool { return c.HasName(others[0]) })
+		if i < 0 {
+			break
+		}
+		line, valid, below, others = append(line, others[0]), below[i].Flags, below[i].Subcommands, others[1:]
+	}
+	if len(line) > 1 && len(below) > 0 && len(others) > 0 && others[0] != "help" {
+		return nil, &model.UnknownNameError{What: line[1] + " command", Name: others[0], Valid: commandNames(below)}
+	}
+	names := flagNames(append(slices.Clone(valid), cli.HelpFlag))
+	for _, flag := range flags {
+		if name := flagName(flag[0]); !slices.Contains(names, name) {
+			return nil, fmt.Errorf("%w; see \"%s --help\"", &model.UnknownNameError{What: "flag", Name: name, Valid: names},
+				strings.Join(append([]string{app.Name}, line[1:]...), " "))
+		} else if name == "--help" || name == "-h" {
+			return append(line, name), nil
+		}
+		line = append(line, flag...)
+	}
+	if len(others) > 0 {
+		line = append(append(line, "--"), others...)
+	}
+	return line, nil
+}
+
+// splitFlags parts the flags, each with its value, from the other arguments.
+func splitFlags(args, switches []string) (flags [][]string, others []string) {
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			return flags, append(others, args[i+1:]...)
+		case len(arg) < 2 || arg[0] != '-':
+			others = append(others, arg)
+		case strings.Contains(arg, "=") || slices.Contains(switches, flagName(arg)):
+			flags = append(flags, args[i:i+1])
+		case i == len(args)-1:
+			// Its value is missing, which the parser reports only if nothing follows it.
+			return append(flags, args[i:]), nil
+		default:
+			flags = append(flags, args[i:i+2])
+			i++
+		}
+	}
+	return flags, others
+}
+
+// switches lists the flags, of any command, that take no value.
+func switches(flags []cli.Flag, commands []*cli.Command) []string {
+	names := flagNames(slices.DeleteFunc(slices.Concat(flags, []cli.Flag{cli.HelpFlag, cli.VersionFlag}), func(f cli.Flag) bool {
+		_, isSwitch := f.(*cli.BoolFlag)
+		return !isSwitch
+	}))
+	for _, c := range commands {
+		names = append(names, switches(c.Flags, c.Subcommands)...)
+	}
+	return names
+}
+
+// flagName spells a flag as help does: one dash for a letter, two for a word.
+func flagName(arg string) string {
+	name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
+}
+
+func flagNames(flags []cli.Flag) (names []string) {
+	for _, flag := range flags {
+		for _, name := range flag.Names() {
+			names = append(names, flagName(name))
+		}
+	}
+	return names
+}
+
+func commandNames(commands []*cli.Command) (names []string) {
+	for _, c := range commands {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// quietUsageErrors keeps the parser from burying a one-line error under a page of help.
+func quietUsageErrors(app *cli.App) {
+	app.OnUsageError = func(c *cli.Context, err error, _ bool) error {
+		return fmt.Errorf("%w; see \"%s --help\"", err, c.Command.HelpName)
+	}
+	for queue := slices.Clone(app.Commands); len(queue) > 0; queue = queue[1:] {
+		queue[0].OnUsageError, queue[0].HideHelpCommand = app.OnUsageError, len(queue[0].Subcommands) == 0
+		queue = append(queue, queue[0].Subcommands...)
+	}
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay/payback"
+)
+
+func breakevenCommand() *cli.Command {
+	const category = "Switch"
+	return &cli.Command{
+		Name: "breakeven", Category: groupTune,
+		Usage:     "say when a switch of model repays the cache that it throws away",
+		UsageText: "replay breakeven --from MODEL --to MODEL --context TOKENS [flags]",
+		Description: `Needs no traces. Counts are in the tokens of the first model. Of the assumptions,
+lifetime=long and tokenizers=false apply.
+
+Example:
+  replay breakeven --from claude-opus-4-6 --to claude-sonnet-4-6 --context 100k`,
+		Flags: slices.Concat(priceFlags(), outputFlags(), []cli.Flag{
+			assumeFlag(),
+			&cli.StringFlag{Name: "from", Category: category, Usage: "the `MODEL` whose cache is warm"},
+			&cli.StringFlag{Name: "to", Category: category, Usage: "the `MODEL` to move to"},
+			&cli.StringFlag{Name: "context", Value: "100k", Category: category, Usage: "the `TOKENS` cached so far"},
+			&cli.StringFlag{Name: "growth-per-call", Value: strconv.Itoa(payback.DefaultGrowth), Category: category, Usage: "the `TOKENS` that each call adds to the prompt"},
+			&cli.StringFlag{Name: "output-per-call", Value: strconv.Itoa(payback.DefaultOutput), Category: category, Usage: "the `TOKENS` that each call emits"},
+			&cli.StringFlag{Name: "shared-prefix", Value: "0", Category: category, Usage: "the `TOKENS` that other sessions keep warm on the new model"},
+		}),
+		Action: breakevenAction,
+	}
+}
+
+func breakevenAction(c *cli.Context) error {
+	if c.String("from") == "" || c.String("to") == "" || c.NArg() > 0 {
+		return errors.New(`breakeven takes --from MODEL and --to MODEL, and no path; "replay prices" lists the models`)
+	}
+	t, err := startTask(c)
+	if err != nil {
+		return err
+	}
+	defer t.out.close()
+	opts := t.opts.WithDefaults()
+	s := payback.Switch{Day: opts.PricesAt, LongLifetime: opts.Assumptions.Lifetime == policy.LifetimeLong, SameTokenizer: !opts.Assumptions.Tokenizers}
+
+	var errs []error
+	spec := func(flag string) *model.Spec {
+		spec := opts.Book.Lookup(c.String(flag))
+		if spec == nil {
+			errs = append(errs, fmt.Errorf("--%s: %w", flag, opts.Book.Unknown(c.String(flag))))
+		}
+		return spec
+	}
+	size := func(flag string) int64 {
+		n, err := policy.ParseSize(c.String(flag))
+		if err != nil {
+			errs = append(errs, fmt.Errorf("--%s: %w", flag, err))
+		}
+		return n
+	}
+	s.From, s.To = spec("from"), spec("to")
+	s.Context, s.Growth, s.Output, s.SharedPrefix = size("context"), size("growth-per-call"), size("output-per-call"), size("shared-prefix")
+	if len(errs) > 0 {
+		return errs[0]
+	}
+	if s.From == s.To {
+		return errors.New("--from and --to are the same model, so there is no switch; name two")
+	}
+	p, err := payback.Report(s)
+	if err != nil {
+		return err
+	}
+	return t.out.write(p, opts.Input.Notes)
+}

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/compare"
+	"github.com/replay/replay/traces"
+)
+
+const (
+	categoryReport = "Report"
+	categoryCheck  = "Cost check for CI"
+)
+
+// compareFlags are those of the main job.
+func compareFlags() []cli.Flag {
+	return slices.Concat(replayFlags(), groupingFlags(), evidenceFlags(), requireFlags(), outputFlags(), []cli.Flag{
+		&cli.StringFlag{Name: "ledger", Category: categoryOutput, Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv"},
+	})
+}
+
+func groupingFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "by", Category: categoryReport, Usage: "break the costs down by a `LABEL`, such as project"},
+		&cli.StringFlag{Name: "cluster", Category: categoryReport, Usage: "resample the values of a `LABEL`, not single sessions, for the interval"},
+	}
+}
+
+func evidenceFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.BoolFlag{Name: "hindsight", Category: categoryReport, DisableDefaultText: true, Usage: "add the ceiling: the cheapest tiers that never serve a turn below its signal"},
+		&cli.Uint64Flag{Name: "seed", Value: 1, Category: categoryReport, Usage: "seed the bootstrap with `N`"},
+	}
+}
+
+func requireFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "require", Category: categoryCheck, Usage: "with `cheaper`, exit 1 if the policy is dearer, and 3 if the evidence is too weak"},
+		&cli.StringSliceFlag{Name: "baseline", Category: categoryCheck, Usage: "the `ARM` that it must beat (default: fixed-strong and fixed-balanced)"},
+		&cli.StringFlag{Name: "max-underserved", Category: categoryCheck, Usage: "the `PERCENT` of routed calls that may be served below their signal"},
+		&cli.StringFlag{Name: "max-unknown", Category: categoryCheck, Usage: "the `PERCENT` of sessions that may have an UNKNOWN cost (default 0)"},
+		&cli.BoolFlag{Name: "allow-estimates", Category: categoryCheck, DisableDefaultText: true, Usage: "accept estimated signals and synthetic traces"},
+	}
+}
+
+// percentFlag reads a flag written as 5 or 5%. It is nil if the flag is not set.
+func percentFlag(c *cli.Context, name string) (*float64, error) {
+	if !c.IsSet(name) {
+		return nil, nil
+	}
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(c.String(name), "%"), 64)
+	if err != nil || !(percent >= 0 && percent <= 100) {
+		return nil, fmt.Errorf("--%s %s: write a percentage from 0 to 100, such as 5%%", name, c.String(name))
+	}
+	return &percent, nil
+}
+
+// readRequirement reads requireFlags. It is nil if nothing is required.
+func readRequirement(c *cli.Context) (*compare.Requirement, error) {
+	if !c.IsSet("require") {
+		if i := slices.IndexFunc(requireFlags(), func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) }); i >= 0 {
+			return nil, fmt.Errorf("--%s belongs to a cost check; add --require cheaper", requireFlags()[i].Names()[0])
+		}
+		return nil, nil
+	}
+	if want := c.String("require"); want != string(report.Cheaper) {
+		return nil, fmt.Errorf("--require: %w", &model.UnknownNameError{What: "check", Name: want, Valid: []string{string(report.Cheaper)}})
+	}
+	underserved, err1 := percentFlag(c, "max-underserved")
+	unknown, err2 := percentFlag(c, "max-unknown")
+	q := &compare.Requirement{Baselines: c.StringSlice("baseline"), MaxUnderservedPct: underserved, AllowEstimates: c.Bool("allow-estimates")}
+	if unknown != nil {
+		q.MaxUnknownPct = *unknown
+	}
+	return q, errors.Join(err1, err2)
+}
+
+func (r *recipe) compareOptions(c *cli.Context, engine replay.Options) (opts compare.Options, err error) {
+	opts = compare.Options{Options: engine, Hindsight: r.Hindsight, Seed: r.Seed, Cluster: table.ColumnName(r.Cluster)}
+	if opts.Policies, err = r.policies(); err != nil {
+		return opts, err
+	}
+	opts.Require, err = readRequirement(c)
+	return opts, err
+}
+
+// compareAction is the main job, on the traces that open finds.
+func compareAction(open opener) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		t, err := startTask(c)
+		if err != nil {
+			return err
+		}
+		defer t.out.close()
+		opts, err := t.compareOptions(c, t.opts)
+		if err != nil {
+			return err
+		}
+		closeLedger, err := openLedger(t.out, c.String("ledger"), &opts)
+		if err != nil {
+			return err
+		}
+		var run *report.Run
+		err = t.read(open, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
+			run, err = compare.Run(c.Context, set, opts)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if err := closeLedger(); err != nil {
+			return err
+		}
+		return writeRun(t.out, run)
+	}
+}
+
+// openLedger sends the job's ledger to a file, if one is named, and gives what ends it.
+func openLedger(out *output, name string, opts *compare.Options) (func() error, error) {
+	if name == "" {
+		return func() error { return nil }, nil
+	}
+	d, err := out.create(name)
+	if err != nil {
+		return nil, err
+	}
+	ledger, err := traces.NewLedger(d, extension(name))
+	if err != nil {
+		return nil, fmt.Errorf("--ledger %s: %w", name, err)
+	}
+	checked := func(err error) error {
+		if err != nil {
+			return d.failed(err)
+		}
+		return nil
+	}
+	opts.Ledger = func(rows []model.LedgerRow) error { return checked(ledger.Write(rows)) }
+	return func() error { return checked(ledger.Close()) }, nil
+}
+
+func writeRun(out *output, run *report.Run) error {
+	if err := out.write(run, run.Notes); err != nil || run.Check == nil {
+		return err
+	}
+	if run.Check.Outcome != report.Passed {
+		say(out.c.App.ErrWriter, "replay: --require cheaper: %s: %s", run.Check.Outcome, strings.Join(run.Check.Reasons, "; "))
+	}
+	return exitOn(run.Check.Outcome)
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/traces"
+)
+
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name: "import", Category: groupStart,
+		Usage:     "store logs and tables as Parquet traces",
+		UsageText: "replay import -o DIR PATH...",
+		Description: `Merges the calls under each PATH into DIR by id, and keeps those that the logs no
+longer hold. No prompt text is stored. Replaying DIR is much faster than replaying logs.
+
+Example:
+  replay import -o traces/ ~/.claude/projects ~/.codex/sessions`,
+		Flags:  []cli.Flag{&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "store the traces in the folder `DIR`"}},
+		Action: importAction,
+	}
+}
+
+func importAction(c *cli.Context) error {
+	dir := c.String("output")
+	if dir == "" || c.NArg() == 0 {
+		return errors.New("import needs a folder and what to put in it: replay import -o DIR PATH")
+	}
+	bar := newProgress(c.App.ErrWriter)
+	done, err := traces.Import(c.Context, dir, c.Args().Slice(), traces.Options{Progress: bar.update})
+	if bar.clear(); err != nil {
+		return err
+	}
+	for _, note := range readingNotes(done.Info) {
+		say(c.App.ErrWriter, "warning: %s", note.Text)
+	}
+	say(c.App.Writer, "%s", report.Sprintf("%s holds %d calls in %d sessions: %d added, %d updated.", dir, done.Calls, done.Sessions, done.Added, done.Updated))
+	return nil
+}

@@ -1,0 +1,123 @@
+// Command replay says what recorded coding-agent sessions would have cost under another
+// routing policy or price table, and how far that answer can be trusted.
+//
+// Run "replay --help" for its commands, and "replay demo" for a first report.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model/report"
+)
+
+// version is stamped on every report. A release build sets it with the linker.
+var version = "1.0.0"
+
+// An exitStatus ends the program after a command has said all that it has to.
+type exitStatus int
+
+const (
+	exitFailed      exitStatus = 1 // a required check failed
+	exitBadInput    exitStatus = 2
+	exitLacking     exitStatus = 3 // too little evidence for a required check
+	exitInterrupted exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// exitOn gives the error with which a command ends after a required check.
+func exitOn(outcome report.Outcome) error {
+	switch outcome {
+	case report.Failed:
+		return exitFailed
+	case report.Lacking:
+		return exitLacking
+	}
+	return nil
+}
+
+// The groups in which help lists the commands.
+const (
+	groupStart    = "1. Start here"
+	groupTune     = "2. Tune a policy"
+	groupTrust    = "3. Check the evidence"
+	groupOther    = "4. Other estimates"
+	groupScale    = "5. Run on a cluster"
+	groupSettings = "6. Reference"
+)
+
+func commands() []*cli.Command {
+	return []*cli.Command{
+		demoCommand(),
+		importCommand(),
+
+		sweepCommand(),
+		explainCommand(),
+		breakevenCommand(),
+
+		backtestCommand(),
+		verifyCommand(),
+
+		shardCommand(),
+		mergeCommand(),
+
+		policiesCommand(),
+		completionCommand(),
+	}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second interrupt ends the program at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args, os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	app := &cli.App{
+		Name:      "replay",
+		Version:   version,
+		Usage:     "what recorded agent sessions would have cost under another routing policy",
+		UsageText: "replay [flags] PATH...\nreplay COMMAND [flags] ...",
+		Description: `With no command, replays the calls under PATH through every arm and compares their
+full costs. A PATH is a file or a folder of traces, Claude Code logs or Codex logs.
+
+Example:
+  replay --policy v1.1 traces/
+  replay --policy v2 --policy v1.1 -o report.html ~/.claude/projects
+
+Exit status: 0 done; 1 a required check failed; 2 bad usage or input; 3 too little
+evidence for a required check.`,
+		Flags:    compareFlags(),
+		Action:   compareAction(openPaths),
+		Commands: commands(),
+
+		Writer:                    stdout,
+		ErrWriter:                 stderr,
+		EnableBashCompletion:      true,
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {},
+	}
+	args, err := arrange(app, args)
+	if err == nil {
+		err = app.RunContext(ctx, args)
+	}
+	status, ended := errors.AsType[exitStatus](err)
+	switch {
+	case err == nil || ended:
+		return int(status)
+	case ctx.Err() != nil:
+		say(stderr, "replay: interrupted; no file was changed")
+		return int(exitInterrupted)
+	}
+	say(stderr, "replay: %v", err)
+	return int(exitBadInput)
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/charts"
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+const categoryOutput = "Output"
+
+func formatFlag() cli.Flag {
+	return &cli.StringFlag{Name: "format", Value: "table", Category: categoryOutput, Usage: "print as `table`, json, markdown or csv"}
+}
+
+func outputFlags() []cli.Flag {
+	return []cli.Flag{
+		formatFlag(),
+		&cli.StringSliceFlag{Name: "output", Aliases: []string{"o"}, Category: categoryOutput, Usage: "also write the report to `FILE`: .html, .md, .json or .csv"},
+		&cli.StringFlag{Name: "echarts", Category: categoryOutput, Usage: "inline this ECharts script `FILE`, so that HTML charts are interactive offline"},
+	}
+}
+
+var formatsByExtension = map[string]charts.Format{".html": charts.HTML, ".md": charts.Markdown, ".json": charts.JSON, ".csv": charts.CSV}
+
+func printFormat(c *cli.Context) (charts.Format, error) {
+	valid := []string{string(charts.Table), string(charts.JSON), string(charts.Markdown), string(charts.CSV)}
+	if !slices.Contains(valid, c.String("format")) {
+		return "", fmt.Errorf("--format: %w", &model.UnknownNameError{What: "format", Name: c.String("format"), Valid: valid})
+	}
+	return charts.Format(c.String("format")), nil
+}
+
+// An output is where a command's report goes. Its files are opened before the work starts,
+// so that a bad path fails at once, and are published together once all are whole.
+type output struct {
+	c       *cli.Context
+	format  charts.Format
+	options charts.Options
+	reports []*draft // in the formats that their extensions name
+	drafts  []*draft // the reports, and any other files
+	inputs  []string
+}
+
+// openOutput reads the flags of outputFlags. The caller must close the output.
+func openOutput(c *cli.Context) (_ *output, err error) {
+	o := &output{c: c, inputs: slices.Concat(c.Args().Slice(), c.StringSlice("prices"))}
+	if o.format, err = printFormat(c); err != nil {
+		return nil, err
+	}
+	if script := c.String("echarts"); script != "" {
+		if o.options.ECharts, err = readFile(script, readAll); err != nil {
+			return nil, fmt.Errorf("--echarts: %w", err)
+		}
+	}
+	for _, name := range c.StringSlice("output") {
+		if formatsByExtension[extension(name)] == "" {
+			o.close()
+			return nil, fmt.Errorf("-o %s: %w", name, &model.UnknownNameError{What: "extension", Name: extension(name), Valid: slices.Sorted(maps.Keys(formatsByExtension))})
+		}
+		d, err := o.create(name)
+		if err != nil {
+			o.close()
+			return nil, err
+		}
+		o.reports = append(o.reports, d)
+	}
+	return o, nil
+}
+
+func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
+
+// create adds a file that is published with the reports.
+func (o *output) create(name string) (*draft, error) {
+	d, err := newDraft(name)
+	if err == nil {
+		o.drafts = append(o.drafts, d)
+	}
+	return d, err
+}
+
+func (o *output) close() {
+	for _, d := range o.drafts {
+		d.discard()
+	}
+}
+
+// write seals a record and emits it. The warnings among its notes go to standard error.
+func (o *output) write(record report.Record, notes []report.Note) error {
+	report.Seal(record, version)
+	// On a terminal the table shows them already.
+	if _, seen := terminalWidth(o.c.App.Writer); !seen || o.format != charts.Table {
+		for _, note := range notes {
+			if note.Warning {
+				say(o.c.App.ErrWriter, "warning: %s", note.Text)
+			}
+		}
+	}
+	return o.emit(record)
+}
+
+// emit writes a sealed record to the files, and then prints it.
+func (o *output) emit(record report.Record) error {
+	if err := o.save(record); err != nil {
+		return err
+	}
+	options := o.options
+	options.Width, options.Color = terminalWidth(o.c.App.Writer)
+	options.Color = options.Color && os.Getenv("NO_COLOR") == ""
+	stdout := bufio.NewWriter(o.c.App.Writer)
+	if err := charts.Write(stdout, record, o.format, options); err != nil {
+		return err
+	}
+	return stdout.Flush()
+}
+
+func (o *output) save(record report.Record) error {
+	for _, d := range o.reports {
+		if err := charts.Write(d, record, formatsByExtension[extension(d.name)], o.options); err != nil {
+			return d.failed(err)
+		}
+	}
+	for _, d := range o.drafts {
+		if err := refuseInput(d.name, o.inputs); err != nil {
+			return err
+		}
+		if err := d.finish(); err != nil {
+			return err
+		}
+	}
+	if err := o.c.Context.Err(); err != nil {
+		return err
+	}
+	for _, d := range o.drafts {
+		if err := d.publish(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// refuseInput keeps a result from replacing a file that it was made from.
+func refuseInput(name string, inputs []string) error {
+	target, err := os.Stat(name)
+	if err == nil && slices.ContainsFunc(inputs, func(input string) bool {
+		info, err := os.Stat(input)
+		return err == nil && os.SameFile(info, target)
+	}) {
+		return fmt.Errorf("%s is also an input, and would be lost; write to another file", name)
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+)
+
+const assumptionsName = "assumptions"
+
+func policiesCommand() *cli.Command {
+	return &cli.Command{
+		Name: "policies", Category: groupSettings,
+		Usage:     "list the built-in policies, or print one ready to copy and edit",
+		UsageText: "replay policies [NAME|FILE|assumptions]",
+		Description: `Prints every key with its value and meaning. A file is printed with what it extends
+filled in, and "assumptions" gives the keys of --assume.
+
+Example:
+  replay policies v1.1 > mine.yaml`,
+		Action: policiesAction,
+	}
+}
+
+func policiesAction(c *cli.Context) error {
+	switch c.NArg() {
+	case 0:
+		return listPolicies(c)
+	case 1:
+		settings, err := settingsOf(c.Args().First())
+		if err != nil {
+			return err
+		}
+		return policy.WriteYAML(c.App.Writer, settings)
+	}
+	return errors.New("policies prints one policy at a time")
+}
+
+func listPolicies(c *cli.Context) error {
+	w := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
+	for _, name := range policy.Names() {
+		fmt.Fprintf(w, "%s\t%s\n", name, policy.Summary(name))
+	}
+	fmt.Fprintf(w, "\nThe default is %s. \"replay policies NAME\" prints one, ready to copy and edit.\n", policy.Default)
+	return w.Flush()
+}
+
+func settingsOf(name string) ([]policy.Setting, error) {
+	names := policy.Names()
+	switch {
+	case name == assumptionsName:
+		return new(policy.DefaultAssumptions()).Settings(), nil
+	case isPolicyFile(name, names):
+		p, err := readFile(name, policy.Read)
+		return p.Settings(), err
+	case slices.Contains(names, name):
+		p, err := policy.Builtin(name)
+		return p.Settings(), err
+	}
+	return nil, &model.UnknownNameError{What: "policy", Name: name, Valid: append(names, assumptionsName)}
+}

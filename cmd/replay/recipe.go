@@ -1,0 +1,220 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay"
+)
+
+const (
+	categoryPolicy = "Policy"
+	categoryCost   = "Prices and assumptions"
+	categoryCalls  = "Calls"
+)
+
+func policyFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "policy", Category: categoryPolicy, Usage: "replay the policy `NAME|FILE` (default " + policy.Default + "); the first is the subject, further ones are baselines too"},
+		&cli.StringSliceFlag{Name: "set", Category: categoryPolicy, Usage: "change a key of the first policy, as `KEY=VALUE`; \"replay policies v1.1\" lists the keys"},
+	}
+}
+
+func priceFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "prices", Category: categoryCost, Usage: "lay a price `FILE` over the built-in book: CSV, LiteLLM, Databricks or ucode"},
+		&cli.StringFlag{Name: "prices-at", Category: categoryCost, Usage: "pay the prices of this `DATE`, or each call's own with \"recorded\" (default: the book's date)"},
+	}
+}
+
+func assumeFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "assume", Category: categoryCost, Usage: "change an assumption, as `KEY=VALUE`; \"replay policies assumptions\" lists them"}
+}
+
+// replayFlags are those of every command that replays traces.
+func replayFlags() []cli.Flag {
+	return slices.Concat(policyFlags(), priceFlags(), []cli.Flag{
+		assumeFlag(),
+		&cli.StringFlag{Name: "signals", Value: "auto", Category: categoryCalls, Usage: "`auto` estimates Jev's answer where none was recorded; recorded does not"},
+		&cli.StringFlag{Name: "since", Category: categoryCalls, Usage: "count calls from this date or `TIME`; earlier ones still warm the cache"},
+		&cli.StringFlag{Name: "until", Category: categoryCalls, Usage: "count calls through this date, or before this `TIME`"},
+	})
+}
+
+// A recipe is what the flags say of a replay, with the files that they name read in. A
+// shard carries its recipe, so that a merge needs neither flags nor files.
+type recipe struct {
+	Policies, Prices  []namedText
+	Set, Assume, Vary []string
+
+	PricesAt, Signals, Since, Until, By, Cluster string
+
+	Seed      uint64
+	Hindsight bool
+}
+
+// A namedText is a file, or with no text the name of something built in.
+type namedText struct {
+	Name string
+	Text []byte
+}
+
+// readRecipe reads whichever of these flags the command has.
+func readRecipe(c *cli.Context) (*recipe, error) {
+	r := &recipe{
+		Set: c.StringSlice("set"), Assume: c.StringSlice("assume"), Vary: c.StringSlice("vary"),
+		PricesAt: c.String("prices-at"), Signals: c.String("signals"), Since: c.String("since"), Until: c.String("until"),
+		By: c.String("by"), Cluster: c.String("cluster"), Seed: c.Uint64("seed"), Hindsight: c.Bool("hindsight"),
+	}
+	var err error
+	if r.Prices, err = readPriceFiles(c); err != nil {
+		return nil, err
+	}
+	for _, name := range c.StringSlice("policy") {
+		p := namedText{Name: name}
+		if isPolicyFile(name, policy.Names()) {
+			if p.Text, err = readFile(name, readAll); err != nil {
+				return nil, fmt.Errorf("--policy: %w", err)
+			}
+		}
+		r.Policies = append(r.Policies, p)
+	}
+	return r, nil
+}
+
+// isPolicyFile tells a path from the name, right or wrong, of a built-in policy.
+func isPolicyFile(name string, builtins []string) bool {
+	_, err := os.Stat(name)
+	return !slices.Contains(builtins, name) && (err == nil || strings.ContainsAny(name, `/\`) || slices.Contains([]string{".yaml", ".yml"}, extension(name)))
+}
+
+func readPriceFiles(c *cli.Context) (files []namedText, err error) {
+	for _, name := range c.StringSlice("prices") {
+		text, err := readFile(name, readAll)
+		if err != nil {
+			return nil, fmt.Errorf("--prices: %w", err)
+		}
+		files = append(files, namedText{name, text})
+	}
+	return files, nil
+}
+
+// layPrices lays price files over the built-in book, in order.
+func layPrices(files []namedText) (*pricebook.Book, report.Notes, error) {
+	book := pricebook.Builtin()
+	var notes report.Notes
+	for _, file := range files {
+		next, warnings, err := book.Overlay(bytes.NewReader(file.Text), file.Name)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, warning := range warnings {
+			notes.Warn("price-file", "%s", warning)
+		}
+		book = next
+	}
+	return book, notes, nil
+}
+
+// policies resolves the policies; there is always at least one.
+func (r *recipe) policies() ([]policy.Policy, error) {
+	named := r.Policies
+	if len(named) == 0 {
+		named = []namedText{{Name: policy.Default}}
+	}
+	policies := make([]policy.Policy, len(named))
+	for i, p := range named {
+		var err error
+		if p.Text == nil {
+			policies[i], err = policy.Builtin(p.Name)
+		} else {
+			policies[i], err = policy.Read(bytes.NewReader(p.Text), p.Name)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return policies, setAll("--set", r.Set, policies[0].Set)
+}
+
+// onePolicy is policies, for a command that has no use for a second.
+func (r *recipe) onePolicy() (policy.Policy, error) {
+	if len(r.Policies) > 1 {
+		return policy.Policy{}, errors.New("this command takes one --policy; run it once for each")
+	}
+	policies, err := r.policies()
+	if err != nil {
+		return policy.Policy{}, err
+	}
+	return policies[0], nil
+}
+
+// setAll applies a flag's KEY=VALUE pairs.
+func setAll(flag string, pairs []string, set func(key, value string) error) error {
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return fmt.Errorf("%s %s: write KEY=VALUE", flag, pair)
+		}
+		if err := set(strings.TrimSpace(key), value); err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+	}
+	return nil
+}
+
+// options resolves all that the engine takes but the policies.
+func (r *recipe) options() (opts replay.Options, err error) {
+	opts.Assumptions, opts.By = new(policy.DefaultAssumptions()), table.ColumnName(r.By)
+	if err := setAll("--assume", r.Assume, opts.Assumptions.Set); err != nil {
+		return opts, err
+	}
+	if opts.Book, opts.Input.Notes, err = layPrices(r.Prices); err != nil {
+		return opts, err
+	}
+	if opts.RecordedPrices = r.PricesAt == "recorded"; r.PricesAt != "" && !opts.RecordedPrices {
+		if err := opts.PricesAt.UnmarshalText([]byte(r.PricesAt)); err != nil || opts.PricesAt <= 0 {
+			return opts, fmt.Errorf("--prices-at %s: write a date such as %s, or \"recorded\"", r.PricesAt, opts.Book.AsOf())
+		}
+	}
+	if opts.RecordedSignals = r.Signals == "recorded"; !opts.RecordedSignals && r.Signals != "auto" && r.Signals != "" {
+		return opts, fmt.Errorf("--signals: %w", &model.UnknownNameError{What: "value", Name: r.Signals, Valid: []string{"auto", "recorded"}})
+	}
+	if opts.Since, err = parseBound("--since", r.Since, 0); err != nil {
+		return opts, err
+	}
+	if opts.Until, err = parseBound("--until", r.Until, 24*time.Hour); err != nil {
+		return opts, err
+	}
+	if opts.Until != 0 && opts.Until <= opts.Since {
+		return opts, errors.New("--until is not after --since, so no call would be counted")
+	}
+	return opts, nil
+}
+
+// parseBound reads a time, or a date, which stands for the instant so far into that day.
+func parseBound(flag, text string, intoDay time.Duration) (model.Time, error) {
+	if text == "" {
+		return 0, nil
+	}
+	t, err := table.ParseTime(text)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", flag, err)
+	}
+	if !strings.Contains(text, ":") && t == t.Date().Start() {
+		t = t.Add(intoDay)
+	}
+	return t, nil
+}

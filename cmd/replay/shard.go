@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/compare"
+	"github.com/replay/replay/replay/sweep"
+	"github.com/replay/replay/traces"
+)
+
+// maxParts is far more than a cluster has use for.
+const maxParts = 100_000
+
+func shardCommand() *cli.Command {
+	return &cli.Command{
+		Name: "shard", Category: groupScale,
+		Usage:     "replay one share of the sessions, for merge",
+		UsageText: "replay shard --part N/OF -o PART [flags] PATH...",
+		Description: `Does its share of the main job, or of a sweep if --vary is given. Of an imported
+folder it reads only that share. Flags that shape only the report go to merge.
+
+Example:
+  replay shard --part 1/2 -o 1.part --policy v2 traces/`,
+		Flags: slices.Concat(replayFlags(), groupingFlags(), evidenceFlags(), []cli.Flag{
+			varyFlag(),
+			&cli.StringFlag{Name: "part", Category: categoryCalls, Usage: "the share to replay, as `N/OF`, from 1/8 to 8/8"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Category: categoryOutput, Usage: "write the partial result to the file `PART`"},
+		}),
+		Action: shardAction,
+	}
+}
+
+func shardAction(c *cli.Context) (err error) {
+	p, name := &part{Version: version}, c.String("output")
+	if p.Number, p.Of, err = parsePart(c.String("part")); err != nil {
+		return err
+	}
+	if name == "" {
+		return errors.New("shard needs -o PART, the file for its result")
+	}
+	if p.Recipe, err = readRecipe(c); err != nil {
+		return err
+	}
+	engine, err := p.Recipe.options()
+	if err != nil {
+		return err
+	}
+	job, err := p.Recipe.shardJob(c, engine)
+	if err != nil {
+		return err
+	}
+	in, err := openInput(c, openPaths, traces.Options{Part: p.Number, Parts: p.Of}, &engine)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	if p.Results, err = job(in.Set); err != nil {
+		return err
+	}
+	if err := refuseInput(name, c.Args().Slice()); err != nil {
+		return err
+	}
+	p.Traces = in.Info()
+	return writeFile(name, p.write)
+}
+
+func parsePart(text string) (number, of int, err error) {
+	before, after, _ := strings.Cut(text, "/")
+	number, err1 := strconv.Atoi(before)
+	of, err2 := strconv.Atoi(after)
+	if errors.Join(err1, err2) != nil || number < 1 || number > of || of > maxParts {
+		return 0, 0, fmt.Errorf("--part %q: write N/OF, such as 2/8, with N from 1 to OF and OF at most %d", text, maxParts)
+	}
+	return number, of, nil
+}
+
+// shardJob gives the share of a sweep or of the main job that the recipe asks for.
+func (r *recipe) shardJob(c *cli.Context, engine replay.Options) (func(model.Source) ([]byte, error), error) {
+	if len(r.Vary) == 0 {
+		opts, err := r.compareOptions(c, engine)
+		return func(source model.Source) ([]byte, error) { return compare.Shard(c.Context, source, opts) }, err
+	}
+	if r.By != "" || r.Cluster != "" {
+		return nil, errors.New("a sweep takes neither --by nor --cluster; drop them, or drop --vary")
+	}
+	opts, err := r.sweepOptions(c, engine)
+	return func(source model.Source) ([]byte, error) { return sweep.Shard(c.Context, source, opts) }, err
+}

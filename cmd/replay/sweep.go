@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/sweep"
+	"github.com/replay/replay/traces"
+)
+
+func sweepCommand() *cli.Command {
+	return &cli.Command{
+		Name: "sweep", Category: groupTune,
+		Usage:     "replay many policies or assumptions in one pass",
+		UsageText: "replay sweep --vary KEY=VALUES [flags] PATH...",
+		Description: fmt.Sprintf(`Replays every combination of the values, up to %d, and ranks them on cost against
+the share of calls served below their signal. It recommends the cheapest within
+--max-underserved on 70%% of the sessions, and reports on the other 30%%.
+
+Example:
+  replay sweep --vary remaining_turns=1:10:1 --vary upgrade=always,triggered traces/`, policy.MaxPoints),
+		Flags: slices.Concat(replayFlags(), evidenceFlags(), outputFlags(), []cli.Flag{
+			varyFlag(), savePolicyFlag(),
+			&cli.StringFlag{Name: "max-underserved", Category: categoryPolicy, Usage: "recommend only within this `PERCENT` of underserved calls (default: the starting policy's)"},
+		}),
+		Action: sweepAction,
+	}
+}
+
+func varyFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "vary", Category: categoryPolicy, Usage: "vary a policy key, an assumption or prices.MODEL, as `KEY=FROM:TO:STEP` or KEY=A,B,C"}
+}
+
+func savePolicyFlag() cli.Flag {
+	return &cli.StringFlag{Name: "save-policy", Category: categoryOutput, Usage: "write a sweep's recommended policy to `FILE`"}
+}
+
+func (r *recipe) sweepOptions(c *cli.Context, engine replay.Options) (opts sweep.Options, err error) {
+	opts = sweep.Options{Options: engine, Hindsight: r.Hindsight, Seed: r.Seed}
+	if len(r.Vary) == 0 {
+		return opts, errors.New("a sweep needs a key to vary, such as --vary remaining_turns=1:10:1")
+	}
+	if opts.Grid, err = policy.ParseGrid(r.Vary); err != nil {
+		return opts, fmt.Errorf("--vary: %w", err)
+	}
+	if opts.Policy, err = r.onePolicy(); err != nil {
+		return opts, err
+	}
+	opts.MaxUnderservedPct, err = percentFlag(c, "max-underserved")
+	return opts, err
+}
+
+func sweepAction(c *cli.Context) error {
+	t, err := startTask(c)
+	if err != nil {
+		return err
+	}
+	defer t.out.close()
+	opts, err := t.sweepOptions(c, t.opts)
+	if err != nil {
+		return err
+	}
+	var s *report.Sweep
+	err = t.read(openPaths, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
+		s, err = sweep.Run(c.Context, set, opts)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return writeSweep(t.out, s, opts.Policy)
+}
+
+// writeSweep writes the report, and the recommended policy if that was asked for.
+func writeSweep(out *output, s *report.Sweep, winner policy.Policy) error {
+	name := out.c.String("save-policy")
+	if name != "" && s.Recommended != nil {
+		for key, value := range s.Recommended.Settings {
+			if err := winner.Set(key, value); err != nil {
+				return err
+			}
+		}
+		d, err := out.create(name)
+		if err != nil {
+			return err
+		}
+		if err := policy.WriteYAML(d, winner.Settings()); err != nil {
+			return d.failed(err)
+		}
+	}
+	if err := out.write(s, s.Notes); err != nil {
+		return err
+	}
+	if name != "" && s.Recommended == nil {
+		say(out.c.App.ErrWriter, "replay: %s was not written. %s", name, s.Notes[0].Text)
+		return exitLacking
+	}
+	return nil
+}
