@@ -197,8 +197,8 @@ func TestADigestIgnoresKeyOrderAndEmptyKeys(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		``:                                    "byte 0",
-		`{"kind":"run",]`:                     "byte 15",
+		``:                                    "line 1: not valid JSON",
+		`{"kind":"run",]`:                     "line 1, kind: not valid JSON",
 		`<html>`:                              `as "-o report.json" writes it`,
 		`{"format":2,"kind":"run"}`:           "upgrade replay",
 		`{"kind":"swep"}`:                     `did you mean "sweep"?`,
