@@ -36,6 +36,7 @@ func (*Plan) kind() string { return "live-plan" }
 type Task struct {
 	ID         string `json:"task"`
 	Title      string `json:"title,omitempty"`
+	Accept     string `json:"accept,omitempty"` // when a run of it has succeeded
 	Source     string `json:"source,omitempty"` // synthetic or benchmark
 	Difficulty string `json:"difficulty,omitempty"`
 	// Critical is set if any loss on this task rules out a claim; null is not stated.

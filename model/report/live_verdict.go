@@ -146,7 +146,7 @@ func (c *LiveComparison) checkIn(f *faults, v *Verdict) {
 	for i, task := range c.PerTask {
 		pairs[i] = task.Pair
 	}
-	c.Contrast.check(f, where, pairs)
+	c.check(f, where, pairs)
 
 	strata := map[string]Pair{}
 	for _, s := range c.Strata {
@@ -154,7 +154,7 @@ func (c *LiveComparison) checkIn(f *faults, v *Verdict) {
 	}
 	for _, by := range []string{"source", "difficulty"} {
 		if total, ok := strata[by]; ok {
-			c.Pair.checkSum(f, where+", as the sum of its strata by "+by, total)
+			c.checkSum(f, where+", as the sum of its strata by "+by, total)
 		}
 	}
 
