@@ -79,6 +79,10 @@ func page(r report.Record) *doc.Document {
 		return savingsPage(r)
 	case *report.Decisions:
 		return decisionsPage(r)
+	case *report.Plan:
+		return planPage(r)
+	case *report.Verdict:
+		return verdictPage(r)
 	}
 	return nil
 }

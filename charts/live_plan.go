@@ -1,0 +1,84 @@
+package charts
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/report"
+)
+
+func planPage(p *report.Plan) *doc.Document {
+	arms := cast(p.Provenance.Policies)
+	d := &doc.Document{Kind: "live-plan", Title: "Live experiment on " + arms.name(p.Subject), Sheet: scheduleSheet(p)}
+	d.Add(
+		doc.Headline{Text: report.Sprintf("%s: %s, %s, %s, %s.", show.Count(len(p.Schedule), "run"), show.Count(len(p.Tasks), "task"),
+			show.Count(len(p.Arms), "arm"), show.Count(p.Repeats, "repeat"), show.List(p.Caches))},
+		doc.Asidef("Keep the JSON as the frozen plan (-o plan.json), and fill in the CSV as the runs are made (-o runs.csv).%s", changes(&p.Provenance)),
+		doc.Section("Frozen", planTerms(p, arms)),
+		doc.Section("Tasks", taskTable(p.Tasks)),
+		doc.Section("Notes", doc.Notes(p.Notes)),
+		doc.Section("Schedule", scheduleTable(p)),
+		provenance(&p.Header, &p.Provenance),
+	)
+	return d
+}
+
+// scheduleSheet is the table that a verdict reads, with its results left to fill in.
+func scheduleSheet(p *report.Plan) doc.Sheet {
+	results := []string{"accepted", "cost_usd", "session", "hidden_tests", "review", "retries", "rework", "takeovers", "latency_ms"}
+	s := doc.Sheet{Columns: append([]string{"order", "task", "arm", "repeat", "cache", "source", "difficulty", "critical"}, results...)}
+	tasks := map[string]report.Task{}
+	for _, task := range p.Tasks {
+		tasks[task.ID] = task
+	}
+	for i, slot := range p.Schedule {
+		task := tasks[slot.Task]
+		s.Add(append([]any{i + 1, slot.Task, slot.Arm, slot.Repeat, slot.Cache, task.Source, task.Difficulty, task.Critical}, make([]any, len(results))...)...)
+	}
+	return s
+}
+
+func planTerms(p *report.Plan, arms cast) *doc.Table {
+	t := doc.NewTable("Term", "Value")
+	t.Add("arm on trial", arms.name(p.Subject))
+	t.Add("other arms", strings.Join(slices.DeleteFunc(slices.Clone(p.Arms), func(arm string) bool { return arm == p.Subject }), ", "))
+	t.Add("margin", report.Sprintf("%v points of acceptance", p.MarginPP))
+	if p.TasksNeeded != nil {
+		t.Add("tasks needed", report.Sprintf("about %d, if %v%% of pairs disagree", *p.TasksNeeded, p.DisagreePct))
+	}
+	t.Add("prices", "as of "+p.Provenance.PricesAt)
+	t.Add("seed", report.Sprintf("%d", p.Provenance.Seed))
+	for _, key := range slices.Sorted(maps.Keys(p.Frozen)) {
+		if row := t.Add(key, cmp.Or(p.Frozen[key], "not stated")); p.Frozen[key] == "" {
+			row.Tone = doc.Caution
+		}
+	}
+	return t
+}
+
+func taskTable(tasks []report.Task) *doc.Table {
+	t := doc.NewTable("Task", "Work", "Accept if", "Source", "Difficulty", "Critical")
+	t.Most = 50
+	for _, task := range tasks {
+		t.Add(task.ID, task.Title, task.Accept, task.Source, task.Difficulty, show.If(task.Critical != nil && *task.Critical, "yes"))
+	}
+	return t
+}
+
+// scheduleTable gives a row to the arms of each repeat, in their order.
+func scheduleTable(p *report.Plan) *doc.Table {
+	t := doc.NewTable("Task", "Repeat", "Cache", "Order of arms")
+	t.Most = 50
+	for block := range slices.Chunk(p.Schedule, max(1, len(p.Arms))) {
+		var order []string
+		for _, slot := range block {
+			order = append(order, slot.Arm)
+		}
+		t.Add(block[0].Task, show.Int(block[0].Repeat), block[0].Cache, strings.Join(order, ", "))
+	}
+	return t
+}

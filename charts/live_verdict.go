@@ -1,0 +1,188 @@
+package charts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// A liveVerdict is the verdict on live runs, while it is laid out.
+type liveVerdict struct {
+	*report.Verdict
+	// Amounts for all of an arm's runs, and for one.
+	total, each show.Money
+}
+
+var outcomeTones = map[report.Outcome]doc.Tone{report.Passed: doc.Good, report.Failed: doc.Bad, report.Lacking: doc.Caution}
+
+func verdictPage(record *report.Verdict) *doc.Document {
+	v := liveVerdict{Verdict: record}
+	v.total, v.each = liveMoney(record.Arms)
+	d := &doc.Document{Kind: "live-verdict", Title: "Live verdict on " + v.Arm, Sheet: v.sheet()}
+	d.Add(v.headline(), v.scope(), doc.Only(doc.HTML, v.cards()), doc.Only(doc.Terminal|doc.Markdown, v.figures()))
+	for _, c := range v.Comparisons {
+		d.Add(doc.Section("Criteria against "+c.Baseline, criteriaTable(c.Criteria)))
+	}
+	d.Add(doc.Section("Quality and cost", doc.Charts{v.planeChart(), v.perAcceptedChart()}, v.armTable(), v.measureTable(), v.fallbacks()))
+	for _, c := range v.Comparisons {
+		d.Add(doc.Section("Strata against "+c.Baseline, liveStrata(c.Strata)))
+	}
+	d.Add(doc.Section("Notes", doc.Notes(v.Notes)))
+	for _, c := range v.Comparisons {
+		title := "Tasks against " + c.Baseline + ", worst first"
+		d.Add(doc.Only(doc.Terminal, doc.Section(title, v.taskTable(&c, 6))), doc.Only(doc.HTML, doc.Section(title, v.taskTable(&c, 10))),
+			doc.Fold("Every task against "+c.Baseline, v.taskTable(&c, 0)))
+	}
+	d.Add(provenance(&v.Header, &v.Provenance))
+	return d
+}
+
+// liveMoney gives a run's cost more places where runs cost less than a cent, as a
+// classifier's do.
+func liveMoney(arms []report.LiveArm) (total, each show.Money) {
+	var totals []model.USD
+	each = 4
+	for _, arm := range arms {
+		if totals = append(totals, arm.KnownUSD); arm.PerRun() > 0 && arm.PerRun() < 0.001 {
+			each = 6
+		}
+	}
+	return show.MoneyFor(totals...), each
+}
+
+func (v liveVerdict) headline() doc.Headline {
+	var savings, unmet []string
+	for _, c := range v.Comparisons {
+		savings = append(savings, show.Saved(c.Cost.SavingPct)+" than "+c.Baseline)
+		for _, criterion := range c.Criteria {
+			if criterion.Outcome == v.Outcome && !slices.Contains(unmet, criterion.Name) {
+				unmet = append(unmet, criterion.Name)
+			}
+		}
+	}
+	text := "No claim of savings: the evidence on " + v.Arm + " is too weak for " + criteriaNames(unmet) + "."
+	switch v.Outcome {
+	case report.Passed:
+		text = report.Sprintf("Savings shown: %s costs %s, with acceptance within the margin of %v points.", v.Arm, show.List(savings), v.MarginPP)
+	case report.Failed:
+		text = "No claim of savings: " + v.Arm + " fails " + criteriaNames(unmet) + "."
+	}
+	return doc.Headline{Text: text, Tone: outcomeTones[v.Outcome]}
+}
+
+func criteriaNames(names []string) string {
+	if len(names) == 1 {
+		return "the " + names[0] + " criterion"
+	}
+	return "the " + show.List(names) + " criteria"
+}
+
+func (v liveVerdict) scope() doc.Paragraph {
+	return doc.Asidef("%s of %s, %d of them traced. The margin is %v points%s. Intervals are 95%%, over tasks.",
+		show.Count(v.Conduct.Runs, "live run"), v.Arm, v.Conduct.TracedRuns, v.MarginPP,
+		show.If(v.PlanSHA256 != "", report.Sprintf(", as plan %.12s froze it", v.PlanSHA256)))
+}
+
+// points gives a difference in percentage points. It keeps both of the record's places,
+// since a bound is judged against the margin on them.
+func points(pp *float64) string { return show.If(pp != nil && *pp > 0, "+") + show.Number(pp, 2) }
+
+func pointsInterval(pp *[2]float64) string {
+	if pp == nil {
+		return show.None
+	}
+	return points(&pp[0]) + " to " + points(&pp[1])
+}
+
+func liveSaving(c *report.Contrast) string {
+	if !c.Priced() {
+		return show.Unknown
+	}
+	return show.Percent(c.Cost.SavingPct)
+}
+
+// pricedOnly gives the saving on the tasks with no UNKNOWN, if they are not all.
+func pricedOnly(c *report.Contrast) string {
+	return show.If(!c.Priced() && c.Cost.PricedTasks > 0, show.Percent(c.Cost.PricedSavingPct)+" on "+show.Count(c.Cost.PricedTasks, "task"))
+}
+
+func contrastTable(title string) *doc.Table {
+	return doc.NewTable(title, "Acceptance (points)", "95% interval", "Saving", "95% interval", "Tasks", "Saving where known")
+}
+
+func addContrast(t *doc.Table, name string, c *report.Contrast) *doc.Row {
+	return t.Add(name, points(c.Acceptance.DeltaPP), pointsInterval(c.Acceptance.CIPP), liveSaving(c), show.Interval(c.Cost.CIPct), show.Int(c.Tasks), pricedOnly(c))
+}
+
+func (v liveVerdict) figures() *doc.Table {
+	t := contrastTable("Against")
+	for _, c := range v.Comparisons {
+		addContrast(t, c.Baseline, &c.Contrast)
+	}
+	return t
+}
+
+func (v liveVerdict) cards() *doc.Table {
+	t := doc.NewTable("", "", "Accepted", "Difference, in points", "Its 95% interval", "Saving", "Its 95% interval", "Saving where known", "Tasks")
+	t.Cards = true
+	for _, c := range v.Comparisons {
+		_, outcome := (&report.Verdict{Comparisons: []report.LiveComparison{c}}).Judge()
+		row := t.Add("Against "+c.Baseline, outcomeName(outcome), show.Percent(c.Acceptance.ArmPct)+", against "+show.Percent(c.Acceptance.BaselinePct),
+			points(c.Acceptance.DeltaPP), pointsInterval(c.Acceptance.CIPP), liveSaving(&c.Contrast), show.Interval(c.Cost.CIPct), pricedOnly(&c.Contrast), show.Int(c.Tasks))
+		row.Tone, row.Color = outcomeTones[outcome], v.color(c.Baseline)
+	}
+	return t
+}
+
+func outcomeName(o report.Outcome) string { return strings.ReplaceAll(string(o), "-", " ") }
+
+func criteriaTable(criteria []report.Criterion) *doc.Table {
+	t := doc.NewTable("Criterion", "Outcome", "Why")
+	for _, c := range criteria {
+		t.Add(c.Name, outcomeName(c.Outcome), c.Why).Tone = outcomeTones[c.Outcome]
+	}
+	return t
+}
+
+func liveStrata(strata []report.LiveStratum) *doc.Table {
+	t := contrastTable("Stratum")
+	t.Most = 30
+	for _, s := range strata {
+		addContrast(t, s.By+": "+cmp.Or(s.Value, "(none)")+show.If(s.Losing, " (loses)"), &s.Contrast).Strong = s.Losing
+	}
+	return t
+}
+
+func (v liveVerdict) sheet() doc.Sheet {
+	s := doc.Sheet{Columns: []string{
+		"arm", "baseline", "by", "value", "tasks", "arm_runs", "arm_accepted", "baseline_runs", "baseline_accepted", "arm_usd", "baseline_usd",
+		"delta_pp", "delta_low_pp", "delta_high_pp", "saving_pct", "saving_low_pct", "saving_high_pct", "claim",
+	}}
+	ends := func(interval *[2]float64) (low, high *float64) {
+		if interval == nil {
+			return nil, nil
+		}
+		return &interval[0], &interval[1]
+	}
+	add := func(baseline, by, value string, c report.Contrast) {
+		deltaLow, deltaHigh := ends(c.Acceptance.CIPP)
+		savingLow, savingHigh := ends(c.Cost.CIPct)
+		s.Add(v.Arm, baseline, by, value, c.Tasks, c.ArmRuns.Runs, c.ArmRuns.Accepted, c.BaselineRuns.Runs, c.BaselineRuns.Accepted, c.ArmRuns.USD, c.BaselineRuns.USD,
+			c.Acceptance.DeltaPP, deltaLow, deltaHigh, c.Cost.SavingPct, savingLow, savingHigh, show.If(by == "all", string(v.Claim)))
+	}
+	for _, c := range v.Comparisons {
+		add(c.Baseline, "all", "", c.Contrast)
+		for _, stratum := range c.Strata {
+			add(c.Baseline, stratum.By, stratum.Value, stratum.Contrast)
+		}
+		for _, task := range c.PerTask {
+			add(c.Baseline, "task", task.ID, report.NewContrast([]report.Pair{task.Pair}))
+		}
+	}
+	return s
+}
