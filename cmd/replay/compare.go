@@ -14,6 +14,7 @@ import (
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/compare"
+	"github.com/replay/replay/replay/hypotheses"
 	"github.com/replay/replay/traces"
 )
 
@@ -25,6 +26,7 @@ const (
 // compareFlags are those of the main job.
 func compareFlags() []cli.Flag {
 	return slices.Concat(replayFlags(), groupingFlags(), evidenceFlags(), requireFlags(), outputFlags(), []cli.Flag{
+		&cli.BoolFlag{Name: "hypotheses", Category: categoryReport, DisableDefaultText: true, Usage: "test six claims about routing, H1 to H6, on these traces"},
 		&cli.StringFlag{Name: "ledger", Category: categoryOutput, Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv"},
 	})
 }
@@ -112,7 +114,12 @@ func compareAction(open opener) cli.ActionFunc {
 		}
 		var run *report.Run
 		err = t.read(open, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-			run, err = compare.Run(c.Context, set, opts)
+			if run, err = compare.Run(c.Context, set, opts); err != nil || !c.Bool("hypotheses") {
+				return err
+			}
+			run.Hypotheses, err = hypotheses.Run(c.Context, set, hypotheses.Options{
+				Options: opts.Options, Policy: opts.Policies[0], Seed: opts.Seed, Cluster: opts.Cluster,
+			})
 			return err
 		})
 		if err != nil {

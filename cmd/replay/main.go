@@ -65,6 +65,7 @@ func commands() []*cli.Command {
 
 		backtestCommand(),
 		verifyCommand(),
+		generateCommand(),
 
 		shardCommand(),
 		mergeCommand(),
