@@ -30,7 +30,7 @@ func findPaths(ctx context.Context, paths []string) (*finder, error) {
 		return nil, errors.New("no path was given; name a file or folder of traces or logs")
 	}
 	f := &finder{known: map[string]*input{}}
-	for _, path := range slices.Sorted(slices.Values(paths)) {
+	for _, path := range sortedSet(paths, nil) {
 		info, err := os.Stat(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):

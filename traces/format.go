@@ -59,7 +59,7 @@ func (in *input) formatOf(head []byte) format {
 		return arrowFormat
 	case is(".jsonl", ".ndjson"):
 		return jsonLinesFormat
-	case is(".csv", ".tsv", ".tab", ".txt") || in.named && !is(".json"):
+	case is(".csv", ".tsv"), is(".txt", ".tab") && textfile.MayBeTable(head), in.named && !is(".json"):
 		return csvFormat
 	}
 	return noFormat

@@ -1,5 +1,3 @@
-// Package textfile reads the text forms of a trace: separated values, and JSON
-// Lines. A table that is no trace gives an error that wraps schema.ErrNoTrace.
 package textfile
 
 import (

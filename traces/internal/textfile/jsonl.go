@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -15,27 +16,25 @@ import (
 	"github.com/replay/replay/traces/internal/schema"
 )
 
-// IsJSON reports whether head is the start of JSON objects.
-func IsJSON(head []byte) bool {
-	text, _ := io.ReadAll(table.Decode(bytes.NewReader(head[:min(len(head), 256)])))
-	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
-}
-
 // ReadJSONLines hands rows, a JSON object a line, to sink, and gives the names of
-// their columns. A row may leave out the keys that it has no value for. The first
-// row shows whether the file is a trace.
+// their columns. A row may leave out the keys that it has no value for.
 func ReadJSONLines(path string, r io.Reader, sink schema.Sink) ([]string, error) {
+	text := bufio.NewReaderSize(table.Decode(r), headSize)
+	head, err := text.Peek(headSize)
+	if err == nil || err == io.EOF {
+		err = checkHead(head)
+	}
+	if err != nil {
+		return nil, &table.Error{File: path, Err: err}
+	}
 	rows := jsonRows{places: map[string]int{}}
+	_, _ = rows.place([]byte(strconv.Quote(schema.Session))) // the decoder needs this column from the first row on
 	var decoder schema.Decoder
-	decoder.Reset(path, nil, sink)
-	first := true
-	err := agentlog.Lines(table.Decode(r), func(number int, line []byte, err error) error {
+	decoder.Reset(path, rows.names, sink)
+	err = agentlog.Lines(text, func(number int, line []byte, err error) error {
 		columns, column := len(rows.names), ""
 		if err == nil {
 			column, err = rows.parse(line)
-		}
-		if first {
-			first, err = false, checkFirst(rows.names, err)
 		}
 		if err != nil {
 			return &table.Error{File: path, Line: number, Column: column, Err: err}
@@ -49,26 +48,28 @@ func ReadJSONLines(path string, r io.Reader, sink schema.Sink) ([]string, error)
 		return nil, err
 	}
 	if err := schema.CheckHeader(rows.names); err != nil {
-		return nil, &table.Error{File: path, Err: err}
+		return nil, &table.Error{File: path, Err: errors.New(err.Error())} // its rows are taken: it is too late to pass it over
 	}
 	return rows.names, decoder.Flush()
 }
 
-// checkFirst judges a file by the keys of its first row, which may have a fault.
-func checkFirst(names []string, fault error) error {
-	err := schema.CheckHeader(names)
-	switch {
-	case len(names) == 0:
-		return fmt.Errorf("%w: the line is no row of one; write one JSON object on each line", schema.ErrNoTrace)
-	case errors.Is(err, schema.ErrNoTrace):
-		return err
-	case fault == nil && (!slices.Contains(names, schema.Session) || !slices.Contains(names, "time")):
+// checkHead judges a file by the keys of its first lines, damaged or not.
+func checkHead(head []byte) error {
+	rows := jsonRows{places: map[string]int{}}
+	for line := range bytes.Lines(head) {
+		_, _ = rows.parse(bytes.TrimSpace(line))
+	}
+	if len(rows.names) == 0 {
+		return fmt.Errorf("%w: no line is a row of one; write one JSON object on each line", schema.ErrNoTrace)
+	}
+	err := schema.CheckHeader(rows.names)
+	if errors.Is(err, schema.ErrNoTrace) || !slices.Contains(rows.names, schema.Session) || !slices.Contains(rows.names, "time") {
 		return err
 	}
-	return fault
+	return nil // another column may first appear further on
 }
 
-var errSyntax = errors.New("the line is not one JSON object; mend or remove it")
+var errSyntax = errors.New("the line is not one JSON object in UTF-8; mend or remove it")
 
 // jsonRows turns lines into cells. A key that is new adds a column.
 type jsonRows struct {
@@ -80,7 +81,7 @@ type jsonRows struct {
 }
 
 // parse fills the cells. After a fault it says which column had it, if any.
-func (r *jsonRows) parse(line []byte) (column string, err error) {
+func (r *jsonRows) parse(line []byte) (column string, fault error) {
 	clear(r.cells)
 	clear(r.given)
 	r.json.Reset(bytes.NewBuffer(line), jsontext.AllowDuplicateNames(true))
@@ -104,18 +105,18 @@ func (r *jsonRows) parse(line []byte) (column string, err error) {
 			continue
 		}
 		if r.given[i] {
-			return r.names[i], errors.New("the row has the key twice; remove one")
+			column, fault = r.names[i], errors.New("the row has the key twice; remove one")
 		}
 		if r.given[i] = true; value[0] != '{' && value[0] != '[' {
 			r.cells[i] = cellOf(value)
 		} else if _, err := schema.Unreadable(r.names[i]); err != nil {
-			return "", err
+			column, fault = "", err
 		}
 	}
 	if _, err := r.json.ReadToken(); err != nil || r.json.InputOffset() != int64(len(line)) {
 		return "", errSyntax
 	}
-	return "", nil
+	return column, fault
 }
 
 func (r *jsonRows) place(key []byte) (int, error) {

@@ -1,0 +1,119 @@
+package traces
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/replay/replay/model"
+)
+
+func TestFolderPassesOverWhatIsNoTrace(t *testing.T) {
+	dir := t.TempDir()
+	for name, data := range map[string]string{
+		"traces_test.go":   "package traces\n\nconst table = `\n" + header + oneRow + "`\n",
+		"README.md":        header + oneRow,
+		"notes.txt":        "caf\xe9 \"\x00",
+		"old.txt":          "a\rb\rc\r",
+		"empty.jsonl":      "",
+		"empty.csv":        "",
+		"history.jsonl":    `{"display":"hello","timestamp":1}` + "\n",
+		"report.json":      "{\n  \"format\": 1\n}\n",
+		"report.csv":       "arm,usd,known_usd,uncached_tokens,cache_read_tokens,cache_write_tokens,output_tokens\nv1.1,1,1,1,1,1,1\n",
+		"prices.csv":       string(must(os.ReadFile("../testdata/formats/prices-v1.csv"))),
+		"backup.tar.gz":    string(zipped("something"))[:15],
+		"._calls.parquet":  "litter",
+		".git/objects.csv": header + oneRow,
+	} {
+		save(t, dir, name, data)
+	}
+	for _, extension := range []string{".parquet", ".arrow", ".csv"} {
+		var out bytes.Buffer
+		writeLedger(t, &out, extension, ledgerRows)
+		_, err := tryRead(t, save(t, dir, "ledger"+extension, out.Bytes()))
+		wantError(t, err, "not a trace but a ledger")
+	}
+	_, err := tryRead(t, dir)
+	wantError(t, err, dir+": no calls found", "name Claude Code or Codex logs")
+
+	path := save(t, dir, ".claude/deep/calls.parquet", must(os.ReadFile(fixtureV1)))
+	set := openPaths(t, Options{}, dir)
+	wantSame(t, must(collect(t, set)), read(t, fixtureCSV))
+	if files := set.Info().Files; len(files) != 1 || files[0].Path != path || set.merger != nil {
+		t.Errorf("read %v; it should stream the one trace", files)
+	}
+
+	save(t, dir, "nearly.csv", strings.Replace(header, "model", "name", 1)+oneRow)
+	_, err = tryRead(t, dir)
+	wantError(t, err, "nearly.csv: missing column model")
+}
+
+func TestEachPathMustGiveCalls(t *testing.T) {
+	empty := t.TempDir()
+	_, err := tryRead(t, fixtureCSV, empty)
+	wantError(t, err, empty+": no calls found")
+	_, err = tryRead(t, filepath.Join(empty, "absent"))
+	wantError(t, err, "absent: file does not exist; check the path")
+}
+
+func TestFileReachedTwiceCountsOnce(t *testing.T) {
+	dir := t.TempDir()
+	path := save(t, dir, "a.csv", header+oneRow)
+	if os.Symlink(path, filepath.Join(dir, "link.csv")) != nil || os.Symlink(dir, filepath.Join(dir, "loop")) != nil {
+		t.Skip("no links here")
+	}
+	set := openPaths(t, Options{}, dir, path, dir)
+	if all := must(collect(t, set)); len(all[0].Calls) != 1 {
+		t.Errorf("got %d calls", len(all[0].Calls))
+	}
+	if got := set.Info().Warnings; len(got) != 1 || !strings.Contains(got[0], "loop is a link to a folder") {
+		t.Errorf("got warnings %q", got)
+	}
+}
+
+const routerLogs = "../testdata/logs/router"
+
+func TestDecisionLogIsJoined(t *testing.T) {
+	rollout, decisions := must(filepath.Glob(routerLogs + "/rollout*"))[0], routerLogs+"/decisions.jsonl"
+	both := openPaths(t, Options{}, routerLogs)
+	want := must(collect(t, both))
+	for _, c := range want[0].Calls {
+		if c.Model == "jev-router" {
+			t.Errorf("call %s kept the router's name", c.ID)
+		}
+	}
+	if got := strings.Join(both.Info().Warnings, "\n"); len(both.Decisions()) != 3 || !want[0].Calls[0].Jev.Usable() || !strings.Contains(got, "joined ") {
+		t.Errorf("got %d decisions, the call %+v and the warnings %s", len(both.Decisions()), want[0].Calls[0], got)
+	}
+	if got := openPaths(t, Options{}, rollout).Info().Warnings; len(got) != 1 || !strings.Contains(got[0], "no decision fits") {
+		t.Errorf("a rollout alone warns %q", got)
+	}
+
+	_, err := tryRead(t, decisions)
+	wantError(t, err, "only a router's decisions; name the Codex logs too")
+	if alone := openPaths(t, Options{AllowNoCalls: true}, decisions); len(alone.Decisions()) != 3 || must(collect(t, alone)) != nil {
+		t.Errorf("a log alone gives %d decisions", len(alone.Decisions()))
+	}
+
+	// The join may come after the rollout's import, and outlives the log.
+	dir := t.TempDir()
+	importPaths(t, dir, rollout)
+	wantSame(t, read(t, dir, decisions), want)
+	importPaths(t, dir, decisions)
+	importPaths(t, dir, rollout)
+	wantSame(t, read(t, dir), want)
+}
+
+func TestSubagentOfSubagentJoinsItsRoot(t *testing.T) {
+	dir := t.TempDir()
+	for id, parent := range map[string]string{"root": "", "child": "root", "grandchild": "child"} {
+		save(t, dir, id+".jsonl", `{"timestamp":"2026-12-01T09:00:00Z","type":"session_meta","payload":{"id":"`+id+`","parent_thread_id":"`+parent+`"}}
+{"timestamp":"2026-12-01T09:00:09Z","type":"event_msg","payload":{"type":"token_count","info":{"last_token_usage":{"input_tokens":5}}}}`)
+	}
+	all := read(t, dir)
+	if len(all) != 1 || all[0].ID != "root" || len(all[0].Calls) != 3 || all[0].Calls[0].Thread != model.MainThread || all[0].Calls[2].Thread != "grandchild" {
+		t.Errorf("got %+v", all)
+	}
+}
