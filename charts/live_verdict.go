@@ -83,8 +83,16 @@ func criteriaNames(names []string) string {
 }
 
 func (v liveVerdict) scope() doc.Paragraph {
-	return doc.Asidef("%s of %s, %d of them traced. The margin is %v points%s. Intervals are 95%%, over tasks.",
-		show.Count(v.Conduct.Runs, "live run"), v.Arm, v.Conduct.TracedRuns, v.MarginPP,
+	var synthetic string
+	for _, c := range v.Comparisons {
+		for _, s := range c.Strata {
+			if s.By == "source" && s.Value == model.Synthetic {
+				synthetic = report.Sprintf(" %d of %d tasks are synthetic.", s.Tasks, c.Tasks)
+			}
+		}
+	}
+	return doc.Asidef("%s of %s, %d of them traced.%s The margin is %v points%s. Intervals are 95%%, over tasks.",
+		show.Count(v.Conduct.Runs, "live run"), v.Arm, v.Conduct.TracedRuns, synthetic, v.MarginPP,
 		show.If(v.PlanSHA256 != "", report.Sprintf(", as plan %.12s froze it", v.PlanSHA256)))
 }
 

@@ -66,6 +66,7 @@ func commands() []*cli.Command {
 		backtestCommand(),
 		verifyCommand(),
 		generateCommand(),
+		liveCommand(),
 
 		shardCommand(),
 		mergeCommand(),

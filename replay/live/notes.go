@@ -21,7 +21,7 @@ func (x *experiment) notes(v *report.Verdict) (n report.Notes) {
 				losing = append(losing, s.By+" "+cmp.Or(s.Value, "not stated"))
 			}
 			if s.By == "source" && s.Value == model.Synthetic {
-				n.Add("synthetic-tasks", "%d of %d tasks are synthetic. They may say little about real work: read each source's own row.", s.Tasks, c.Tasks)
+				n.Add("synthetic-tasks", "%d of %d tasks are synthetic. They may say little about real work.", s.Tasks, c.Tasks)
 			}
 		}
 		if len(losing) > 0 {

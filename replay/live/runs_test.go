@@ -11,8 +11,8 @@ import (
 var newAgainstOld = live.Options{Arm: "new", Baselines: []string{"old"}}
 
 func TestRunsAsASpreadsheetSavesThem(t *testing.T) {
-	clean := judge(t, "task,arm,accepted,cost_usd,cache\na,new,true,0.25,cold\na,old,false,1.5,cold\n", newAgainstOld)
-	saved := judge(t, "\ufeffVersuch 3;;;;\r\n\r\nTask;Arm;Accepted;Cost (USD);Cache\r\na;new;WAHR;0,25;Cold\r\n;;;;\r\na;old;Fail;1,5;COLD\r\n", newAgainstOld)
+	clean := judge(t, "task,arm,accepted,cost_usd,cache\né,new,true,0.25,cold\né,old,false,1.5,cold\n", newAgainstOld)
+	saved := judge(t, "\ufeffVersuch 3;;;;\r\n\r\nTask;Arm;Accepted;Cost (USD);Cache\r\né;new;WAHR;0,25;Cold\r\n;;;;\r\ne\u0301;old;Fail;1,5;COLD\r\n", newAgainstOld)
 	want(t, "digest", saved.SHA256, clean.SHA256)
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/model/table"
@@ -53,10 +55,11 @@ func next(t *table.Reader, read int) bool {
 	return more
 }
 
+// readTask reads the names by which rows are grouped in one spelling of their accents.
 func readTask(t *table.Reader) report.Task {
 	task := report.Task{
-		ID: required(t, "task"), Title: optional(t, "title"),
-		Source: oneOf(t, "source", sources), Difficulty: strings.ToLower(optional(t, "difficulty")),
+		ID: norm.NFC.String(required(t, "task")), Title: optional(t, "title"),
+		Source: oneOf(t, "source", sources), Difficulty: norm.NFC.String(strings.ToLower(optional(t, "difficulty"))),
 	}
 	if col := t.Index("critical"); !t.Empty(col) {
 		task.Critical = new(t.Bool(col))

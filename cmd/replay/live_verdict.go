@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/live"
+	"github.com/replay/replay/traces"
+)
+
+func liveVerdictCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "verdict",
+		Usage:     "judge a table of live runs: quality first, then cost",
+		UsageText: "replay live verdict [flags] RUNS [TRACES...]",
+		Description: `RUNS has a row for each run: task, arm, accepted, and cost_usd or a session to price from
+the traces. A claim of savings needs acceptance within the margin, a saving above zero,
+no loss on a critical task, and traces that show a sound router.
+
+Example:
+  replay live verdict --plan plan.json runs.csv traces/
+  replay live verdict --arm router --baseline opus runs.csv
+
+Exit status: 0 savings are shown; 1 a criterion failed; 3 evidence is lacking.`,
+		Flags: append(liveFlags(),
+			&cli.StringFlag{Name: "arm", Category: categoryExperiment, Usage: "the `ARM` on trial (default: the plan's, or the policy's name)"},
+			&cli.StringSliceFlag{Name: "baseline", Category: categoryExperiment, Usage: "judge it against this `ARM` (default: fixed-strong and fixed-balanced)"},
+			&cli.StringFlag{Name: "plan", Category: categoryExperiment, Usage: "hold the runs to this JSON `FILE` from \"replay live plan\", and take its margin, policy and seed"},
+		),
+		Action: liveVerdictAction,
+	}
+}
+
+func liveVerdictAction(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return errors.New(`name the table of runs; "replay live plan -o runs.csv" writes one to fill in`)
+	}
+	t, err := startTask(c)
+	if err != nil {
+		return err
+	}
+	defer t.out.close()
+	opts, err := readVerdictOptions(t)
+	if err != nil {
+		return err
+	}
+	name := c.Args().First()
+	text, err := readFile(name, readAll)
+	if err != nil {
+		return err
+	}
+	runs, err := live.ReadRuns(bytes.NewReader(text), name)
+	if err != nil {
+		return err
+	}
+	opts.Input.Files = []report.File{{Path: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256(text))}}
+
+	var v *report.Verdict
+	if c.NArg() == 1 {
+		v, err = live.Judge(c.Context, runs, opts)
+	} else {
+		open := func(c *cli.Context, how traces.Options) (*traces.Set, error) {
+			return traces.Open(c.Context, c.Args().Tail(), how)
+		}
+		err = t.read(open, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
+			opts.Traces = set
+			v, err = live.Judge(c.Context, runs, opts)
+			return err
+		})
+	}
+	if err != nil {
+		return err
+	}
+	if err := t.out.write(v, v.Notes); err != nil {
+		return err
+	}
+	return exitOn(v.Outcome)
+}
+
+func readVerdictOptions(t *task) (opts live.Options, err error) {
+	c := t.c
+	opts = live.Options{Options: t.opts, Arm: c.String("arm"), Baselines: c.StringSlice("baseline"), Seed: t.Seed}
+	if opts.MarginPP, err = marginFlag(c); err != nil {
+		return opts, err
+	}
+	if len(t.Policies)+len(t.Set) > 0 {
+		p, err := t.onePolicy()
+		if err != nil {
+			return opts, err
+		}
+		opts.Policy = &p
+	}
+	if !c.IsSet("plan") {
+		return opts, nil
+	}
+	name := c.String("plan")
+	record, err := readFile(name, report.Read)
+	if err != nil {
+		return opts, fmt.Errorf("--plan: %w", err)
+	}
+	t.out.inputs = append(t.out.inputs, name)
+	switch opts.Plan, _ = record.(*report.Plan); {
+	case opts.Plan == nil:
+		return opts, fmt.Errorf(`--plan: %s is another kind of report; give the file that "replay live plan -o plan.json" wrote`, name)
+	case c.IsSet("seed") && t.Seed != opts.Plan.Provenance.Seed:
+		return opts, fmt.Errorf("the plan froze the seed %d; leave out --seed", opts.Plan.Provenance.Seed)
+	}
+	return opts, nil
+}
