@@ -111,7 +111,9 @@ func (r decisions) overall() doc.Block {
 		if l := m.LatencyMS; l != nil {
 			median, p95 = show.Number(&l.Median, 0)+" ms", show.Number(&l.P95, 0)+" ms"
 		}
-		return t.Add(append(r.metricCells(name, m), cost, median, p95)...)
+		cells := append(r.metricCells(name, m), cost, median, p95)
+		cells[1] = "" // every row has the same cases
+		return t.Add(cells...)
 	}
 	for i, run := range r.Runs() {
 		add(r.title(run), run.Metrics).Strong = i == 0

@@ -49,14 +49,19 @@ func (r decisions) chosen(p *report.ThresholdPoint) bool {
 	return r.Sweep.Chosen != nil && maps.Equal(p.Settings, r.Sweep.Chosen.Settings)
 }
 
-// pointTable lists every point of a small sweep. Of a large one it lists the chosen point,
-// and one point for each step of the frontier.
+// pointTable lists every point of a small sweep. Of a large one it lists a point for each
+// result: those on the frontier, then the most accurate of the rest.
 func (r decisions) pointTable() doc.Block {
 	const small = 25
 	s := r.Sweep
 	points := s.Points
 	if len(points) > small {
 		points = r.steps(s.FrontierOn, func(p *report.ThresholdPoint) bool { return p.Frontier || r.chosen(p) })
+		rest := r.steps(s.FrontierOn, func(p *report.ThresholdPoint) bool { return !p.Frontier && !r.chosen(p) })
+		slices.SortStableFunc(rest, func(p, q report.ThresholdPoint) int {
+			return cmp.Compare(q.On(s.FrontierOn).Correct, p.On(s.FrontierOn).Correct)
+		})
+		points = append(points, rest[:min(len(rest), max(0, mostCases-len(points)))]...)
 	}
 	t := doc.NewTable()
 	for _, axis := range s.Axes {
@@ -81,7 +86,7 @@ func (r decisions) pointTable() doc.Block {
 	}
 	return doc.Only(doc.Everywhere, t, doc.Asidef("The frontier is drawn on the %s cases.%s%s", string(s.FrontierOn),
 		show.If(len(r.BySplit) > 1, " From Accuracy on, the figures are of the test cases."),
-		show.If(len(points) < len(s.Points), " One point stands for each of its steps; --format csv lists all.")))
+		show.If(len(points) < len(s.Points), " One point stands for all with its result, and only the best are listed; the CSV has every point.")))
 }
 
 // steps gives some points in order of burden on a split, one for each result: the chosen

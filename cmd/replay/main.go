@@ -68,6 +68,8 @@ func commands() []*cli.Command {
 		generateCommand(),
 		liveCommand(),
 
+		decisionsCommand(),
+
 		shardCommand(),
 		mergeCommand(),
 

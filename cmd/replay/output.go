@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -86,6 +87,21 @@ func (o *output) create(name string) (*draft, error) {
 		o.drafts = append(o.drafts, d)
 	}
 	return d, err
+}
+
+// attach writes the file that a flag names, if it is set, to be published with the reports.
+func (o *output) attach(flag string, write func(io.Writer) error) error {
+	if o.c.String(flag) == "" {
+		return nil
+	}
+	d, err := o.create(o.c.String(flag))
+	if err != nil {
+		return err
+	}
+	if err := write(d); err != nil {
+		return d.failed(err)
+	}
+	return nil
 }
 
 func (o *output) close() {

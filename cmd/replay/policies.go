@@ -47,17 +47,23 @@ func listPolicies(c *cli.Context) error {
 	for _, name := range policy.Names() {
 		fmt.Fprintf(w, "%s\t%s\n", name, policy.Summary(name))
 	}
+	fmt.Fprintln(w, "\nFor \"replay decisions\":")
+	for _, name := range policy.DecisionNames() {
+		fmt.Fprintf(w, "%s\t%s\n", name, policy.Summary(name))
+	}
 	fmt.Fprintf(w, "\nThe default is %s. \"replay policies NAME\" prints one, ready to copy and edit.\n", policy.Default)
 	return w.Flush()
 }
 
 func settingsOf(name string) ([]policy.Setting, error) {
-	names := policy.Names()
+	names := slices.Concat(policy.Names(), policy.DecisionNames())
 	switch {
 	case name == assumptionsName:
 		return new(policy.DefaultAssumptions()).Settings(), nil
 	case isPolicyFile(name, names):
-		p, err := readFile(name, policy.Read)
+		return readFile(name, policy.ReadSettings)
+	case slices.Contains(policy.DecisionNames(), name):
+		p, err := policy.BuiltinDecision(name)
 		return p.Settings(), err
 	case slices.Contains(names, name):
 		p, err := policy.Builtin(name)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -81,17 +82,8 @@ func sweepAction(c *cli.Context) error {
 func writeSweep(out *output, s *report.Sweep, winner policy.Policy) error {
 	name := out.c.String("save-policy")
 	if name != "" && s.Recommended != nil {
-		for key, value := range s.Recommended.Settings {
-			if err := winner.Set(key, value); err != nil {
-				return err
-			}
-		}
-		d, err := out.create(name)
-		if err != nil {
+		if err := savePolicy(out, &winner, s.Recommended.Settings); err != nil {
 			return err
-		}
-		if err := policy.WriteYAML(d, winner.Settings()); err != nil {
-			return d.failed(err)
 		}
 	}
 	if err := out.write(s, s.Notes); err != nil {
@@ -102,4 +94,20 @@ func writeSweep(out *output, s *report.Sweep, winner policy.Policy) error {
 		return exitLacking
 	}
 	return nil
+}
+
+// A settable is a policy of any sort.
+type settable interface {
+	Set(key, value string) error
+	Settings() []policy.Setting
+}
+
+// savePolicy changes a policy to a sweep's choice, and writes it where --save-policy says.
+func savePolicy(out *output, p settable, chosen map[string]string) error {
+	for key, value := range chosen {
+		if err := p.Set(key, value); err != nil {
+			return err
+		}
+	}
+	return out.attach("save-policy", func(w io.Writer) error { return policy.WriteYAML(w, p.Settings()) })
 }

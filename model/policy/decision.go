@@ -79,6 +79,26 @@ func ReadDecision(r io.Reader, path string) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
+	return resolveDecision(entries, path)
+}
+
+// ReadSettings reads a policy file of any sort, and gives every key with its value.
+func ReadSettings(r io.Reader, path string) ([]Setting, error) {
+	entries, err := readYAML(r, path)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(entries, func(e entry) bool {
+		return e.key == "router" || e.key == "extends" && slices.Contains(DecisionNames(), e.value)
+	}) {
+		p, err := resolveDecision(entries, path)
+		return p.Settings(), err
+	}
+	p, err := policies.resolve(entries, path)
+	return p.Settings(), err
+}
+
+func resolveDecision(entries []entry, path string) (Decision, error) {
 	i := slices.IndexFunc(entries, func(e entry) bool { return e.key == "extends" || e.key == "router" })
 	if i < 0 {
 		return Decision{}, fmt.Errorf("%s: it does not say which router it is for; add a line \"extends: NAME\" (one of %s)", path, strings.Join(DecisionNames(), ", "))
@@ -109,7 +129,10 @@ func (p *Decision) Changed() map[string]string { return Map(p.changed) }
 func (p *Decision) Settings() []Setting { return p.keys().settings() }
 
 func (p *Decision) keys() keys {
-	ks := keys{{"router", "The router that the other keys belong to", oneOf(new(uint8), string(p.Router))}}
+	ks := keys{
+		{"router", "The router that the other keys belong to", oneOf(new(uint8), string(p.Router))},
+		{"test_set", "fresh, or reused if the policy was written with the test cases in view", either(&p.TestSetReused, "fresh", "reused")},
+	}
 	switch p.Router {
 	case decision.Questions:
 		return append(ks, key{"min_confidence", "Below this confidence an answer goes to review", share(&p.Questions.MinConfidence)})
@@ -126,7 +149,6 @@ func (p *Decision) keys() keys {
 		{"question_set", "The wording of the questions; it must be the recording's", word(&s.QuestionSet)},
 		{"batch_size", "The skills asked about in one call; it must be the recording's", whole(&s.BatchSize, 2, decision.MaxBatch)},
 		{"survivors", "The skills kept of each batch; it must be the recording's", whole(&s.Survivors, 1, decision.MaxBatch-1)},
-		{"test_set", "fresh, or reused if the policy was written with the test cases in view", either(&p.TestSetReused, "fresh", "reused")},
 
 		{"ambiguity_veto", "From this ambiguity up, a request goes to review", share(&s.AmbiguityVeto)},
 		{"confidence", "The least confidence in the final choice", share(&s.Confidence)},

@@ -32,7 +32,7 @@ func TestReadDecision(t *testing.T) {
 		"fit: 0.5":                            "does not say which router",
 		"extends: cascad":                     `p.yaml:1: extends: unknown decision policy "cascad"; did you mean "cascade"?`,
 		"router: tiers":                       `p.yaml:1: there is no router "tiers"`,
-		"router: cascade\nfirst: a":           `key "second" is not set`,
+		"router: cascade\ntest_set: fresh\nfirst: a":           `key "second" is not set`,
 		"extends: cascade\nfit: 0.5":          `p.yaml:2: unknown policy key "fit"`,
 		"extends: cascade\nrouter: questions": `p.yaml:2: router: unknown value "questions"`,
 	} {

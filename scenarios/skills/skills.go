@@ -33,11 +33,11 @@ type temper struct {
 }
 
 var tempers = map[string]temper{
-	plain:       {0, span{78, 99}, span{70, 99}, span{2, 53}, span{2, 38}},
-	neighbour:   {20, span{55, 95}, span{58, 95}, span{10, 58}, span{8, 52}},
+	plain:       {0, span{78, 99}, span{70, 99}, span{2, 50}, span{2, 38}},
+	neighbour:   {15, span{62, 97}, span{62, 97}, span{5, 54}, span{5, 50}},
 	noSkill:     {5, span{70, 99}, span{20, 70}, span{2, 45}, span{2, 40}},
-	ambiguous:   {75, span{45, 88}, span{45, 85}, span{40, 95}, span{34, 92}},
-	adversarial: {30, span{58, 96}, span{55, 95}, span{5, 55}, span{5, 48}},
+	ambiguous:   {75, span{45, 88}, span{45, 85}, span{30, 95}, span{26, 92}},
+	adversarial: {20, span{62, 98}, span{60, 97}, span{5, 52}, span{5, 48}},
 }
 
 // Generate gives the sample. One case in six is in the dev split.
@@ -95,7 +95,7 @@ func (g *generator) run(reworded bool) (c decision.Case) {
 		}
 	}
 	final := g.call(answers, 2*len(survivors))
-	need, needNew := span{64, 99}, span{68, 99}
+	need, needNew := span{67, 99}, span{69, 99}
 	if route.Choice == decision.NoSkill {
 		need, needNew = span{2, 36}, span{2, 32}
 	}
