@@ -14,8 +14,8 @@ var builtinArms = map[string]struct {
 	about string
 	color plot.Color
 }{
-	report.Recorded:      {"as served, at past prices", "#64748b"},
-	report.Repriced:      {"as served, at arms' prices", "#a3adbd"},
+	report.Recorded:      {"as served and billed", "#64748b"},
+	report.Repriced:      {"as served, at these prices", "#a3adbd"},
 	report.FixedStrong:   {"always the strong model", "#7c3aed"},
 	report.FixedBalanced: {"always the balanced model", "#f59e0b"},
 	report.FixedCheap:    {"always the fast model", "#c9bd7a"},

@@ -109,7 +109,7 @@ func armLines(a *report.ArmTurn) string {
 	}
 	cache := "read " + tokens(a.Read) + ", wrote " + tokens(a.Written)
 	if source, ok := cacheSources[a.Cache]; ok {
-		cache += " (" + source + ")"
+		cache = source + ": " + cache
 	}
 	return doc.Lines(
 		turnMoney.Cost(a.ArmCost)+" on "+a.Tier.String()+show.If(a.Effort != model.NoEffort, ", effort "+a.Effort.String()),
@@ -124,8 +124,8 @@ func working(w *gate.Working) string {
 	}
 	lines := []string{show.If(w.Cold, "the cache looks cold")}
 	if b := w.BreakEven; b != nil {
-		lines = append(lines, report.Sprintf("rebuild %s against %s x %s = %s", turnMoney.USD(b.Rebuild), show.Count(b.Remaining, "turn"),
-			turnMoney.USD(b.Saving), turnMoney.USD(b.Saving.Times(b.Remaining))))
+		lines = append(lines, report.Sprintf("a rebuild costs %s, to save\n%s x %s = %s", turnMoney.USD(b.Rebuild),
+			show.Count(b.Remaining, "turn"), turnMoney.USD(b.Saving), turnMoney.USD(b.Saving.Times(b.Remaining))))
 	}
 	for _, f := range w.Forecasts {
 		lines = append(lines, "forecast on "+f.Tier.String()+" "+turnMoney.USD(f.Turn)+show.If(f.Return.Sign() != 0, " + "+turnMoney.USD(f.Return)+" to return"))

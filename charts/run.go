@@ -17,6 +17,9 @@ type run struct {
 	money show.Money
 }
 
+var glossary = doc.Asidef("An arm is one way of serving the same calls. A call is underserved if it ran below the tier that " +
+	"Jev, the router's classifier, asked for: a risk to quality, which a replay cannot measure.")
+
 func runPage(record *report.Run) *doc.Document {
 	var costs []model.USD
 	for _, a := range record.Arms {
@@ -28,7 +31,7 @@ func runPage(record *report.Run) *doc.Document {
 	d := &doc.Document{Kind: "run", Title: "Cost of " + r.name(r.Subject), Sheet: r.sheet()}
 	d.Add(r.coverage(), r.headline(), scope(&r.Traces, &r.Provenance), r.check())
 	d.Add(doc.Only(doc.Terminal,
-		r.armTable(), r.partTable(),
+		r.armTable(), glossary, r.partTable(),
 		doc.Section("What "+r.name(r.Subject)+" saves", r.verdicts(), r.doubts()),
 		r.ceiling(), r.reasonLines(), r.groups(), r.hypotheses(), doc.Section("Notes", notes),
 	))
@@ -44,7 +47,7 @@ func runPage(record *report.Run) *doc.Document {
 	))
 	d.Add(doc.Only(doc.HTML,
 		r.cards(), r.caveat(),
-		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(), r.ceiling(), doc.Fold("Cost by part, in figures", r.partTable())),
+		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(), glossary, r.ceiling(), doc.Fold("Cost by part, in figures", r.partTable())),
 		r.groups(),
 		doc.Section("Break-even", r.breakEvenCharts(), doc.Fold("Calls needed to repay a switch, in figures", r.breakEvenTable())),
 		doc.Section("Switch counts", doc.Charts{r.switchChart(), r.reasonChart()}, r.switchTable(), doc.Fold("Reasons, in figures", r.reasonTable())),
@@ -151,8 +154,9 @@ func (r run) ceiling() doc.Block {
 	case c.SavingUSD.Sign() <= 0:
 		return doc.Textf("Ceiling: even with hindsight, no choice of tiers that serves every signal costs less than %s.", report.FixedStrong)
 	}
-	return doc.Textf("Ceiling: with hindsight, tiers that serve every signal save %s (%s) against %s. %s saves %s of that.",
-		r.money.USD(c.SavingUSD), show.Percent(c.SavingPct), report.FixedStrong, r.name(r.Subject), show.Percent(c.CapturedPct))
+	return doc.Textf("Ceiling: with hindsight, tiers that serve every signal save %s (%s) against %s. %s captures %s of that%s.",
+		r.money.USD(c.SavingUSD), show.Percent(c.SavingPct), report.FixedStrong, r.name(r.Subject), show.Percent(c.CapturedPct),
+		show.If(orNaN(c.CapturedPct) > 100, ", which takes a lower effort or underserved calls"))
 }
 
 func (r run) hypotheses() doc.Block {

@@ -48,7 +48,7 @@ func (r run) doubts() (list doc.List) {
 			points = append(points, "repricing the same tokens would claim "+show.Saved(c.SameTokens.SavingPct))
 		}
 		if c.ErasingExtraWork != nil {
-			points = append(points, extraWork(&c)+" extra work on cheaper calls would erase the saving")
+			points = append(points, extraWork(&c)+" on the cheaper calls would erase the saving")
 		}
 		if len(points) > 0 {
 			list = append(list, r.against(&c)+": "+strings.Join(points, "; ")+".")
@@ -61,15 +61,16 @@ func extraWork(c *report.Comparison) string {
 	if c.ErasingExtraWork == nil {
 		return ""
 	}
-	return show.Percent(new(100 * *c.ErasingExtraWork))
+	return show.Percent(new(100**c.ErasingExtraWork)) + " extra work"
 }
 
 func (r run) cards() *doc.Table {
-	t := doc.NewTable("", "", "Result", "Saving", "95% interval of the saving", "Cost model's range", "Same-token estimate", "Underserved calls", "Extra work that erases it")
+	t := doc.NewTable("", "", "Result", "Saving", "95% interval", "Cost model's range", "Same-token estimate", "Underserved calls", "Saving is gone at")
 	t.Cards = true
 	for _, c := range r.Comparisons {
 		row := t.Add(r.against(&c), show.Saved(c.SavingPct), string(c.Result)+show.If(c.Why != "", ": "+c.Why),
-			saved(c.Saving, r.money)+" of "+r.money.USD(c.BaselineUSD), show.Interval(c.CIPct), show.Interval(c.RangePct), show.Percent(c.SameTokens.SavingPct),
+			show.If(c.Sessions > 0, r.money.USD(c.SavingUSD)+" of "+r.money.USD(c.BaselineUSD)),
+			show.SavedBetween(c.CIPct), show.SavedBetween(c.RangePct), show.Saved(c.SameTokens.SavingPct),
 			show.Percent(c.UnderservedPct)+", against "+show.Percent(c.BaselineUnderservedPct), extraWork(&c))
 		row.Tone, row.Color = resultTones[c.Result], r.color(c.Baseline)
 	}

@@ -84,13 +84,13 @@ func (r run) groups() doc.Block {
 		return nil
 	}
 	arms := []string{r.Subject, report.FixedStrong, report.FixedBalanced, report.Recorded}
-	t := doc.NewTable(r.By.Label, "Sessions", "Calls")
+	t := doc.NewTable(r.By.Label, "Sessions")
 	t.Most = 40
 	for _, arm := range arms {
 		t.Columns = append(t.Columns, r.name(arm))
 	}
 	for _, g := range r.By.Groups {
-		cells := t.Add(cmp.Or(g.Value, "(none)"), show.Int(g.Sessions), show.Int(g.Calls)).Cells[3:]
+		cells := t.Add(cmp.Or(g.Value, "(none)"), show.Int(g.Sessions)).Cells[2:]
 		for _, a := range g.Arms {
 			if i := slices.Index(arms, a.Name); i >= 0 {
 				cells[i] = r.money.Cost(a)

@@ -10,10 +10,11 @@ import (
 	"github.com/replay/replay/model/report"
 )
 
-// switchers are the gates, and whichever other arms ever switched. Repriced only
-// repeats the recording.
+// switchers are the arms that choose their models. Repriced only repeats the recording.
 func (r run) switchers() []report.Arm {
-	return slices.DeleteFunc(slices.Clone(r.Arms), func(a report.Arm) bool { return !a.Gate && (a.Switches == 0 || a.Name == report.Repriced) })
+	return slices.DeleteFunc(slices.Clone(r.Arms), func(a report.Arm) bool {
+		return !a.Gate && !slices.Contains([]string{report.Recorded, report.PerCall, report.Hindsight}, a.Name)
+	})
 }
 
 func (r run) gates() []report.Arm {
@@ -37,17 +38,19 @@ func optional(n *int64) string {
 }
 
 func (r run) switchChart() *plot.Chart {
+	bins := []string{"0", "1", "2", "3", "4", "5+"}
 	c := &plot.Chart{
 		Kind: plot.GroupedBars, Title: "Model switches in a session",
-		X: plot.Axis{Title: "Switches in the session"}, Y: plot.Axis{Title: "Sessions", Unit: plot.Whole},
+		X: plot.Axis{Title: "Switches in the session", Labels: bins}, Y: plot.Axis{Title: "Sessions", Unit: plot.Whole},
 	}
 	for _, a := range r.switchers() {
-		s := plot.Series{Name: r.name(a.Name), Color: r.color(a.Name)}
+		counts := make([]int64, len(bins))
 		for n, sessions := range a.SessionsBySwitches {
-			if n == len(c.X.Labels) {
-				c.X.Labels = append(c.X.Labels, show.Int(n)+show.If(n == len(a.SessionsBySwitches)-1, "+"))
-			}
-			s.Points = append(s.Points, plot.Point{X: float64(n), Y: float64(sessions), Tip: s.Name + "\n" + show.Count(sessions, "session") + " with " + c.X.Labels[n]})
+			counts[min(n, len(bins)-1)] += sessions
+		}
+		s := plot.Series{Name: r.name(a.Name), Color: r.color(a.Name)}
+		for n, sessions := range counts {
+			s.Points = append(s.Points, plot.Point{X: float64(n), Y: float64(sessions), Tip: s.Name + "\n" + show.Count(sessions, "session") + " with " + bins[n]})
 		}
 		c.Series = append(c.Series, s)
 	}
@@ -145,7 +148,7 @@ func (r run) breakEvenCharts() doc.Block {
 }
 
 func (r run) breakEvenChart(c *report.Curve) *plot.Chart {
-	needed := plot.Series{Name: "Calls needed", Color: plot.Ink}
+	needed := plot.Series{Name: "Calls needed", Color: plot.Ink, Mark: plot.Dashed}
 	var never []string
 	for i, p := range c.Points {
 		point, size := plot.Point{X: float64(p.Context), Y: math.NaN()}, show.Short(float64(p.Context))
@@ -170,8 +173,8 @@ func (r run) breakEvenChart(c *report.Curve) *plot.Chart {
 			Tip: report.Sprintf("%s: %s at %d tokens", series.Name, show.Count(s.Calls, "call"), s.Context)})
 	}
 	return &plot.Chart{
-		Kind: plot.Lines, Title: c.From + " to " + c.To,
-		Caption: report.Sprintf("From %s to %s. A call adds %d tokens and emits %d.", c.FromTier, c.ToTier, c.Growth, c.Output) +
+		Kind: plot.Lines, Title: report.Sprintf("From %s to %s (%s)", c.FromTier, c.ToTier, c.Provider),
+		Caption: report.Sprintf("From %s to %s. A call adds %d tokens and emits %d.", c.From, c.To, c.Growth, c.Output) +
 			show.If(len(never) > 0, " Never repaid at "+show.List(never)+"."),
 		X: plot.Axis{Title: "Context at the switch (tokens, log scale)", Log: true}, Y: plot.Axis{Title: "Calls after the switch (log scale)", Log: true},
 		Series: []plot.Series{repaid, lost, needed},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
@@ -67,7 +68,10 @@ func (s sweep) headline() doc.Headline {
 		}
 		return doc.Headline{Text: text}
 	}
-	text := report.Sprintf("Of %s, the cheapest that underserves at most %s of calls is %s", points, show.Percent(s.MaxUnderservedPct), show.Settings(r.Settings))
+	if s.recommended().Train.SavingUSD == s.Start.Train.SavingUSD {
+		return doc.Headline{Text: report.Sprintf("Of %s, none within the limit on underserved calls beats %s as given; %s equals it.", points, s.name(s.Start.Name), show.Settings(r.Settings))}
+	}
+	text := report.Sprintf("Of %s, the cheapest within the limit on underserved calls is %s", points, show.Settings(r.Settings))
 	if r.Holds {
 		return doc.Headline{Text: text + ", and it holds on held-out sessions.", Tone: doc.Good}
 	}
@@ -102,9 +106,13 @@ func (s sweep) recommendation() doc.Block {
 		row := t.Add(s.name(h.Baseline), saved(h.Saving, s.money), show.Percent(h.SavingPct), show.Interval(h.CIPct))
 		row.Color, row.Tone = s.color(h.Baseline), signTone(h.SavingUSD)
 	}
-	return doc.Only(doc.Everywhere, t, doc.Asidef("It was chosen on %s and checked on the other %d, where it underserves %s of calls and %s underserves %s. "+
-		"It holds if there it costs no more than %[4]s and stays within the limit.", show.Count(p.Train.Sessions, "session"), p.Test.Sessions,
-		show.Percent(s.Recommended.UnderservedPct), s.name(s.Start.Name), show.Percent(s.Start.Test.UnderservedPct)))
+	verdict := "It holds: there it costs no more than the policy as given, and is within the limit."
+	if !s.Recommended.Holds {
+		verdict = "It does not hold: there it costs more than the policy as given, or passes the limit."
+	}
+	return doc.Only(doc.Everywhere, t, doc.Asidef("The point was chosen on %s, on which at most %s of calls may be underserved. "+
+		"On the %d held out it underserves %s, against %s for %s. %s", show.Count(p.Train.Sessions, "session"), show.Percent(s.MaxUnderservedPct), p.Test.Sessions,
+		show.Percent(s.Recommended.UnderservedPct), show.Percent(s.Start.Test.UnderservedPct), s.name(s.Start.Name), verdict))
 }
 
 // frontier gives the points on the frontier, the safest first, with each outcome once.
@@ -149,21 +157,26 @@ func (s sweep) pointTable() doc.Block {
 		}
 	}
 
-	// A column for each of many keys would not fit.
-	title, label := "Settings", func(p *report.Point) string { return show.Settings(p.Settings) }
-	if len(s.Axes) == 1 {
-		title, label = s.Axes[0].Key, func(p *report.Point) string { return p.Settings[s.Axes[0].Key] }
+	// The keys share a column, since one for each would not fit.
+	label := func(of func(key string) string) string {
+		var words []string
+		for _, a := range s.Axes {
+			words = append(words, of(a.Key))
+		}
+		return strings.Join(words, ", ")
 	}
+	title := label(func(key string) string { return key })
 	t := doc.NewTable(title, "Cost", "Against fixed-strong", "Against fixed-balanced", "Underserved", "Switches", "")
 	add := func(name string, p *report.Point, mark string) *doc.Row {
 		return t.Add(name, s.money.Cost(p.ArmCost), show.Saved(p.Savings[report.FixedStrong].SavingPct), show.Saved(p.Savings[report.FixedBalanced].SavingPct),
 			show.Percent(p.UnderservedPct), show.Int(p.Switches), mark)
 	}
 	for _, p := range points {
+		name := label(func(key string) string { return p.Settings[key] })
 		if p == s.recommended() {
-			add(label(p), p, "chosen").Strong = true
+			add(name, p, "chosen").Strong = true
 		} else {
-			add(label(p), p, show.If(p.Frontier && aside == nil, "frontier"))
+			add(name, p, show.If(p.Frontier && aside == nil, "frontier"))
 		}
 	}
 	add(s.name(s.Start.Name)+", as given", &s.Start, "").Color = s.color(s.Start.Name)

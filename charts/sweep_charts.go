@@ -30,7 +30,7 @@ func (s sweep) frontierChart() *plot.Chart {
 	}
 	c := &plot.Chart{
 		Kind: plot.Lines, Title: "The frontier", Series: []plot.Series{others, frontier},
-		Caption: "Lower is cheaper, and further left is safer. A point is on the frontier if no other, under the same tiers, prices and assumptions, beats it in one without losing in the other.",
+		Caption: "Lower is cheaper, and further left is less risk. A point is on the frontier if no other, under the same tiers, prices and assumptions, beats it in one without losing in the other.",
 		X:       plot.Axis{Title: "Underserved calls (% of routed calls)", Unit: plot.Percent},
 		Y:       plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars},
 	}

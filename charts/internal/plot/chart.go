@@ -30,7 +30,7 @@ type Chart struct {
 	Caption string // how to read it
 	X, Y    Axis
 	Series  []Series
-	// Totals stand at the ends of stacked bars, one for each of Y's labels.
+	// Totals are written above stacked bars, one after each of Y's labels.
 	Totals []string
 }
 

@@ -18,9 +18,7 @@ type Interactive struct {
 	Option map[string]any `json:"option"`
 	X      []tick         `json:"x"`
 	Y      []tick         `json:"y"`
-	// Bars and Totals are the words above stacked bars.
-	Bars   []string `json:"bars,omitempty"`
-	Totals []string `json:"totals,omitempty"`
+	Bars   []string       `json:"bars,omitempty"` // the words above stacked bars
 	// LabelsFrom is the width from which a heat map's cells hold their labels.
 	LabelsFrom int `json:"labelsFrom"`
 }
@@ -30,7 +28,6 @@ type Interactive struct {
 func (f *Figure) ECharts() Interactive {
 	xType, xData, xMin, xMax := f.x.echarts()
 	yType, yData, yMin, yMax := f.y.echarts()
-	y := opts.YAxis{Type: yType, Data: yData, Min: yMin, Max: yMax, Inverse: opts.Bool(f.Kind == StackedBars)}
 
 	// Any of the rectangular charts would do, since each series names its own type.
 	c := charts.NewBar()
@@ -40,16 +37,14 @@ func (f *Figure) ECharts() Interactive {
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "item"}),
 		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(f.Left), Right: strconv.Itoa(f.Right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(bottom)}),
 		charts.WithXAxisOpts(opts.XAxis{Type: xType, Data: xData, Min: xMin, Max: xMax}),
-		charts.WithYAxisOpts(y),
+		charts.WithYAxisOpts(opts.YAxis{Type: yType, Data: yData, Min: yMin, Max: yMax, Inverse: opts.Bool(f.Kind == StackedBars)}),
 	)
 	for i := range f.Series {
 		c.MultiSeries = append(c.MultiSeries, f.series(i))
 	}
 	drawing := Interactive{X: f.x.ticks, Y: f.y.ticks, LabelsFrom: f.labelRoom()}
 	if f.Kind == StackedBars {
-		y.Position = "right"
-		c.ExtendYAxis(y)
-		drawing.Bars, drawing.Totals = f.Y.Labels, f.Totals
+		drawing.Bars = f.Y.Labels
 	}
 	drawing.Option = c.JSON()
 	return drawing

@@ -61,24 +61,21 @@ func (c *Chart) Figure() *Figure {
 // clean replaces what the figure shares with its chart by clean copies.
 func (f *Figure) clean() {
 	const short, long = 44, 400
-	each := func(texts []string, limit int) (clean []string) {
-		for _, text := range texts {
-			clean = append(clean, show.Clean(text, limit))
-		}
-		return clean
-	}
 	f.Title, f.Caption = show.Clean(f.Title, long), show.Clean(f.Caption, long)
 	for _, a := range []*Axis{&f.X, &f.Y} {
-		a.Title, a.Labels = show.Clean(a.Title, long), each(a.Labels, short)
+		a.Title, a.Labels = show.Clean(a.Title, long), slices.Clone(a.Labels)
+		for i, label := range a.Labels {
+			a.Labels[i] = show.Clean(label, short)
+		}
 	}
 	if f.Kind == StackedBars {
 		if len(f.Y.Labels) > mostBars {
 			f.Y.Labels = f.Y.Labels[:mostBars]
 			f.Caption += " Only the first " + show.Int(mostBars) + " are drawn."
 		}
-		totals := make([]string, len(f.Y.Labels))
-		copy(totals, f.Totals)
-		f.Totals = each(totals, short)
+		for i, total := range f.Totals[:min(len(f.Totals), len(f.Y.Labels))] {
+			f.Y.Labels[i] += ": " + show.Clean(total, short)
+		}
 	}
 	all := f.Series
 	f.Series = nil

@@ -121,7 +121,7 @@ func (u Unit) word(v, step float64) string {
 	}
 	size := math.Abs(v)
 	text := show.Short(size)
-	if step < 1000 && size > 0 {
+	if step < 5000 && size > 0 {
 		places := max(0, int(math.Ceil(-math.Log10(step)-1e-9)))
 		if u == Dollars && places == 1 {
 			places = 2

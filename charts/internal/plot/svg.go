@@ -84,8 +84,7 @@ func (c *canvas) axes() {
 	}
 	if c.Kind == StackedBars {
 		for i, label := range c.Y.Labels {
-			c.printf(`<text class="name" x="4" y="%v">%s</text><text class="name" x="100%%" y="%[1]v" text-anchor="end">%[3]s</text>`,
-				barRow*(float64(i)+0.5)-barHeight/2-4, label, c.Totals[i])
+			c.printf(`<text class="name" x="4" y="%v">%s</text>`, barRow*(float64(i)+0.5)-barHeight/2-5, label)
 		}
 		return
 	}

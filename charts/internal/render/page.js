@@ -17,10 +17,10 @@ addEventListener("DOMContentLoaded", () => {
     };
   }
 
-  function aboveBars(words, left) {
+  function aboveBars(words) {
     return {
       axisLabel: {
-        show: true, inside: true, interval: 0, margin: left, verticalAlign: "bottom", padding: [0, 0, 9, 0],
+        show: true, inside: true, interval: 0, margin: 4, verticalAlign: "bottom", padding: [0, 0, 11, 0],
         color: ink, fontSize: 13, textBorderColor: "#fff", textBorderWidth: 3, formatter: i => words[i],
       },
       axisTick: {show: false}, axisLine: {show: false}, z: 3,
@@ -36,7 +36,7 @@ addEventListener("DOMContentLoaded", () => {
   }
 
   for (const figure of document.querySelectorAll("figure")) {
-    const {option, x, y, bars, totals, labelsFrom} = JSON.parse(figure.querySelector("script").textContent);
+    const {option, x, y, bars, labelsFrom} = JSON.parse(figure.querySelector("script").textContent);
     const plot = figure.querySelector(".plot");
     plot.replaceChildren();
     const chart = echarts.init(plot, null, {renderer: "svg"});
@@ -47,7 +47,7 @@ addEventListener("DOMContentLoaded", () => {
       chart.setOption({
         tooltip: {formatter: tip, confine: true},
         xAxis: ticked(option.xAxis[0], x, width >= 700),
-        yAxis: bars ? [aboveBars(bars, 4), aboveBars(totals, 0)] : ticked(option.yAxis[0], y, true),
+        yAxis: bars ? aboveBars(bars) : ticked(option.yAxis[0], y, true),
         series: (option.series || []).map(({name, type}) => ({
           name, clip: false,
           label: {show: type === "heatmap" && width >= labelsFrom, color: ink, fontSize: 11, formatter: cell => cell.value[3]},

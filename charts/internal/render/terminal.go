@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -165,14 +164,17 @@ func (t terminal) widths(source *doc.Table) []int {
 		excess += width
 	}
 	for _, floor := range [][]int{cells, words, letters} {
-		for slack := make([]int, n); excess > 0; excess-- {
-			for i := range slack {
-				slack[i] = widths[i] - floor[i]
+		for ; excess > 0; excess-- {
+			widest := -1
+			for i, width := range widths {
+				if width > floor[i] && (widest < 0 || width > widths[widest]) {
+					widest = i
+				}
 			}
-			if slices.Max(slack) <= 0 {
+			if widest < 0 {
 				break
 			}
-			widths[slices.Index(slack, slices.Max(slack))]--
+			widths[widest]--
 		}
 	}
 	return widths

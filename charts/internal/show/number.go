@@ -133,3 +133,19 @@ func Saved(pct *float64) string {
 	}
 	return Change(new(-*pct))
 }
+
+// SavedBetween words a range of savings likewise: "3.0% to 5.0% more", or
+// "2.0% less to 1.0% more" if it holds zero.
+func SavedBetween(pct *[2]float64) string {
+	switch {
+	case pct == nil:
+		return None
+	case pct[0] > 0:
+		return Percent(&pct[0]) + " to " + Saved(&pct[1])
+	case pct[1] < 0:
+		return Percent(new(-pct[1])) + " to " + Saved(&pct[0])
+	case pct[0] == pct[1]:
+		return Saved(&pct[0])
+	}
+	return Saved(&pct[1]) + " to " + Saved(&pct[0])
+}
