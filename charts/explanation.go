@@ -98,22 +98,20 @@ func signal(t *report.Turn) string {
 	case t.Estimated:
 		return "estimated: " + s.Tier.String() + score(",", s.Complexity)
 	}
-	return doc.Lines("Jev: "+cmp.Or(s.Tier.String(), "no tier")+score(", confidence", s.Confidence), score("complexity", s.Complexity), score("reasoning", s.Reasoning))
+	return doc.Lines("Jev: "+cmp.Or(s.Tier.String(), "no tier"), score("confidence", s.Confidence), score("complexity", s.Complexity), score("reasoning", s.Reasoning))
 }
 
-var cacheSources = map[string]string{"recorded": "as recorded", "returned": "still warm", "shared-prefix": "shared prefix"}
+// simulated words the sources of a cache read that the recording does not show.
+var simulated = map[string]string{"returned": "(simulated: still warm)", "shared-prefix": "(simulated: shared prefix only)"}
 
 func armLines(a *report.ArmTurn) string {
 	if a == nil {
 		return "not routed"
 	}
-	cache := "read " + tokens(a.Read) + ", wrote " + tokens(a.Written)
-	if source, ok := cacheSources[a.Cache]; ok {
-		cache = source + ": " + cache
-	}
 	return doc.Lines(
 		turnMoney.Cost(a.ArmCost)+" on "+a.Tier.String()+show.If(a.Effort != model.NoEffort, ", effort "+a.Effort.String()),
-		a.Model, show.If(a.Reason != "", "rule: "+a.Reason), working(a.Working), show.If(a.Cache != "", cache),
+		a.Model, show.If(a.Reason != "", "rule: "+a.Reason), working(a.Working),
+		show.If(a.Cache != "", "cache read "+tokens(a.Read)+", wrote "+tokens(a.Written)), simulated[a.Cache],
 	)
 }
 

@@ -3,6 +3,7 @@ package charts
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -65,7 +66,7 @@ func provenance(h *report.Header, p *report.Provenance) doc.Block {
 	}
 	facts := doc.NewTable("Setting", "Value")
 	facts.Add("Version of replay", h.Version)
-	facts.Add("Seed", report.Sprintf("%d", p.Seed))
+	facts.Add("Seed", strconv.FormatUint(p.Seed, 10))
 	facts.Add("Signals", p.Signals)
 	facts.Add("Prices at", p.PricesAt)
 	if p.Since != nil {

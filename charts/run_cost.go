@@ -27,15 +27,15 @@ var parts = []struct {
 }
 
 func (r run) armTable() *doc.Table {
-	t := doc.NewTable("Arm", "What it is", "Cost", "Against fixed-strong", "Against fixed-balanced", "Underserved")
+	t := doc.NewTable("Arm", "Cost", "Against fixed-strong", "Against fixed-balanced", "Underserved", "What it is")
 	var dearest float64
 	for _, a := range r.Arms {
 		dearest = max(dearest, a.KnownUSD.Float())
 	}
 	for _, a := range r.Arms {
 		against := func(baseline string) string { return show.If(a.Name != baseline, show.Change(a.ChangePct[baseline])) }
-		r.row(t, a.Name, r.about(a.Name), r.money.Cost(a.ArmCost), against(report.FixedStrong), against(report.FixedBalanced),
-			show.Percent(a.UnderservedPct)).Bar = a.KnownUSD.Float() / dearest
+		r.row(t, a.Name, r.money.Cost(a.ArmCost), against(report.FixedStrong), against(report.FixedBalanced),
+			show.Percent(a.UnderservedPct), r.about(a.Name)).Bar = a.KnownUSD.Float() / dearest
 	}
 	return t
 }

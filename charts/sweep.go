@@ -26,7 +26,8 @@ func sweepPage(record *report.Sweep) *doc.Document {
 	d.Add(s.coverage(), s.headline(), scope(&s.Traces, &s.Provenance), s.recommendation())
 	d.Add(doc.Only(doc.Markdown|doc.HTML, caveat(&s.Traces, s.Notes, s.money, "Quality is not measured: the underserved share stands in for the risk.")))
 	d.Add(
-		doc.Section("Cost against underserved calls", doc.Charts{s.frontierChart()}, s.pointTable()),
+		doc.Section("Cost against underserved calls", s.frontierCharts(),
+			doc.Only(doc.Terminal|doc.Markdown, s.pointTable()), doc.Only(doc.HTML, doc.Fold("The points, in figures", s.pointTable()))),
 		doc.Section("Where the saving changes sign", s.savingCharts(), s.signChanges()),
 		doc.Section("Switch counts", s.switchCharts()),
 		doc.Section("Notes", doc.Notes(s.Notes)),
@@ -226,8 +227,14 @@ func (s sweep) signChanges() (list doc.List) {
 		if len(changes) > mostChanges {
 			changes = append(changes[:mostChanges], report.Sprintf("back and forth %d more times", len(changes)-mostChanges))
 		}
-		list = append(list, report.Sprintf("Against %s: cheaper at %s and dearer at %d.%s", baseline, show.Count(cheaper, "point"), dearer,
-			show.If(len(changes) > 0, " It turns "+show.List(changes)+".")))
+		where := report.Sprintf("cheaper at %s and dearer at %d", show.Count(cheaper, "point"), dearer)
+		switch len(s.Points) {
+		case cheaper:
+			where = "cheaper at every point"
+		case dearer:
+			where = "dearer at every point"
+		}
+		list = append(list, "Against "+baseline+": "+where+"."+show.If(len(changes) > 0, " It turns "+show.List(changes)+"."))
 	}
 	return list
 }

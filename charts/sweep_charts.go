@@ -13,7 +13,8 @@ import (
 	"github.com/replay/replay/model/report"
 )
 
-func (s sweep) frontierChart() *plot.Chart {
+// frontierCharts draws the points twice, since the baselines usually lie far from them.
+func (s sweep) frontierCharts() doc.Charts {
 	at := func(name string, t *report.Totals) plot.Point {
 		return plot.Point{X: orNaN(t.UnderservedPct), Y: t.KnownUSD.Float(), Tip: name + "\n" + s.money.Cost(t.ArmCost) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
 	}
@@ -28,24 +29,26 @@ func (s sweep) frontierChart() *plot.Chart {
 	for _, p := range s.frontier() {
 		frontier.Points = append(frontier.Points, point(p))
 	}
-	c := &plot.Chart{
+	near := plot.Chart{
 		Kind: plot.Lines, Title: "The frontier", Series: []plot.Series{others, frontier},
-		Caption: "Lower is cheaper, and further left is less risk. A point is on the frontier if no other, under the same tiers, prices and assumptions, beats it in one without losing in the other.",
+		Caption: "A point is on the frontier if no other, under the same tiers, prices and assumptions, is better in one measure and no worse in the other.",
 		X:       plot.Axis{Title: "Underserved calls (% of routed calls)", Unit: plot.Percent},
 		Y:       plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars},
 	}
-	landmark := func(name string, color plot.Color, p plot.Point) {
-		c.Series = append(c.Series, plot.Series{Name: name, Color: color, Mark: plot.Diamonds, Points: []plot.Point{p}})
-	}
-	for _, b := range s.Baselines {
-		landmark(b.Name, s.color(b.Name), at(b.Name, &b))
+	landmark := func(name string, color plot.Color, p plot.Point) plot.Series {
+		return plot.Series{Name: name, Color: color, Mark: plot.Diamonds, Points: []plot.Point{p}}
 	}
 	start := s.name(s.Start.Name) + ", as given"
-	landmark(start, s.color(s.Start.Name), at(start, &s.Start.Totals))
-	if p := s.recommended(); p != nil {
-		landmark("Chosen", plot.Gain, point(p))
+	near.Series = append(near.Series, landmark(start, s.color(s.Start.Name), at(start, &s.Start.Totals)))
+	if p := s.recommended(); p != nil && p.KnownUSD != s.Start.KnownUSD {
+		near.Series = append(near.Series, landmark("Chosen", plot.Gain, point(p)))
 	}
-	return c
+	far := near
+	far.Title, far.Caption, far.Series = "The frontier among the baselines", "Lower is cheaper; further left is less risk.", slices.Clone(near.Series[1:])
+	for _, b := range s.Baselines {
+		far.Series = append(far.Series, landmark(b.Name, s.color(b.Name), at(b.Name, &b)))
+	}
+	return doc.Charts{&near, &far}
 }
 
 // A measure is a figure of a point, to be drawn against the keys.

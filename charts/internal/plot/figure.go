@@ -54,7 +54,7 @@ func (c *Chart) Figure() *Figure {
 	case Lines:
 		f.thin()
 	}
-	f.x.space(f.x.longestTick()+8, narrowFigure-f.Left-f.Right, wideFigure-f.Left-f.Right)
+	f.x.space(f.x.longestTick()+4, narrowFigure-f.Left-f.Right, wideFigure-f.Left-f.Right)
 	return f
 }
 

@@ -144,7 +144,11 @@ func (s *scale) longestTick() (pixels int) {
 // space keeps as many ticks as fit in a wide figure, and marks those that do not fit in
 // a narrow one. Each takes size pixels. A tick at zero is always kept.
 func (s *scale) space(size, narrow, wide int) {
-	every := func(room int) int { return max(1, ((len(s.ticks)-1)*size+room-1)/room) }
+	gap := 1.0 // between two ticks, on average, as a share of the scale
+	if last := len(s.ticks) - 1; last > 0 {
+		gap = (s.at(s.ticks[last].Value) - s.at(s.ticks[0].Value)) / float64(last)
+	}
+	every := func(room int) int { return max(1, int(math.Ceil(float64(size)/(gap*float64(room))))) }
 	wideStep := every(wide)
 	narrowStep := (every(narrow) + wideStep - 1) / wideStep * wideStep
 	var zero int

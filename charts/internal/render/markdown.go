@@ -100,9 +100,10 @@ var (
 	markup = regexp.MustCompile("[[:alnum:]](_[[:alnum:]]+)+|\\$\\d|[\\\\`*_\\[\\]|~#$&<]")
 	// opener matches the start of a line that would begin a quotation, list or rule.
 	opener = regexp.MustCompile(`^([-+>=]|\d+[.)]( |$))`)
-	// link matches what GitHub turns into a mention, reference, link or emoji, escaped
-	// or not, up to the place where it can be broken.
-	link = regexp.MustCompile(`(?i)@|#|\bgh-|\bwww|:[^\s\d]`)
+	// link and scheme match what GitHub turns into a mention, reference, link or emoji,
+	// escaped or not, up to the place where it can be broken.
+	link   = regexp.MustCompile(`(?i)@|#|\bgh-|\bwww`)
+	scheme = regexp.MustCompile(`(:+)([^\s\d:]|\d[a-z]|\d{3,}:)`)
 )
 
 // escape makes text stay text within a line or a cell.
@@ -129,10 +130,5 @@ func escapeLine(text string) string {
 // unlink breaks each would-be link with a word joiner, which is not seen.
 func unlink(text string) string {
 	const joiner = "\u2060"
-	return link.ReplaceAllStringFunc(text, func(match string) string {
-		if rest, ok := strings.CutPrefix(match, ":"); ok {
-			return ":" + joiner + rest + show.If(rest == "@" || rest == "#" || rest == ":", joiner)
-		}
-		return match + joiner
-	})
+	return scheme.ReplaceAllString(link.ReplaceAllString(text, "${0}"+joiner), "${1}"+joiner+"${2}")
 }
