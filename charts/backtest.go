@@ -17,8 +17,10 @@ func backtestPage(b *report.Backtest) *doc.Document {
 	for _, a := range b.Events {
 		d.Sheet.Add(a.Provider, a.Event, a.Calls, a.ActualUSD, a.PredictedUSD, a.ErrorUSD, a.BiasPct, a.ErrorPct)
 	}
-	d.Add(backtestHeadline(b.Events), scope(&b.Traces, &b.Provenance), doc.Charts{biasChart(b.Events)}, accuracyTable(b.Events),
-		conformance(b.Conformance, b.Provenance.Policies), doc.Section("Notes", doc.Notes(b.Notes)), provenance(&b.Header, &b.Provenance))
+	if b.Traces.Calls > 0 { // a decision log may come alone
+		d.Add(backtestHeadline(b.Events), scope(&b.Traces, &b.Provenance), doc.Charts{biasChart(b.Events)}, accuracyTable(b.Events))
+	}
+	d.Add(conformance(b.Conformance, b.Provenance.Policies), doc.Section("Notes", doc.Notes(b.Notes)), provenance(&b.Header, &b.Provenance))
 	return d
 }
 

@@ -93,7 +93,7 @@ func TestLiteLLMTiersAndFacts(t *testing.T) {
 
 func TestTheLaterFileWinsUnderEveryName(t *testing.T) {
 	book, _ := overlay(t, pricebook.Builtin(), readFile(t, "../testdata/prices/litellm.json"))
-	book, _ = overlay(t, book, readFile(t, "../testdata/prices/contract.csv"))
+	book, _ = overlay(t, book, readFile(t, "../testdata/docs/contract.csv"))
 	if got := ratesOf(book, "us.anthropic.claude-opus-4-6-v1") + ", " + ratesOf(book, "acme-large"); got != "4 0.4 5 8 20, 1.1 - 1.375 2.75 7" {
 		t.Error(got)
 	}

@@ -16,7 +16,8 @@ func backtestCommand() *cli.Command {
 		Usage:     "measure the cache model's error on your own traces",
 		UsageText: "replay backtest [flags] PATH...",
 		Description: `Predicts, blind, each call that follows a real switch or expiry, and prints the bias
-and the absolute error by kind of event.
+and the absolute error by kind of event. Given a router's decision log, it also says on
+how many turns the policy makes that router's decision, and lists the first that differ.
 
 Example:
   replay backtest traces/`,
@@ -36,7 +37,8 @@ func backtestAction(c *cli.Context) error {
 		return err
 	}
 	var b *report.Backtest
-	err = t.read(openPaths, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
+	err = t.read(openPaths, traces.Options{AllowNoCalls: true}, &opts.Options, func(set *traces.Set) (err error) {
+		opts.Decisions = set.Decisions()
 		b, err = backtest.Run(c.Context, set, opts)
 		return err
 	})

@@ -25,7 +25,7 @@ const (
 
 // compareFlags are those of the main job.
 func compareFlags() []cli.Flag {
-	return slices.Concat(replayFlags(), groupingFlags(), evidenceFlags(), requireFlags(), outputFlags(), []cli.Flag{
+	return slices.Concat(replayFlags(), gateFlags(), groupingFlags(), evidenceFlags(), requireFlags(), outputFlags(), []cli.Flag{
 		&cli.BoolFlag{Name: "hypotheses", Category: categoryReport, DisableDefaultText: true, Usage: "test six claims about routing, H1 to H6, on these traces"},
 		&cli.StringFlag{Name: "ledger", Category: categoryOutput, Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv"},
 	})
@@ -114,7 +114,7 @@ func compareAction(open opener) cli.ActionFunc {
 		}
 		var run *report.Run
 		err = t.read(open, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-			if run, err = compare.Run(c.Context, set, opts); err != nil || !c.Bool("hypotheses") {
+			if run, err = compareWithGate(c, set, opts); err != nil || !c.Bool("hypotheses") {
 				return err
 			}
 			run.Hypotheses, err = hypotheses.Run(c.Context, set, hypotheses.Options{

@@ -108,13 +108,19 @@ type task struct {
 	out  *output
 }
 
-// startTask reads the flags of replayFlags and outputFlags. The caller must close its output.
-func startTask(c *cli.Context) (t *task, err error) {
-	t = &task{c: c}
+// readTask reads the flags of replayFlags, for a command that writes no report.
+func readTask(c *cli.Context) (t *task, err error) {
+	t = &task{c: c, out: &output{c: c}}
 	if t.recipe, err = readRecipe(c); err != nil {
 		return nil, err
 	}
-	if t.opts, err = t.options(); err != nil {
+	t.opts, err = t.options()
+	return t, err
+}
+
+// startTask reads the flags of replayFlags and outputFlags. The caller must close its output.
+func startTask(c *cli.Context) (t *task, err error) {
+	if t, err = readTask(c); err != nil {
 		return nil, err
 	}
 	t.out, err = openOutput(c)

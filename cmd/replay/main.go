@@ -70,10 +70,13 @@ func commands() []*cli.Command {
 
 		decisionsCommand(),
 
+		savingsCommand(),
+
 		shardCommand(),
 		mergeCommand(),
 
 		policiesCommand(),
+		pricesCommand(),
 		completionCommand(),
 	}
 }

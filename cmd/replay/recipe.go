@@ -45,12 +45,17 @@ func assumeFlag() cli.Flag {
 
 // replayFlags are those of every command that replays traces.
 func replayFlags() []cli.Flag {
-	return slices.Concat(policyFlags(), priceFlags(), []cli.Flag{
+	return slices.Concat(policyFlags(), priceFlags(), periodFlags(), []cli.Flag{
 		assumeFlag(),
 		&cli.StringFlag{Name: "signals", Value: "auto", Category: categoryCalls, Usage: "`auto` estimates Jev's answer where none was recorded; recorded does not"},
+	})
+}
+
+func periodFlags() []cli.Flag {
+	return []cli.Flag{
 		&cli.StringFlag{Name: "since", Category: categoryCalls, Usage: "count calls from this date or `TIME`; earlier ones still warm the cache"},
 		&cli.StringFlag{Name: "until", Category: categoryCalls, Usage: "count calls through this date, or before this `TIME`"},
-	})
+	}
 }
 
 // A recipe is what the flags say of a replay, with the files that they name read in. A

@@ -42,7 +42,9 @@ class Thread:
         self.turns += 1
         self.decided_at = turn["time_us"]
 
-        signal = turn["signal"] if turn["signal"] and not turn["signal"]["failed"] else {}
+        signal = (
+            turn["signal"] if turn["signal"] and not turn["signal"]["failed"] else {}
+        )
         guard = None if turn["override"] else self.guard()
         wanted, reason = (self.tier, guard) if guard else self.choose(turn, signal)
         tier = self.usable(wanted, turn["prompt_tokens"])
@@ -53,7 +55,9 @@ class Thread:
             scores = [signal.get("complexity"), signal.get("reasoning")]
             self.effort = "high"
             if self.ladder[tier]["in_band_effort"] and None not in scores:
-                self.effort = ["low", "medium", "high"][bisect_right([0.25, 0.5], top(signal))]
+                self.effort = ["low", "medium", "high"][
+                    bisect_right([0.25, 0.5], top(signal))
+                ]
         return {"reason": reason, "asked_jev": not guard}
 
     def guard(self) -> str | None:
@@ -81,10 +85,19 @@ class Thread:
         return (self.tier if reason == REFUSED else target), reason
 
     def judge_downgrade(self, turn: Json, target: str) -> str:
-        context, cold = turn["prompt_tokens"][self.tier], turn["time_us"] <= self.cold_until
+        context, cold = (
+            turn["prompt_tokens"][self.tier],
+            turn["time_us"] <= self.cold_until,
+        )
         old, new = self.ladder[self.tier]["rates"], self.ladder[target]["rates"]
         write = new["cache_write_long" if turn["long_lifetime"] else "cache_write"]
-        rates = [old["cache_read"], new["cache_read"], old["output"], new["output"], write]
+        rates = [
+            old["cache_read"],
+            new["cache_read"],
+            old["output"],
+            new["output"],
+            write,
+        ]
         if context is None or None in rates:
             small = context is not None and context <= 20_000
             return "cache-cold" if cold else "jev" if small else REFUSED
@@ -92,7 +105,11 @@ class Thread:
         saving = context * (old_read - new_read) + 1000 * (old_output - new_output)
         if saving > 0 and cold:
             return "cache-cold"
-        return "cache-break-even" if saving > 0 and context * rebuild <= 3 * saving else REFUSED
+        return (
+            "cache-break-even"
+            if saving > 0 and context * rebuild <= 3 * saving
+            else REFUSED
+        )
 
     def usable(self, wanted: str, prompt: Json) -> str:
         for tier in TIERS[RANK[wanted] :] + TIERS[: RANK[wanted]][::-1]:

@@ -188,6 +188,6 @@ func TestAssumptions(t *testing.T) {
 	if a.Has("upgrade") || !a.Has("return_within_calls") {
 		t.Error("Has takes a policy key for an assumption, or misses the key for both providers")
 	}
-	wantRefusal(t, "extra_wrok", a.Set("extra_wrok", "1"), `unknown assumption "extra_wrok"; did you mean "extra_work"?`)
+	wantRefusal(t, "extra_works", a.Set("extra_works", "1"), `unknown assumption "extra_works"; did you mean "extra_work"?`)
 	wantRefusal(t, "effort_output.low=0", a.Set("effort_output.low", "0"), "from 0.01 to 10")
 }

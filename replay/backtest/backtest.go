@@ -38,12 +38,14 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Backte
 	if b.Conformance, err = conform(opts, &n); err != nil {
 		return nil, err
 	}
-	if b.Traces.Calls == 0 && b.Conformance == nil {
+	switch {
+	case b.Traces.Calls == 0 && b.Conformance == nil:
 		return nil, replay.ErrNoCalls
-	}
-	if len(b.Events) == 0 {
+	case b.Traces.Calls == 0:
+		n.Add("no-backtest", "A decision log holds no usage. Give its rollouts too, to test the cache model.")
+	case len(b.Events) == 0:
 		n.Add("no-backtest", "These traces hold no switch or expiry on which to test the cache model.")
-	} else {
+	default:
 		n.Add("prompt-only", "Costs are those of the prompts alone, since the cache cannot change a call's output.")
 	}
 	if slices.ContainsFunc(b.Events, func(a report.Accuracy) bool { return a.Calls < fewEvents }) {
@@ -52,6 +54,6 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Backte
 	if b.Traces.SyntheticSessions > 0 {
 		n.Add("synthetic", "Synthetic sessions follow a generator's idea of the cache, so they cannot confirm the model.")
 	}
-	b.Notes = append(n, opts.Input.Notes...)
+	b.Notes = slices.Concat(n, opts.Input.Notes)
 	return b, nil
 }

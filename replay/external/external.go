@@ -53,8 +53,8 @@ func Start(ctx context.Context, command string, opts Options) (*Gate, error) {
 // Name gives what the program called itself in its greeting.
 func (g *Gate) Name() string { return g.name }
 
-// Router gives a worker's router, as replay.Arm.Router asks. A worker replays one thread
-// under one arm at a time, so all of its arms share a process.
+// Router gives a worker's router, as replay.Arm.Router asks. The first call for a
+// worker starts its process.
 func (g *Gate) Router(worker int) (replay.Router, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -76,7 +76,7 @@ func TestFiles(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	seed, err := os.ReadFile("../../testdata/savings/usage.json")
+	seed, err := os.ReadFile("../../testdata/docs/usage.json")
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/savings"
+	"github.com/replay/replay/traces"
+	"github.com/replay/replay/traces/usage"
+)
+
+const formatRow = "row"
+
+func savingsCommand() *cli.Command {
+	const category = "Baseline"
+	return &cli.Command{
+		Name: "savings", Category: groupOther,
+		Usage:     "give a router's same-token estimate, beside the cache-aware one",
+		UsageText: "replay savings [flags] PATH...",
+		Description: `Prices the tokens that were used on the models that served them, and on their baselines.
+A PATH holds traces or logs, or is a router's usage file. With --format row it prints
+one line for a status bar, or nothing, and exits 0 whatever is wrong with its input.
+
+Example:
+  replay savings --format row --label "router 1.4" usage.json`,
+		Flags: slices.Concat(priceFlags(), periodFlags(), outputFlags(), []cli.Flag{
+			assumeFlag(),
+			&cli.BoolFlag{Name: "baseline-session-start", Category: category, DisableDefaultText: true, Usage: "measure each call before the user's first switch against the session's start model"},
+			&cli.StringFlag{Name: "start-model", Category: category, Usage: "that `MODEL`; traces need it, and a usage file has its own"},
+			&cli.StringFlag{Name: "label", Category: categoryOutput, Usage: "with --format row, end the line with this `TEXT`"},
+		}),
+		Action: savingsAction,
+	}
+}
+
+func savingsAction(c *cli.Context) error {
+	if c.String("format") == formatRow {
+		return printRow(c)
+	}
+	if _, err := printFormat(c); err != nil {
+		return fmt.Errorf("%w; or %s, for a status bar", err, formatRow)
+	}
+	t, err := startTask(c)
+	if err != nil {
+		return err
+	}
+	defer t.out.close()
+	s, err := estimateSavings(t)
+	if err != nil {
+		return err
+	}
+	return t.out.write(s, s.Notes)
+}
+
+// printRow feeds a status bar, which has no use for an error: the label then stands alone.
+func printRow(c *cli.Context) error {
+	if c.IsSet("output") {
+		return errors.New("--format row writes no report; drop -o, or choose another format")
+	}
+	var parts []string
+	if os.Getenv("ENABLE_SMART_ROUTING_SAVINGS") != "0" {
+		if s, err := estimateForRow(c); err != nil {
+			say(c.App.ErrWriter, "no estimate: %v", err)
+		} else if s.Text != nil {
+			parts = append(parts, *s.Text)
+		}
+	}
+	if label := strings.Join(strings.Fields(c.String("label")), " "); label != "" {
+		parts = append(parts, label)
+	}
+	if len(parts) > 0 {
+		say(c.App.Writer, "%s", strings.Join(parts, " · "))
+	}
+	return nil
+}
+
+func estimateForRow(c *cli.Context) (*report.Savings, error) {
+	t, err := readTask(c)
+	if err != nil {
+		return nil, err
+	}
+	return estimateSavings(t)
+}
+
+// estimateSavings says on standard error why there is no estimate, if there is none.
+func estimateSavings(t *task) (s *report.Savings, err error) {
+	opts := savings.Options{Options: t.opts, SessionStart: t.c.Bool("baseline-session-start"), StartModel: t.c.String("start-model")}
+	if opts.StartModel != "" && !opts.SessionStart {
+		return nil, errors.New("--start-model belongs to first-prompt routing; add --baseline-session-start")
+	}
+	files, err := readUsageFiles(t.c.Args().Slice())
+	switch {
+	case err != nil:
+	case len(files) == 0:
+		err = t.read(openPaths, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
+			s, err = savings.FromTraces(t.c.Context, set, opts)
+			return err
+		})
+	case opts.Since != 0 || opts.Until != 0 || opts.RecordedPrices:
+		err = errors.New("a usage file holds no times; drop --since, --until and --prices-at recorded, or give the session's traces")
+	default:
+		s, err = savings.FromUsage(files, opts)
+	}
+	if errors.Is(err, savings.ErrNoStartModel) {
+		err = fmt.Errorf("%w; name it with --start-model", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, reason := range s.NoEstimate {
+		say(t.c.App.ErrWriter, "no estimate: %s", reason)
+	}
+	return s, nil
+}
+
+// readUsageFiles gives none if the paths are all traces. A file that is named twice counts once.
+func readUsageFiles(paths []string) (files []*model.Usage, err error) {
+	var seen []os.FileInfo
+	var trace string
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err == nil && info.IsDir() {
+			trace = path
+			continue
+		}
+		u, err := readFile(path, usage.Read)
+		switch {
+		case errors.Is(err, usage.ErrNotUsage):
+			trace = path
+		case err != nil:
+			return nil, err
+		case !slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }):
+			files, seen = append(files, u), append(seen, info)
+		}
+	}
+	if len(files) > 0 && trace != "" {
+		return nil, fmt.Errorf("%s is a usage file and %s is not, and both may hold the same calls; give one kind", files[0].File, trace)
+	}
+	return files, nil
+}
