@@ -68,7 +68,9 @@ func (g *Gate) forecast(s *State, r *Request, tier, asked model.Tier) Forecast {
 // warm gives the tokens that a tier could read after more calls on other tiers.
 func (g *Gate) warm(s *State, r *Request, tier model.Tier, more int64) int64 {
 	held := g.rules.SharedPrefix
-	if c := &s.Caches[tier-1]; r.Time <= c.Expires && c.CallsSince+more <= g.rules.WarmReturnCalls {
+	// A prompt that has shrunk was edited, and extends no cached one.
+	edited := r.Prompt[s.Tier].Or(0) < s.Caches[s.Tier-1].Tokens
+	if c := &s.Caches[tier-1]; !edited && r.Time <= c.Expires && c.CallsSince+more <= g.rules.WarmReturnCalls {
 		held = max(held, c.Tokens)
 	}
 	return min(held, r.Prompt[tier].Or(0))

@@ -1,7 +1,8 @@
 // Package stats gives intervals for savings.
 //
 // Costs are so skewed that a plain percentile bootstrap is much too narrow at a few
-// dozen sessions, so the interval is a symmetric studentised one.
+// dozen sessions. So the bootstrap is studentised, and each end of the interval is the
+// farther of the symmetric interval's and the equal-tailed one's.
 package stats
 
 import (
@@ -47,15 +48,16 @@ func SavingInterval(pairs []Pair, seed uint64) *[2]float64 {
 	const roundingOnly = 1e-12
 	lo, hi := ratio, ratio
 	if spread := math.Sqrt(whole.ee); spread > roundingOnly {
-		reach := spread * critical(units, seed)
-		lo, hi = max(0, ratio-reach), min(ratio+reach, widest*max(1, ratio))
+		below, above := critical(units, spread, seed)
+		lo, hi = max(0, ratio-below*spread), ratio+above*spread
 	}
 	return &[2]float64{*report.Percent(1-hi, 1), *report.Percent(1-lo, 1)}
 }
 
-// widest keeps an interval finite when nearly all units are alike, and so too many
-// resamples have no spread at all.
-const widest = 100
+// leastSpread is the share of the sample's spread below which a resample's is not taken.
+// Where the arms differ on only a few units, a resample that misses those has no spread at
+// all, and would make the interval endless.
+const leastSpread = 0.25
 
 // moments are sums of residuals e and baseline costs b, and of their products.
 type moments struct{ e, b, ee, eb, bb float64 }
@@ -64,8 +66,8 @@ func (m *moments) add(u *moments) {
 	m.e, m.b, m.ee, m.eb, m.bb = m.e+u.e, m.b+u.b, m.ee+u.ee, m.eb+u.eb, m.bb+u.bb
 }
 
-// critical gives the number of standard errors within which 95% of resamples fall.
-func critical(units []moments, seed uint64) float64 {
+// critical gives the standard errors by which the interval reaches below and above the ratio.
+func critical(units []moments, spread float64, seed uint64) (below, above float64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	distances := make([]float64, replicates)
 	for i := range distances {
@@ -73,12 +75,20 @@ func critical(units []moments, seed uint64) float64 {
 		for range units {
 			m.add(&units[random.IntN(len(units))])
 		}
-		shift := m.e / m.b
-		distances[i] = math.Abs(m.e) / math.Sqrt(m.ee-2*shift*m.eb+shift*shift*m.bb)
-		if math.IsNaN(distances[i]) {
-			distances[i] = math.Inf(1)
+		variance := m.ee
+		if m.b > 0 {
+			shift := m.e / m.b
+			variance += shift * (shift*m.bb - 2*m.eb)
 		}
+		distances[i] = m.e / max(math.Sqrt(max(0, variance)), leastSpread*spread)
 	}
 	slices.Sort(distances)
-	return distances[level*(replicates+1)-1]
+	const tail = (replicates + 1) * (1 - level) / 2
+	below, above = distances[replicates-tail], -distances[tail-1]
+	for i, d := range distances {
+		distances[i] = math.Abs(d)
+	}
+	slices.Sort(distances)
+	symmetric := distances[replicates-2*tail]
+	return max(below, symmetric), max(above, symmetric)
 }

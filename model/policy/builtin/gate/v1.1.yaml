@@ -29,12 +29,12 @@ output_per_turn: 1000
 # Read only under "downgrade: forecast".
 forecast:
   calls_if_fast: 2
-  calls_if_balanced: 6
+  calls_if_balanced: 7
   output_per_call: 500
-  growth_per_call: 1500
-  shared_prefix: 15000
+  growth_per_call: 2000
+  shared_prefix: 5000
   warm_return_calls: 6
-  return_chance: 0.5
+  return_chance: 0.6
 
 guards: all
 lock_after_turns: 12
