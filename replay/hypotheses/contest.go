@@ -81,7 +81,7 @@ func (c *contest) judge(arm, baseline string) *finding {
 	f.figure("saving_low_pct", low)
 	f.figure("saving_high_pct", high)
 
-	if pct := comparison.SavingPct; pct != nil {
+	if pct := comparison.SavingPct; pct != nil && comparison.SavingUSD.Sign() != 0 {
 		direction, sign, interval := "less", 1.0, ""
 		if *pct < 0 {
 			direction, sign = "more", -1
@@ -93,10 +93,10 @@ func (c *contest) judge(arm, baseline string) *finding {
 		f.say("%s costs %.1f%% %s than %s%s.", arm, math.Abs(*pct), direction, baseline, interval)
 	}
 	if c.incomplete > 0 {
-		f.say("Only known costs are compared: %d of the sessions hold an UNKNOWN.", c.incomplete)
+		f.say("Only known costs are compared, with an UNKNOWN in %d of the sessions.", c.incomplete)
 	}
 	if why != "" {
-		f.say("That settles nothing: %s.", why)
+		f.say("Unsettled: %s.", why)
 	}
 	return f
 }

@@ -37,7 +37,7 @@ func effort(ctx context.Context, source model.Source, opts Options) (*finding, e
 		return nil, err
 	}
 
-	f := c.judge(report.Sprintf("On %d routine turns, effort-only", turns), report.FixedStrong)
+	f := c.judge(report.Sprintf("On the routine turns (%d), effort-only", turns), report.FixedStrong)
 	f.count("routine_turns", turns)
 	switch {
 	case turns+c.incomplete == 0:
@@ -83,7 +83,7 @@ func pinning(ctx context.Context, source model.Source, opts Options) (*finding, 
 	if err != nil {
 		return nil, err
 	}
-	f := c.judge(report.Sprintf("On %d sessions of %d calls or more, the policy", c.sum.Sessions, longSession), report.PerCall)
+	f := c.judge(report.Sprintf("On the sessions of %d calls or more (%d), the policy", longSession, c.sum.Sessions), report.PerCall)
 	f.count("rebuild_tokens", own.RebuildTokens)
 	f.count("per_call_rebuild_tokens", other.RebuildTokens)
 	f.figure("underserved_pct", own.UnderservedPct)

@@ -54,7 +54,7 @@ func failSafe(ctx context.Context, source model.Source, opts Options) (*finding,
 		f.count(o.name+"_fallbacks", fallbacks)
 		f.count(o.name+"_unknown_calls", arm.UnknownCalls)
 		f.count(o.name+"_blind_downgrades", t.blind)
-		f.say("Without %s, %d turns fall back and %d calls are UNKNOWN.", o.lacking, fallbacks, arm.UnknownCalls)
+		f.say("Without %s: fallbacks %d, UNKNOWN calls %d.", o.lacking, fallbacks, arm.UnknownCalls)
 		turns, blind, priced = turns+t.laterTurns, blind+t.blind, priced+t.priced
 		unpinned += arm.MustBeZero.ChangesInToolLoop
 	}

@@ -64,9 +64,9 @@ func triggers(ctx context.Context, source model.Source, opts Options) (*finding,
 	f.count("lighter_turns_from_below", lighter.turns)
 	f.figure("lighter_upgraded_pct", share(lighter.granted, lighter.turns))
 
-	f.say("Of %d hard turns, %d began below strong and %d of those were upgraded; %d met no trigger, and other rules held back %d.",
-		hardTurns, hard.turns, hard.granted, hard.untriggered, hard.turns-hard.granted-hard.untriggered)
-	f.say("Of %d lighter turns that asked to move up, %d did.", lighter.turns, lighter.granted)
+	f.say("Hard turns that began below strong: %d of %d. Of those, %d moved up, %d met no trigger and other rules held back %d.",
+		hard.turns, hardTurns, hard.granted, hard.untriggered, hard.turns-hard.granted-hard.untriggered)
+	f.say("Lighter turns that asked to move up: %d, of which %d did.", lighter.turns, lighter.granted)
 	switch {
 	case hard.turns >= fewestTurns && 100*hard.granted < leastCaughtPct*hard.turns:
 		f.verdict = Refuted
