@@ -32,10 +32,10 @@ func TestFolderPassesOverWhatIsNoTrace(t *testing.T) {
 	for _, extension := range []string{".parquet", ".arrow", ".csv"} {
 		var out bytes.Buffer
 		writeLedger(t, &out, extension, ledgerRows)
-		_, err := tryRead(t, save(t, dir, "ledger"+extension, out.Bytes()))
+		err := tryRead(t, save(t, dir, "ledger"+extension, out.Bytes()))
 		wantError(t, err, "not a trace but a ledger")
 	}
-	_, err := tryRead(t, dir)
+	err := tryRead(t, dir)
 	wantError(t, err, dir+": no calls found", "name Claude Code or Codex logs")
 
 	path := save(t, dir, ".claude/deep/calls.parquet", must(os.ReadFile(fixtureV1)))
@@ -46,15 +46,15 @@ func TestFolderPassesOverWhatIsNoTrace(t *testing.T) {
 	}
 
 	save(t, dir, "nearly.csv", strings.Replace(header, "model", "name", 1)+oneRow)
-	_, err = tryRead(t, dir)
+	err = tryRead(t, dir)
 	wantError(t, err, "nearly.csv: missing column model")
 }
 
 func TestEachPathMustGiveCalls(t *testing.T) {
 	empty := t.TempDir()
-	_, err := tryRead(t, fixtureCSV, empty)
+	err := tryRead(t, fixtureCSV, empty)
 	wantError(t, err, empty+": no calls found")
-	_, err = tryRead(t, filepath.Join(empty, "absent"))
+	err = tryRead(t, filepath.Join(empty, "absent"))
 	wantError(t, err, "absent: file does not exist; check the path")
 }
 
@@ -91,7 +91,7 @@ func TestDecisionLogIsJoined(t *testing.T) {
 		t.Errorf("a rollout alone warns %q", got)
 	}
 
-	_, err := tryRead(t, decisions)
+	err := tryRead(t, decisions)
 	wantError(t, err, "only a router's decisions; name the Codex logs too")
 	if alone := openPaths(t, Options{AllowNoCalls: true}, decisions); len(alone.Decisions()) != 3 || must(collect(t, alone)) != nil {
 		t.Errorf("a log alone gives %d decisions", len(alone.Decisions()))

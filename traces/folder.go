@@ -30,29 +30,56 @@ var (
 // merge to the same calls.
 type folder struct {
 	dir    string
+	made   bool // by this import
 	lock   *flock.Flock
 	names  []string // of the new files
 	drafts []*os.File
 }
 
+// lockFolder waits until no other import holds the folder.
 func lockFolder(ctx context.Context, dir string) (*folder, error) {
-	f := &folder{dir: dir, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666))}
-	err := os.MkdirAll(dir, 0o777)
-	if err == nil {
-		_, err = f.lock.TryLockContext(ctx, 50*time.Millisecond)
+	_, err := os.Stat(dir)
+	f := &folder{dir: dir, made: err != nil, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666))}
+	for {
+		locked, err := f.tryLock()
+		if err != nil {
+			return nil, fmt.Errorf("cannot store traces in %s: %w; name a folder that may be written", dir, err)
+		}
+		if locked {
+			return f, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(50 * time.Millisecond):
+		}
 	}
-	if err != nil && ctx.Err() == nil {
-		err = fmt.Errorf("cannot store traces in %s: %w; name a folder that may be written", dir, err)
-	}
-	return f, err
 }
 
-// unlock also removes what was not committed. The lock file stays: another import
-// may be waiting on it.
+// tryLock allows for a holder that removes the lock file as it leaves: a lock on
+// a file that no longer has the name holds nobody off.
+func (f *folder) tryLock() (bool, error) {
+	if err := os.MkdirAll(f.dir, 0o777); err != nil {
+		return false, err
+	}
+	if locked, err := f.lock.TryLock(); !locked {
+		return false, err
+	}
+	held, _ := f.lock.Stat()
+	if named, _ := os.Stat(f.lock.Path()); os.SameFile(held, named) {
+		return true, nil
+	}
+	return false, f.lock.Unlock()
+}
+
+// unlock removes all that the import made and did not commit.
 func (f *folder) unlock() {
 	for _, draft := range f.drafts {
 		draft.Close()
 		os.Remove(draft.Name())
+	}
+	if os.Remove(f.lock.Path()); f.made {
+		os.Remove(f.dir) // only if it is empty
 	}
 	f.lock.Close()
 }

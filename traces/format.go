@@ -82,6 +82,8 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 		return in.fault(fmt.Errorf("%w or a log; name Parquet, Arrow, CSV, or JSON Lines with one object on each line", schema.ErrNoTrace))
 	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: //nolint:errorlint // a wrapped one is damage
 		return in.fault(err)
+	case (in.format == parquetFormat || in.format == arrowFormat) && in.zipped():
+		return in.fault(errors.New("only text may be gzipped; unzip it"))
 	case in.format == parquetFormat:
 		return in.fault(in.openParquet())
 	case in.format == codexFormat:

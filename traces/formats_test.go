@@ -90,7 +90,7 @@ func TestTextThatStandsForNothing(t *testing.T) {
 }
 
 func TestJSONRowsMayLeaveKeysOut(t *testing.T) {
-	sparse := oneObj[:strings.Index(oneObj, `,"uncached`)] + "}\n"
+	sparse := strings.Split(oneObj, `,"uncached`)[0] + "}\n"
 	labelled := strings.Replace(oneObj, "{", `{"Team Name":"a","extra":{"x":[]},`, 1)
 	calls := read(t, save(t, t.TempDir(), "a.jsonl", sparse+labelled+sparse))[0].Calls
 	for i, c := range calls {
@@ -126,15 +126,16 @@ func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 		"header.csv":      {header, ": no calls found; name"},
 		"cut.csv.gz":      {string(zipped(header + oneRow)[:60]), "the gzip data is damaged or cut short"},
 		"empty.parquet":   {"", ": the Parquet file is damaged: it does not end as Parquet does"},
+		"a.parquet.gz":    {string(zipped(ours)), "only text may be gzipped; unzip it"},
 		"cut.parquet":     {ours[:len(ours)-9], "may be cut short; copy or write it again"},
 		"page.parquet":    {ours[:40] + "\xff" + ours[41:], ", row 1, column session: the Parquet file is damaged: the checksum of a page is wrong"},
-		"renamed.parquet": {strings.ReplaceAll(ours, "effort", "affort"), "the checksum of its footer is wrong"},
+		"renamed.parquet": {strings.ReplaceAll(ours, "effort", "labour"), "the checksum of its footer is wrong"},
 		"newer.parquet":   {change(ours, "replay.version\x18\x011", "replay.version\x18\x012"), `version "2", and this program reads up to version 1; upgrade`},
 		"cut.arrow":       {string(must(os.ReadFile(fixtures + "pyarrow.arrow"))[:5000]), ": the Arrow file is damaged: it is cut short"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := save(t, t.TempDir(), name, c.data)
-			_, err := tryRead(t, path)
+			err := tryRead(t, path)
 			wantError(t, err, path, c.want)
 		})
 	}

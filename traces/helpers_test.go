@@ -57,13 +57,14 @@ func read(t testing.TB, paths ...string) model.Sessions {
 }
 
 // tryRead gives the error of opening or of walking.
-func tryRead(t testing.TB, paths ...string) (model.Sessions, error) {
+func tryRead(t testing.TB, paths ...string) error {
 	set, err := Open(t.Context(), paths, Options{})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer set.Close()
-	return collect(t, set)
+	_, err = collect(t, set)
+	return err
 }
 
 type failer interface {

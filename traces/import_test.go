@@ -161,6 +161,12 @@ func TestFailedImportChangesNothing(t *testing.T) {
 		t.Error("the folder changed")
 	}
 
+	absent := filepath.Join(dir, "new")
+	_, err = Import(t.Context(), absent, []string{t.TempDir()}, Options{})
+	if _, left := os.Stat(absent); err == nil || left == nil {
+		t.Errorf("importing nothing gave %v, or left a new folder", err)
+	}
+
 	damaged := save(t, "", stored(dir)[0], "PAR1 and no more")
 	_, err = Import(t.Context(), dir, []string{fixtureCSV}, Options{})
 	wantError(t, err, damaged, "damaged")

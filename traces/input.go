@@ -132,10 +132,15 @@ func (in *input) scan(ctx context.Context, meter *meter, hashed bool, read func(
 	return err
 }
 
+func (in *input) zipped() bool {
+	var magic [len(gzipMagic)]byte
+	n, _ := in.file.ReadAt(magic[:], 0)
+	return string(magic[:n]) == gzipMagic
+}
+
 // text gives the text of a file, which r reads from its start.
 func (in *input) text(r io.Reader) (io.Reader, error) {
-	var magic [len(gzipMagic)]byte
-	if n, _ := in.file.ReadAt(magic[:], 0); string(magic[:n]) != gzipMagic {
+	if !in.zipped() {
 		return r, nil
 	}
 	unzipped, err := gzip.NewReader(r)
@@ -155,7 +160,7 @@ func (u *unzipper) Read(p []byte) (int, error) {
 	if u.left -= int64(n); u.left < 0 {
 		return 0, fmt.Errorf("it unzips to more than the limit of %d MiB and %d times its size; unzip it first", maxUnzipped>>20, maxExpansion)
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = badGzip(err)
 	}
 	return n, err

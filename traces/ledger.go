@@ -2,6 +2,7 @@ package traces
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/model"
@@ -29,9 +30,9 @@ var ledgerFields = []schema.Field{
 	{Name: "known_usd", Kind: schema.Money},
 }
 
-func ledgerCells(cells []schema.Cell, r *model.LedgerRow) []schema.Cell {
+func appendLedgerCells(cells []schema.Cell, r *model.LedgerRow) []schema.Cell {
 	text, count := schema.TextCell, schema.CountCell
-	return append(cells[:0], text(r.Arm), text(r.Session), text(r.Thread), schema.TimeCell(r.Time),
+	return append(cells, text(r.Arm), text(r.Session), text(r.Thread), schema.TimeCell(r.Time),
 		text(r.Turn), text(r.Model), text(r.Effort.String()), text(r.Reason),
 		count(r.Uncached), count(r.CacheRead), count(r.CacheWrite), count(r.Output),
 		schema.BoolCell(r.Simulated), schema.USDCell(r.Cost.Exact()), schema.USDCell(&r.Cost.Known))
@@ -42,11 +43,11 @@ func ledgerCells(cells []schema.Cell, r *model.LedgerRow) []schema.Cell {
 type Ledger struct {
 	table tableWriter
 	cells []schema.Cell
-	rows  int64
+	rows  int // in the current group
 }
 
 type tableWriter interface {
-	Write([]schema.Cell) error
+	Write(rows int, cell schema.CellFunc) error
 	EndGroup() error
 	Close() error
 }
@@ -76,11 +77,14 @@ func NewLedger(w io.Writer, extension string) (*Ledger, error) {
 
 // Write adds rows.
 func (l *Ledger) Write(rows []model.LedgerRow) error {
-	for i := range rows {
-		l.cells = ledgerCells(l.cells, &rows[i])
-		err := l.table.Write(l.cells)
-		if l.rows++; err == nil && l.rows%parquetfile.GroupRows == 0 {
-			err = l.table.EndGroup()
+	for batch := range slices.Chunk(rows, 1024) {
+		l.cells = l.cells[:0]
+		for i := range batch {
+			l.cells = appendLedgerCells(l.cells, &batch[i])
+		}
+		err := l.table.Write(len(batch), func(row, column int) schema.Cell { return l.cells[row*len(ledgerFields)+column] })
+		if l.rows += len(batch); err == nil && l.rows >= parquetfile.GroupRows {
+			l.rows, err = 0, l.table.EndGroup()
 		}
 		if err != nil {
 			return err
@@ -98,15 +102,17 @@ func (p parquetLedger) Close() error { return p.Writer.Close("") }
 
 type csvLedger struct{ csv *table.Writer }
 
-func (c csvLedger) Write(cells []schema.Cell) error {
-	for _, cell := range cells {
-		if cell.Kind == schema.Text {
-			c.csv.Text(cell.Text)
-		} else {
-			c.csv.Number(cell.String())
+func (c csvLedger) Write(rows int, cell schema.CellFunc) error {
+	for row := range rows {
+		for column, f := range ledgerFields {
+			if text := cell(row, column).String(); f.Kind == schema.Text {
+				c.csv.Text(text)
+			} else {
+				c.csv.Number(text)
+			}
 		}
+		c.csv.EndRow()
 	}
-	c.csv.EndRow()
 	return nil
 }
 

@@ -46,7 +46,6 @@ type sealedWriter struct {
 	file    *parquetfile.Writer
 	seal    seal
 	columns []schema.Column
-	cells   []schema.Cell
 	rows    int // in the current group
 }
 
@@ -66,7 +65,7 @@ func newSealedWriter(w io.Writer, labels []string, s seal) (*sealedWriter, error
 	for i, c := range columns {
 		fields[i] = schema.Field{Name: c.Name, Kind: c.Kind()}
 	}
-	return &sealedWriter{file: parquetfile.NewWriter(w, fields), seal: s, columns: columns, cells: make([]schema.Cell, len(columns))}, nil
+	return &sealedWriter{file: parquetfile.NewWriter(w, fields), seal: s, columns: columns}, nil
 }
 
 func (w *sealedWriter) write(s *model.Session) error {
@@ -81,14 +80,14 @@ func (w *sealedWriter) write(s *model.Session) error {
 		w.seal.Groups = append(w.seal.Groups, only(hash))
 	}
 	w.seal.Groups[len(w.seal.Groups)-1][1] = hash
-	w.cells[0] = schema.TextCell(s.ID)
-	for i := range s.Calls {
-		for c := 1; c < len(w.columns); c++ {
-			w.cells[c] = w.columns[c].Get(&s.Calls[i])
+	err := w.file.Write(len(s.Calls), func(row, column int) schema.Cell {
+		if column == 0 {
+			return schema.TextCell(s.ID)
 		}
-		if err := w.file.Write(w.cells); err != nil {
-			return err
-		}
+		return w.columns[column].Get(&s.Calls[row])
+	})
+	if err != nil {
+		return err
 	}
 	if w.rows += len(s.Calls); w.rows < parquetfile.GroupRows {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -108,6 +109,10 @@ func TestRows(t *testing.T) {
 		{`{"text":"a secr{"name":"b"}`, "the line is not valid JSON"},
 		{`{"name":"a"}{"name":"b"}`, "the line is not valid JSON"},
 		{"{\"text\":\"a\x00b\"}", "the line is not valid JSON"},
+		{`{"text":"\\\"\\","name":"a", "x" : [ -0.5E+3 , { } , [ ] ] }`, "a"},
+		{`{"x":[1,]}`, "the line is not valid JSON"},
+		{`{"x":01}`, "the line is not valid JSON"},
+		{`{"x":tru`, "the line is cut short"},
 		{`null`, "the line is not a JSON object"},
 	} {
 		got, skipped := readLine([]byte(c.line))
@@ -120,7 +125,10 @@ func TestRows(t *testing.T) {
 	}
 }
 
-// FuzzRows checks that a walk finds just the damage that a plain check does.
+var oddInString = regexp.MustCompile(`[\x01-\x1f]|\\[^"\\/bfnrt]`)
+
+// FuzzRows checks that a walk finds just the damage that a full decoder does,
+// but for control characters and unknown escapes.
 func FuzzRows(f *testing.F) {
 	f.Add([]byte(`{"name":"a\n","list":[{"count":1},{"flag":true},[{}]],"time":"2026-01-31T12:00:00Z","x":{"y":null}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -130,7 +138,8 @@ func FuzzRows(f *testing.F) {
 		}
 		_, skipped := readLine(line)
 		damaged := len(skipped) == 1 && strings.HasPrefix(skipped[0].Reason, "the line is")
-		if valid := jsontext.Value(line).IsValid(lenient...); damaged == valid {
+		valid := jsontext.Value(line).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+		if damaged == valid && (valid || !oddInString.Match(line)) {
 			t.Errorf("%q: valid is %t, but skipped %v", line, valid, skipped)
 		}
 	})

@@ -2,42 +2,26 @@ package agentlog
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// maxDepth is the depth of nesting past which jsontext refuses a line.
-const maxDepth = 10000
-
-// A Decoder walks one line of JSON in place, checking all of it and copying only
-// the values that are asked for. Unmarshalling into structs takes half as long again.
+// A Decoder walks one line of JSON in place, copying only the values that are
+// asked for.
 //
 // Each method takes the next value. A null, like an absent key, gives the zero
 // value. So does a value of the wrong sort, and the walk goes on; Misfit tells
 // of it. After a syntax error there are no more values.
 type Decoder struct {
-	json   jsontext.Decoder
-	line   bytes.Buffer
-	size   int
+	scanner
 	key    []byte // of the value that is next, or was last
-	taken  int    // counts tokens and values
-	syntax error
 	misfit error
 	recent [256]string // names seen lately, by a hash, since most are repeated
 }
 
-// Tool output is often not UTF-8, and looking for repeated keys is slow.
-var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
-
-func (d *Decoder) reset(line []byte) {
-	d.line, d.size, d.syntax, d.misfit = *bytes.NewBuffer(line), len(line), nil, nil
-	d.json.Reset(&d.line, lenient...)
-}
+func (d *Decoder) reset(line []byte) { d.scanner, d.misfit = scanner{line: line}, nil }
 
 // Misfit tells of the first value in the line that was not of the sort asked for.
 // Agents add types of row with every release, and reuse keys in them, so it is
@@ -53,48 +37,46 @@ func (d *Decoder) refuse(problem string) {
 
 // Is reports whether the next value begins with the given character: '{', '[' or
 // '"'. It does not take the value.
-func (d *Decoder) Is(kind jsontext.Kind) bool { return d.syntax == nil && d.json.PeekKind() == kind }
+func (d *Decoder) Is(first byte) bool { return d.peek() == first }
 
-// Fields yields the keys of an object, which are valid until the next. A value
-// that the loop does not take is passed over.
+// Fields yields the keys of an object, which are valid until the next line. A
+// value that the loop does not take is passed over.
 func (d *Decoder) Fields() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		if !d.open('{', "is not an object") {
-			return
-		}
-		for more := true; d.Is('"'); {
-			d.key = append(d.key[:0], unquote(d.value())...)
-			before := d.taken
-			if more = more && d.syntax == nil && yield(d.key); d.taken == before {
-				d.Skip()
+		wanted := true
+		for more := d.open('{', '}', "is not an object"); more; more = d.more('}') {
+			d.key = unquote(d.name())
+			d.peek()
+			before := d.at
+			if wanted = wanted && d.syntax == nil && yield(d.key); d.at == before {
+				d.skipValue()
 			}
 		}
-		d.token()
 	}
 }
+
+var listItem = []byte("an item of a list")
 
 // Items yields the indexes of an array. A value that the loop does not take is
 // passed over.
 func (d *Decoder) Items() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		if !d.open('[', "is not a list") {
-			return
-		}
-		for i, more := 0, true; d.syntax == nil && !d.Is(']'); i++ {
-			before := d.taken
-			d.key = append(d.key[:0], "an item of a list"...)
-			if more = more && yield(i); d.taken == before {
-				d.Skip()
+		wanted := true
+		for i, more := 0, d.open('[', ']', "is not a list"); more; i, more = i+1, d.more(']') {
+			d.key = listItem
+			d.peek()
+			before := d.at
+			if wanted = wanted && yield(i); d.at == before {
+				d.skipValue()
 			}
 		}
-		d.token()
 	}
 }
 
-func (d *Decoder) open(kind jsontext.Kind, problem string) bool {
-	if d.Is(kind) {
-		d.token()
-		return d.syntax == nil
+// open enters an object or an array, and reports whether it has members.
+func (d *Decoder) open(opening, closing byte, problem string) bool {
+	if d.Is(opening) {
+		return d.enter(closing)
 	}
 	if d.present() != nil {
 		d.refuse(problem)
@@ -102,50 +84,27 @@ func (d *Decoder) open(kind jsontext.Kind, problem string) bool {
 	return false
 }
 
-func (d *Decoder) token() {
-	if d.taken++; d.syntax == nil {
-		_, d.syntax = d.json.ReadToken()
-	}
-}
-
 // Skip takes any value.
-func (d *Decoder) Skip() { d.value() }
+func (d *Decoder) Skip() { d.skipValue() }
 
-// value takes a value as it is written.
-func (d *Decoder) value() (v []byte) {
-	if d.taken++; d.syntax == nil {
-		v, d.syntax = d.json.ReadValue()
-	}
-	return v
-}
-
-// present takes a value, and gives nil for null.
+// present takes a value as it is written, and gives nil for null.
 func (d *Decoder) present() []byte {
-	if v := d.value(); d.syntax == nil && v[0] != 'n' {
-		return v
+	first := d.peek()
+	start := d.at
+	if d.skipValue(); d.syntax != nil || first == 'n' {
+		return nil
 	}
-	return nil
+	return d.line[start:d.at]
 }
 
 // unquote gives the text of a string, which may have been cut short.
 func unquote(quoted []byte) []byte {
-	if n := len(quoted); n >= 2 && quoted[n-1] == '"' && bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : n-1]
+	if n := len(quoted); n >= 2 && bytes.IndexByte(quoted, '\\') < 0 {
+		if quoted[n-1] == '"' {
+			n--
+		}
+		return quoted[1:n]
 	}
 	text, _ := jsontext.AppendUnquote(nil, quoted)
 	return text
-}
-
-// damage says why the line, once walked, is not JSON, without quoting from it.
-func (d *Decoder) damage() error {
-	if d.syntax == nil && d.json.InputOffset() == int64(d.size) {
-		return nil
-	}
-	if errors.Is(d.syntax, io.ErrUnexpectedEOF) {
-		return errors.New("the line is cut short")
-	}
-	if err, ok := errors.AsType[*jsontext.SyntacticError](d.syntax); ok && strings.Count(string(err.JSONPointer), "/") >= maxDepth {
-		return fmt.Errorf("the line is nested deeper than the limit of %d", maxDepth)
-	}
-	return errors.New("the line is not valid JSON")
 }

@@ -2,6 +2,7 @@ package agentlog
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -40,7 +41,7 @@ func Lines(r io.Reader, visit func(number int, line []byte, err error) error) er
 			}
 			continue
 		}
-		if !whole && in.err != io.EOF {
+		if !whole && !errors.Is(in.err, io.EOF) {
 			break
 		}
 		if line = trim(line); len(line) > 0 {
@@ -49,7 +50,7 @@ func Lines(r io.Reader, visit func(number int, line []byte, err error) error) er
 			}
 		}
 	}
-	if in.err == io.EOF {
+	if errors.Is(in.err, io.EOF) {
 		return nil
 	}
 	return in.err

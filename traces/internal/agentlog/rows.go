@@ -3,13 +3,17 @@ package agentlog
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 )
 
+const maxSkipped = 100_000
+
 // Rows has decode walk each line of r, and passes what it gives to visit if the
 // line is sound JSON. It lists the lines that are not, and those that either
-// function refuses with an error. Its own error is that of r.
+// function refuses with an error. Its own error is that of r, or that there are
+// too many of those.
 func Rows[Row any](r io.Reader, decode func(*Row, *Decoder) error, visit func(line int, row *Row) error) ([]Skip, error) {
 	var (
 		skipped   []Skip
@@ -37,6 +41,9 @@ func Rows[Row any](r io.Reader, decode func(*Row, *Decoder) error, visit func(li
 		}
 		if err != nil {
 			skipped = append(skipped, Skip{number, err.Error()})
+		}
+		if len(skipped) > maxSkipped {
+			return fmt.Errorf("more lines are damaged than the limit of %d; remove the file, or restore it", maxSkipped)
 		}
 		return nil
 	})

@@ -39,25 +39,31 @@ func NewWriter(w io.Writer, fields []schema.Field) (*Writer, error) {
 	return &Writer{out, file, array.NewRecordBuilder(memory.DefaultAllocator, layout)}, err
 }
 
-// Write adds a row, which has a cell for each field, of its kind or empty.
-func (w *Writer) Write(cells []schema.Cell) error {
-	for i, c := range cells {
-		switch b := w.batch.Field(i); c.Kind {
-		case schema.Empty:
-			b.AppendNull()
-		case schema.Bool:
-			b.(*array.BooleanBuilder).Append(c.Value != 0)
-		case schema.Int:
-			b.(*array.Int64Builder).Append(c.Value)
-		case schema.Time:
-			b.(*array.TimestampBuilder).Append(arrow.Timestamp(c.Value))
-		case schema.Money:
-			b.(*array.Decimal128Builder).Append(decimal128.FromBigInt(c.Unscaled()))
-		default:
-			b.(*array.StringBuilder).Append(c.Text)
+// Write adds rows.
+func (w *Writer) Write(rows int, cell schema.CellFunc) error {
+	for column, b := range w.batch.Fields() {
+		for row := range rows {
+			appendCell(b, cell(row, column))
 		}
 	}
 	return nil
+}
+
+func appendCell(b array.Builder, c schema.Cell) {
+	switch c.Kind {
+	case schema.Empty:
+		b.AppendNull()
+	case schema.Bool:
+		b.(*array.BooleanBuilder).Append(c.Value != 0)
+	case schema.Int:
+		b.(*array.Int64Builder).Append(c.Value)
+	case schema.Time:
+		b.(*array.TimestampBuilder).Append(arrow.Timestamp(c.Value))
+	case schema.Money:
+		b.(*array.Decimal128Builder).Append(decimal128.FromBigInt(schema.Unscaled(c.Text)))
+	default:
+		b.(*array.StringBuilder).Append(c.Text)
+	}
 }
 
 // EndGroup writes out the rows since the last batch.

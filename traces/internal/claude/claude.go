@@ -42,7 +42,7 @@ func Recognize(head []byte) bool {
 }
 
 // Read reads a transcript. Its path gives the session, the subagent and the
-// project where the rows do not. The only errors are those of r.
+// project where the rows do not. A damaged line is no error.
 func Read(path string, r io.Reader) (*agentlog.File, error) {
 	t := transcript{
 		place: placeOf(path),

@@ -32,8 +32,8 @@ func Recognize(head []byte) bool {
 	return false
 }
 
-// Read reads a rollout. Its path names the thread if the first row is lost. The
-// only errors are those of r.
+// Read reads a rollout. Its path names the thread if the first row is lost. A
+// damaged line is no error.
 func Read(path string, r io.Reader) (*agentlog.File, error) {
 	t := rollout{meta: meta{id: threadInName(path)}, counted: map[stamp]bool{}}
 	skipped, err := agentlog.Rows(r, (*row).decode, t.add)

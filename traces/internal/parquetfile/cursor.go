@@ -10,6 +10,8 @@ import (
 
 var errValues = damaged("a page does not hold the values that it announces")
 
+var bits = []int64{0, 1}
+
 // A cursor walks one column of a group, a page at a time.
 type cursor struct {
 	*column
@@ -101,13 +103,13 @@ func (c *cursor) begin(encoding format.Encoding, data []byte, rows int32) error 
 	switch {
 	case len(data) == 0: // every row is null
 		c.indexed = false
-	case encoding == format.RLEDictionary || encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary || encoding == format.PlainDictionary: //nolint:staticcheck // DuckDB writes it
 		if c.indexes = (runs{data: data[1:], width: uint(data[0])}); c.indexes.width > 32 {
 			return errValues
 		}
 	case encoding == format.RLE && c.physical == format.Boolean:
 		c.indexes, _ = prefixedRuns(data)
-		c.dictionary.numbers = append(c.dictionary.numbers[:0], 0, 1)
+		c.dictionary.numbers = append(c.dictionary.numbers[:0], bits...)
 	default:
 		c.indexed = false
 		return c.plain.decode(c.column, encoding, data, c.left)
@@ -122,9 +124,9 @@ func (c *cursor) read(n int, v *schema.Vector) bool {
 	if c.optional {
 		if level, same := c.levels.skipSame(n); same {
 			count = n * int(level&1)
-		} else if count = 0; c.levels.read(present) {
+		} else if count = 0; c.levels.read(present, bits) {
 			for _, level := range present {
-				count += int(level & 1)
+				count += int(level)
 			}
 		} else {
 			return false
@@ -154,18 +156,8 @@ func (c *cursor) take(n int, v *schema.Vector) bool {
 		v.Values, v.Texts = c.plain.numbers[c.taken-n:c.taken], c.plain.texts
 		return true
 	}
-	out, entries := c.out[:n], c.dictionary.numbers
-	if !c.indexes.read(out) {
-		return false
-	}
-	for i, index := range out {
-		if uint64(index) >= uint64(len(entries)) {
-			return false
-		}
-		out[i] = entries[index]
-	}
-	v.Values, v.Texts = out, c.dictionary.texts
-	return true
+	v.Values, v.Texts = c.out[:n], c.dictionary.texts
+	return c.indexes.read(v.Values, c.dictionary.numbers)
 }
 
 // spread puts values in the rows that are present. It works backwards, since
@@ -173,7 +165,7 @@ func (c *cursor) take(n int, v *schema.Vector) bool {
 func spread(rows, values, present []int64) {
 	next := len(values)
 	for i := len(rows) - 1; i >= 0; i-- {
-		if present[i]&1 == 0 {
+		if present[i] == 0 {
 			rows[i] = schema.Null
 		} else {
 			next--

@@ -63,27 +63,43 @@ func (r *runs) skipSame(n int) (value int64, same bool) {
 	return r.value, true
 }
 
-// read fills out, and reports whether there were enough numbers.
-func (r *runs) read(out []int64) bool {
+// read fills out with the entries that the next numbers are indexes of. It
+// reports whether there were enough numbers, and all were indexes.
+func (r *runs) read(out, entries []int64) bool {
 	for len(out) > 0 {
 		if !r.start() {
 			return false
 		}
 		run := out[:min(len(out), r.left)]
-		if value := r.value; r.packed == nil {
-			for i := range run {
-				run[i] = value
-			}
-		} else {
-			packed, bit, width := r.packed, r.bit, r.width
-			mask := uint64(1)<<width - 1
-			for i := range run {
-				run[i] = int64(word(packed[bit/8:]) >> (bit % 8) & mask)
-				bit += width
-			}
-			r.bit = bit
+		if r.packed == nil && uint64(r.value) < uint64(len(entries)) {
+			fill(run, entries[r.value])
+		} else if r.packed == nil || !r.unpack(run, entries) {
+			return false
 		}
 		r.left, out = r.left-len(run), out[len(run):]
 	}
 	return true
+}
+
+func (r *runs) unpack(out, entries []int64) bool {
+	packed, bit, width := r.packed, r.bit, r.width
+	mask := uint64(1)<<width - 1
+	for i := range out {
+		index := word(packed[bit/8:]) >> (bit % 8) & mask
+		if index >= uint64(len(entries)) {
+			return false
+		}
+		out[i], bit = entries[index], bit+width
+	}
+	r.bit = bit
+	return true
+}
+
+func fill(out []int64, value int64) {
+	for ; len(out) >= 4; out = out[4:] {
+		out[0], out[1], out[2], out[3] = value, value, value, value
+	}
+	for i := range out {
+		out[i] = value
+	}
 }

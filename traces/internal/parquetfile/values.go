@@ -37,9 +37,8 @@ func (v *values) decode(c *column, how format.Encoding, data []byte, rows int) (
 	switch enc := parquet.LookupEncoding(how); c.physical {
 	case format.Boolean:
 		v.bytes, err = enc.DecodeBoolean(v.bytes, data)
-		for i := range min(8*len(v.bytes), max(rows, 8)) {
-			v.numbers = append(v.numbers, int64(v.bytes[i/8]>>(i%8)&1))
-		}
+		v.numbers = resize(v.numbers, min(8*len(v.bytes), max(rows, 8)))
+		(&runs{packed: v.bytes, width: 1}).unpack(v.numbers, bits)
 	case format.Int32, format.Int64:
 		err = v.decodeIntegers(c, enc, data)
 	case format.Int96: // nanoseconds, then a Julian day
@@ -129,13 +128,7 @@ func (c *column) text(raw string) string {
 	case c.uuid:
 		return fmt.Sprintf("%x-%x-%x-%x-%x", raw[:4], raw[4:6], raw[6:8], raw[8:10], raw[10:])
 	case c.kind == schema.Decimal:
-		const widest = 32 // bytes of any decimal type
-		raw = raw[:min(len(raw), widest)]
-		n := new(big.Int).SetBytes([]byte(raw))
-		if raw != "" && raw[0] >= 0x80 {
-			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
-		}
-		return schema.DecimalText(n, c.scale)
+		return schema.DecimalText(schema.Unscaled(raw), c.scale)
 	}
 	return schema.Clean(raw)
 }

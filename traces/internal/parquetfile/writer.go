@@ -2,12 +2,12 @@ package parquetfile
 
 import (
 	"io"
-	"math/big"
 	"slices"
 	"strconv"
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/replay/replay/traces/internal/schema"
 )
@@ -15,15 +15,16 @@ import (
 // GroupRows is the number of rows after which a group should end.
 const GroupRows = 1 << 16
 
-const moneyBytes = 16
+// A higher level saves little on packed numbers, and takes longer to read.
+var codec = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // A Writer writes a table with zstd and page checksums. The same rows give the
 // same bytes.
 type Writer struct {
-	file    *parquet.Writer
-	names   []string
-	pending [][]parquet.Value // by column
-	rows    int64
+	file   *parquet.GenericWriter[any]
+	names  []string
+	values [batchRows]parquet.Value
+	rows   int64
 }
 
 // NewWriter begins a table in which any cell may be empty.
@@ -33,10 +34,10 @@ func NewWriter(w io.Writer, fields []schema.Field) *Writer {
 		root.Group[f.Name], root.names = parquet.Optional(nodeOf(f)), append(root.names, f.Name)
 	}
 	version := strconv.Itoa(schema.Version)
-	file := parquet.NewWriter(w, parquet.NewSchema(application, root), parquet.Compression(&parquet.Zstd),
-		parquet.PageBufferSize(128<<10), parquet.DataPageStatistics(false),
+	file := parquet.NewGenericWriter[any](w, parquet.NewSchema(application, root), parquet.Compression(codec),
+		parquet.PageBufferSize(64<<10), parquet.DataPageStatistics(false),
 		parquet.CreatedBy(application, version, "parquet-go"), parquet.KeyValueMetadata(schema.VersionKey, version))
-	return &Writer{file: file, names: root.names, pending: make([][]parquet.Value, len(fields))}
+	return &Writer{file: file, names: root.names}
 }
 
 // nodeOf picks the encodings that are quickest to read. Packed differences
@@ -52,7 +53,7 @@ func nodeOf(f schema.Field) parquet.Node {
 	case f.Kind == schema.Float:
 		return parquet.Leaf(parquet.DoubleType)
 	case f.Kind == schema.Money:
-		return parquet.Encoded(parquet.Decimal(schema.MoneyPlaces, schema.MoneyDigits, parquet.FixedLenByteArrayType(moneyBytes)), &parquet.RLEDictionary)
+		return parquet.Encoded(parquet.Decimal(schema.MoneyPlaces, schema.MoneyDigits, parquet.FixedLenByteArrayType(schema.MoneyBytes)), &parquet.RLEDictionary)
 	case f.Name == schema.ID:
 		return parquet.Encoded(parquet.String(), &parquet.Plain)
 	}
@@ -71,65 +72,50 @@ func (o ordered) Fields() []parquet.Field {
 	})
 }
 
-// Write adds a row, which has a cell for each field, of its kind or empty.
-func (w *Writer) Write(cells []schema.Cell) error {
-	for i := range cells {
-		value, level := parquet.Value{}, 0
-		if cells[i].Kind != schema.Empty {
-			value, level = valueOf(&cells[i]), 1
+// Write adds rows, a column at a time.
+func (w *Writer) Write(rows int, cell schema.CellFunc) error {
+	for from := 0; from < rows; from += batchRows {
+		values := w.values[:min(rows-from, batchRows)]
+		for i, column := range w.file.ColumnWriters() {
+			last, value := schema.Cell{}, parquet.Value{}.Level(0, 0, i)
+			for row := range values {
+				if c := cell(from+row, i); c != last {
+					last, value = c, valueOf(c).Level(0, int(min(c.Kind, 1)), i)
+				}
+				values[row] = value
+			}
+			if _, err := column.WriteRowValues(values); err != nil {
+				return err
+			}
 		}
-		w.pending[i] = append(w.pending[i], value.Level(0, level, i))
 	}
-	if w.rows++; len(w.pending[0]) < batchRows {
-		return nil
-	}
-	return w.drain()
+	w.rows += int64(rows)
+	return nil
 }
 
-func valueOf(c *schema.Cell) parquet.Value {
+func valueOf(c schema.Cell) parquet.Value {
 	switch c.Kind {
+	case schema.Empty:
+		return parquet.Value{}
 	case schema.Bool:
 		return parquet.BooleanValue(c.Value != 0)
 	case schema.Int, schema.Time:
 		return parquet.Int64Value(c.Value)
 	case schema.Float:
 		return parquet.DoubleValue(c.Float())
-	case schema.Money:
-		n := c.Unscaled()
-		if n.Sign() < 0 {
-			n.Add(n, new(big.Int).Lsh(big.NewInt(1), 8*moneyBytes))
-		}
-		return parquet.FixedLenByteArrayValue(n.FillBytes(make([]byte, moneyBytes)))
 	}
-	return parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(c.Text), len(c.Text))) // only read, so not copied
-}
-
-func (w *Writer) drain() error {
-	if len(w.pending[0]) == 0 {
-		return nil
+	bytes := unsafe.Slice(unsafe.StringData(c.Text), len(c.Text)) // only read, so not copied
+	if c.Kind == schema.Money {
+		return parquet.FixedLenByteArrayValue(bytes)
 	}
-	for i, column := range w.file.ColumnWriters() {
-		if _, err := column.WriteRowValues(w.pending[i]); err != nil {
-			return err
-		}
-		w.pending[i] = w.pending[i][:0]
-	}
-	return nil
+	return parquet.ByteArrayValue(bytes)
 }
 
 // EndGroup writes out the rows since the last group, if there are any.
-func (w *Writer) EndGroup() error {
-	if err := w.drain(); err != nil {
-		return err
-	}
-	return w.file.Flush()
-}
+func (w *Writer) EndGroup() error { return w.file.Flush() }
 
 // Close ends the file, and leaves in it a note for File.Note.
 func (w *Writer) Close(note string) error {
-	if err := w.EndGroup(); err != nil {
-		return err
-	}
 	w.file.SetKeyValueMetadata(noteKey, note)
 	w.file.SetKeyValueMetadata(checksumKey, checksum(w.names, w.rows, note))
 	return w.file.Close()

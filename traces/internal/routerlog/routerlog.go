@@ -26,7 +26,6 @@ func Recognize(head []byte) bool {
 }
 
 // Read gives a log's decisions and its damaged lines, in the order of the file.
-// The only errors are those of r.
 func Read(path string, r io.Reader) ([]model.LoggedDecision, []agentlog.Skip, error) {
 	var decisions []model.LoggedDecision
 	skipped, err := agentlog.Rows(r, (*row).decode, func(line int, r *row) error {

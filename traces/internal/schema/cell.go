@@ -3,11 +3,8 @@ package schema
 import (
 	"fmt"
 	"math"
-	"math/big"
 	"strconv"
 	"strings"
-
-	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/model"
 )
@@ -24,15 +21,15 @@ const (
 	Time         // Value is in microseconds
 	Text         // Text, as a person may have typed it
 	Decimal      // Text is a number as a program writes it: a point is a decimal point
-	Money        // Amount; only cells that are to be written have this kind
+	Money        // Text is the MoneyBytes bytes of a stored decimal
 )
 
-// A Cell is one value of a table. The zero value is an empty cell.
+// A Cell is one value of a table. The zero value is an empty cell. It is small
+// enough to travel in registers, and one more field would halve the speed of writing.
 type Cell struct {
-	Kind   Kind
-	Value  int64
-	Text   string
-	Amount *model.USD
+	Kind  Kind
+	Value int64
+	Text  string
 }
 
 // TextCell gives a cell of text, which is empty if the text is.
@@ -70,20 +67,6 @@ func ScoreCell(s model.Score) Cell {
 // TimeCell gives a time's cell.
 func TimeCell(t model.Time) Cell { return Cell{Kind: Time, Value: int64(t)} }
 
-// USDCell gives an amount's cell, which is empty if there is none.
-func USDCell(amount *model.USD) Cell {
-	if amount == nil {
-		return Cell{}
-	}
-	return Cell{Kind: Money, Amount: amount}
-}
-
-// Money is stored as a decimal of this many digits and places, which is exact.
-const MoneyDigits, MoneyPlaces = 38, 18
-
-// Unscaled gives the digits with which a cell of kind Money is stored.
-func (c Cell) Unscaled() *big.Int { return c.Amount.Decimal().Shift(MoneyPlaces).BigInt() }
-
 // Float gives the number in a cell of kind Float.
 func (c Cell) Float() float64 { return math.Float64frombits(uint64(c.Value)) }
 
@@ -99,7 +82,7 @@ func (c Cell) String() string {
 	case Time:
 		return model.Time(c.Value).String()
 	case Money:
-		return c.Amount.String()
+		return DecimalText(Unscaled(c.Text), MoneyPlaces)
 	}
 	return c.Text
 }
@@ -109,6 +92,9 @@ type Field struct {
 	Name string
 	Kind Kind
 }
+
+// A CellFunc gives a cell that is to be written. It is empty, or of its field's kind.
+type CellFunc func(row, column int) Cell
 
 // Null stands for an empty cell in a Vector.
 const Null = math.MinInt64
@@ -169,12 +155,6 @@ func TimeValue(n, nanoseconds int64) int64 {
 	micros := nanoseconds / 1000
 	limit := math.MaxInt64 / micros
 	return min(max(n, -limit), limit) * micros
-}
-
-// DecimalText gives the text of unscaled × 10^-scale.
-func DecimalText(unscaled *big.Int, scale int32) string {
-	const widest = 76 // of any decimal type; a wider scale is damage, and would fill memory with zeros
-	return decimal.NewFromBigInt(unscaled, -min(max(scale, -widest), widest)).String()
 }
 
 // Clean gives text as a trace holds it: valid UTF-8 with no space around it.

@@ -114,7 +114,7 @@ func (c Column) Kind() Kind {
 }
 
 // Get gives a call's cell in this column, which is not the session's.
-func (c Column) Get(call *model.Call) Cell {
+func (c *Column) Get(call *model.Call) Cell {
 	if c.field == nil {
 		return TextCell(call.Labels.Get(c.Name))
 	}

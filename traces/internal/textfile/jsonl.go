@@ -21,7 +21,7 @@ import (
 func ReadJSONLines(path string, r io.Reader, sink schema.Sink) ([]string, error) {
 	text := bufio.NewReaderSize(table.Decode(r), headSize)
 	head, err := text.Peek(headSize)
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		err = checkHead(head)
 	}
 	if err != nil {
