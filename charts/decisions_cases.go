@@ -87,6 +87,14 @@ func (r decisions) comparisons() doc.Block {
 		blocks = append(blocks, doc.Textf("%s against %s: %d fixed, %d broken, %d the same.%s", c.Run, c.Baseline, len(c.Fixed), len(c.Broken), c.Same,
 			show.If(len(t.Rows) > 0, report.Sprintf(" The chance of so uneven a split between equally good runs is %.4f.", c.P))), listing(t))
 	}
+	t := doc.NewTable(r.title(&r.DecisionRun)+" against", "Fixed", "Broken", "Same", "Chance")
+	for _, b := range r.Baselines {
+		c := b.Policy
+		t.Add(r.baselineName(b), show.Int(len(c.Fixed)), show.Int(len(c.Broken)), show.Int(c.Same), show.Number(&c.P, 4))
+	}
+	if len(t.Rows) > 0 {
+		blocks = append(blocks, t, doc.Asidef("Chance is that of so uneven a split between equally good routers. Above 0.05, these cases do not tell them apart."))
+	}
 	return doc.Section("Case by case", blocks...)
 }
 
@@ -108,12 +116,12 @@ func (r decisions) calibration() doc.Block {
 	summary := doc.NewTable("Answers of", "Answers", "Mean gap")
 	bins := doc.NewTable("Answers of", "Confidence", "Answers", "Mean confidence", "Right")
 	chart := &plot.Chart{
-		Kind: plot.Lines, Title: "Calibration", Caption: "Each mark is a tenth of the range of confidence. Below the dashed line, answers are surer than they are right. A ring stands for fewer than 10 answers.",
+		Kind: plot.Lines, Title: "Accuracy against confidence", Caption: "Each mark is a tenth of the range of confidence. Below the dashed line, answers are surer than they are right. A ring stands for fewer than 10 answers.",
 		X: plot.Axis{Title: "Mean confidence", Unit: plot.Percent, Zero: true}, Y: plot.Axis{Title: "Answers that were right", Unit: plot.Percent, Zero: true},
 	}
 	for i, c := range r.Calibration {
 		summary.Add(c.Name, show.Int(c.Answers), report.Sprintf("%.1f", 100*c.Error))
-		many, few := plot.Series{Name: c.Name, Color: plot.Nth(i), Mark: plot.Dots}, plot.Series{Color: plot.Nth(i), Mark: plot.Rings}
+		many, few := plot.Series{Name: c.Name, Color: r.color(c.Name, i), Mark: plot.Dots}, plot.Series{Color: r.color(c.Name, i), Mark: plot.Rings}
 		for _, b := range c.Bins {
 			span := report.Sprintf("%.1f to %.1f", b.From, b.To)
 			bins.Add(c.Name, span, show.Int(b.Answers), fraction(&b.Confidence), fraction(&b.Accuracy))
@@ -135,6 +143,14 @@ func (r decisions) calibration() doc.Block {
 	chart.Series = append(chart.Series, plot.Series{Color: plot.Faint, Mark: plot.Dashed, Points: []plot.Point{{}, {X: 100, Y: 100}}})
 	return doc.Section("Calibration", doc.Charts{chart}, summary,
 		doc.Asidef("The gap is between confidence and accuracy, in points, before any threshold."), doc.Fold("Calibration, in figures", bins))
+}
+
+// color gives a cascade's model the colour that it has as a baseline, and anything else the nth.
+func (r decisions) color(name string, n int) plot.Color {
+	if i := slices.IndexFunc(r.Baselines, func(b report.DecisionBaseline) bool { return b.Name == name }); i >= 0 {
+		return plot.Nth(len(r.Runs()) + i)
+	}
+	return plot.Nth(n)
 }
 
 func nonEmpty(series ...plot.Series) []plot.Series {

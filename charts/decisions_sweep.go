@@ -27,7 +27,7 @@ func (r decisions) sweep() doc.Block {
 func (r decisions) choice() doc.Paragraph {
 	s := r.Sweep
 	if s.Chosen == nil {
-		return doc.Paragraph{Tone: doc.Caution, Text: "No point was chosen; the notes say why."}
+		return doc.Paragraph{Tone: doc.Caution, Text: "No point was chosen: " + cmp.Or(show.If(s.ChosenOn == "", "there are no dev cases to choose on."), "each has too many wrong routes.")}
 	}
 	on := s.Chosen.On(s.ChosenOn)
 	text := report.Sprintf("Chosen on %s: %s, with %d of %d right.", string(s.ChosenOn), show.Settings(s.Chosen.Settings), on.Correct, on.Cases)
@@ -171,13 +171,16 @@ func (r decisions) tradeChart(split decision.Split, automatic bool) *plot.Chart 
 			t.add(&frontier, show.Settings(p.Settings), p.On(split))
 		}
 	}
+	if len(frontier.Points) == 1 {
+		frontier.Mark = plot.Dots
+	}
 	c.Series = []plot.Series{all, frontier, t.landmark("Starting policy", plot.Nth(0), plot.Diamonds, report.BriefOf(r.BySplit[split]))}
 	if r.Sweep.Chosen != nil {
 		c.Series = append(c.Series, t.landmark("Chosen on "+string(r.Sweep.ChosenOn), plot.Gain, plot.Diamonds, r.Sweep.Chosen.On(split)))
 	}
 	for i, b := range r.Baselines {
 		if t.against != report.AgainstEscalated {
-			c.Series = append(c.Series, t.landmark(r.baselineName(b), plot.Nth(1+i), plot.Rings, report.BriefOf(b.BySplit[split])))
+			c.Series = append(c.Series, t.landmark(r.baselineName(b), r.color(b.Name, i), plot.Rings, report.BriefOf(b.BySplit[split])))
 		}
 	}
 	c.Series = nonEmpty(c.Series...)
@@ -194,8 +197,8 @@ func (r decisions) costChart() *plot.Chart {
 	for _, run := range r.Runs() {
 		c.Series = append(c.Series, t.landmark(r.title(run), plot.Nth(len(c.Series)), plot.Diamonds, report.BriefOf(run.Metrics)))
 	}
-	for _, b := range r.Baselines {
-		c.Series = append(c.Series, t.landmark(r.baselineName(b), plot.Nth(len(c.Series)), plot.Rings, report.BriefOf(b.Metrics)))
+	for i, b := range r.Baselines {
+		c.Series = append(c.Series, t.landmark(r.baselineName(b), r.color(b.Name, i), plot.Rings, report.BriefOf(b.Metrics)))
 	}
 	c.Series = nonEmpty(c.Series...)
 	return c

@@ -16,6 +16,7 @@ const (
 	// MaxBatch is the largest batch size.
 	MaxBatch  = 1000
 	maxFaults = 50
+	maxUSD    = 1_000_000
 	// maxLatencyMS is a day.
 	maxLatencyMS = 86_400_000
 	// slack is what rounding to hundredths can move one option of a distribution by.
@@ -58,7 +59,7 @@ func (r *Recording) checkSetup() (routes map[string]bool, err error) {
 		return nil, errors.New("it ended before it started")
 	case r.Router != Skills:
 		return nil, nil
-	case c.Model == "" || c.QuestionSet == "":
+	case strings.TrimSpace(c.Model) == "" || strings.TrimSpace(c.QuestionSet) == "":
 		return nil, errors.New("config needs the model and the question_set that were used")
 	case c.Survivors < 1 || c.Survivors >= c.BatchSize || c.BatchSize > MaxBatch:
 		return nil, fmt.Errorf("config needs survivors of at least 1, and a batch_size above that and up to %d", MaxBatch)
@@ -122,8 +123,8 @@ func (s *Setup) checkCall(call *Call, routes map[string]bool) error {
 		return fmt.Errorf("it requested the model %.80q, but config names %.80q", call.RequestedModel, s.Config.Model)
 	case s.Router == Skills && call.Error == "" && call.Model == "":
 		return errors.New("it needs the model id that was returned")
-	case call.USD != nil && call.USD.Sign() < 0:
-		return fmt.Errorf("usd is %v, and cannot be negative", call.USD)
+	case call.USD != nil && (call.USD.Sign() < 0 || call.USD.Float() > maxUSD):
+		return fmt.Errorf("usd is %v, not an amount from 0 to %d", call.USD, maxUSD)
 	}
 	if err := cmp.Or(within("input_tokens", call.Usage.Input, model.MaxCount), within("output_tokens", call.Usage.Output, model.MaxCount),
 		within("latency_ms", call.LatencyMS, maxLatencyMS)); err != nil {

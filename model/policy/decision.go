@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -66,10 +67,12 @@ func DecisionFor(s *decision.Setup) (Decision, error) {
 		name = "skills-1.0"
 	}
 	p, err := BuiltinDecision(name)
-	before := p.Settings()
-	p.Skills.Config = s.Config
-	p.changed = Changes(before, p.Settings())
-	return p, err
+	if err != nil {
+		return p, err
+	}
+	c := s.Config
+	return p, cmp.Or(p.Set("model", c.Model), p.Set("question_set", c.QuestionSet),
+		p.Set("batch_size", fmt.Sprint(c.BatchSize)), p.Set("survivors", fmt.Sprint(c.Survivors)))
 }
 
 // ReadDecision reads a decision router's policy file, whose stem names the policy. The

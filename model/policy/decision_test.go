@@ -29,12 +29,12 @@ func TestReadDecision(t *testing.T) {
 		t.Errorf("got %+v (%v)", p, err)
 	}
 	for text, want := range map[string]string{
-		"fit: 0.5":                            "does not say which router",
-		"extends: cascad":                     `p.yaml:1: extends: unknown decision policy "cascad"; did you mean "cascade"?`,
-		"router: tiers":                       `p.yaml:1: there is no router "tiers"`,
-		"router: cascade\ntest_set: fresh\nfirst: a":           `key "second" is not set`,
-		"extends: cascade\nfit: 0.5":          `p.yaml:2: unknown policy key "fit"`,
-		"extends: cascade\nrouter: questions": `p.yaml:2: router: unknown value "questions"`,
+		"fit: 0.5":        "does not say which router",
+		"extends: cascad": `p.yaml:1: extends: unknown decision policy "cascad"; did you mean "cascade"?`,
+		"router: tiers":   `p.yaml:1: there is no router "tiers"`,
+		"router: cascade\ntest_set: fresh\nfirst: a": `key "second" is not set`,
+		"extends: cascade\nfit: 0.5":                 `p.yaml:2: unknown policy key "fit"`,
+		"extends: cascade\nrouter: questions":        `p.yaml:2: router: unknown value "questions"`,
 	} {
 		if _, err := policy.ReadDecision(strings.NewReader(text), "p.yaml"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

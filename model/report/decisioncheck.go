@@ -12,6 +12,9 @@ import (
 	"github.com/replay/replay/model/policy"
 )
 
+// mostFaults is the number that are named for one run. A changed threshold can make one of every case.
+const mostFaults = 50
+
 // check replays the record from its own snapshots, and sets what it states against that.
 func (d *Decisions) check(f *faults) {
 	equal(f, "dataset_sha256", d.DatasetSHA256, Digest(d.Dataset))
@@ -20,11 +23,17 @@ func (d *Decisions) check(f *faults) {
 	for i, run := range d.Runs() {
 		var found faults
 		rec, p, ok := run.inputs(&found, d.Dataset)
+		equal(&found, "policy_sha256", run.PolicySHA256, Digest(run.Policy.Keys))
+		equal(&found, "catalogue_sha256", run.CatalogueSHA256, Digest(run.Recording.Catalogue))
+		equal(&found, "prices_sha256", run.PricesSHA256, Digest(run.Prices))
 		if ok {
 			ok = run.checkAgainst(&found, rec, p, again.Runs()[i])
 		}
 		if ok && i == 0 && d.Sweep != nil {
 			d.Sweep.check(&found, rec, p, run)
+		}
+		if len(found) > mostFaults {
+			found = append(found[:mostFaults], fmt.Sprintf("%d more faults", len(found)-mostFaults))
 		}
 		for _, fault := range found {
 			if len(d.Others) > 0 {
@@ -58,11 +67,6 @@ func (r *DecisionRun) inputs(f *faults, dataset []decision.Item) (*decision.Reco
 		if err := p.Set(s.Key, r.Policy.Keys[s.Key]); err != nil {
 			f.add("policy: %v", err)
 		}
-	}
-	if len(*f) > 0 {
-		// No replay will come to check these, and they may well be the cause.
-		equal(f, "catalogue_sha256", r.CatalogueSHA256, Digest(rec.Catalogue))
-		equal(f, "policy_sha256", r.PolicySHA256, Digest(r.Policy.Keys))
 	}
 	return rec, p, len(*f) == 0
 }

@@ -63,6 +63,10 @@ type DecisionRun struct {
 	Prices   decision.Tariff `json:"prices"`
 	PricesAt string          `json:"prices_at"`
 	Cases    []DecidedCase   `json:"cases"` // in the order of the dataset
+
+	PolicySHA256    string `json:"policy_sha256"`
+	CatalogueSHA256 string `json:"catalogue_sha256"`
+	PricesSHA256    string `json:"prices_sha256"`
 }
 
 // A DecisionSummary is what follows from a run's cases.
@@ -76,10 +80,6 @@ type DecisionSummary struct {
 	Calibration []decision.Calibration              `json:"calibration"`
 	FailedGates []string                            `json:"failed_gates"` // ids of cases
 	Models      []string                            `json:"models"`       // the ids that were returned
-
-	PolicySHA256    string `json:"policy_sha256"`
-	CatalogueSHA256 string `json:"catalogue_sha256"`
-	PricesSHA256    string `json:"prices_sha256"`
 }
 
 // A DecisionBaseline is a simpler gate on the same cases.
@@ -87,6 +87,7 @@ type DecisionBaseline struct {
 	Name    string                              `json:"name"`
 	Metrics decision.Metrics                    `json:"metrics"`
 	BySplit map[decision.Split]decision.Metrics `json:"by_split"`
+	Policy  decision.Change                     `json:"policy"` // what the run's policy fixes and breaks
 }
 
 // A DecidedCase is an outcome, with all the calls that were recorded for it.
@@ -105,9 +106,9 @@ func NewDecisionRun(rec *decision.Recording, p policy.Decision, prices decision.
 		return DecisionRun{}, err
 	}
 	r := DecisionRun{Policy: Policy{Name: p.Name, Keys: policy.Map(p.Settings()), Changed: p.Changed()}, Recording: rec.Setup, Prices: prices}
+	r.PolicySHA256, r.CatalogueSHA256, r.PricesSHA256 = Digest(r.Policy.Keys), Digest(rec.Catalogue), Digest(prices)
 	r.DecisionSummary = DecisionSummary{
 		Metrics: decision.Measure(outcomes), BySplit: bySplit(outcomes), Calibration: rec.Calibrate(), FailedGates: []string{},
-		PolicySHA256: Digest(r.Policy.Keys), CatalogueSHA256: Digest(rec.Catalogue), PricesSHA256: Digest(prices),
 	}
 	if groups := decision.MeasureBy(outcomes, func(i *decision.Item) string { return i.Category }); rec.Router == decision.Questions {
 		r.ByBranch = groups
@@ -115,11 +116,11 @@ func NewDecisionRun(rec *decision.Recording, p policy.Decision, prices decision.
 		r.ByCategory = groups
 	}
 	for _, b := range rec.Baselines() {
-		outcomes, err := rec.Replay(b.Gate, prices)
+		base, err := rec.Replay(b.Gate, prices)
 		if err != nil {
 			return r, err
 		}
-		r.Baselines = append(r.Baselines, DecisionBaseline{b.Name, decision.Measure(outcomes), bySplit(outcomes)})
+		r.Baselines = append(r.Baselines, DecisionBaseline{b.Name, decision.Measure(base), bySplit(base), decision.Compare(base, outcomes)})
 	}
 	models := map[string]bool{}
 	for i, c := range rec.Cases {

@@ -152,7 +152,7 @@ func TestMalformedFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{ownFile, `752`, `-1`, "case greeting: call 1: input_tokens is -1"},
 		{ownFile, `752`, `7.5`, "usage/input_tokens (id greeting)"},
 		{ownFile, `5000`, `-1`, "case vague: latency_ms is -1"},
-		{ownFile, `"latency_ms": 400`, `"usd": "-1"`, "cannot be negative"},
+		{ownFile, `"latency_ms": 400`, `"usd": "-1"`, "usd is -1, not an amount"},
 		{ownFile, `[{"error": "timeout"}]`, `[]`, "case vague: it has no calls"},
 		{ownFile, `"requested_model": "jev-1.13.0"`, `"requested_model": "jev-2"`, `it requested the model "jev-2"`},
 		{ownFile, `"model": "jev-1.13.0", "latency_ms"`, `"latency_ms"`, "the model id that was returned"},
