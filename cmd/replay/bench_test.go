@@ -1,0 +1,146 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces"
+)
+
+// BenchmarkSideBySide measures bin/replay against DuckDB and ccusage, as whole processes, and
+// fails if a ratio is past its limit. "make bench" runs it.
+func BenchmarkSideBySide(b *testing.B) {
+	const copies = 207 // of the real sessions, for ten million calls
+	data, dir := os.Getenv("REPLAY_DATA"), b.TempDir()
+	if data == "" {
+		b.Fatal("set REPLAY_DATA to the folder of real data")
+	}
+	large, small := repeatSessions(b, data, dir, copies), repeatSessions(b, data, dir, copies/10)
+	query, err := os.ReadFile(filepath.Join(data, "baseline.sql"))
+	must(b, err)
+	grid := []string{"--vary=remaining_turns=1:10:1", "--vary=upgrade_threshold=0.5:0.95:0.05", "--vary=lock_after_turns=2:20:2"}
+	home := padLogs(b, data, dir)
+
+	got := measure(b, map[string][]string{
+		"duckdb":   {"duckdb", "-c", fmt.Sprintf("SET VARIABLE traces = '%s/*.parquet';\n%s", large, query)},
+		"main":     {"GOMAXPROCS=2", binary, large},
+		"one core": {"GOMAXPROCS=1", binary, large},
+		"a tenth":  {"GOMAXPROCS=2", binary, small},
+		"sweep":    slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, grid),
+		"ccusage":  {"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home + "/.claude", "CODEX_HOME=" + home + "/.codex", "XDG_CONFIG_HOME=" + home, "ccusage", "daily", "--offline", "--json"},
+		"import":   {"sh", "-c", `rm -rf "$1" && exec "$0" import -o "$@"`, binary, filepath.Join(dir, "imported"), home + "/.claude", home + "/.codex"},
+	})
+	atMost := func(what string, value, limit float64) {
+		if fmt.Printf("%-56s %7.3f  (limit %.3f)\n", what, value, limit); value > limit {
+			b.Fail()
+		}
+	}
+	atMost("main job's CPU over DuckDB's", got["main"].cpu/got["duckdb"].cpu, 1)
+	atMost("CPU of 100 sweep points over DuckDB's", got["sweep"].cpu/10/got["duckdb"].cpu, 2)
+	atMost("import's CPU over ccusage's", got["import"].cpu/got["ccusage"].cpu, 1)
+	atMost("import's memory over ccusage's", got["import"].megabytes/got["ccusage"].megabytes, 1)
+	atMost("wall time on two cores over that on one", got["main"].wall/got["one core"].wall, 1/1.7)
+	atMost("CPU a call on all the calls over that on a tenth", got["main"].cpu/copies/(got["a tenth"].cpu/(copies/10)), 1.1)
+	atMost("peak memory of main job and sweep, in MB", max(got["main"].megabytes, got["sweep"].megabytes), 500)
+}
+
+const binary = "../../bin/replay"
+
+func must(b *testing.B, err error) {
+	if b.Helper(); err != nil {
+		b.Fatal(err)
+	}
+}
+
+type reading struct{ cpu, wall, megabytes float64 }
+
+// measure runs the commands by turns, so that a busy spell slows all alike, and keeps each
+// one's least times and greatest memory. A command is a line for env(1).
+func measure(b *testing.B, commands map[string][]string) map[string]reading {
+	const rounds = 3
+	best := map[string]reading{}
+	for round := range rounds {
+		for name, line := range commands {
+			u := runOnce(b, line)
+			if was := best[name]; round > 0 {
+				u = reading{min(was.cpu, u.cpu), min(was.wall, u.wall), max(was.megabytes, u.megabytes)}
+			}
+			best[name] = u
+		}
+	}
+	for name, u := range best {
+		fmt.Printf("%-9s %6.2f s of CPU, %6.2f s of wall time, %5.0f MB\n", name, u.cpu, u.wall, u.megabytes)
+	}
+	return best
+}
+
+// runOnce asks GNU time, since the kernel would count this process's memory as its child's.
+func runOnce(b *testing.B, line []string) (r reading) {
+	out, err := exec.CommandContext(b.Context(), "time", slices.Concat([]string{"-f", "\n%U %S %e %M", "env"}, line)...).CombinedOutput()
+	if err != nil {
+		b.Fatalf("%v: %v\n%s", line, err, out)
+	}
+	var system float64
+	_, err = fmt.Sscan(string(out[bytes.LastIndexByte(out[:len(out)-1], '\n'):]), &r.cpu, &system, &r.wall, &r.megabytes)
+	must(b, err)
+	return reading{r.cpu + system, r.wall, r.megabytes / 1024}
+}
+
+// repeated yields a source's sessions many times, under new ids.
+type repeated struct {
+	model.Source
+	copies int
+}
+
+func (r repeated) Each(ctx context.Context, workers int, visit func(int, *model.Session) error) error {
+	return r.Source.Each(ctx, workers, func(worker int, s *model.Session) error {
+		for i := range r.copies {
+			if err := visit(worker, &model.Session{ID: fmt.Sprint(s.ID, "-", i), Calls: s.Calls}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// repeatSessions imports so many copies of the real sessions, and gives their folder.
+func repeatSessions(b *testing.B, data, dir string, copies int) string {
+	set, err := traces.Open(b.Context(), []string{filepath.Join(data, "calls.csv.gz")}, traces.Options{})
+	must(b, err)
+	defer set.Close()
+	folder := filepath.Join(dir, fmt.Sprint(copies))
+	must(b, writeFile(folder+".parquet", func(w io.Writer) error { return traces.Write(b.Context(), w, repeated{set, copies}) }))
+	u := runOnce(b, []string{binary, "import", "-o", folder, folder + ".parquet"})
+	fmt.Printf("importing %d copies took %.1f s of CPU and %.0f MB\n", copies, u.cpu, u.megabytes)
+	return folder
+}
+
+// padLogs copies the real logs into a home folder, with text added to every line to make
+// about 10 KB a call, as logs have before their text is removed.
+func padLogs(b *testing.B, data, dir string) (home string) {
+	home = filepath.Join(dir, "home")
+	padding := []byte(`,"text":"` + string(bytes.Repeat([]byte(`The quick \"brown\" fox ran.\n\t`), 35)) + `"}` + "\n")
+	for from, to := range map[string]string{"claude": ".claude", "codex": ".codex"} {
+		root := filepath.Join(data, "logs", from)
+		must(b, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			text, err := os.ReadFile(path)
+			must(b, err)
+			target := filepath.Join(home, to, path[len(root):])
+			must(b, os.MkdirAll(filepath.Dir(target), 0o777))
+			return os.WriteFile(target, bytes.ReplaceAll(text, []byte("}\n"), padding), 0o666)
+		}))
+	}
+	return home
+}
