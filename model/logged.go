@@ -61,6 +61,6 @@ func (d *LoggedDecision) GateReason() string {
 	return d.Reason
 }
 
-// A call whose label InferredLabel is "true" has a Signal whose tier is a guess.
-// See LoggedDecision.
+// InferredLabel is "true" on a call whose Signal has a tier that is a guess. See
+// LoggedDecision.
 const InferredLabel = "jev_inferred"

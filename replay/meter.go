@@ -125,9 +125,11 @@ func (w *walker) detail(s stride, v *service, c *cell, switched bool) {
 
 func (w *walker) noteSwitch(s stride) {
 	sums := w.meter.sums
-	if s.Kind == model.Retry {
+	switch {
+	case s.newTurn:
+	case s.Kind == model.Retry:
 		sums.Count[changesOnRetry]++
-	} else if !s.newTurn {
+	default:
 		sums.Count[changesInToolLoop]++
 	}
 	w.endDescent()

@@ -127,8 +127,7 @@ func TestTheGateNeverChangesModelInsideATurn(t *testing.T) {
 				before = item
 			}
 		})
-		// A random turn may open with a retry, on which a change is then no fault.
-		if z := totals.Arm(0).MustBeZero; z != (report.MustBeZero{ChangesOnRetry: z.ChangesOnRetry}) {
+		if z := totals.Arm(0).MustBeZero; z != (report.MustBeZero{}) {
 			tr.Fatalf("must be zero: %+v", z)
 		}
 	})

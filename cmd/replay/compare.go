@@ -61,7 +61,7 @@ func percentFlag(c *cli.Context, name string) (*float64, error) {
 		return nil, nil
 	}
 	percent, err := strconv.ParseFloat(strings.TrimSuffix(c.String(name), "%"), 64)
-	if err != nil || !(percent >= 0 && percent <= 100) {
+	if within := percent >= 0 && percent <= 100; err != nil || !within {
 		return nil, fmt.Errorf("--%s %s: write a percentage from 0 to 100, such as 5%%", name, c.String(name))
 	}
 	return &percent, nil

@@ -153,7 +153,7 @@ func (o *output) save(record report.Record) error {
 			return err
 		}
 	}
-	if err := o.c.Context.Err(); err != nil {
+	if err := o.c.Err(); err != nil {
 		return err
 	}
 	for _, d := range o.drafts {

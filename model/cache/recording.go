@@ -53,7 +53,7 @@ type Call struct {
 }
 
 // Steady reports whether every arm that keeps its key reads what was recorded.
-func (c *Call) Steady() bool { return !(c.first || c.changed || c.edited || c.reaged) }
+func (c *Call) Steady() bool { return !c.first && !c.changed && !c.edited && !c.reaged }
 
 // Shape turns a call's recorded tokens, in any model's count, into those of an
 // arm that reads what was recorded.

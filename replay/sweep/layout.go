@@ -169,7 +169,7 @@ func (l *layout) withAllKeys(err error, key string) error {
 	if !ok || unknown.Name != key {
 		return err
 	}
-	valid := append(unknown.Valid, pricePrefix+"MODEL")
+	valid := append(slices.Clip(unknown.Valid), pricePrefix+"MODEL")
 	for _, s := range l.Assumptions.Settings() {
 		valid = append(valid, s.Key)
 	}

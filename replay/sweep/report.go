@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
@@ -38,7 +39,7 @@ func (j *job) report() (*report.Sweep, error) {
 			n.Add("inert-key", "%s changed no decision and no cost on these traces.%s", a.Key, whyInert(a.Key, &s.Traces))
 		}
 	}
-	s.Notes = append(n, j.totals.Notes(j.points[0].arm)...)
+	s.Notes = slices.Concat(n, j.totals.Notes(j.points[0].arm))
 	return s, nil
 }
 

@@ -11,9 +11,12 @@ import (
 	"github.com/replay/replay/model/policy"
 )
 
-// Three models with one tokenizer and round rates. In USD per million tokens, as input,
-// read, write and output: 5, 0.5, 6.25, 25; then 3, 0.3, 3.75, 15; then 1, 0.1, 1.25, 5.
-const Opus, Sonnet, Haiku = "claude-opus-4-6", "claude-sonnet-4-6", "claude-haiku-4-5"
+// Three models with one tokenizer and round rates: input, read, write and output.
+const (
+	Opus   = "claude-opus-4-6"   // 5, 0.5, 6.25, 25
+	Sonnet = "claude-sonnet-4-6" // 3, 0.3, 3.75, 15
+	Haiku  = "claude-haiku-4-5"  // 1, 0.1, 1.25, 5
+)
 
 // Start is when a session made by Session begins.
 var Start = model.TimeOf(time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC))
