@@ -5,6 +5,7 @@ import (
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -39,8 +40,10 @@ func wrongValue(e *json.SemanticError) string {
 	switch {
 	case errors.Is(e.Err, json.ErrUnknownName):
 		return "no such key is known"
-	case e.Err != nil && e.JSONKind == '0' && len(e.JSONValue) > 0:
-		return fmt.Sprintf("%.40s is not a finite number of the kind that stands here", e.JSONValue)
+	case errors.Is(e.Err, strconv.ErrRange):
+		return fmt.Sprintf("%.40s is too large to be taken as a finite number", e.JSONValue)
+	case errors.Is(e.Err, strconv.ErrSyntax):
+		return fmt.Sprintf("%.40s is not a whole number in plain digits", e.JSONValue)
 	case e.Err != nil:
 		return fmt.Sprintf("%.200s", e.Err)
 	}

@@ -1,6 +1,7 @@
 package decisions_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,9 @@ func arms(settings string, files ...recording.File) (all []decisions.Arm) {
 	return all
 }
 
-func toyCascade() []decisions.Arm { return arms("first=small second=large", fixture("docs/answers.csv")) }
+func toyCascade() []decisions.Arm {
+	return arms("first=small second=large", fixture("docs/answers.csv"))
+}
 
 func grid(specs ...string) policy.Grid { return must(policy.ParseGrid(specs)) }
 
@@ -130,6 +133,24 @@ func TestAnUnknownCostIsNeverTheCheapestPoint(t *testing.T) {
 	}
 	s := run(t, a, decisions.Options{Grid: grid("min_confidence=0.6,0.9")}).Sweep
 	expect(t, "sweep", "escalated true false", s.Against, s.Points[0].Frontier, s.Points[1].Frontier)
+}
+
+func TestSlipsInTheInputAreNoted(t *testing.T) {
+	table := func(rows string) recording.File {
+		return recording.File{Data: []byte("id,label,model,pred,confidence,cost_usd\n" + rows)}
+	}
+	rubricless := fixture("docs/report2.json")
+	rubricless.Data = bytes.Replace(rubricless.Data, []byte(`"rubric"`), []byte(`"remark"`), 1)
+	mixed := arms("", fixture("formats/recording-v1.json"))
+	mixed[0].Recording.Cases[0].Calls[0].Model = "jev-1.14.0"
+	for code, a := range map[string][]decisions.Arm{
+		"unknown-prediction": arms("first=m second=m", table("a,bug,m,BUG,1,0.1")),
+		"no-cost":            arms("first=m second=m", table("a,bug,m,bug,1,")),
+		"no-rubric":          arms("", fixture("docs/cases.json"), rubricless),
+		"mixed-models":       mixed,
+	} {
+		expect(t, code, "true false", noted(run(t, a, decisions.Options{}), code), noted(run(t, toyCascade(), decisions.Options{}), code))
+	}
 }
 
 func TestEachPointEqualsASingleRun(t *testing.T) {

@@ -1,6 +1,7 @@
 package decisions
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/replay/replay/model/decision"
@@ -29,6 +30,9 @@ func caveats(d *report.Decisions) report.Notes {
 		if m.USD == nil && m.KnownUSD.Sign() > 0 {
 			notes.Add("unknown-cost", "%s: some calls have no cost and no priced token counts, so the known cost is a lower bound.", run.Name)
 		}
+		if run.Recording.Router == decision.Cascade {
+			cascadeCaveats(run, d.Dataset, &notes)
+		}
 		if run.Recording.Router != decision.Cascade && len(run.Models) > 1 {
 			notes.Warn("mixed-models", "%s: its answers came from more than one model (%.200s), so thresholds that suit some may not suit the rest.", run.Name, strings.Join(run.Models, ", "))
 		}
@@ -37,6 +41,32 @@ func caveats(d *report.Decisions) report.Notes {
 		}
 	}
 	return notes
+}
+
+// cascadeCaveats points at what a table with a slip in it would otherwise pass off as a result.
+func cascadeCaveats(run *report.DecisionRun, dataset []decision.Item, notes *report.Notes) {
+	if m := run.Metrics; m.USD == nil && m.KnownUSD.Sign() == 0 && m.KnownInputTokens == 0 {
+		notes.Add("no-cost", "%s: the cost is UNKNOWN. A table gives it in the column cost_usd, or in input_tokens and output_tokens.", run.Name)
+	}
+	labels := map[string]bool{"": true}
+	for _, item := range dataset {
+		for _, label := range item.Labels {
+			labels[label] = true
+		}
+	}
+	var strangers int
+	var example string
+	for _, c := range run.Cases {
+		for _, call := range c.Calls {
+			if pred := call.Answers[decision.AskRoute].Choice; !labels[pred] {
+				strangers++
+				example = cmp.Or(example, report.Sprintf("%.80q in case %.80s", pred, c.ID))
+			}
+		}
+	}
+	if strangers > 0 {
+		notes.Warn("unknown-prediction", "%s: some predictions (%d) are the label of no case, such as %s. They count as wrong, so check their spelling.", run.Name, strangers, example)
+	}
 }
 
 func unansweredRubrics(run *report.DecisionRun) int64 {

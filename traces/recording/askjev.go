@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -52,19 +53,24 @@ func readCases(cases *source, others []source) (*askjevDataset, error) {
 	if err := unmarshal(cases.Data, &doc); err != nil {
 		return nil, fmt.Errorf("%s: %w", cases.Name, err)
 	}
-	d := &askjevDataset{file: cases.Name, version: scalar(doc.Version)}
+	d := &askjevDataset{file: cases.Name, version: versionOf(doc.Version)}
 	// Cases with a failed call are checked for all but their answers, which puts the
 	// blame for a bad label on this file and not on a report.
 	unanswered := decision.Recording{Setup: decision.Setup{Router: decision.Questions}}
 	for _, c := range doc.Cases {
 		d.items = append(d.items, c.item())
-		unanswered.Cases = append(unanswered.Cases, decision.Case{Item: c.item(), Calls: []decision.Call{{Error: "not asked"}}})
+		// Beside accept, the expected kind is no label, yet it decides whether a rubric counts.
+		item := c.item()
+		item.Labels = append(item.Labels, cmp.Or(c.Expect.Kind, item.Labels[0]))
+		unanswered.Cases = append(unanswered.Cases, decision.Case{Item: item, Calls: []decision.Call{{Error: "not asked"}}})
 	}
 	if err := firstFault(&unanswered); err != nil {
 		return nil, fmt.Errorf("%s: %w", cases.Name, err)
 	}
 	return d, nil
 }
+
+func versionOf(v jsontext.Value) string { return strings.TrimSuffix(scalar(v), ".0") }
 
 func (c askjevCase) item() decision.Item {
 	item := decision.Item{ID: c.ID, Request: c.Question, Options: c.Options, Category: c.Branch, Split: cmp.Or(c.Split, decision.Test), Gate: c.Gate}
@@ -108,7 +114,7 @@ func (d *askjevDataset) readReport(data []byte) (*decision.Recording, error) {
 		return nil, err
 	}
 	summary := doc.Summary
-	if version := scalar(summary.DatasetVersion); version != "" && d.version != "" && version != d.version {
+	if version := versionOf(summary.DatasetVersion); version != "" && d.version != "" && version != d.version {
 		return nil, fmt.Errorf("it was made from version %.40s of the cases, and %s is version %.40s; give the cases that it was made from", version, d.file, d.version)
 	}
 	ran, err := table.ParseTime(summary.RanAt)

@@ -1,8 +1,8 @@
 // Package recording reads the recorded answers of decision routers: its own JSON form, flat
 // tables in CSV or Parquet, and askjev's cases and reports.
 //
-// A file is known by its content, not its name. A recording is whole or it is refused: a
-// case that was passed over would change every rate in silence.
+// A recording is whole or it is refused: a case that was passed over would change every
+// rate in silence.
 package recording
 
 import (
@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -104,7 +106,7 @@ func open(f File) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	if start := bytes.TrimSpace(text); !bytes.HasPrefix(start, []byte("{")) && !(bytes.HasPrefix(start, []byte("[")) && jsontext.Value(start).IsValid()) {
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && !strings.EqualFold(filepath.Ext(f.Name), ".json") {
 		return source{f, textTable}, nil
 	}
 	f.Data = text

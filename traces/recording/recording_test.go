@@ -133,7 +133,7 @@ func TestMalformedFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{ownFile, `"gate": true`, `"gate": "yes"`, "cases/0/gate (id lost-commit): text cannot stand here"},
 		{ownFile, `"gate": true`, `"gate": true, "gate": false`, "duplicate"},
 		{ownFile, `0.31`, `NaN`, "cases/1/calls/0/answers/need/noul (id greeting): not a finite number"},
-		{ownFile, `0.31`, `1e999`, "(id greeting): 1e999 is not a finite number"},
+		{ownFile, `0.31`, `1e999`, "(id greeting): 1e999 is too large"},
 		{ownFile, `0.31`, `1.01`, `case greeting: call 1: answer "need": noul is 1.01, not a finite number from 0 to 1`},
 		{ownFile, `0.31`, `null`, `case greeting: call 1: answer "need": its type is noul, but it has no "noul"`},
 		{ownFile, `"noul", "noul": 0.31`, `"bool", "noul": 0.31`, `unknown type "bool"`},
@@ -150,7 +150,7 @@ func TestMalformedFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{ownFile, `"id": "vague", `, ``, "case 3 has no id"},
 		{ownFile, `"dev"`, `"train"`, `unknown split "train"`},
 		{ownFile, `752`, `-1`, "case greeting: call 1: input_tokens is -1"},
-		{ownFile, `752`, `7.5`, "usage/input_tokens (id greeting)"},
+		{ownFile, `752`, `7.5`, "usage/input_tokens (id greeting): 7.5 is not a whole number"},
 		{ownFile, `5000`, `-1`, "case vague: latency_ms is -1"},
 		{ownFile, `"latency_ms": 400`, `"usd": "-1"`, "usd is -1, not an amount"},
 		{ownFile, `[{"error": "timeout"}]`, `[]`, "case vague: it has no calls"},
@@ -171,6 +171,7 @@ func TestMalformedFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{answersFile, "pred,", "prediction,", `missing column pred (is it "prediction"?)`},
 
 		{casesFile, `"kind": "noul"`, `"kind": "nul"`, `cases.json: case paid: label: unknown kind "nul"`},
+		{casesFile, `"expect": {"kind": "score", `, `"expect": {"kind": "Score", `, `case harm: label: unknown kind "Score"`},
 		{casesFile, `"version": 1`, `"version": 2`, "report1.json: it was made from version 1 of the cases"},
 		{reportFile, `"id": "heat"`, `"id": "paid"`, "case paid: it has two predictions"},
 		{reportFile, `"id": "heat"`, `"id": "cold"`, "case heat of cases.json has no prediction"},
@@ -192,19 +193,28 @@ func TestMalformedFilesAreRefusedWithTheirPlace(t *testing.T) {
 func TestFilesThatAreNoRecording(t *testing.T) {
 	text := func(data string) recording.File { return recording.File{Name: "f", Data: []byte(data)} }
 	for want, files := range map[string][]recording.File{
-		"give cases.json too":          {fixture(t, reportFile)},
-		"give one of askjev's reports": {fixture(t, casesFile)},
-		"both askjev's cases":          {fixture(t, casesFile), fixture(t, casesFile), fixture(t, reportFile)},
-		"it is a report":               {text(`{"format": 1, "kind": "run", "sha256": "0"}`)},
-		"it is no recording":           {text(`{}`)},
-		"a list cannot stand here":     {text(`[1]`)},
-		"the file is empty":            {text("")},
-		"there are no cases":           {text("id,label,model,pred,confidence\n")},
-		"Parquet file is damaged":      {text("PAR1")},
-		"max depth":                    {text(strings.Repeat(`{"a":`, 20_000))},
+		"give cases.json too":            {fixture(t, reportFile)},
+		"give one of askjev's reports":   {fixture(t, casesFile)},
+		"both askjev's cases":            {fixture(t, casesFile), fixture(t, casesFile), fixture(t, reportFile)},
+		"it is a report":                 {text(`{"format": 1, "kind": "run", "sha256": "0"}`)},
+		"it is no recording":             {text(`{}`)},
+		"a list cannot stand here":       {{Name: "f.json", Data: []byte(`[1]`)}},
+		"f.json: line 1: not valid JSON": {{Name: "f.json", Data: []byte("// mine\n{}")}},
+		"the file is empty":              {text("")},
+		"there are no cases":             {text("id,label,model,pred,confidence\n")},
+		"Parquet file is damaged":        {text("PAR1")},
+		"max depth":                      {text(strings.Repeat(`{"a":`, 20_000))},
 	} {
 		if _, err := recording.Read(files...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.300v, want %s", err, want)
 		}
+	}
+}
+
+func TestTheManualsExampleReads(t *testing.T) {
+	_, example, _ := bytes.Cut(fixture(t, "../docs/recordings.md").Data, []byte("```json"))
+	example, _, _ = bytes.Cut(example, []byte("```"))
+	if rec := read(t, recording.File{Name: "example.json", Data: example}); rec.Cases[0].ID != "lost-commit" {
+		t.Errorf("got %+v", rec)
 	}
 }
