@@ -138,6 +138,9 @@ func (e explanation) chart() *plot.Chart {
 	}
 	for _, arm := range e.Arms {
 		s := plot.Series{Name: e.name(arm.Name), Color: e.color(arm.Name)}
+		if e.index(arm.Name) < 0 {
+			s.Mark = plot.Dashed // so that a policy which keeps to the baseline shows through
+		}
 		var total model.USD
 		for i := range e.Turns {
 			if a := served(&e.Turns[i], arm.Name); a != nil {

@@ -1,6 +1,8 @@
 package charts
 
 import (
+	"slices"
+
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/plot"
 	"github.com/replay/replay/charts/internal/show"
@@ -13,6 +15,7 @@ func paybackPage(p *report.Payback) *doc.Document {
 	t := doc.NewTable("Calls", "Stay", "Same tokens, repriced", "Switch", "Saving", "")
 	saving := plot.Series{Name: "Saving", Color: plot.Nth(0)}
 	claimed := plot.Series{Name: "What repricing the same tokens claims", Color: plot.Faint, Mark: plot.Dashed}
+	repaid := plot.Series{Name: "Repaid", Color: plot.Gain, Mark: plot.Diamonds}
 	for _, row := range p.Rows {
 		saved, naive := row.Stay.Sub(row.Switch), row.Stay.Sub(row.SameTokens)
 		repays, calls := p.RepaidOnCall != nil && row.Calls == *p.RepaidOnCall, show.Count(row.Calls, "call")
@@ -20,6 +23,9 @@ func paybackPage(p *report.Payback) *doc.Document {
 		t.Add(show.Int(row.Calls), turnMoney.USD(row.Stay), turnMoney.USD(row.SameTokens), turnMoney.USD(row.Switch), turnMoney.USD(saved),
 			show.If(repays, "repaid")).Strong = repays
 		saving.Points = append(saving.Points, plot.Point{X: float64(row.Calls), Y: saved.Float(), Tip: "After " + calls + ": " + turnMoney.USD(saved)})
+		if repays {
+			repaid.Points = slices.Clone(saving.Points[len(saving.Points)-1:])
+		}
 		claimed.Points = append(claimed.Points, plot.Point{X: float64(row.Calls), Y: naive.Float(), Tip: "Claimed after " + calls + ": " + turnMoney.USD(naive)})
 	}
 
@@ -36,7 +42,7 @@ func paybackPage(p *report.Payback) *doc.Document {
 		doc.Asidef("Each further call adds %d tokens and emits %d, at %s, writing at the %s lifetime.%s", p.Growth, p.Output, pricesOf(p.PricesAt.String()), lifetime,
 			show.If(p.SharedPrefix > 0, report.Sprintf(" %d tokens are warm on both models.", p.SharedPrefix))),
 		doc.Charts{{
-			Kind: plot.Lines, Title: "Saving of switching over staying", Series: []plot.Series{saving, claimed},
+			Kind: plot.Lines, Title: "Saving of switching over staying", Series: []plot.Series{saving, claimed, repaid},
 			X: plot.Axis{Title: "Calls after the switch", Unit: plot.Whole}, Y: plot.Axis{Title: "Saving so far (USD)", Unit: plot.Dollars, Zero: true},
 		}},
 		t,

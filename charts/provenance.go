@@ -25,16 +25,20 @@ func scope(t *report.Traces, p *report.Provenance) doc.Paragraph {
 // caveat says, next to a verdict, what the verdict cannot show. The risk to quality comes first.
 func caveat(t *report.Traces, notes []report.Note, money show.Money, risk string) doc.Paragraph {
 	var warnings int
+	var doubts string
 	for _, note := range notes {
 		if note.Warning {
 			warnings++
+		}
+		if note.Code == "few-sessions" || note.Code == "within-simulator-error" {
+			doubts += " " + note.Text
 		}
 	}
 	s := t.Signals
 	return doc.Paragraph{Tone: doc.Caution, Text: risk +
 		show.If(s.Estimated > 0, " Signals are estimated from hindsight on "+show.Share(s.Estimated, s.Recorded+s.Estimated+s.Missing)+" of turns.") +
 		show.If(t.SyntheticSessions > 0, report.Sprintf(" %d of %d sessions are synthetic.", t.SyntheticSessions, t.Sessions)) +
-		show.If(t.UnroutedUSD.Sign() > 0, " No arm routes "+money.USD(t.UnroutedUSD)+" of the bill.") +
+		show.If(t.UnroutedUSD.Sign() > 0, " No arm routes "+money.USD(t.UnroutedUSD)+" of the bill.") + doubts +
 		show.If(warnings > 0, " The notes hold "+show.Count(warnings, "warning")+".")}
 }
 

@@ -2,6 +2,7 @@ package charts
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -90,20 +91,23 @@ var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.De
 // headline gives the subject's result against each baseline. It is good or bad news
 // only if all agree.
 func (r run) headline() doc.Headline {
-	var clauses []string
+	var settled, unclear []string
 	var tone doc.Tone
 	for _, c := range r.Comparisons {
 		if c.Arm != r.Subject {
 			continue
 		}
-		if len(clauses) == 0 {
-			tone = resultTones[c.Result]
-		} else if tone != resultTones[c.Result] {
+		if tone = cmp.Or(tone, resultTones[c.Result]); tone != resultTones[c.Result] {
 			tone = doc.Caution
 		}
-		clauses = append(clauses, clause(&c, r.name(c.Baseline)))
+		// What is unclear goes last, where its "not" cannot be read into the rest.
+		if text := clause(&c, r.name(c.Baseline)); c.Result == report.Inconclusive {
+			unclear = append(unclear, text)
+		} else {
+			settled = append(settled, text)
+		}
 	}
-	return doc.Headline{Text: r.name(r.Subject) + " is " + cmp.Or(show.List(clauses), "compared with nothing") + ".", Tone: tone}
+	return doc.Headline{Text: r.name(r.Subject) + " is " + cmp.Or(show.List(append(settled, unclear...)), "compared with nothing") + ".", Tone: tone}
 }
 
 func clause(c *report.Comparison, baseline string) string {
@@ -113,15 +117,17 @@ func clause(c *report.Comparison, baseline string) string {
 	case c.SavingUSD.Sign() == 0:
 		return "equal in cost to " + baseline
 	}
-	size := show.Percent(new(max(*c.SavingPct, -*c.SavingPct)))
-	if c.Result != report.Inconclusive {
-		return size + " " + string(c.Result) + " than " + baseline
+	size, than, amount := show.Percent(new(math.Abs(*c.SavingPct))), " cheaper than ", " less"
+	if *c.SavingPct == 0 {
+		size = "under 0.01%"
 	}
-	direction := report.Cheaper
 	if c.SavingUSD.Sign() < 0 {
-		direction = report.Dearer
+		than, amount = " dearer than ", " more"
 	}
-	return "not clearly " + string(direction) + " than " + baseline + " (" + show.Saved(c.SavingPct) + " here)"
+	if c.Result == report.Inconclusive {
+		return "not clearly" + than + baseline + " (" + size + amount + " here)"
+	}
+	return size + than + baseline
 }
 
 func (r run) caveat() doc.Paragraph {

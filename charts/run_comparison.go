@@ -120,7 +120,8 @@ func (r run) simulatorError(c *report.Comparison) doc.Block {
 	if c.SimulatorErrorUSD == nil {
 		return nil
 	}
-	return doc.Asidef("By the back-test, the calls whose cache was simulated may be off by %s in all.", r.money.USD(*c.SimulatorErrorUSD))
+	return doc.Asidef("By the back-test, the calls whose cache was simulated may be off by %s in all.%s", r.money.USD(*c.SimulatorErrorUSD),
+		show.If(r.Traces.SyntheticSessions > 0, " Synthetic sessions cannot confirm that."))
 }
 
 // An amount is money with a name.

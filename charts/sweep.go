@@ -107,13 +107,22 @@ func (s sweep) recommendation() doc.Block {
 		row := t.Add(s.name(h.Baseline), saved(h.Saving, s.money), show.Percent(h.SavingPct), show.Interval(h.CIPct))
 		row.Color, row.Tone = s.color(h.Baseline), signTone(h.SavingUSD)
 	}
-	verdict := "It holds: there it costs no more than the policy as given, and is within the limit."
-	if !s.Recommended.Holds {
-		verdict = "It does not hold: there it costs more than the policy as given, or passes the limit."
+	start := s.name(s.Start.Name)
+	limit := show.Percent(s.MaxUnderservedPct) + " of calls"
+	if orNaN(s.MaxUnderservedPct) == orNaN(s.Start.Train.UnderservedPct) {
+		limit = "as many calls as " + start + " does (" + show.Percent(s.MaxUnderservedPct) + " there)"
 	}
-	return doc.Only(doc.Everywhere, t, doc.Asidef("The point was chosen on %s, on which at most %s of calls may be underserved. "+
-		"On the %d held out it underserves %s, against %s for %s. %s", show.Count(p.Train.Sessions, "session"), show.Percent(s.MaxUnderservedPct), p.Test.Sessions,
-		show.Percent(s.Recommended.UnderservedPct), show.Percent(s.Start.Test.UnderservedPct), s.name(s.Start.Name), verdict))
+	verdict := "It holds: it is within the limit, and no dearer than " + start
+	switch {
+	case s.Recommended.Holds:
+	case p.Test.SavingUSD.Less(s.Start.Test.SavingUSD):
+		verdict = "It does not hold: it is dearer than " + start
+	default:
+		verdict = "It does not hold: it is over the limit"
+	}
+	return doc.Only(doc.Everywhere, t, doc.Asidef("The point was chosen on %s, among those that underserve at most %s. "+
+		"On the %d held out, it underserves %s, where %s underserves %s. %s.", show.Count(p.Train.Sessions, "session"), limit, p.Test.Sessions,
+		show.Percent(s.Recommended.UnderservedPct), start, show.Percent(s.Start.Test.UnderservedPct), verdict))
 }
 
 // frontier gives the points on the frontier, the safest first, with each outcome once.

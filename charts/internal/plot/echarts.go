@@ -15,10 +15,11 @@ import (
 // The renderer of go-echarts is not used, since it lets a label run as code; nor is
 // any of ECharts' text templates, since they would read a label as one.
 type Interactive struct {
-	Option map[string]any `json:"option"`
-	X      []tick         `json:"x"`
-	Y      []tick         `json:"y"`
-	Bars   []string       `json:"bars,omitempty"` // the words above stacked bars
+	Option  map[string]any `json:"option"`
+	X       []tick         `json:"x"`
+	Y       []tick         `json:"y"`
+	Bars    []string       `json:"bars,omitempty"` // the words above stacked bars
+	Slanted bool           `json:"slanted"`
 	// LabelsFrom is the width from which a heat map's cells hold their labels.
 	LabelsFrom int `json:"labelsFrom"`
 }
@@ -35,14 +36,14 @@ func (f *Figure) ECharts() Interactive {
 		charts.WithAnimation(false),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "item"}),
-		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(f.Left), Right: strconv.Itoa(f.Right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(bottom)}),
+		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(f.Left), Right: strconv.Itoa(f.Right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(f.bottom)}),
 		charts.WithXAxisOpts(opts.XAxis{Type: xType, Data: xData, Min: xMin, Max: xMax}),
 		charts.WithYAxisOpts(opts.YAxis{Type: yType, Data: yData, Min: yMin, Max: yMax, Inverse: opts.Bool(f.Kind == StackedBars)}),
 	)
 	for i := range f.Series {
 		c.MultiSeries = append(c.MultiSeries, f.series(i))
 	}
-	drawing := Interactive{X: f.x.ticks, Y: f.y.ticks, LabelsFrom: f.labelRoom()}
+	drawing := Interactive{X: f.x.ticks, Y: f.y.ticks, Slanted: f.slanted, LabelsFrom: f.labelRoom()}
 	if f.Kind == StackedBars {
 		drawing.Bars = f.Y.Labels
 	}
@@ -87,6 +88,7 @@ func (f *Figure) series(index int) charts.SingleSeries {
 	switch {
 	case f.Kind == StackedBars:
 		out.Type, out.Stack, out.BarWidth = types.ChartBar, "all", strconv.Itoa(barHeight)
+		out.ShowBackground = opts.Bool(index == 0)
 	case f.Kind == GroupedBars:
 		out.Type, out.BarGap, out.BarCategoryGap = types.ChartBar, "0%", "20%"
 	case f.Kind == HeatMap:

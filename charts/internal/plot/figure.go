@@ -15,6 +15,8 @@ type Figure struct {
 	Height int
 	// Left and Right are the margins that the ticks need, in pixels.
 	Left, Right int
+	bottom      int
+	slanted     bool // X's labels are words too long to stand side by side
 	x, y        scale
 }
 
@@ -22,8 +24,8 @@ type Figure struct {
 const (
 	narrowFigure = 330
 	wideFigure   = 700
-	top, bottom  = 8, 24 // the margins
-	barRow       = 40    // a horizontal bar with its label
+	top          = 8  // the margin
+	barRow       = 40 // a horizontal bar with its label
 	barHeight    = 14
 	cellLabel    = 46 // the width that a heat map's label needs
 )
@@ -38,23 +40,31 @@ const (
 
 // Figure lays a chart out. It leaves out points that have no place on the axes.
 func (c *Chart) Figure() *Figure {
-	f := &Figure{Chart: *c, Height: 280}
+	f := &Figure{Chart: *c, Height: 280, bottom: 24}
 	f.clean()
 	f.X.Zero = f.X.Zero || f.Kind == StackedBars
 	f.Y.Zero = f.Y.Zero || f.Kind == GroupedBars
 	lo, hi := f.extent()
 	f.x, f.y = newScale(f.X, lo.X, hi.X), newScale(f.Y, lo.Y, hi.Y)
 	f.Left, f.Right = f.y.longestTick()+10, f.x.longestTick()/2
+	tickWidth := f.x.longestTick() + 4
+	if f.slanted = tickWidth > 8*letterWidth && tickWidth*len(f.X.Labels) > narrowFigure-f.Left; f.slanted {
+		f.Height, f.bottom, f.Left, tickWidth = f.Height+tickWidth-f.bottom, tickWidth, max(f.Left, f.Right), 18
+	}
+	if len(f.X.Labels) > 0 && (f.slanted || f.Kind != Lines) {
+		f.Right = letterWidth
+	}
 	switch f.Kind {
 	case StackedBars:
-		f.Height, f.Left = top+bottom+barRow*len(f.Y.Labels), f.Right
+		f.Height, f.Left = top+f.bottom+barRow*len(f.Y.Labels), f.Right
 	case HeatMap:
-		f.Height, f.Right = top+bottom+min(30*len(f.Y.Labels), 420), 4
-		f.y.space(16, f.Height-top-bottom, f.Height-top-bottom)
+		height := min(30*len(f.Y.Labels), 420)
+		f.Height = top + f.bottom + height
+		f.y.space(16, height, height)
 	case Lines:
 		f.thin()
 	}
-	f.x.space(f.x.longestTick()+4, narrowFigure-f.Left-f.Right, wideFigure-f.Left-f.Right)
+	f.x.space(tickWidth, narrowFigure-f.Left-f.Right, wideFigure-f.Left-f.Right)
 	return f
 }
 

@@ -16,7 +16,7 @@ import (
 // so that it fills any width while its text keeps its size. The ticks hang outside,
 // in the margins.
 func (f *Figure) SVG() template.HTML {
-	c := &canvas{Figure: f, height: float64(f.Height - top - bottom)}
+	c := &canvas{Figure: f, height: float64(f.Height - top - f.bottom)}
 	c.printf(`<svg class="static" role="img" aria-label="%s" height="%v" style="margin:%vpx 0 0 %vpx;width:calc(100%% - %vpx)">`,
 		f.Title, c.height, top, f.Left, f.Left+f.Right)
 	c.axes()
@@ -80,11 +80,16 @@ func (c *canvas) axes() {
 		if len(c.X.Labels) == 0 {
 			c.printf(`<line class="%s" x1="%v%%" x2="%[2]v%%" y2="100%%"/>`, rule(t), c.across(t.Value))
 		}
-		c.printf(`<text x="%v%%" y="%v" text-anchor="middle">%s</text></g>`, c.across(t.Value), c.height+17, t.Text)
+		label := `<text x="%v%%" y="%v" dy="9" text-anchor="middle">%s</text></g>`
+		if c.slanted {
+			label = `<svg x="%v%%" y="%v"><text dy="4" transform="rotate(-60)" text-anchor="end">%s</text></svg></g>`
+		}
+		c.printf(label, c.across(t.Value), c.height+8, t.Text)
 	}
 	if c.Kind == StackedBars {
 		for i, label := range c.Y.Labels {
-			c.printf(`<text class="name" x="4" y="%v">%s</text>`, barRow*(float64(i)+0.5)-barHeight/2-5, label)
+			y := barRow*(float64(i)+0.5) - barHeight/2
+			c.printf(`<rect class="track" y="%v" width="100%%" height="%v"/><text class="name" x="4" y="%v">%s</text>`, y, barHeight, y-5, label)
 		}
 		return
 	}
@@ -112,7 +117,7 @@ func (c *canvas) cell(p Point) {
 
 // labelRoom gives the width from which a heat map's cells hold their labels.
 func (f *Figure) labelRoom() int {
-	if (f.Height-top-bottom)/max(1, len(f.Y.Labels)) < 14 {
+	if (f.Height-top-f.bottom)/max(1, len(f.Y.Labels)) < 14 {
 		return math.MaxInt32
 	}
 	return f.Left + f.Right + cellLabel*len(f.X.Labels)

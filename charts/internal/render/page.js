@@ -4,13 +4,13 @@ addEventListener("DOMContentLoaded", () => {
   if (!window.echarts) return;
   const ink = "#1f2937", quiet = "#5b6675", rule = "#e3e7ed";
 
-  function ticked(axis, ticks, wide) {
+  function ticked(axis, ticks, wide, rotate = 0) {
     const shown = new Map((ticks || []).filter(t => wide || !t.wide).map(t => [t.value, t.text]));
     const numeric = axis.type !== "category";
     const places = numeric ? {customValues: [...shown.keys()]} : {};
     const nearest = value => [...shown.keys()].find(v => Math.abs(v - value) <= 1e-9 * Math.abs(v));
     return {
-      axisLabel: {...places, show: true, color: quiet, interval: 0, formatter: value => shown.get(nearest(+value)) ?? ""},
+      axisLabel: {...places, show: true, color: quiet, rotate, interval: 0, formatter: value => shown.get(nearest(+value)) ?? ""},
       axisTick: {...places, show: false},
       splitLine: {show: numeric, lineStyle: {color: [...shown.keys()].map(v => v === 0 ? "#8b95a3" : rule)}},
       axisLine: {show: false},
@@ -36,7 +36,7 @@ addEventListener("DOMContentLoaded", () => {
   }
 
   for (const figure of document.querySelectorAll("figure")) {
-    const {option, x, y, bars, labelsFrom} = JSON.parse(figure.querySelector("script").textContent);
+    const {option, x, y, bars, slanted, labelsFrom} = JSON.parse(figure.querySelector("script").textContent);
     const plot = figure.querySelector(".plot");
     plot.replaceChildren();
     const chart = echarts.init(plot, null, {renderer: "svg"});
@@ -46,10 +46,10 @@ addEventListener("DOMContentLoaded", () => {
       chart.resize();
       chart.setOption({
         tooltip: {formatter: tip, confine: true},
-        xAxis: ticked(option.xAxis[0], x, width >= 700),
+        xAxis: ticked(option.xAxis[0], x, width >= 700, slanted ? 60 : 0),
         yAxis: bars ? aboveBars(bars) : ticked(option.yAxis[0], y, true),
         series: (option.series || []).map(({name, type}) => ({
-          name, clip: false,
+          name, clip: false, backgroundStyle: {color: "#0000000a"},
           label: {show: type === "heatmap" && width >= labelsFrom, color: ink, fontSize: 11, formatter: cell => cell.value[3]},
         })),
       });
