@@ -90,11 +90,11 @@ func TestHeadline(t *testing.T) {
 			Estimate: report.Estimate{Saving: report.NewSaving(sessions, dollar.Times(arm), dollar.Times(200*min(sessions, 1)))}}
 	}
 	for want, c := range map[string]report.Comparison{
-		"p is 25.0% cheaper than b.":                        against(report.Cheaper, 30, 150),
-		"p is 0.5% dearer than b.":                          against(report.Dearer, 30, 201),
-		"p is not clearly dearer than b (10.0% more here).": against(report.Inconclusive, 3, 220),
-		"p is equal in cost to b.":                          against(report.Inconclusive, 30, 200),
-		"p is not comparable with b.":                       against(report.Inconclusive, 0, 0),
+		"p is 25.0% cheaper than b.":                                  against(report.Cheaper, 30, 150),
+		"p is 0.5% dearer than b.":                                    against(report.Dearer, 30, 201),
+		"p is possibly dearer than b (10.0% more, but inconclusive).": against(report.Inconclusive, 3, 220),
+		"p is equal in cost to b.":                                    against(report.Inconclusive, 30, 200),
+		"p is not comparable with b.":                                 against(report.Inconclusive, 0, 0),
 	} {
 		got, _, _ := strings.Cut(draw(t, &report.Run{Subject: "p", Comparisons: []report.Comparison{c}}, charts.Table, charts.Options{}), "\n")
 		if got != want {

@@ -100,7 +100,7 @@ func (r run) headline() doc.Headline {
 		if tone = cmp.Or(tone, resultTones[c.Result]); tone != resultTones[c.Result] {
 			tone = doc.Caution
 		}
-		// What is unclear goes last, where its "not" cannot be read into the rest.
+		// What is unclear goes last, where its "possibly" cannot be read into the rest.
 		if text := clause(&c, r.name(c.Baseline)); c.Result == report.Inconclusive {
 			unclear = append(unclear, text)
 		} else {
@@ -125,7 +125,7 @@ func clause(c *report.Comparison, baseline string) string {
 		than, amount = " dearer than ", " more"
 	}
 	if c.Result == report.Inconclusive {
-		return "not clearly" + than + baseline + " (" + size + amount + " here)"
+		return "possibly" + than + baseline + " (" + size + amount + ", but inconclusive)"
 	}
 	return size + than + baseline
 }

@@ -229,7 +229,7 @@ func (s sweep) signChanges() (list doc.List) {
 			}
 			if len(s.Axes) == 1 && last != nil && sign != last.Savings[baseline].SavingUSD.Sign() {
 				key := s.Axes[0].Key
-				changes = append(changes, report.Sprintf("%s between %s=%s and %s", becomes, key, last.Settings[key], p.Settings[key]))
+				changes = append(changes, report.Sprintf("%s between %s and %s", becomes, last.Settings[key], p.Settings[key]))
 			}
 			last = p
 		}
@@ -243,7 +243,10 @@ func (s sweep) signChanges() (list doc.List) {
 		case dearer:
 			where = "dearer at every point"
 		}
-		list = append(list, "Against "+baseline+": "+where+"."+show.If(len(changes) > 0, " It turns "+show.List(changes)+"."))
+		if len(changes) > 0 {
+			where += ". Along " + s.Axes[0].Key + " it turns " + strings.Join(changes, ", then ")
+		}
+		list = append(list, "Against "+baseline+": "+where+".")
 	}
 	return list
 }
