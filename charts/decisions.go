@@ -35,7 +35,7 @@ func decisionsPage(record *report.Decisions) *doc.Document {
 	}
 	d.Add(
 		r.comparisons(), r.spread(),
-		doc.Section("Where "+r.title(&r.DecisionRun)+" is right and wrong", r.errorLine(), doc.Charts{r.groupChart()}, r.groupTable(), r.splitTable(),
+		doc.Section("Outcomes"+show.If(len(r.Others) > 0, " of "+r.Name), r.errorLine(), doc.Charts{r.groupChart()}, r.groupTable(), r.splitTable(),
 			doc.Asidef("Reasons: %s.", show.Counts(reasonCounts(r.Metrics)))),
 		r.misses(), r.calibration(),
 		doc.Section("Notes", doc.Notes(r.Notes)), r.provenance(),
@@ -55,7 +55,7 @@ func (r decisions) title(run *report.DecisionRun) string {
 
 func (r decisions) headline() doc.Headline {
 	m := r.Metrics
-	text := report.Sprintf("%s gets %d of %s right (%s)", r.title(&r.DecisionRun), m.Correct, show.Count(m.Cases, "case"), show.Share(m.Correct, m.Cases))
+	text := show.If(len(r.Others) == 0, "Policy ") + report.Sprintf("%s gets %d of %s right (%s)", r.title(&r.DecisionRun), m.Correct, show.Count(m.Cases, "case"), show.Share(m.Correct, m.Cases))
 	if r.router == decision.Cascade {
 		text += report.Sprintf(" and escalates %d", m.Escalated)
 	} else {

@@ -172,7 +172,7 @@ func (r decisions) tradeChart(split decision.Split, automatic bool) *plot.Chart 
 		}
 	}
 	if len(frontier.Points) == 1 {
-		frontier.Mark = plot.Dots
+		frontier.Points = nil // one point makes no line
 	}
 	c.Series = []plot.Series{all, frontier, t.landmark("Starting policy", plot.Nth(0), plot.Diamonds, report.BriefOf(r.BySplit[split]))}
 	if r.Sweep.Chosen != nil {

@@ -165,6 +165,9 @@ func decisionArms(recordings []recording.Named, policies []policy.Decision, set 
 				return nil, err
 			}
 		}
+		if _, err := arm.Policy.Gate(rec.Recording); err != nil && i > 0 && len(policies) == 1 {
+			return nil, fmt.Errorf("%s: %w. Give a --policy for each recording, or none to have each take its own", arm.Name, err)
+		}
 		// Where one file does not tell the arms apart, their policies do.
 		if len(policies) > 1 && !slices.ContainsFunc(recordings, func(r recording.Named) bool { return r.Name != rec.Name }) {
 			if arm.Name = arm.Policy.Name; len(arm.Policy.Changed()) > 0 {
