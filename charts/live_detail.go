@@ -81,7 +81,7 @@ func (v liveVerdict) fallbacks() doc.Block {
 }
 
 // taskTable puts critical regressions first, then losses of quality, UNKNOWNs and losses of money.
-func (v liveVerdict) taskTable(c *report.LiveComparison, most int) *doc.Table {
+func (v liveVerdict) taskTable(c *report.LiveComparison) *doc.Table {
 	first := func(condition bool) int { return map[bool]int{true: -1}[condition] }
 	tasks := slices.Clone(c.PerTask)
 	slices.SortStableFunc(tasks, func(a, b report.TaskResult) int {
@@ -96,7 +96,6 @@ func (v liveVerdict) taskTable(c *report.LiveComparison, most int) *doc.Table {
 		return v.each.USD(model.USDOf(decimal.NewFromFloat(t.PerRun())))
 	}
 	t := doc.NewTable("Task", "Accepted", "Baseline's", "Cost a run", "Baseline's", "Saving")
-	t.Most = most
 	for _, task := range tasks {
 		row := t.Add(task.ID+show.If(task.Critical != nil && *task.Critical, " (critical)"), accepted(task.ArmRuns), accepted(task.BaselineRuns),
 			mean(task.ArmRuns), mean(task.BaselineRuns), liveSaving(new(report.NewContrast([]report.Pair{task.Pair}))))

@@ -34,9 +34,13 @@ func verdictPage(record *report.Verdict) *doc.Document {
 	}
 	d.Add(doc.Section("Notes", doc.Notes(v.Notes)))
 	for _, c := range v.Comparisons {
-		title := "Tasks against " + c.Baseline + ", worst first"
-		d.Add(doc.Only(doc.Terminal, doc.Section(title, v.taskTable(&c, 6))), doc.Only(doc.HTML, doc.Section(title, v.taskTable(&c, 10))),
-			doc.Fold("Every task against "+c.Baseline, v.taskTable(&c, 0)))
+		title, tasks := "Tasks against "+c.Baseline+", worst first", v.taskTable(&c)
+		worst := *tasks
+		worst.Most = 10
+		d.Add(doc.Only(doc.Terminal|doc.HTML, doc.Section(title, &worst)), doc.Only(doc.Markdown, doc.Fold(title, tasks)))
+		if len(tasks.Rows) > worst.Most {
+			d.Add(doc.Only(doc.HTML, doc.Fold("The longer list", tasks)))
+		}
 	}
 	d.Add(provenance(&v.Header, &v.Provenance))
 	return d

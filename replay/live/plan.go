@@ -30,7 +30,7 @@ const (
 	defaultRepeats     = 3
 
 	// maxRuns bounds a schedule, and the rows of a table.
-	maxRuns = 1_000_000
+	maxRuns = 200_000
 )
 
 var (

@@ -67,12 +67,12 @@ func TestTasksNeeded(t *testing.T) {
 func TestPlanRefusesBadTerms(t *testing.T) {
 	one := []report.Task{{ID: "a"}}
 	for message, opts := range map[string]live.PlanOptions{
-		"no task":                     {},
-		`"a" has no name of its own`:  {Tasks: slices.Repeat(one, 2)},
-		"a margin of 5 points":        {Tasks: one, MarginPP: new(5.0)},
-		`did you mean "warm"`:         {Tasks: one, Caches: []string{"worm"}},
-		`did you mean "revision"`:     {Tasks: one, Frozen: map[string]string{"revison": "abc"}},
-		"the limit of 1,000,000 runs": {Tasks: one, Repeats: 1 << 30},
+		"no task":                    {},
+		`"a" has no name of its own`: {Tasks: slices.Repeat(one, 2)},
+		"a margin of 5 points":       {Tasks: one, MarginPP: new(5.0)},
+		`did you mean "warm"`:        {Tasks: one, Caches: []string{"worm"}},
+		`did you mean "revision"`:    {Tasks: one, Frozen: map[string]string{"revison": "abc"}},
+		"the limit of 200,000 runs":  {Tasks: one, Repeats: 1 << 30},
 	} {
 		_, err := live.Plan(t.Context(), opts)
 		wantError(t, err, message)
