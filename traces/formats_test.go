@@ -50,12 +50,13 @@ func TestEveryFormatReadsTheSame(t *testing.T) {
 		save(t, dir, "ours.parquet", written(t, want)),
 		save(t, dir, "again.parquet", written(t, openPaths(t, Options{}, fixtureV1))),
 		save(t, dir, "calls.tsv", strings.ReplaceAll(text, ",", "\t")),
+		save(t, dir, "frame.csv", strings.ReplaceAll(text, ",1,step", ",1.0,step")),
 		save(t, dir, "calls.csv.gz", zipped(text)),
 		save(t, dir, "german.csv", "\uFEFFCalls\r\n"+strings.NewReplacer(",0.", ";0,", ",", ";", "\n", "\r\n").Replace(text)),
 		save(t, dir, "calls.jsonl.gz", zipped(string(must(os.ReadFile(fixtures+"duckdb.jsonl"))))),
 		save(t, dir, "no-extension", must(os.ReadFile(fixtures+"duckdb.parquet"))),
 	})
-	if len(paths) != 16 {
+	if len(paths) != 17 {
 		t.Fatalf("found the files %v", paths)
 	}
 	for _, path := range paths {

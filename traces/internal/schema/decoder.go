@@ -72,6 +72,10 @@ func (d *Decoder) Row(number int, cells []Cell) error {
 			return d.fault(number, d.columns[i].Name, err)
 		}
 	}
+	// A data frame saves a column of whole numbers as 1.0 once it has a gap.
+	if whole, ok := strings.CutSuffix(calls[0].Turn, ".0"); ok && whole != "" && strings.Trim(whole, "0123456789") == "" {
+		calls[0].Turn = whole
+	}
 	if calls[0].Labels, err = d.labelsOf(number, func(i int) Cell { return cells[i] }); err != nil {
 		return err
 	}
