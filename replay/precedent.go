@@ -5,52 +5,6 @@ import (
 	"github.com/replay/replay/model/gate"
 )
 
-// A receipt is what one walk of a track was charged, in the figures that a Brief arm keeps.
-type receipt struct {
-	bills []sliceBill
-	sums  sums
-	trail []footprint // of a gate, one for each leg
-}
-
-type sliceBill struct {
-	slice *Slice
-	bill  Bill
-}
-
-// A footprint is what a gate decided on one leg, and what it was then told.
-type footprint struct {
-	decision gate.Decision
-	response gate.Response
-}
-
-func (r *receipt) reset() *receipt {
-	r.bills, r.sums.briefSums, r.trail = r.bills[:0], briefSums{}, r.trail[:0]
-	return r
-}
-
-// account is valid until the next is asked for.
-func (r *receipt) account(s *Slice) account {
-	if n := len(r.bills); n == 0 || r.bills[n-1].slice != s {
-		r.bills = append(r.bills, sliceBill{slice: s})
-	}
-	return account{&r.bills[len(r.bills)-1].bill, &r.sums}
-}
-
-func (r *receipt) known() (total model.USD) {
-	for i := range r.bills {
-		total = total.Add(r.bills[i].bill.Known)
-	}
-	return total
-}
-
-// post charges a receipt to an arm.
-func (w *worker) post(r *receipt, arm int) {
-	for i := range r.bills {
-		r.bills[i].slice.Bills[arm].addBrief(&r.bills[i].bill)
-	}
-	w.sums.Arms[arm].addBrief(&r.sums.briefSums)
-}
-
 // precedents are the paths that Brief gates have taken through the track in hand.
 //
 // The policies of a sweep mostly decide alike, and what a track costs depends only on the
@@ -90,6 +44,7 @@ func (w *worker) serveBrief(arm *plannedArm, returnWithin int64) error {
 	if err := w.walker.walk(arm, returnWithin, r); err != nil {
 		return err
 	}
+	r.close()
 	if w.post(r, arm.index); arm.Kind == Gate && len(p.nodes)+len(r.trail) <= maxNodes {
 		p.keep(r, arm)
 	}
@@ -112,7 +67,10 @@ func (p *precedents) find(t *track, arm *plannedArm) *receipt {
 	for at := 0; at < len(t.steps); {
 		s := &t.steps[at]
 		g := s.origin.offer.gates[arm.seat]
-		next := p.child(n, g.Route(&state, t.request(s)))
+		next := n.child // inside a turn the pin holds, so the path does not fork
+		if s.newTurn || s.compacted {
+			next = p.child(n, g.Route(&state, t.request(s)))
+		}
 		if next == 0 {
 			return nil
 		}

@@ -69,18 +69,18 @@ type sums struct {
 	Sample                            switchSample
 }
 
-func (s *briefSums) addBrief(t *briefSums) {
+func (s *briefSums) addCharges(t *briefSums) {
 	for i := range t.Parts {
 		s.Parts[i] = s.Parts[i].Add(t.Parts[i])
 	}
 	s.Tokens.Add(&t.Tokens)
-	addEach(s.Count[:], t.Count[:])
-	addEach(s.Reasons[:], t.Reasons[:])
-	addEach(s.Gaps[:], t.Gaps[:])
 }
 
 func (s *sums) add(t *sums) {
-	s.addBrief(&t.briefSums)
+	s.addCharges(&t.briefSums)
+	addEach(s.Count[:], t.Count[:])
+	addEach(s.Reasons[:], t.Reasons[:])
+	addEach(s.Gaps[:], t.Gaps[:])
 	s.Simulated = s.Simulated.Add(t.Simulated)
 	addEach(s.Efforts[:], t.Efforts[:])
 	s.Models.merge(t.Models)

@@ -27,11 +27,20 @@ func BenchmarkSideBySide(b *testing.B) {
 	large, small := repeatSessions(b, data, dir, copies), repeatSessions(b, data, dir, copies/10)
 	query, err := os.ReadFile(filepath.Join(data, "baseline.sql"))
 	must(b, err)
+	baseline := func(files string) []string {
+		return []string{"duckdb", "-c", fmt.Sprintf("SET VARIABLE traces = '%s';\n%s", files, query)}
+	}
+	// DuckDB is far slower on times that carry a zone, as ours do. The limits are held
+	// against its best case, a copy whose times have none.
+	zoneless := filepath.Join(dir, "zoneless.parquet")
+	runOnce(b, []string{"duckdb", "-c", fmt.Sprintf(
+		"COPY (SELECT * REPLACE (make_timestamp(epoch_us(time)) AS time) FROM '%s/*.parquet') TO '%s' (COMPRESSION zstd)", large, zoneless)})
 	grid := []string{"--vary=remaining_turns=1:10:1", "--vary=upgrade_threshold=0.5:0.95:0.05", "--vary=lock_after_turns=2:20:2"}
 	home := padLogs(b, data, dir)
 
 	got := measure(b, map[string][]string{
-		"duckdb":   {"duckdb", "-c", fmt.Sprintf("SET VARIABLE traces = '%s/*.parquet';\n%s", large, query)},
+		"duckdb":   baseline(zoneless),
+		"zoned":    baseline(large + "/*.parquet"),
 		"main":     {"GOMAXPROCS=2", binary, large},
 		"one core": {"GOMAXPROCS=1", binary, large},
 		"a tenth":  {"GOMAXPROCS=2", binary, small},
@@ -45,7 +54,7 @@ func BenchmarkSideBySide(b *testing.B) {
 		}
 	}
 	atMost("main job's CPU over DuckDB's", got["main"].cpu/got["duckdb"].cpu, 1)
-	atMost("CPU of 100 sweep points over DuckDB's", got["sweep"].cpu/10/got["duckdb"].cpu, 2)
+	atMost("CPU of 50 sweep points over DuckDB's", got["sweep"].cpu/20/got["duckdb"].cpu, 1)
 	atMost("import's CPU over ccusage's", got["import"].cpu/got["ccusage"].cpu, 1)
 	atMost("import's memory over ccusage's", got["import"].megabytes/got["ccusage"].megabytes, 1)
 	atMost("wall time on two cores over that on one", got["main"].wall/got["one core"].wall, 1/1.7)
@@ -66,7 +75,7 @@ type reading struct{ cpu, wall, megabytes float64 }
 // measure runs the commands by turns, so that a busy spell slows all alike, and keeps each
 // one's least times and greatest memory. A command is a line for env(1).
 func measure(b *testing.B, commands map[string][]string) map[string]reading {
-	const rounds = 3
+	const rounds = 5
 	best := map[string]reading{}
 	for round := range rounds {
 		for name, line := range commands {
