@@ -120,10 +120,11 @@ func working(w *gate.Working) string {
 	if w == nil {
 		return ""
 	}
-	lines := []string{show.If(w.Cold, "the cache looks cold")}
+	var lines []string
 	if b := w.BreakEven; b != nil {
 		lines = append(lines, report.Sprintf("a rebuild costs %s, to save\n%s x %s = %s", turnMoney.USD(b.Rebuild),
-			show.Count(b.Remaining, "turn"), turnMoney.USD(b.Saving), turnMoney.USD(b.Saving.Times(b.Remaining))))
+			show.Count(b.Remaining, "turn"), turnMoney.USD(b.Saving), turnMoney.USD(b.Saving.Times(b.Remaining))),
+			show.If(w.Cold, "the cache looks cold already"))
 	}
 	for _, f := range w.Forecasts {
 		lines = append(lines, "forecast on "+f.Tier.String()+" "+turnMoney.USD(f.Turn)+show.If(f.Return.Sign() != 0, " + "+turnMoney.USD(f.Return)+" to return"))

@@ -33,11 +33,11 @@ func runPage(record *report.Run) *doc.Document {
 	d.Add(r.coverage(), r.headline(), scope(&r.Traces, &r.Provenance), r.check())
 	d.Add(doc.Only(doc.Terminal,
 		r.armTable(), glossary, r.partTable(),
-		doc.Section("What "+r.name(r.Subject)+" saves", r.verdicts(), r.doubts()),
+		doc.Section("What "+r.name(r.Subject)+" saves", r.verdicts(), r.doubts(), r.pooled(), r.accuracy()),
 		r.ceiling(), r.reasonLines(), r.groups(), r.hypotheses(), doc.Section("Notes", notes),
 	))
 	d.Add(doc.Only(doc.Markdown,
-		r.verdicts(), r.doubts(), r.caveat(),
+		r.verdicts(), r.doubts(), r.pooled(), r.caveat(), r.accuracy(),
 		doc.Section("Cost by arm", r.armTable(), r.ceiling()),
 		doc.Section("Calls needed to repay a switch", r.breakEvenTable()),
 		doc.Section("Switches", r.switchTable()),
@@ -47,12 +47,12 @@ func runPage(record *report.Run) *doc.Document {
 		doc.Fold("Why the gate decided as it did", r.reasonTable()),
 	))
 	d.Add(doc.Only(doc.HTML,
-		r.cards(), r.caveat(),
+		r.cards(), r.caveat(), r.accuracy(),
 		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(), glossary, r.ceiling(), doc.Fold("Cost by part, in figures", r.partTable())),
 		r.groups(),
 		doc.Section("Break-even", r.breakEvenCharts(), doc.Fold("Calls needed to repay a switch, in figures", r.breakEvenTable())),
 		doc.Section("Switch counts", doc.Charts{r.switchChart(), r.reasonChart()}, r.switchTable(), doc.Fold("Reasons, in figures", r.reasonTable())),
-		doc.Section("Where the saving comes from", doc.Charts{r.cumulativeChart()}, r.causeCharts()),
+		doc.Section("Where the saving comes from", r.pooled(), doc.Charts{r.cumulativeChart()}, r.causeCharts()),
 		r.hypotheses(),
 		doc.Section("Notes", notes),
 	))
@@ -138,6 +138,14 @@ func (r run) caveat() doc.Paragraph {
 	return caveat(&r.Traces, r.Notes, r.money, risk)
 }
 
+// accuracy quotes the back-test, which synthetic sessions would flatter.
+func (r run) accuracy() doc.Block {
+	if len(r.Backtest) == 0 || r.Traces.SyntheticSessions > 0 {
+		return nil
+	}
+	return doc.Paragraph{Text: backtestHeadline(r.Backtest).Text, Tone: doc.Quiet}
+}
+
 func (r run) check() doc.Block {
 	if r.Check == nil {
 		return nil
@@ -158,9 +166,9 @@ func (r run) ceiling() doc.Block {
 	case c == nil:
 		return nil
 	case c.SavingUSD.Sign() <= 0:
-		return doc.Textf("Ceiling: even with hindsight, no choice of tiers that serves every signal costs less than %s.", report.FixedStrong)
+		return doc.Textf("Ceiling: even with hindsight, no choice of tiers that meets each signal costs less than %s.", report.FixedStrong)
 	}
-	return doc.Textf("Ceiling: with hindsight, tiers that serve every signal save %s (%s) against %s. %s captures %s of that%s.",
+	return doc.Textf("Ceiling: with hindsight, the cheapest tiers that meet each signal save %s (%s) against %s. %s captures %s of that%s.",
 		r.money.USD(c.SavingUSD), show.Percent(c.SavingPct), report.FixedStrong, r.name(r.Subject), show.Percent(c.CapturedPct),
 		show.If(orNaN(c.CapturedPct) > 100, ", which takes a lower effort or underserved calls"))
 }

@@ -177,30 +177,13 @@ func (r run) causeCharts() (charts doc.Charts) {
 	return charts
 }
 
-// strataTable puts a label's values, which may be very many, last, and its worst first.
-func (r run) strataTable(c *report.Comparison) *doc.Table {
-	t := doc.NewTable("Stratum", "Saving", "Share", "Sessions", "Baseline")
-	t.Most = 30
-	strata := slices.Clone(c.Strata)
-	if first := slices.IndexFunc(strata, func(s report.Stratum) bool { return strings.HasPrefix(s.By, "label:") }); first >= 0 {
-		slices.SortStableFunc(strata[first:], func(a, b report.Stratum) int { return a.SavingUSD.Cmp(b.SavingUSD) })
-	}
-	for _, s := range strata {
-		name := strings.TrimPrefix(s.By, "label:") + ": " + cmp.Or(s.Value, "(none)") + show.If(s.Losing, " (loses)")
-		if row := t.Add(name, saved(s.Saving, r.money), show.Percent(s.SavingPct), show.Int(s.Sessions), r.money.USD(s.BaselineUSD)); s.Losing {
-			row.Tone = doc.Bad
-		}
-	}
-	return t
-}
-
 // spread says how evenly the saving falls on sessions.
 func (r run) spread(c *report.Comparison) doc.Paragraph {
 	net := "saving"
 	if c.SavingUSD.Sign() < 0 {
 		net = "loss"
 	}
-	return doc.Textf("Of %s, %d cost less and %d cost more, by %s in all.%s", show.Count(c.Sessions, "session"), c.WinningSessions, c.LosingSessions,
+	return doc.Textf("Of %s, %d cost less and %d cost more. Those that cost more lose %s in all.%s", show.Count(c.Sessions, "session"), c.WinningSessions, c.LosingSessions,
 		r.money.USD(c.LossUSD), show.If(c.TopFivePct != nil, " The top five carry "+show.Percent(c.TopFivePct)+" of the net "+net+"."))
 }
 

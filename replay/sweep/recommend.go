@@ -17,7 +17,7 @@ func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 	moved := slices.IndexFunc(j.Grid, func(a policy.Axis) bool { return movesGround(a.Key) })
 	switch {
 	case moved >= 0:
-		n.Add(code, "Nothing is recommended across different tiers, prices or assumptions, and %s is varied. Fix it with --set, --prices or --assume.", j.Grid[moved].Key)
+		n.Add(code, "Nothing is recommended across different tiers, prices or assumptions, and %s is varied. For a recommendation, give it one value with --set, --prices or --assume.", j.Grid[moved].Key)
 		return
 	case j.tally.Splits[train].Sessions == 0 || j.tally.Splits[test].Sessions == 0:
 		n.Add(code, "Nothing is recommended: there are too few sessions to choose on some and check on the rest.")

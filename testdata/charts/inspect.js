@@ -19,6 +19,10 @@ async interactive => {
     }
     for (const label of bars) if (!plot.textContent.includes(label)) fault("no label " + label);
     if (!plot.querySelector("text")) fault("no ticks");
+    for (const tick of plot.querySelectorAll(".static text:not(.name)")) {
+      const box = tick.getBoundingClientRect();
+      if (box.width > 0 && (box.left < frame.left - 1 || box.right > frame.right + 1)) fault("a tick is cut off: " + tick.textContent);
+    }
     if (Boolean(plot.querySelector(".static")) === interactive) fault("the wrong drawing is shown");
 
     if (!interactive) tips.push(...[...plot.querySelectorAll("title")].map(title => title.textContent));

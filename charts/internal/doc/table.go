@@ -48,7 +48,7 @@ func Lines(lines ...string) string {
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
 
-var figure = regexp.MustCompile(`^(|-|UNKNOWN|never|same|(>= )?[-+<$]*\d[\d,.]*([%kM]| ms|% less|% more|%? to [-+\d,.%]+)?)$`)
+var figure = regexp.MustCompile(`^(|-|UNKNOWN|never|same|(>= )?[-+<$]*\d[\d,.]*([%kM]| ms|% less|% more|% of \$[\d,.]+|%? to [-+\d,.%]+)?)$`)
 
 // Numeric says which columns hold figures. The first never does: it names the row.
 func (t *Table) Numeric() []bool {

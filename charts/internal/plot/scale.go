@@ -2,6 +2,7 @@ package plot
 
 import (
 	"math"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/replay/replay/charts/internal/show"
@@ -131,12 +132,13 @@ func (u Unit) word(v, step float64) string {
 	return show.If(v < 0, "-") + show.If(u == Dollars, "$") + text + show.If(u == Percent, "%")
 }
 
-// letterWidth is a generous width, in pixels, for a character of a tick.
-const letterWidth = 7
+// letterWidth is a generous width, in pixels, for a character of a tick. A percent sign
+// takes half as much again.
+const letterWidth = 8
 
 func (s *scale) longestTick() (pixels int) {
 	for _, t := range s.ticks {
-		pixels = max(pixels, letterWidth*utf8.RuneCountInString(t.Text))
+		pixels = max(pixels, letterWidth*utf8.RuneCountInString(t.Text)+letterWidth/2*strings.Count(t.Text, "%"))
 	}
 	return pixels
 }
