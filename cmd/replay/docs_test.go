@@ -16,7 +16,7 @@ var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	// A command may go on over lines that end in a backslash.
 	shownCommand = regexp.MustCompile(`(?m)^ *(?:go run \./cmd/)?(replay (?:.*\\\n)*.*)$`)
-	localLink    = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
+	localLink    = regexp.MustCompile(`\]\(([^):#%]+)[)#]`)
 )
 
 // runShown runs each replay command in a text, in order, in a folder that holds the sample as
