@@ -9,8 +9,8 @@ import (
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
-func on(month time.Month, day int) rt.Edit {
-	return func(c *model.Call) { c.Time = model.TimeOf(time.Date(2026, month, day, 12, 0, 0, 0, time.UTC)) }
+func onFirstOf(month time.Month) rt.Edit {
+	return func(c *model.Call) { c.Time = model.TimeOf(time.Date(2026, month, 1, 12, 0, 0, 0, time.UTC)) }
 }
 
 // The first cases are mistakes that cost tools have made.
@@ -24,9 +24,9 @@ func TestRecordedCost(t *testing.T) {
 		"a long context reprices the whole request": {[]model.Call{rt.Call("gpt-5.5", 100_000, 200_000, 0, 1000)}, "1.245"},
 		"reasoning is a part of output": {[]model.Call{
 			rt.Call("gpt-5.5", 0, 0, 0, 1000, func(c *model.Call) { c.Reasoning = model.CountOf(400) })}, "0.03"},
-		"a prompt has three parts": {[]model.Call{rt.Call("gpt-5.6-sol", 10_000, 60_000, 30_000, 0, on(9, 1))}, "0.214"},
-		"before a price cut":       {[]model.Call{rt.Call("gpt-5.6-sol", 100_000, 0, 0, 0, on(8, 1))}, "0.5"},
-		"after a price cut":        {[]model.Call{rt.Call("gpt-5.6-sol", 100_000, 0, 0, 0, on(9, 1))}, "0.4"},
+		"a prompt has three parts": {[]model.Call{rt.Call("gpt-5.6-sol", 10_000, 60_000, 30_000, 0, onFirstOf(9))}, "0.214"},
+		"before a price cut":       {[]model.Call{rt.Call("gpt-5.6-sol", 100_000, 0, 0, 0, onFirstOf(8))}, "0.5"},
+		"after a price cut":        {[]model.Call{rt.Call("gpt-5.6-sol", 100_000, 0, 0, 0, onFirstOf(9))}, "0.4"},
 		"a name is not matched by resemblance": {[]model.Call{
 			rt.Call(rt.Opus, 100_000, 0, 0, 0), rt.Call("gpt-5.5-nano", 100_000, 0, 0, 0)}, ">= 0.5"},
 		"a row with no output is kept": {[]model.Call{
@@ -64,7 +64,7 @@ func TestRecordedCost(t *testing.T) {
 }
 
 func TestArmsPayOneDaysPrices(t *testing.T) {
-	session := rt.Session("s", rt.Call("gpt-5.6-sol", 100_000, 0, 0, 0, on(8, 1)))
+	session := rt.Session("s", rt.Call("gpt-5.6-sol", 100_000, 0, 0, 0, onFirstOf(8)))
 	day := func(text string) (d model.Date) { rt.Must(0, d.UnmarshalText([]byte(text))); return d }
 	for want, opts := range map[string]replay.Options{
 		"0.4": {PricesAt: day("2026-09-01")},
