@@ -8,13 +8,12 @@ package compare
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/shard"
 )
 
 // Options say what to compare.
@@ -47,23 +46,13 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Run, e
 	return j.report()
 }
 
-// A share is what Shard hands to Merge.
-type share struct {
-	Totals json.RawMessage
-	Tally  *tally
-}
-
 // Shard replays some of the sessions of a run, for Merge to report on.
 func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, error) {
 	j, err := start(ctx, source, opts)
 	if err != nil {
 		return nil, err
 	}
-	totals, err := j.totals.Export()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(share{totals, j.tally})
+	return shard.Pack(j.totals, j.tally)
 }
 
 // Merge gives the report that Run would have given on the sessions of all the shards.
@@ -73,18 +62,9 @@ func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Run, err
 	if err != nil {
 		return nil, err
 	}
-	for _, data := range shards {
-		var s share
-		if err := json.Unmarshal(data, &s); err != nil {
-			return nil, err
-		}
-		if s.Tally == nil || len(s.Tally.Arms) != len(j.arms) || len(s.Tally.Pairs) != len(j.pairs) {
-			return nil, errors.New("a shard was made with other options")
-		}
-		if err := j.totals.Merge(s.Totals); err != nil {
-			return nil, err
-		}
-		j.tally.merge(s.Tally)
+	fits := func(t *tally) bool { return len(t.Arms) == len(j.arms) && len(t.Pairs) == len(j.pairs) }
+	if err := shard.Merge(shards, j.totals, fits, j.tally.merge); err != nil {
+		return nil, err
 	}
 	return j.report()
 }

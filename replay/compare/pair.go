@@ -10,12 +10,8 @@ import (
 	"github.com/replay/replay/replay/internal/stats"
 )
 
-const (
-	// maxUnits is the number of sessions past which the bootstrap pools them.
-	maxUnits = 1024
-	// ranked is the number of best and of worst sessions that a report names.
-	ranked = 10
-)
+// ranked is the number of best and of worst sessions that a report names.
+const ranked = 10
 
 // The sorts of stratum.
 const (
@@ -46,7 +42,7 @@ type stratumTally struct {
 }
 
 func newPairTally() pairTally {
-	t := pairTally{Units: stats.Units{Limit: maxUnits}, CompleteUnits: stats.Units{Limit: maxUnits}, Days: map[model.Date]model.USD{}}
+	t := pairTally{Units: stats.Units{Limit: stats.MaxUnits}, CompleteUnits: stats.Units{Limit: stats.MaxUnits}, Days: map[model.Date]model.USD{}}
 	for sort := range t.Strata {
 		t.Strata[sort] = map[string]*stratumTally{}
 	}

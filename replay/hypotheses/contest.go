@@ -10,9 +10,6 @@ import (
 	"github.com/replay/replay/replay/internal/stats"
 )
 
-// maxUnits is the number of sessions past which the bootstrap pools them.
-const maxUnits = 1024
-
 // A contest sets an arm against a baseline session by session, as the main comparison does.
 type contest struct {
 	opts       Options
@@ -23,7 +20,7 @@ type contest struct {
 }
 
 func newContest(opts Options) *contest {
-	return &contest{opts: opts, units: stats.Units{Limit: maxUnits}}
+	return &contest{opts: opts, units: stats.Units{Limit: stats.MaxUnits}}
 }
 
 // add counts what a session cost under the first two arms, unless one could price calls

@@ -47,7 +47,7 @@ type armTally struct {
 
 func newTally(l *layout) *tally {
 	// The held-out costs take at most about 8 MB, or 64 rows.
-	rows := min(1024, max(64, 500_000/len(l.arms)))
+	rows := min(stats.MaxUnits, max(64, 500_000/len(l.arms)))
 	t := &tally{HeldOut: stats.Units{Limit: uint64(rows)}, costs: make([]model.USD, len(l.arms)), unpriced: make([]uint64, len(l.arms))}
 	for i := range t.Splits {
 		t.Splits[i] = splitTally{Arms: make([]armTally, len(l.arms)), LeftOut: make([][2]stats.Sum, len(l.points))}

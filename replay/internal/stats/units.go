@@ -26,6 +26,9 @@ func UnitOf(s *model.Session, cluster string) uint64 {
 	return Hash(s.ID)
 }
 
+// MaxUnits is the usual limit of Units, past which more would add time and no precision.
+const MaxUnits = 1024
+
 // Units holds a row of costs for each unit of a bootstrap, in bounded memory.
 //
 // Past its limit it pools the units into that many groups by their hashes. Groups
