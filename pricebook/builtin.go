@@ -11,8 +11,8 @@ import (
 	"github.com/replay/replay/pricebook/internal/names"
 )
 
-// BuiltinSource is the Source of the prices in the built-in book.
-const BuiltinSource = "built-in"
+// builtinSource is the Source of the prices in the built-in book.
+const builtinSource = "built-in"
 
 // Builtin gives the book of the vendors' list prices.
 func Builtin() *Book { return builtin() }
@@ -53,7 +53,7 @@ func (f family) selling(services multipliers) family {
 type period model.Price
 
 // costs reads a rate for each class of token, in order; "-" is none.
-func costs(rates string) period { return period{Rates: parseRates(rates), Source: BuiltinSource} }
+func costs(rates string) period { return period{Rates: parseRates(rates), Source: builtinSource} }
 
 func (p period) above(tokens int64, rates string) period {
 	p.LongAbove, p.LongRates = tokens, parseRates(rates)

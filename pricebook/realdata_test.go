@@ -63,7 +63,7 @@ func TestRealLiteLLMFile(t *testing.T) {
 		}
 	}
 	// Only hosts list these two, and at several prices.
-	if source := book.Lookup("claude-3-5-haiku").Prices[0].Source; source != pricebook.BuiltinSource || book.Lookup("kimi-k2.5") != nil {
+	if source := book.Lookup("claude-3-5-haiku").Prices[0].Source; source != "built-in" || book.Lookup("kimi-k2.5") != nil {
 		t.Error("a host's row prices a bare model")
 	}
 }

@@ -22,8 +22,8 @@ type Key int32
 // model.NoEffort where a change of effort keeps the cache.
 func KeyOf(modelNumber int, effort model.Effort) Key { return Key(modelNumber<<3 | int(effort)) }
 
-// SameModel reports whether two keys differ at most in effort.
-func (k Key) SameModel(other Key) bool { return k>>3 == other>>3 }
+// sameModel reports whether two keys differ at most in effort.
+func (k Key) sameModel(other Key) bool { return k>>3 == other>>3 }
 
 // Usage is what was recorded of a call whose prompt size is known.
 type Usage struct {
@@ -116,7 +116,7 @@ func (r *Recording) Next(u *Usage, c *Call) {
 		c.changed, c.expired = u.Key != r.key, gap > r.lifetime()
 		c.reaged = c.imposed && c.expired != (gap > r.Imposed)
 		// Across models a smaller prompt may be only another tokenizer.
-		shrank := u.Key.SameModel(r.key) && prompt < r.prompt
+		shrank := u.Key.sameModel(r.key) && prompt < r.prompt
 		missed := !c.changed && !c.expired && 2*read < r.extent
 		c.edited = u.Compacted || shrank || missed
 	}

@@ -159,7 +159,7 @@ func (s *Store) Predict(c *Call) (event Event, source Source, tokens int64) {
 		event = WarmReturn
 	case s.current.call > 0:
 		event = ColdReturn
-	case c.Key.SameModel(before):
+	case c.Key.sameModel(before):
 		event = EffortChange
 	default:
 		event = NewModel

@@ -32,9 +32,6 @@ func MoneyFor(amounts ...model.USD) Money {
 	return 4
 }
 
-// USD shows an amount that stands alone.
-func USD(amount model.USD) string { return MoneyFor(amount).USD(amount) }
-
 // USD gives "$1,234.50", "-$0.25" or "<$0.01".
 func (m Money) USD(amount model.USD) string {
 	sign, size := If(amount.Sign() < 0, "-"), amount.Decimal().Abs().Round(int32(m))

@@ -15,11 +15,12 @@ func TestWording(t *testing.T) {
 		}
 		return amount
 	}
+	alone := func(text string) string { return MoneyFor(usd(text)).USD(usd(text)) }
 	for _, c := range [][2]string{
-		{USD(usd("1234567.005")), "$1,234,567.01"},
-		{USD(usd("-0.2538")), "-$0.2538"},
-		{USD(usd("9.99996")), "$10.0000"},
-		{USD(usd("0.00001")), "<$0.0001"},
+		{alone("1234567.005"), "$1,234,567.01"},
+		{alone("-0.2538"), "-$0.2538"},
+		{alone("9.99996"), "$10.0000"},
+		{alone("0.00001"), "<$0.0001"},
 		{Money(2).USD(usd("0")), "$0.00"},
 		{Money(2).Cost(report.ArmCost{KnownUSD: usd("12.4"), UnknownCalls: 1}), ">= $12.40"},
 		{Money(2).Cost(report.ArmCost{UnknownCalls: 1}), "UNKNOWN"},
