@@ -33,7 +33,7 @@ def test_run_with_shipped_files_equals_a_single_run(
     (tmp_path / "conf").mkdir()
     policy = replay(tmp_path, "policies", "v1.0").stdout
     (tmp_path / "conf" / "mine.yaml").write_text(policy)
-    shutil.copy(ROOT / "testdata" / "prices" / "contract.csv", tmp_path)
+    shutil.copy(ROOT / "testdata" / "docs" / "contract.csv", tmp_path)
     assert replay(tmp_path, "import", "-o", "traces", SAMPLE).returncode == 0
     flags = shlex.split(
         "--policy conf/mine.yaml --policy v1.1 --prices contract.csv"

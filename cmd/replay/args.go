@@ -34,7 +34,7 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 	names := flagNames(append(slices.Clone(valid), cli.HelpFlag))
 	for _, flag := range flags {
 		if name := flagName(flag[0]); !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%w; see \"%s --help\"", &model.UnknownNameError{What: "flag", Name: name, Valid: names},
+			return nil, fmt.Errorf("%w (see \"%s --help\")", &model.UnknownNameError{What: "flag", Name: name, Valid: names},
 				strings.Join(append([]string{app.Name}, line[1:]...), " "))
 		} else if name == "--help" || name == "-h" {
 			return append(line, name), nil
@@ -108,7 +108,7 @@ func commandNames(commands []*cli.Command) (names []string) {
 // quietUsageErrors keeps the parser from burying a one-line error under a page of help.
 func quietUsageErrors(app *cli.App) {
 	app.OnUsageError = func(c *cli.Context, err error, _ bool) error {
-		return fmt.Errorf("%w; see \"%s --help\"", err, c.Command.HelpName)
+		return fmt.Errorf("%w (see \"%s --help\")", err, c.Command.HelpName)
 	}
 	for queue := slices.Clone(app.Commands); len(queue) > 0; queue = queue[1:] {
 		queue[0].OnUsageError, queue[0].HideHelpCommand = app.OnUsageError, len(queue[0].Subcommands) == 0

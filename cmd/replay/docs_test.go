@@ -31,7 +31,7 @@ func runShown(t *testing.T, text string) {
 		t.Fatal(err)
 	}
 	// The logs of the tests stand where an agent keeps its own.
-	for from, to := range map[string]string{"claude": ".claude", "router": ".codex/sessions"} {
+	for to, from := range map[string]string{".claude": "claude", ".codex/sessions": "router", ".codex-router": "router"} {
 		if err := os.CopyFS(filepath.Join(dir, to), os.DirFS(filepath.Join("../../testdata/logs", from))); err != nil {
 			t.Fatal(err)
 		}
