@@ -70,6 +70,11 @@ func TestDamageIsSurvived(t *testing.T) {
 	}
 }
 
+// The library would read a count past the end of its list, and ask for terabytes.
+func TestArrowBatchWithTooFewViewCounts(t *testing.T) {
+	wantError(t, tryRead(t, "../testdata/damaged/too-few-view-counts.arrow"), "the Arrow file is damaged")
+}
+
 func TestLimits(t *testing.T) {
 	var wide strings.Builder
 	for i := range 1000 {

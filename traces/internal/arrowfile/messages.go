@@ -8,7 +8,6 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/arrow/memory"
-	flatbuffers "github.com/google/flatbuffers/go"
 )
 
 // Limits past which a file is refused.
@@ -30,6 +29,7 @@ type messages struct {
 	r         *io.SectionReader
 	offset    int64
 	allocated int // since the last batch
+	shape     shape
 }
 
 func (*messages) Retain()  {}
@@ -67,7 +67,7 @@ func (m *messages) Message() (*ipc.Message, error) {
 		return nil, err
 	}
 	bare := ipc.NewMessage(memory.NewBufferBytes(meta), memory.NewBufferBytes(nil))
-	if length > maxMetadata || !plausible(meta, bare.Type()) {
+	if length > maxMetadata || !m.shape.plausible(meta, bare.Type()) {
 		return nil, errors.New("its description of the columns cannot be read")
 	}
 	body, err := m.take(bare.BodyLen())
@@ -90,62 +90,4 @@ func (m *messages) take(n int64) ([]byte, error) {
 	}
 	m.offset += n
 	return data, nil
-}
-
-// Places in the tables of Arrow's Message.fbs and Schema.fbs.
-const (
-	messageHeader                  = 8
-	schemaFields, schemaMetadata   = 6, 8
-	fieldChildren, fieldMetadata   = 14, 16
-	dictionaryData, variadicCounts = 6, 12
-)
-
-// plausible reports whether the lists that a message announces could fit in it.
-// It may panic if they do not.
-func plausible(meta []byte, kind ipc.MessageType) bool {
-	w := listWalker{items: len(meta) / 4}
-	header := child(flatbuffers.Table{Bytes: meta, Pos: flatbuffers.GetUOffsetT(meta)}, messageHeader)
-	switch kind {
-	case ipc.MessageSchema:
-		return w.fields(header, schemaFields, schemaMetadata, 0)
-	case ipc.MessageDictionaryBatch:
-		header = child(header, dictionaryData)
-	}
-	start, n := w.list(header, variadicCounts)
-	for i := range n {
-		if count := header.GetUint64(start + flatbuffers.UOffsetT(8*i)); count > uint64(len(meta)) {
-			return false
-		}
-	}
-	return w.items >= 0
-}
-
-func child(t flatbuffers.Table, slot flatbuffers.VOffsetT) flatbuffers.Table {
-	return flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(t.Pos + flatbuffers.UOffsetT(t.Offset(slot)))}
-}
-
-type listWalker struct{ items int } // that lists may yet have
-
-func (w *listWalker) list(t flatbuffers.Table, slot flatbuffers.VOffsetT) (start flatbuffers.UOffsetT, n int) {
-	offset := flatbuffers.UOffsetT(t.Offset(slot))
-	if offset == 0 {
-		return 0, 0
-	}
-	n = t.VectorLen(offset)
-	if w.items -= n; w.items < 0 {
-		return 0, 0
-	}
-	return t.Vector(offset), n
-}
-
-func (w *listWalker) fields(t flatbuffers.Table, children, metadata flatbuffers.VOffsetT, depth int) bool {
-	w.list(t, metadata)
-	start, n := w.list(t, children)
-	for i := range n {
-		field := flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(start + flatbuffers.UOffsetT(4*i))}
-		if depth == maxDepth || !w.fields(field, fieldChildren, fieldMetadata, depth+1) {
-			return false
-		}
-	}
-	return w.items >= 0
 }
