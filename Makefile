@@ -3,7 +3,7 @@
 
 VERSION ?=
 TOOLS := $(CURDIR)/.tools
-export PATH := $(PATH):$(TOOLS)/python/bin:$(TOOLS)/duckdb/bin:$(TOOLS)/npm/node_modules/.bin
+export PATH := $(TOOLS)/python/bin:$(TOOLS)/duckdb/bin:$(TOOLS)/npm/node_modules/.bin:$(PATH)
 export CGO_ENABLED := 0
 
 GOFLAGS_BUILD := -trimpath -ldflags '-s -w $(if $(VERSION),-X main.version=$(VERSION))'
