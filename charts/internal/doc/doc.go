@@ -114,6 +114,14 @@ type Sheet struct {
 // Add appends a row.
 func (s *Sheet) Add(values ...any) { s.Rows = append(s.Rows, values) }
 
+// AddConstant appends a column that has one value in every row so far.
+func (s *Sheet) AddConstant(column string, value any) {
+	s.Columns = append(s.Columns, column)
+	for i := range s.Rows {
+		s.Rows[i] = append(s.Rows[i], value)
+	}
+}
+
 func (Headline) block()  {}
 func (Paragraph) block() {}
 func (List) block()      {}
