@@ -11,9 +11,11 @@ import (
 // sheet has a row for each arm or, with a breakdown, for each group and arm. The hypotheses are about
 // the whole run, so every row ends with the same values for them, and the file stays one table.
 func (r run) sheet() doc.Sheet {
-	s := r.armSheet()
+	var s doc.Sheet
 	if r.By != nil {
 		s = r.groupSheet()
+	} else {
+		s = r.armSheet()
 	}
 	for _, h := range r.Hypotheses {
 		prefix := strings.ToLower(h.ID) + "_"
