@@ -1,11 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
 )
+
+var one = decimal.NewFromInt(1)
 
 // A Spec is what a price book knows of one model.
 type Spec struct {
@@ -21,6 +24,10 @@ type Spec struct {
 	InBandEffort bool `json:"in_band_effort"`
 	// Services multiplies the rates, by service tier in lower case.
 	Services map[string]decimal.Decimal `json:"services,omitempty"`
+	// OwnMinCached takes the place of the provider's MinCached, unless it is 0.
+	OwnMinCached int64 `json:"min_cached,omitempty"`
+	// NoRegionalPremium is set if the rates hold in all of the provider's regions.
+	NoRegionalPremium bool `json:"no_regional_premium,omitempty"`
 	// Prices are in order of date, and do not overlap.
 	Prices []Price `json:"prices"`
 }
@@ -40,37 +47,62 @@ func (s *Spec) PriceOn(day Date) *Price {
 func (s *Spec) Multiplier(service string) (decimal.Decimal, bool) {
 	switch service = strings.ToLower(service); service {
 	case "", "default", "standard", "auto":
-		return decimal.NewFromInt(1), true
+		return one, true
 	}
 	factor, ok := s.Services[service]
 	return factor, ok
 }
 
-// A Price is a model's rates over a period.
-type Price struct {
-	From  Date  `json:"from,omitempty"` // inclusive; zero is since ever
-	To    Date  `json:"to,omitempty"`   // inclusive; zero is until further notice
-	Rates Rates `json:"rates"`
-	// A request whose prompt is strictly above LongAbove tokens pays LongRates
-	// on all of its tokens. Zero is no such tier.
-	LongAbove int64 `json:"long_above,omitempty"`
-	LongRates Rates `json:"long_rates,omitzero"`
-	// Source says where the rates came from, and Note how certain they are.
-	Source string `json:"source"`
-	Note   string `json:"note,omitempty"`
+// ServiceFactor is like Multiplier, but also knows the service tiers that were
+// sold only during one price's period. The price may be nil.
+func (s *Spec) ServiceFactor(price *Price, service string) (decimal.Decimal, bool) {
+	if price != nil && price.Terms != nil {
+		if factor, ok := price.Terms.Services[strings.ToLower(service)]; ok {
+			return factor, true
+		}
+	}
+	return s.Multiplier(service)
 }
 
-// Covers reports whether the price was in force on a day.
-func (p *Price) Covers(day Date) bool { return p.From <= day && (p.To == 0 || day <= p.To) }
+// RegionFactor gives the factor that a region puts on the model's rates, which
+// is 1 where it has no premium.
+func (s *Spec) RegionFactor(region string) decimal.Decimal {
+	if factor, ok := s.Provider.Regions[strings.ToLower(region)]; ok && !s.NoRegionalPremium {
+		return factor
+	}
+	return one
+}
 
-// A Provider holds the billing facts that a vendor's models share.
+// MinCached gives the length of the shortest prompt that the model caches, or 0
+// if no such limit is known.
+func (s *Spec) MinCached() int64 { return cmp.Or(s.OwnMinCached, s.Provider.MinCached) }
+
+// A Provider holds the cache and billing rules that a vendor's models share.
 type Provider struct {
-	Name          string        `json:"name"`
+	Name string `json:"name"`
+	// A cache entry lives for ShortLifetime, or for LongLifetime after a long write.
+	// The two are equal where the provider offers no choice.
 	ShortLifetime time.Duration `json:"short_lifetime_ns"`
 	LongLifetime  time.Duration `json:"long_lifetime_ns"`
+	// FixedExpiry is set if an entry's lifetime runs from its write. Otherwise
+	// every read starts it again.
+	FixedExpiry bool `json:"fixed_expiry,omitempty"`
+	// WritesAsInput is set if a write costs what any input does. A price book then
+	// gives the model no write rate, so that [Rates.Billed] follows the rule.
+	WritesAsInput bool `json:"writes_as_input,omitempty"`
+	// ImplicitCache is set if the provider caches unasked, and promises no hit.
+	ImplicitCache bool `json:"implicit_cache,omitempty"`
+	// MinCached is the length of the shortest prompt that is cached. A model may
+	// have its own, so ask [Spec.MinCached].
+	MinCached int64 `json:"min_cached,omitempty"`
 	// Services gives the usual multiplier of each service tier, for a model that
 	// a replay puts in the place of one that offered it.
 	Services map[string]decimal.Decimal `json:"services,omitempty"`
+	// Regions gives the multiplier of each region that has one, by its name in
+	// lower case.
+	Regions map[string]decimal.Decimal `json:"regions,omitempty"`
 	// WebSearch is the fee for one search; nil if it is not known.
 	WebSearch *USD `json:"web_search_usd"`
+	// Note says which of these rules are assumed.
+	Note string `json:"note,omitempty"`
 }

@@ -7,6 +7,7 @@
 package pricebook
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -52,6 +53,28 @@ func (b *Book) Names() []string {
 	return list
 }
 
+// Providers gives the name of every provider that the book knows, sorted.
+func (b *Book) Providers() []string {
+	known := map[string]bool{}
+	for _, spec := range b.specs {
+		known[spec.Provider.Name] = true
+	}
+	delete(known, "")
+	return slices.Sorted(maps.Keys(known))
+}
+
+// RegionFactor gives the premium that a call paid for where it ran, as a factor
+// on its rates. A Bedrock profile in the model's name tells the region; failing
+// that, the region recorded with the call does. The factor is 1 where there is no
+// premium, and where a price file gave that regional name its own rates.
+func (b *Book) RegionFactor(name, region string) decimal.Decimal {
+	spec := b.Lookup(name)
+	if spec == nil {
+		return one
+	}
+	return spec.RegionFactor(cmp.Or(names.Region(name), strings.TrimSpace(region)))
+}
+
 // Unknown gives the [*model.UnknownNameError] that refuses an unlisted name.
 func (b *Book) Unknown(name string) error {
 	return &model.UnknownNameError{What: "model", Name: name, Valid: b.Names()}
@@ -74,9 +97,8 @@ func (b *Book) Scale(name string, factor decimal.Decimal) (*Book, error) {
 		changed := *spec
 		changed.Prices = slices.Clone(spec.Prices)
 		for i := range changed.Prices {
-			price := &changed.Prices[i]
-			price.Rates, price.LongRates = price.Rates.Scale(factor), price.LongRates.Scale(factor)
-			price.Source += " x " + factor.String()
+			changed.Prices[i] = changed.Prices[i].Scale(factor)
+			changed.Prices[i].Source += " x " + factor.String()
 		}
 		scaled[key] = &changed
 	}

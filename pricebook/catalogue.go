@@ -15,6 +15,8 @@ var lowToMax = model.Efforts{Lowest: model.Low, Highest: model.Max}
 
 func claudeModels() []*model.Spec {
 	early := family{Provider: anthropic, Window: 200_000, Tokenizer: oldClaudeTokens, Services: multipliers{"batch": half}}
+	before45 := early
+	before45.NoRegionalPremium = true
 	v45 := early
 	v45.Efforts = lowToMax
 	v46 := v45.window(1_000_000)
@@ -37,14 +39,14 @@ func claudeModels() []*model.Spec {
 	const tierUnconfirmed = "no second source confirms the rates above 200k tokens"
 
 	return []*model.Spec{
-		early.model("claude-3-5-haiku", costs("0.8 0.08 1 1.6 4")),
+		before45.model("claude-3-5-haiku", costs("0.8 0.08 1 1.6 4")),
 		early.model("claude-haiku-4-5", costs("1 0.1 1.25 2 5")),
 		inBand.model("claude-haiku-5-5",
 			costs("0.1 0.01 0.125 0.2 0.5").above(100_000, "0.5 0.05 0.625 1 2.5").from("2026-10-07")),
 
-		early.model("claude-3-5-sonnet", sonnet3),
-		early.model("claude-3-7-sonnet", sonnet3),
-		early.model("claude-sonnet-4-0", sonnet3.doubt("prompts above 200k tokens may have cost more, as on Sonnet 4.5")),
+		before45.model("claude-3-5-sonnet", sonnet3),
+		before45.model("claude-3-7-sonnet", sonnet3),
+		before45.model("claude-sonnet-4-0", sonnet3.doubt("prompts above 200k tokens may have cost more, as on Sonnet 4.5")),
 		early.window(1_000_000).model("claude-sonnet-4-5",
 			sonnet3Tiered.doubt("prompts above 200k tokens were a beta, and Anthropic no longer lists their rates")),
 		v46.model("claude-sonnet-4-6",
@@ -56,8 +58,8 @@ func claudeModels() []*model.Spec {
 			sonnet55.from("2026-10-07").doubt("no second source confirms the day on which reads became cheaper")),
 		inBand.model("claude-sonnet-5-6", sonnet55.from("2026-12-21").doubt("reads and writes are assumed to cost what they do on Sonnet 5.5")),
 
-		early.model("claude-opus-4-0", opus4),
-		early.model("claude-opus-4-1", opus4),
+		before45.model("claude-opus-4-0", opus4),
+		before45.model("claude-opus-4-1", opus4),
 		v45.model("claude-opus-4-5", opus45),
 		v46.model("claude-opus-4-6",
 			opus45.above(200_000, "10 1 12.5 20 37.5").through("2026-03-12").doubt(tierUnconfirmed),

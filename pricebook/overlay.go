@@ -123,6 +123,9 @@ func (o *overlay) spec(base *model.Spec, l *listing.Listing) *model.Spec {
 		o.keptProvider = append(o.keptProvider, l.Name)
 	}
 	spec.Name, spec.Prices = l.Name, l.Prices
+	if region := names.Region(l.Name); region != "" && region != "global" {
+		spec.NoRegionalPremium = true // the premium is in the rates
+	}
 	apply(&spec, l.Facts)
 	return &spec
 }

@@ -13,7 +13,10 @@ type multipliers = map[string]decimal.Decimal
 
 var (
 	half   = decimal.New(5, -1)
+	one    = decimal.NewFromInt(1)
 	double = decimal.NewFromInt(2)
+
+	regional = decimal.New(11, -1)
 
 	searchFee = new(model.USDOf(decimal.New(1, -2))) // $10 for a thousand
 
@@ -28,7 +31,11 @@ var anthropic = model.Provider{
 	ShortLifetime: 5 * time.Minute,
 	LongLifetime:  time.Hour,
 	Services:      multipliers{"batch": half, "fast": double},
-	WebSearch:     searchFee,
+	Regions: multipliers{
+		"us": regional, "eu": regional, "apac": regional, "au": regional, "jp": regional, "ca": regional,
+		"us-gov": decimal.New(12, -1),
+	},
+	WebSearch: searchFee,
 }
 
 var openAI = model.Provider{

@@ -15,7 +15,7 @@ var aliases = map[string]string{
 
 var (
 	gateway  = regexp.MustCompile(`^anthropic-aigw-[0-9a-f]{8}-`)
-	bedrock  = regexp.MustCompile(`^(?:(?:us|eu|apac|au|jp|global)\.)?anthropic\.`)
+	bedrock  = regexp.MustCompile(`^(?:(us|us-gov|eu|apac|au|jp|ca|global)\.)?anthropic\.`)
 	snapshot = regexp.MustCompile(`-20\d\d(?:\d{4}|-\d\d-\d\d)$`)
 )
 
@@ -38,6 +38,16 @@ func Normal(name string) string {
 // Hosted reports whether a name carries a host's marks, such as azure/ or
 // us.anthropic.
 func Hosted(name string) bool { return Spelling(unhosted(name)) != Spelling(name) }
+
+// Region gives the region of the Bedrock inference profile in a name or an ARN,
+// such as "us" or "global". It is empty if the name holds no profile.
+func Region(name string) string {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if match := bedrock.FindStringSubmatch(name[strings.LastIndexByte(name, '/')+1:]); match != nil {
+		return match[1]
+	}
+	return ""
+}
 
 func unhosted(name string) string {
 	name = strings.ToLower(strings.TrimSpace(name))
