@@ -80,6 +80,22 @@ func (b *Book) Unknown(name string) error {
 	return &model.UnknownNameError{What: "model", Name: name, Valid: b.Names()}
 }
 
+// With gives a copy of the book in which each spec stands in for the model of its
+// name, or is added if the book lacks that model. The specs must not be changed
+// afterwards.
+func (b *Book) With(specs ...*model.Spec) *Book {
+	changed := *b
+	changed.specs = maps.Clone(b.specs)
+	for _, spec := range specs {
+		key := names.Spelling(spec.Name)
+		if listed := b.Lookup(spec.Name); listed != nil && listed.Name == spec.Name && b.specs[key] == nil {
+			key = names.Normal(spec.Name)
+		}
+		changed.specs[key] = spec
+	}
+	return &changed
+}
+
 // Scale gives a copy of the book in which a model's rates, under all of its
 // names, are multiplied by a factor from 0 to 100.
 func (b *Book) Scale(name string, factor decimal.Decimal) (*Book, error) {

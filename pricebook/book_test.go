@@ -1,6 +1,7 @@
 package pricebook_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -99,5 +100,29 @@ func TestMissingLineLoadsOnlyOnceFilledIn(t *testing.T) {
 	book, _ := overlay(t, pricebook.Builtin(), strings.ReplaceAll(line, "?", "2"))
 	if got := ratesOf(book, "=odd, name"); got != "2 2 2 2 2" {
 		t.Error(got)
+	}
+}
+
+func TestSpecsFromJSONStandInForTheListedOnes(t *testing.T) {
+	builtin := pricebook.Builtin()
+	var stored []*model.Spec
+	for _, name := range builtin.Names() {
+		text, err := json.Marshal(builtin.Lookup(name))
+		spec := new(model.Spec)
+		if err := errors.Join(err, json.Unmarshal(text, spec)); err != nil {
+			t.Fatal(err)
+		}
+		stored = append(stored, spec)
+	}
+	if written(t, builtin.With(stored...)) != written(t, builtin) {
+		t.Error("a spec lost something in JSON")
+	}
+	opus, hosted := &model.Spec{Name: "claude-opus-4-6"}, &model.Spec{Name: "azure/gpt-5"}
+	book := builtin.With(opus, hosted)
+	if book.Lookup("claude-opus-4.6[1m]") != opus || book.Lookup("azure/gpt-5") != hosted {
+		t.Error("a spec is not found under its name")
+	}
+	if builtin.Lookup(opus.Name) == opus || book.Lookup("gpt-5") != builtin.Lookup("gpt-5") {
+		t.Error("more than the copy's named models changed")
 	}
 }
