@@ -14,6 +14,7 @@ type Call struct {
 
 	Model       string
 	ServiceTier string
+	Region      string // where the provider was told to run the call, such as "us"; empty if anywhere or unknown
 	Effort      Effort
 	Kind        Kind
 	Status      Status
@@ -32,7 +33,19 @@ type Call struct {
 
 	Edge   *USD    // what the caller's own gateway charged; nil if not recorded
 	Jev    *Signal // nil if Jev was not asked
+	Reply  *Reply  // nil unless OutputPartial is set and the log shows the reply
 	Labels Labels
+}
+
+// A Reply is the size of what a model wrote, from which an output that was logged
+// only in part can be estimated. It holds lengths and never text. Copies of a call
+// share one, so it must not be changed.
+type Reply struct {
+	// The lengths in bytes, as they stand in the log's JSON, of the text, of the
+	// tools' inputs, and of the signatures that stand for the reasoning.
+	TextBytes, ToolInputBytes, SignatureBytes Count
+	// Tools counts the tools that the reply called.
+	Tools Count
 }
 
 // A Kind says what a call was for.

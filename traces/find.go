@@ -66,7 +66,7 @@ func (f *finder) add(in *input) *input {
 		if first := f.known[key]; first != nil {
 			return first
 		}
-		f.known[key] = in
+		f.known[key], in.onDisk = in, true
 	}
 	f.inputs = append(f.inputs, in)
 	return in
@@ -114,13 +114,17 @@ func (f *finder) sorted() []*input {
 }
 
 // checkRoots refuses, once the files are read, a path that gave nothing.
-func (f *finder) checkRoots(allowNoCalls bool) error {
+func (f *finder) checkRoots(opts Options) error {
+	anyCalls := slices.ContainsFunc(f.inputs, func(in *input) bool { return in.calls > 0 })
+	if anyCalls && opts.AllowEmptyPaths {
+		return nil
+	}
 	for _, r := range f.roots {
 		if !slices.ContainsFunc(r.inputs, func(in *input) bool { return in.calls > 0 || len(in.decisions) > 0 }) {
 			return r.nothing()
 		}
 	}
-	if !allowNoCalls && !slices.ContainsFunc(f.inputs, func(in *input) bool { return in.calls > 0 }) {
+	if !anyCalls && !opts.AllowNoCalls {
 		return fmt.Errorf("%s: no calls found, only a router's decisions; name the Codex logs too, usually ~/.codex/sessions", f.roots[0].path)
 	}
 	return nil
@@ -133,7 +137,7 @@ func (r root) nothing() error {
 			why = fmt.Sprintf(" (%s:%d: %s)", in.path, in.damage.Lines[0].Line, in.damage.Lines[0].Reason)
 			break
 		}
-		if in.refusal != nil && in.format != noFormat && why == "" {
+		if in.refusal != nil && in.format != nil && why == "" {
 			why = fmt.Sprintf(" (%s)", in.refusal)
 		}
 	}

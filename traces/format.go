@@ -6,63 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
-	"github.com/replay/replay/traces/internal/arrowfile"
-	"github.com/replay/replay/traces/internal/claude"
-	"github.com/replay/replay/traces/internal/codex"
+	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/parquetfile"
-	"github.com/replay/replay/traces/internal/routerlog"
 	"github.com/replay/replay/traces/internal/schema"
-	"github.com/replay/replay/traces/internal/textfile"
 )
 
-// A format is a way of saving calls. To add one, name it here, recognise it in
-// formatOf, and read it in loader.read.
-type format int
-
-const (
-	noFormat format = iota
-	parquetFormat
-	arrowFormat
-	claudeFormat
-	codexFormat
-	routerFormat
-	jsonLinesFormat
-	csvFormat
-)
-
-// headSize is how much of a file's text shows its format.
-const headSize = 64 << 10
-
-// formatOf goes by content where it can. A name counts where a file's start is
-// damaged, and for separated values, which source code and notes may quote.
-func (in *input) formatOf(head []byte) format {
-	begins := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
-	is := func(extensions ...string) bool { return slices.Contains(extensions, in.extension()) }
-	switch {
-	case begins(parquetfile.Magic):
-		return parquetFormat
-	case begins(arrowfile.FileMagic), begins(arrowfile.StreamMagic) && in.named:
-		return arrowFormat
-	case claude.Recognize(head):
-		return claudeFormat
-	case codex.Recognize(head):
-		return codexFormat
-	case routerlog.Recognize(head):
-		return routerFormat
-	case textfile.IsJSON(head):
-		return jsonLinesFormat
-	case is(".parquet"):
-		return parquetFormat
-	case is(".arrow", ".arrows", ".feather"):
-		return arrowFormat
-	case is(".jsonl", ".ndjson"):
-		return jsonLinesFormat
-	case is(".csv", ".tsv"), is(".txt", ".tab") && textfile.MayBeTable(head), in.named && !is(".json"):
-		return csvFormat
+// formatOf gives the format of a file, or nil if it has none that is read.
+func formatOf(head importer.Head) *importer.Format {
+	for _, format := range importers {
+		if format.Recognize(head) {
+			return format
+		}
 	}
-	return noFormat
+	return tableByName(head)
 }
 
 // survey recognises the file, and reads what must be known of all files before
@@ -76,20 +33,18 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 	if err == nil {
 		n, err = io.ReadFull(text, head)
 	}
-	in.format = in.formatOf(head[:n])
+	in.format = formatOf(importer.Head{Text: head[:n], Extension: in.extension(), Named: in.named})
 	switch {
-	case in.format == noFormat:
+	case in.format == nil:
 		return in.fault(fmt.Errorf("%w or a log; name Parquet, Arrow, CSV, or JSON Lines with one object on each line", schema.ErrNoTrace))
 	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: //nolint:errorlint // a wrapped one is damage
 		return in.fault(err)
-	case (in.format == parquetFormat || in.format == arrowFormat) && in.zipped():
+	case (in.format == parquetTable || in.format == arrowTable) && in.zipped():
 		return in.fault(errors.New("only text may be gzipped; unzip it"))
-	case in.format == parquetFormat:
+	case in.format == parquetTable:
 		return in.fault(in.openParquet())
-	case in.format == codexFormat:
-		if start, err := codex.Read(in.path, firstLines(io.MultiReader(bytes.NewReader(head[:n]), text))); err == nil {
-			in.thread, in.parent = start.Thread, start.Parent
-		}
+	case in.format.Lineage != nil:
+		in.thread, in.parent = in.format.Lineage(in.path, io.MultiReader(bytes.NewReader(head[:n]), text))
 	}
 	return in.close()
 }

@@ -101,7 +101,7 @@ func (s *Set) store(ctx context.Context, folder *folder, next seal) error {
 			if err != nil {
 				return err
 			}
-			if out, err = newSealedWriter(w, s.info.Labels, next); err != nil {
+			if out, err = newSealedWriter(w, s.info.Labels, s.merger.Rare(), next); err != nil {
 				return err
 			}
 		}

@@ -2,7 +2,6 @@ package traces
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -10,14 +9,13 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
-	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/parquetfile"
 	"github.com/replay/replay/traces/internal/schema"
 )
@@ -29,14 +27,15 @@ const gzipMagic = "\x1f\x8b"
 
 // An input is a file that may hold traces, and what has been learnt of it.
 type input struct {
-	path  string // for people
-	fsys  fs.FS
-	name  string // in fsys
-	size  int64
-	named bool // it was asked for, not found in a folder
-	held  bool // it is in the folder that is being imported into
+	path   string // for people
+	fsys   fs.FS
+	name   string // in fsys
+	size   int64
+	named  bool // it was asked for, not found in a folder
+	onDisk bool // path leads to it
+	held   bool // it is in the folder that is being imported into
 
-	format  format
+	format  *importer.Format
 	refusal error // why it is no trace
 	sha256  []byte
 
@@ -50,6 +49,7 @@ type input struct {
 	columns   []string
 	decisions []model.LoggedDecision
 	damage    damage
+	remarks   map[string]int // see importer.File.Note
 }
 
 type file interface {
@@ -90,11 +90,22 @@ func (in *input) fault(err error) error {
 	if _, placed := errors.AsType[*table.Error](err); err != nil && !placed {
 		err = &table.Error{File: in.path, Err: err}
 	}
+	if reason := importer.WhyNotCounted(err); reason != "" && !in.named {
+		in.passOver(reason)
+		in.refusal = err
+		return in.close()
+	}
 	if errors.Is(err, schema.ErrNoTrace) && !in.named {
 		in.refusal = err
 		return in.close()
 	}
 	return err
+}
+
+// passOver has a warning name a file that holds usage and gives no calls.
+func (in *input) passOver(reason string) {
+	in.damage = damageOf(in, &importer.File{})
+	in.remarks = map[string]int{"a file that looks like usage was not counted: " + reason: 1}
 }
 
 // A tap is the reader of a file's bytes. It stops when it is cancelled, and shows
@@ -172,18 +183,7 @@ func badGzip(err error) error {
 
 // extension gives that of the file's name, in lower case and before any .gz.
 func (in *input) extension() string {
-	return path.Ext(strings.TrimSuffix(strings.ToLower(in.name), ".gz"))
+	return path.Ext(withoutCompression(strings.ToLower(in.name)))
 }
 
-// firstLines gives the first two lines of r that are not blank.
-func firstLines(r io.Reader) io.Reader {
-	var lines []byte
-	enough, taken := errors.New("enough"), 0
-	_ = agentlog.Lines(r, func(_ int, line []byte, _ error) error { // a fault shows when the whole file is read
-		if lines, taken = slices.Concat(lines, line, []byte("\n")), taken+1; taken == 2 {
-			return enough
-		}
-		return nil
-	})
-	return bytes.NewReader(lines)
-}
+func withoutCompression(name string) string { return strings.TrimSuffix(name, ".gz") }

@@ -8,14 +8,10 @@ import (
 	"sync/atomic"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/traces/internal/agentlog"
-	"github.com/replay/replay/traces/internal/arrowfile"
-	"github.com/replay/replay/traces/internal/claude"
-	"github.com/replay/replay/traces/internal/codex"
+	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/parquetfile"
 	"github.com/replay/replay/traces/internal/routerlog"
-	"github.com/replay/replay/traces/internal/textfile"
 )
 
 // mergeBudget is the bytes of rows that are held before they go to a temporary file.
@@ -23,13 +19,14 @@ const mergeBudget = 16 << 20
 
 // load recognises the files, and reads all but the rows of those that stream.
 func (s *Set) load(ctx context.Context, replaying bool) error {
-	heads := make([][headSize]byte, cores())
+	heads := make([][importer.HeadSize]byte, cores())
 	err := inParallel(ctx, cores(), len(s.inputs), func(ctx context.Context, worker, i int) error {
 		return s.inputs[i].survey(ctx, heads[worker][:])
 	})
 	if err != nil {
 		return err
 	}
+	all := slices.Clone(s.inputs)
 	s.dropRefused()
 	if err := s.readRows(ctx, replaying); err != nil {
 		return err
@@ -39,7 +36,7 @@ func (s *Set) load(ctx context.Context, replaying bool) error {
 	for _, in := range s.inputs {
 		decisions = append(decisions, in.decisions...)
 	}
-	s.decisions, s.notes = routerlog.NewLog(decisions), gatherNotes(s.inputs)
+	s.decisions, s.notes = routerlog.NewLog(decisions), gatherNotes(all)
 	if s.merger == nil {
 		s.info.Labels = labelsAmong(s.inputs[0].parquet.Names)
 		return nil
@@ -106,40 +103,27 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 		origin.Store = l.stores[in.seal.Import]
 	}
 	in.calls = 0
-	sink := func(s *model.Session) error {
+	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.root}
+	if in.onDisk && !in.zipped() {
+		f.DiskPath = in.path
+	}
+	f.Add = func(s *model.Session) error {
 		in.calls += int64(len(s.Calls))
+		origin.Began = f.Began
 		return l.merger.Add(origin, s)
 	}
-	return in.scan(ctx, l.meter, l.hashed, func(r io.Reader) (err error) {
-		if r, err = in.text(r); err != nil {
+	err := in.scan(ctx, l.meter, l.hashed, func(r io.Reader) (err error) {
+		if in.parquet != nil {
+			f.Columns = in.parquet.Names
+			return readGroups(ctx, in.parquet, f.Add)
+		}
+		if f.Text, err = in.text(r); err != nil {
 			return err
 		}
-		var log *agentlog.File
-		switch in.format {
-		case parquetFormat:
-			in.columns, err = in.parquet.Names, readGroups(ctx, in.parquet, sink)
-		case arrowFormat:
-			in.columns, err = arrowfile.Read(ctx, in.path, in.bytes(), sink)
-		case csvFormat:
-			in.columns, err = textfile.ReadCSV(in.path, r, sink)
-		case jsonLinesFormat:
-			in.columns, err = textfile.ReadJSONLines(in.path, r, sink)
-		case claudeFormat:
-			log, err = claude.Read(in.path, r)
-		case codexFormat:
-			log, err = codex.Read(in.path, r)
-		case routerFormat:
-			log = new(agentlog.File)
-			if in.decisions, log.Skipped, err = routerlog.Read(in.path, r); len(in.decisions) > 0 {
-				log.Began = in.decisions[0].Time
-			}
-		}
-		if err != nil || log == nil {
-			return err
-		}
-		origin.Began, in.damage = log.Began, damageOf(in, log)
-		return l.addLog(log, sink)
+		return in.format.Read(ctx, f)
 	})
+	in.columns, in.decisions, in.damage, in.remarks = f.Columns, f.Decisions, damageOf(in, f), f.Notes
+	return err
 }
 
 func readGroups(ctx context.Context, f *parquetfile.File, sink func(*model.Session) error) error {
@@ -152,20 +136,13 @@ func readGroups(ctx context.Context, f *parquetfile.File, sink func(*model.Sessi
 	return nil
 }
 
-// addLog puts a subagent of a subagent in the session of their root, which only
-// the files between them name.
-func (l *loader) addLog(log *agentlog.File, sink func(*model.Session) error) error {
+// root gives the thread from which a thread descends.
+func (l *loader) root(thread string) string {
 	const deepest = 100 // ends a circle of parents
-	for i := range log.Sessions {
-		s := &log.Sessions[i]
-		for depth := 0; log.Parent != "" && l.parents[s.ID] != "" && depth < deepest; depth++ {
-			s.ID = l.parents[s.ID]
-		}
-		if err := sink(s); err != nil {
-			return err
-		}
+	for depth := 0; l.parents[thread] != "" && depth < deepest; depth++ {
+		thread = l.parents[thread]
 	}
-	return nil
+	return thread
 }
 
 // tryJoin learns what joining the decisions to the sessions will come to.

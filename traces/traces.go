@@ -29,6 +29,8 @@ type Options struct {
 	Progress func(done, total int64)
 	// AllowNoCalls lets a router's decision log be opened alone.
 	AllowNoCalls bool
+	// AllowEmptyPaths accepts a path that gives no calls, if another gives some.
+	AllowEmptyPaths bool
 }
 
 // Info says what was read.
@@ -107,7 +109,7 @@ func open(ctx context.Context, found *finder, opts Options, replaying bool) (_ *
 	if err := s.load(ctx, replaying); err != nil {
 		return nil, err
 	}
-	if err := found.checkRoots(opts.AllowNoCalls); err != nil {
+	if err := found.checkRoots(opts); err != nil {
 		return nil, err
 	}
 	s.describe(found.warnings)

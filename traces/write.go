@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/merge"
@@ -31,7 +32,7 @@ func Write(ctx context.Context, w io.Writer, source model.Source) error {
 	if err := merger.Resolve(ctx, cores()); err != nil {
 		return err
 	}
-	out, err := newSealedWriter(w, merger.Labels(), seal{Files: 1})
+	out, err := newSealedWriter(w, merger.Labels(), merger.Rare(), seal{Files: 1})
 	if err != nil {
 		return err
 	}
@@ -49,8 +50,8 @@ type sealedWriter struct {
 	rows    int // in the current group
 }
 
-func newSealedWriter(w io.Writer, labels []string, s seal) (*sealedWriter, error) {
-	columns := append([]schema.Column(nil), schema.Columns...)
+func newSealedWriter(w io.Writer, labels []string, rare bool, s seal) (*sealedWriter, error) {
+	columns := slices.DeleteFunc(slices.Clone(schema.Columns), func(c schema.Column) bool { return c.Rare && !rare })
 	for _, name := range labels {
 		column, known := schema.Lookup(name)
 		if known || name == "" || schema.Name(name) != name {

@@ -53,3 +53,12 @@ func ServiceTier(name string) string {
 	}
 	return name
 }
+
+// Region gives the region that a call is billed in: nothing if it could run
+// anywhere, or if the provider does not say.
+func Region(name string) string {
+	if name == "global" || name == "not_available" {
+		return ""
+	}
+	return name
+}

@@ -14,6 +14,8 @@ type File struct {
 	Began model.Time
 	// Skipped lists the damaged lines, in order.
 	Skipped []Skip
+	// Notes counts, by the text of its warning, what the user should know of the file.
+	Notes map[string]int
 	// Thread is the id of a Codex file's thread, and Parent that of the thread
 	// which spawned it, if any. The session's ID is the most distant ancestor
 	// that the file names, which may itself have a parent in another file.

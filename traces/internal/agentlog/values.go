@@ -46,11 +46,18 @@ func (d *Decoder) Name() string {
 // Opening takes any value. Of a string it gives the first few dozen bytes, which
 // are valid until the next value is taken.
 func (d *Decoder) Opening() []byte {
+	opening, _ := d.Measure()
+	return opening
+}
+
+// Measure is Opening, and also gives the number of bytes that the value is
+// written in, less the quotes of a string.
+func (d *Decoder) Measure() (opening []byte, length int64) {
 	v := d.present()
 	if v == nil || v[0] != '"' {
-		return nil
+		return nil, int64(len(v))
 	}
-	return unquote(v[:min(len(v), openingSize)])
+	return unquote(v[:min(len(v), openingSize)]), int64(len(v) - len(`""`))
 }
 
 // Effort takes the name of an effort. One that is not known counts as not recorded.

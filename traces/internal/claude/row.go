@@ -1,9 +1,6 @@
 package claude
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
 )
@@ -31,6 +28,7 @@ type entry struct {
 	effort               model.Effort
 	stopped              bool
 	usage                *usage
+	content              content
 
 	httpStatus model.Count
 	retryInMS  float64
@@ -117,11 +115,8 @@ func (e *entry) decodeField(key []byte, d *agentlog.Decoder) {
 }
 
 func (e *entry) decodeMessage(d *agentlog.Decoder) {
-	reply := false
 	for key := range d.Fields() {
 		switch string(key) {
-		case "role":
-			reply = d.Name() == "assistant"
 		case "id":
 			e.messageID = d.Name()
 		case "model":
@@ -129,38 +124,10 @@ func (e *entry) decodeMessage(d *agentlog.Decoder) {
 		case "stop_reason":
 			e.stopped = d.Name() != ""
 		case "content":
-			if !reply && !isPrompt(d) {
-				e.notPrompt = true
-			}
+			e.content.decode(d)
+			e.notPrompt = e.notPrompt || e.content.notPrompt
 		case "usage":
 			e.usage = decodeUsage(d)
 		}
 	}
-}
-
-// isPrompt takes a message's text or blocks, and reports whether they are other
-// than a tool's result or a notice.
-func isPrompt(d *agentlog.Decoder) bool {
-	if !d.Is('[') {
-		return !isNotice(d.Opening())
-	}
-	prompt := true
-	for i := range d.Items() {
-		for key := range d.Fields() {
-			switch string(key) {
-			case "type":
-				prompt = prompt && d.Name() != "tool_result"
-			case "text":
-				prompt = prompt && (i > 0 || !isNotice(d.Opening()))
-			}
-		}
-	}
-	return prompt
-}
-
-// notices begin the texts that Claude Code writes in the user's name.
-var notices = []string{"[Request interrupted", "<command-name>", "<local-command-", "<bash-"}
-
-func isNotice(text []byte) bool {
-	return slices.ContainsFunc(notices, func(notice string) bool { return bytes.HasPrefix(text, []byte(notice)) })
 }

@@ -29,6 +29,8 @@ type attempt struct {
 	line   int
 	end    model.Time // the time of its last row
 	extras []iteration
+	reply  replySize
+	rows   map[string]bool // the uuids of those that reply has counted
 }
 
 func (t *thread) user(e *entry) {
@@ -57,16 +59,31 @@ func (a *attempt) answer(e *entry) {
 	a.OutputPartial = a.OutputPartial && !e.stopped
 	a.Effort = cmp.Or(a.Effort, e.effort)
 	a.end = max(a.end, e.time)
+	a.measure(e)
 	if u.output.Or(-1) < a.Output.Or(-1) {
 		return
 	}
 	u.fill(&a.Call)
 	a.Model = cmp.Or(e.model, a.Model)
 	a.ServiceTier = cmp.Or(u.speed, u.serviceTier, a.ServiceTier)
+	a.Region = cmp.Or(u.region, a.Region)
 	a.WebSearches = cmp.Or(u.webSearches, a.WebSearches)
 	if len(u.iterations) > 0 {
 		a.extras = u.extras(e.model, e.advisorModel)
 	}
+}
+
+// measure adds a row's blocks to the size of a reply whose output is not yet
+// counted. A row may stand twice, since a progress row copies it.
+func (a *attempt) measure(e *entry) {
+	if !a.OutputPartial || e.content.size == (replySize{}) || a.rows[e.uuid] {
+		return
+	}
+	if a.rows == nil {
+		a.rows = map[string]bool{}
+	}
+	a.rows[e.uuid] = e.uuid != ""
+	a.reply.add(e.content.size)
 }
 
 // fail marks an attempt as failed, and notes when the next one was due.
@@ -87,6 +104,9 @@ func (t *thread) appendCalls(calls []model.Call) []model.Call {
 	t.nameFailures()
 	for i, a := range t.attempts {
 		a.LatencyMS = agentlog.Latency(a.Time, a.end)
+		if a.OutputPartial {
+			a.Reply = a.reply.known()
+		}
 		if i > 0 && t.attempts[i-1].Status != model.OK && t.attempts[i-1].Turn == a.Turn {
 			a.Kind = model.Retry
 		}
@@ -124,7 +144,7 @@ func (t *thread) nameFailures() {
 func (a *attempt) side(x iteration) model.Call {
 	message, request, _ := strings.Cut(a.ID, ":")
 	c := model.Call{
-		Thread: a.Thread, Time: a.Time, Turn: a.Turn, Labels: a.Labels,
+		Thread: a.Thread, Time: a.Time, Turn: a.Turn, Region: a.Region, Labels: a.Labels,
 		ID: fmt.Sprintf("%s#%d:%s", message, x.index, request), Kind: model.Side, Model: x.model,
 	}
 	if c.Model == a.Model {

@@ -11,6 +11,7 @@ import (
 type usage struct {
 	tokens
 	speed, serviceTier string
+	region             string
 	webSearches        model.Count
 	iterations         []iteration
 }
@@ -35,6 +36,8 @@ func decodeUsage(d *agentlog.Decoder) *usage {
 			u.speed = agentlog.ServiceTier(d.Name())
 		case "service_tier":
 			u.serviceTier = agentlog.ServiceTier(d.Name())
+		case "inference_geo":
+			u.region = agentlog.Region(d.Name())
 		case "server_tool_use":
 			u.webSearches = countIn(d, "web_search_requests")
 		case "iterations":

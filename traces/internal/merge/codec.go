@@ -21,6 +21,7 @@ const (
 	hasEdge
 	hasJev
 	hasFailed
+	hasReply
 )
 
 func bit(set bool, value byte) byte {
@@ -58,16 +59,17 @@ func (e *encoder) calls(calls []model.Call) {
 
 // call appends c, leaving out what it shares with the call before.
 func (e *encoder) call(c, before *model.Call) {
-	names := c.Thread != before.Thread || c.Turn != before.Turn || c.Model != before.Model || c.ServiceTier != before.ServiceTier
+	names := c.Thread != before.Thread || c.Turn != before.Turn || c.Model != before.Model || c.ServiceTier != before.ServiceTier ||
+		c.Region != before.Region
 	labels := !slices.Equal(c.Labels, before.Labels)
 	has := bit(c.OutputPartial, hasPartial) | bit(c.Compacted, hasCompacted) | bit(names, hasNames) | bit(labels, hasLabels) |
-		bit(c.Edge != nil, hasEdge) | bit(c.Jev != nil, hasJev) | bit(c.Jev != nil && c.Jev.Failed, hasFailed)
+		bit(c.Edge != nil, hasEdge) | bit(c.Jev != nil, hasJev) | bit(c.Jev != nil && c.Jev.Failed, hasFailed) | bit(c.Reply != nil, hasReply)
 	*e = append(*e, has, byte(c.Effort)<<4|byte(c.Override), byte(c.Kind)<<4|byte(c.Status))
 	e.number(int64(c.Time - before.Time))
 	e.texts(c.ID)
 	e.counts(c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong, c.Output, c.Reasoning, c.WebSearches, c.LatencyMS, c.FirstOutputMS)
 	if names {
-		e.texts(c.Thread, c.Turn, c.Model, c.ServiceTier)
+		e.texts(c.Thread, c.Turn, c.Model, c.ServiceTier, c.Region)
 	}
 	if labels {
 		e.number(int64(len(c.Labels)))
@@ -77,6 +79,9 @@ func (e *encoder) call(c, before *model.Call) {
 	}
 	if c.Edge != nil {
 		e.texts(c.Edge.String())
+	}
+	if r := c.Reply; r != nil {
+		e.counts(r.TextBytes, r.ToolInputBytes, r.SignatureBytes, r.Tools)
 	}
 	if s := c.Jev; s != nil {
 		e.number(int64(s.Tier))
@@ -138,7 +143,7 @@ func (d *decoder) call(c *model.Call) {
 	c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong = d.count(), d.count(), d.count(), d.count()
 	c.Output, c.Reasoning, c.WebSearches, c.LatencyMS, c.FirstOutputMS = d.count(), d.count(), d.count(), d.count(), d.count()
 	if has&hasNames != 0 {
-		c.Thread, c.Turn, c.Model, c.ServiceTier = d.text(), d.text(), d.text(), d.text()
+		c.Thread, c.Turn, c.Model, c.ServiceTier, c.Region = d.text(), d.text(), d.text(), d.text(), d.text()
 	}
 	if has&hasLabels != 0 {
 		c.Labels = nil
@@ -146,10 +151,13 @@ func (d *decoder) call(c *model.Call) {
 			c.Labels = append(c.Labels, model.Label{Name: d.text(), Value: strings.Clone(d.text())})
 		}
 	}
-	c.Edge, c.Jev = nil, nil
+	c.Edge, c.Reply, c.Jev = nil, nil, nil
 	if has&hasEdge != 0 {
 		edge, _ := model.ParseUSD(d.text())
 		c.Edge = &edge
+	}
+	if has&hasReply != 0 {
+		c.Reply = &model.Reply{TextBytes: d.count(), ToolInputBytes: d.count(), SignatureBytes: d.count(), Tools: d.count()}
 	}
 	if has&hasJev != 0 {
 		c.Jev = &model.Signal{Failed: has&hasFailed != 0, Tier: model.Tier(d.number()), Tokens: d.count(), LatencyMS: d.count(),

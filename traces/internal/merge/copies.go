@@ -42,7 +42,14 @@ func byPlace(x, y *row) int {
 // byUsage puts first the copy that saw most of a call.
 func byUsage(x, y *model.Call) int {
 	return cmp.Or(cmp.Compare(y.Output.Or(-1), x.Output.Or(-1)), prefer(!x.OutputPartial, !y.OutputPartial),
-		cmp.Compare(knownPrompt(y), knownPrompt(x)))
+		cmp.Compare(knownPrompt(y), knownPrompt(x)), cmp.Compare(replyBytes(y), replyBytes(x)))
+}
+
+func replyBytes(c *model.Call) int64 {
+	if c.Reply == nil {
+		return -1
+	}
+	return c.Reply.TextBytes.Or(0) + c.Reply.ToolInputBytes.Or(0) + c.Reply.SignatureBytes.Or(0)
 }
 
 func knownPrompt(c *model.Call) byte {
@@ -53,7 +60,7 @@ func knownPrompt(c *model.Call) byte {
 func takeUsage(c, from *model.Call) {
 	c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong = from.Uncached, from.CacheRead, from.CacheWrite, from.CacheWriteLong
 	c.Output, c.Reasoning, c.OutputPartial = from.Output, from.Reasoning, from.OutputPartial
-	c.WebSearches, c.Status = from.WebSearches, from.Status
+	c.WebSearches, c.Status, c.Reply = from.WebSearches, from.Status, from.Reply
 }
 
 // withoutRepeatedInputs takes rows that have no id, and keeps as many with the

@@ -55,6 +55,7 @@ type Merger struct {
 	rows   int64
 	hasIDs bool
 	routed bool
+	rare   bool
 	labels map[string]bool
 }
 
@@ -96,6 +97,7 @@ func (m *Merger) note(calls []model.Call) {
 	m.rows += int64(len(calls))
 	for i := range calls {
 		m.hasIDs = m.hasIDs || calls[i].ID != ""
+		m.rare = m.rare || calls[i].Region != "" || calls[i].Reply != nil
 		m.routed = m.routed || calls[i].Model == routerlog.RouterModel
 		if i > 0 && slices.Equal(calls[i].Labels, calls[i-1].Labels) {
 			continue
@@ -113,6 +115,9 @@ func (m *Merger) Rows() int64 { return m.rows }
 
 // Routed reports whether some row names the router in place of a model.
 func (m *Merger) Routed() bool { return m.routed }
+
+// Rare reports whether some row has a value in one of the schema's rare columns.
+func (m *Merger) Rare() bool { return m.rare }
 
 // Labels gives the sorted names of the labels that some row has.
 func (m *Merger) Labels() []string { return slices.Sorted(maps.Keys(m.labels)) }

@@ -26,10 +26,21 @@ const VersionKey = "replay.version"
 type Column struct {
 	Name     string
 	Required bool
+	// Rare is set if the column is stored only where some call has a value in it.
+	Rare bool
 
-	jev   bool                  // the field is a part of Call.Jev
+	part  part                  // the struct that holds the field
 	field func(*model.Call) any // a pointer to the field; nil for the session and for labels
 }
+
+// A part is a call itself, or a struct that it may point to.
+type part uint8
+
+const (
+	callPart part = iota
+	jevPart
+	replyPart
+)
 
 // Session is the name of the column that holds a session's id.
 const Session = "session"
@@ -62,13 +73,18 @@ var Columns = []Column{
 	{Name: "latency_ms", field: func(c *model.Call) any { return &c.LatencyMS }},
 	{Name: "first_output_ms", field: func(c *model.Call) any { return &c.FirstOutputMS }},
 	{Name: "override", field: func(c *model.Call) any { return &c.Override }},
-	{Name: "jev_tier", jev: true, field: func(c *model.Call) any { return &c.Jev.Tier }},
-	{Name: "jev_confidence", jev: true, field: func(c *model.Call) any { return &c.Jev.Confidence }},
-	{Name: "jev_complexity", jev: true, field: func(c *model.Call) any { return &c.Jev.Complexity }},
-	{Name: "jev_reasoning", jev: true, field: func(c *model.Call) any { return &c.Jev.Reasoning }},
-	{Name: "jev_tokens", jev: true, field: func(c *model.Call) any { return &c.Jev.Tokens }},
-	{Name: "jev_latency_ms", jev: true, field: func(c *model.Call) any { return &c.Jev.LatencyMS }},
-	{Name: "jev_failed", jev: true, field: func(c *model.Call) any { return &c.Jev.Failed }},
+	{Name: "jev_tier", part: jevPart, field: func(c *model.Call) any { return &c.Jev.Tier }},
+	{Name: "jev_confidence", part: jevPart, field: func(c *model.Call) any { return &c.Jev.Confidence }},
+	{Name: "jev_complexity", part: jevPart, field: func(c *model.Call) any { return &c.Jev.Complexity }},
+	{Name: "jev_reasoning", part: jevPart, field: func(c *model.Call) any { return &c.Jev.Reasoning }},
+	{Name: "jev_tokens", part: jevPart, field: func(c *model.Call) any { return &c.Jev.Tokens }},
+	{Name: "jev_latency_ms", part: jevPart, field: func(c *model.Call) any { return &c.Jev.LatencyMS }},
+	{Name: "jev_failed", part: jevPart, field: func(c *model.Call) any { return &c.Jev.Failed }},
+	{Name: "inference_region", Rare: true, field: func(c *model.Call) any { return &c.Region }},
+	{Name: "reply_text_bytes", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.TextBytes }},
+	{Name: "reply_tool_input_bytes", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.ToolInputBytes }},
+	{Name: "reply_signature_bytes", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.SignatureBytes }},
+	{Name: "reply_tools", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.Tools }},
 }
 
 const longWrite = "cache_write_long_tokens"
@@ -98,7 +114,7 @@ func (c Column) Kind() Kind {
 	if c.field == nil {
 		return Text
 	}
-	switch c.field(&model.Call{Jev: new(model.Signal)}).(type) {
+	switch c.field(&model.Call{Jev: new(model.Signal), Reply: new(model.Reply)}).(type) {
 	case *model.Count:
 		return Int
 	case *model.Score:
@@ -118,7 +134,7 @@ func (c *Column) Get(call *model.Call) Cell {
 	if c.field == nil {
 		return TextCell(call.Labels.Get(c.Name))
 	}
-	if c.jev && call.Jev == nil {
+	if c.part == jevPart && call.Jev == nil || c.part == replyPart && call.Reply == nil {
 		return Cell{}
 	}
 	return load(c.field(call))

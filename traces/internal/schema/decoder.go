@@ -33,7 +33,8 @@ type Decoder struct {
 	run        model.Session // rows that the sink has yet to get
 	lastLabels model.Labels
 	newLabels  model.Labels
-	signals    []model.Signal // handed out one by one, to save allocations
+	signals    []model.Signal
+	replies    []model.Reply
 }
 
 // Reset prepares for a table whose columns have these names, which CheckHeader
@@ -125,13 +126,23 @@ func (d *Decoder) set(column *Column, call *model.Call, cell Cell) error {
 	if cell.Kind == Empty {
 		return nil
 	}
-	if column.jev && call.Jev == nil {
-		if len(d.signals) == 0 {
-			d.signals = make([]model.Signal, 256)
-		}
-		call.Jev, d.signals = &d.signals[0], d.signals[1:]
+	switch {
+	case column.part == jevPart && call.Jev == nil:
+		call.Jev = takeOne(&d.signals)
+	case column.part == replyPart && call.Reply == nil:
+		call.Reply = takeOne(&d.replies)
 	}
 	return store(column.field(call), cell)
+}
+
+// takeOne gives a new value from a stock, which saves an allocation for each.
+func takeOne[T any](stock *[]T) *T {
+	if len(*stock) == 0 {
+		*stock = make([]T, 256)
+	}
+	one := &(*stock)[0]
+	*stock = (*stock)[1:]
+	return one
 }
 
 // labelsOf gives a row's labels, in the slice of the row before if they are equal.

@@ -88,7 +88,7 @@ func Warnings(names []string) (warnings []string) {
 		warnings = append(warnings, "a trace has no turn column, so each of its calls counts as a turn; add one to keep a turn's calls on one model")
 	}
 	for _, c := range Columns {
-		if slices.Contains(names, c.Name) {
+		if c.Rare || slices.Contains(names, c.Name) {
 			continue
 		}
 		for _, name := range names {

@@ -56,7 +56,7 @@ func (d *Decoder) fill(column *Column, calls []model.Call, v *Vector, from int) 
 		return 0, nil
 	}
 	values, done := v.Values[from:from+len(calls)], 0
-	if !column.jev {
+	if column.part == callPart {
 		done = fillPlain(column.field(&calls[0]), v, values)
 	}
 	for i := done; i < len(values); i++ {

@@ -1,0 +1,19 @@
+package traces
+
+import (
+	"github.com/replay/replay/traces/internal/claude"
+	"github.com/replay/replay/traces/internal/codex"
+	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/routerlog"
+)
+
+// importers lists the formats that are read. A file belongs to the first that
+// recognises it, so a format stands above any looser one that would take its files.
+var importers = []*importer.Format{
+	parquetTable,
+	arrowTable,
+	claude.Format,
+	codex.Format,
+	routerlog.Format,
+	jsonLinesTable,
+}

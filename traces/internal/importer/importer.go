@@ -1,0 +1,118 @@
+// Package importer says what package traces needs of a file format. A format is
+// a package beside this one that declares a [Format], and one line in the table
+// of traces/importers.go.
+package importer
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+)
+
+// A Format is one way of saving calls.
+type Format struct {
+	// Recognize reports whether a file that starts so is of this format.
+	Recognize func(head Head) bool
+	// Read hands the calls of one file to f.Add. Files are read side by side, so
+	// it must share nothing between them. Its error ends the run, with the file's
+	// name before it, unless it comes from [NotCounted].
+	Read func(ctx context.Context, f *File) error
+
+	// Folders lists the places where the agent keeps its logs, given the user's
+	// home folder. They need not exist. It is nil if there is no usual place.
+	Folders func(home string) []string
+	// Lineage reads from the start of a log the id of its thread, and that of the
+	// thread which spawned it. It is nil unless a log names only its parent, so
+	// that the root of a session can be found only through other files.
+	Lineage func(path string, text io.Reader) (thread, parent string)
+}
+
+// HeadSize is how much of a file's text shows its format.
+const HeadSize = 64 << 10
+
+// A Head is what is known of a file before it is read.
+type Head struct {
+	// Text is the first HeadSize bytes, decompressed. It may end in mid-line.
+	Text []byte
+	// Extension is in lower case, with its dot, and ignores .gz and .zst.
+	Extension string
+	// Named is set if the user gave the file itself, and not a folder above it.
+	Named bool
+}
+
+// A File is a file that is being read, and what its format has found in it.
+type File struct {
+	Path string // as the user would write it
+	// Text gives the file from its start, decompressed.
+	Text io.Reader
+	// Bytes is the file as it is stored, for a format that must seek.
+	Bytes *io.SectionReader
+	// DiskPath is for a library that must open the file by itself. It is empty
+	// if the file is compressed or is not on a disk.
+	DiskPath string
+
+	// Add takes some calls of one session, in any order, and keeps none of their
+	// slices. A session may come in many pieces and from many files. Every call
+	// needs a Thread and a Time. Calls with the same ID count once, in whichever
+	// session or file they stand, so an ID must be unique to its call everywhere.
+	Add func(*model.Session) error
+	// Root gives the thread from which a thread descends, by Format.Lineage.
+	Root func(thread string) string
+
+	// Began is the time of a log's first row. If two sessions hold the same call,
+	// it helps to tell the original from the copy. Set it before the first Add,
+	// or leave it zero if the file is an export of many sessions.
+	Began model.Time
+	// Skipped lists the damaged lines or rows, in order.
+	Skipped []agentlog.Skip
+	// Notes counts what [File.Note] was told.
+	Notes map[string]int
+
+	Columns   []string               // of a table in the trace schema
+	Decisions []model.LoggedDecision // of a router's log
+}
+
+// Note warns the user of n things in this file, or of the file as a whole if n
+// is 1. The text is the same for every file, so that a thousand files give one
+// warning: "TEXT (12 in PATH and 2 more files)". An import keeps it.
+func (f *File) Note(text string, n int) {
+	if n <= 0 {
+		return
+	}
+	if f.Notes == nil {
+		f.Notes = map[string]int{}
+	}
+	f.Notes[text] += n
+}
+
+// AddLog takes all that a log holds, for a format that reads a whole file first.
+func (f *File) AddLog(log *agentlog.File) error {
+	f.Began, f.Skipped = log.Began, log.Skipped
+	for text, n := range log.Notes {
+		f.Note(text, n)
+	}
+	for i := range log.Sessions {
+		if err := f.Add(&log.Sessions[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// NotCounted gives the error of a file that holds usage but gives no calls. The
+// reason says why, and where the calls can be had instead. In a folder the file
+// is named in a warning and the run goes on. Read must not have called Add.
+func NotCounted(reason string) error { return notCounted(reason) }
+
+type notCounted string
+
+func (n notCounted) Error() string { return string(n) }
+
+// WhyNotCounted gives the reason in an error from NotCounted, or else nothing.
+func WhyNotCounted(err error) string {
+	reason, _ := errors.AsType[notCounted](err)
+	return string(reason)
+}

@@ -1,0 +1,149 @@
+package traces
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/schema"
+)
+
+// maxSkips is the most damaged lines of one log that are named.
+const maxSkips = 100
+
+// notes are what reading found besides calls. An import keeps them, so that
+// replaying it says what replaying its sources would.
+type notes struct {
+	Damage  []damage           `json:"damage,omitempty"`
+	Columns []string           `json:"columns,omitempty"` // warnings about tables
+	Join    []string           `json:"join,omitempty"`    // warnings about decision logs
+	Remarks map[string]*remark `json:"remarks,omitempty"` // by their text
+}
+
+// damage is the skipped lines of one log.
+type damage struct {
+	Log   string `json:"log"` // knows the log again after it has moved or grown
+	Path  string `json:"path"`
+	Count int    `json:"count"`
+	Lines []line `json:"lines"`
+}
+
+type line struct {
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+// A remark gathers the files of which an importer said the same thing.
+type remark struct {
+	Path   string         `json:"path"`   // the first of them
+	Counts map[string]int `json:"counts"` // by the shortKey of each
+}
+
+// shortKey stands for a damage.Log where there may be one for every log.
+func shortKey(log string) string { return strconv.FormatUint(xxhash.Sum64String(log), 36) }
+
+func damageOf(in *input, f *importer.File) damage {
+	name := withoutCompression(path.Base(in.name))
+	d := damage{Log: schema.Clean(fmt.Sprint(name, " ", f.Began)), Path: strings.ToValidUTF8(in.path, "\uFFFD"), Count: len(f.Skipped)}
+	for _, skip := range f.Skipped[:min(d.Count, maxSkips)] {
+		d.Lines = append(d.Lines, line(skip))
+	}
+	return d
+}
+
+// gatherNotes prefers a log to what an import remembers of it: a line that was
+// still being written then is whole now.
+func gatherNotes(inputs []*input) notes {
+	var n notes
+	known := map[string]bool{} // by shortKey
+	for _, in := range inputs {
+		if in.seal != nil {
+			continue
+		}
+		key := shortKey(in.damage.Log)
+		known[key] = true
+		if in.damage.Count > 0 {
+			n.Damage = append(n.Damage, in.damage)
+		}
+		for text, count := range in.remarks {
+			n.remark(text, in.damage.Path, key, count)
+		}
+		if in.columns != nil {
+			n.Columns = sortedSet(n.Columns, schema.Warnings(in.columns))
+		}
+	}
+	for _, in := range inputs {
+		if in.seal != nil {
+			n.recall(in.seal.Notes, known)
+		}
+	}
+	slices.SortFunc(n.Damage, func(a, b damage) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Log, b.Log)) })
+	return n
+}
+
+// recall adds what an import kept of the logs that are not yet known, and makes them known.
+func (n *notes) recall(kept notes, known map[string]bool) {
+	n.Columns, n.Join = sortedSet(n.Columns, kept.Columns), append(n.Join, kept.Join...)
+	recalled := map[string]bool{}
+	for _, d := range kept.Damage {
+		if key := shortKey(d.Log); !known[key] {
+			n.Damage, recalled[key] = append(n.Damage, d), true
+		}
+	}
+	for text, r := range kept.Remarks {
+		for key, count := range cmp.Or(r, &remark{}).Counts {
+			if !known[key] {
+				n.remark(text, r.Path, key, count)
+				recalled[key] = true
+			}
+		}
+	}
+	maps.Copy(known, recalled)
+}
+
+func (n *notes) remark(text, path, key string, count int) {
+	if n.Remarks == nil {
+		n.Remarks = map[string]*remark{}
+	}
+	r := n.Remarks[text]
+	if r == nil {
+		r = &remark{Path: path, Counts: map[string]int{}}
+		n.Remarks[text] = r
+	}
+	r.Path = min(r.Path, path)
+	r.Counts[key] += count
+}
+
+// warnings gives all but the damage as sentences.
+func (n *notes) warnings() []string {
+	var remarks []string
+	for _, text := range slices.Sorted(maps.Keys(n.Remarks)) {
+		r, total := n.Remarks[text], 0
+		for _, count := range r.Counts {
+			total += count
+		}
+		where := r.Path
+		if others := len(r.Counts) - 1; others == 1 {
+			where += " and 1 more file"
+		} else if others > 1 {
+			where += report.Sprintf(" and %d more files", others)
+		}
+		if total > len(r.Counts) {
+			where = report.Sprintf("%d in %s", total, where)
+		}
+		remarks = append(remarks, fmt.Sprintf("%s (%s)", text, where))
+	}
+	return slices.Concat(remarks, n.Columns, n.Join)
+}
+
+func sortedSet(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
