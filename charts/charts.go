@@ -83,6 +83,8 @@ func page(r report.Record) *doc.Document {
 		return planPage(r)
 	case *report.Verdict:
 		return verdictPage(r)
+	case *report.Calibration:
+		return calibrationPage(r)
 	}
 	return nil
 }

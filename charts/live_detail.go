@@ -5,12 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/plot"
 	"github.com/replay/replay/charts/internal/show"
-	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
 
@@ -88,16 +85,15 @@ func (v liveVerdict) taskTable(c *report.LiveComparison) *doc.Table {
 		return cmp.Or(first(a.Regressed())-first(b.Regressed()), cmp.Compare(min(0, a.Gain()), min(0, b.Gain())), first(!a.Priced())-first(!b.Priced()),
 			cmp.Compare(a.BaselineRuns.PerRun()-a.ArmRuns.PerRun(), b.BaselineRuns.PerRun()-b.ArmRuns.PerRun()))
 	})
-	accepted := func(t report.Tally) string { return report.Sprintf("%d of %d", t.Accepted, t.Runs) }
 	mean := func(t report.Tally) string {
 		if t.USD == nil {
 			return show.Unknown
 		}
-		return v.each.USD(model.USDOf(decimal.NewFromFloat(t.PerRun())))
+		return v.each.USD(usdOf(t.PerRun()))
 	}
 	t := doc.NewTable("Task", "Accepted", "Baseline's", "Cost a run", "Baseline's", "Saving")
 	for _, task := range tasks {
-		row := t.Add(task.ID+show.If(task.Critical != nil && *task.Critical, " (critical)"), accepted(task.ArmRuns), accepted(task.BaselineRuns),
+		row := t.Add(task.ID+show.If(task.Critical != nil && *task.Critical, " (critical)"), acceptedRuns(task.ArmRuns), acceptedRuns(task.BaselineRuns),
 			mean(task.ArmRuns), mean(task.BaselineRuns), liveSaving(new(report.NewContrast([]report.Pair{task.Pair}))))
 		if row.Strong = task.Regressed(); task.Gain() < 0 {
 			row.Tone = doc.Bad

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +10,11 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/live"
+	"github.com/replay/replay/traces"
 )
 
 const categoryExperiment = "Experiment"
@@ -15,15 +22,16 @@ const categoryExperiment = "Experiment"
 func liveCommand() *cli.Command {
 	return &cli.Command{
 		Name: "live", Category: groupTrust,
-		Usage:     "plan an experiment of live runs, and judge it",
-		UsageText: "replay live plan|verdict [flags] ...",
+		Usage:     "plan live runs, judge them, or calibrate forecasts on them",
+		UsageText: "replay live plan|verdict|calibrate [flags] ...",
 		Description: `A replay cannot show quality, so only live paired runs can support a claim of savings.
 Plan them, make them with your own agent, fill in the table, and ask for the verdict.
+About 30 paired tasks also calibrate the replay, so that it forecasts the real bill.
 
 Example:
   replay live plan -o plan.json -o runs.csv
   replay live verdict --plan plan.json runs.csv traces/`,
-		Subcommands: []*cli.Command{livePlanCommand(), liveVerdictCommand()},
+		Subcommands: []*cli.Command{livePlanCommand(), liveVerdictCommand(), liveCalibrateCommand()},
 	}
 }
 
@@ -48,4 +56,20 @@ func marginFlag(c *cli.Context) (*float64, error) {
 		return nil, fmt.Errorf("--margin %s: write percentage points below 100, such as -5", c.String("margin"))
 	}
 	return new(0 - math.Abs(points)), nil
+}
+
+// readRuns reads the table of runs that the first argument names, and adds it to the input's files.
+func readRuns(c *cli.Context, input *replay.Input) (*live.Runs, error) {
+	name := c.Args().First()
+	text, err := readFile(name, readAll)
+	if err != nil {
+		return nil, err
+	}
+	input.Files = append(input.Files, report.File{Path: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256(text))})
+	return live.ReadRuns(bytes.NewReader(text), name)
+}
+
+// openRunTraces opens the traces that are named after the table of runs.
+func openRunTraces(c *cli.Context, how traces.Options) (*traces.Set, error) {
+	return traces.Open(c.Context, c.Args().Tail(), how)
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -49,25 +47,16 @@ func liveVerdictAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	name := c.Args().First()
-	text, err := readFile(name, readAll)
+	runs, err := readRuns(c, &opts.Input)
 	if err != nil {
 		return err
 	}
-	runs, err := live.ReadRuns(bytes.NewReader(text), name)
-	if err != nil {
-		return err
-	}
-	opts.Input.Files = []report.File{{Path: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256(text))}}
 
 	var v *report.Verdict
 	if c.NArg() == 1 {
 		v, err = live.Judge(c.Context, runs, opts)
 	} else {
-		open := func(c *cli.Context, how traces.Options) (*traces.Set, error) {
-			return traces.Open(c.Context, c.Args().Tail(), how)
-		}
-		err = t.read(open, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
+		err = t.read(openRunTraces, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
 			opts.Traces = set
 			v, err = live.Judge(c.Context, runs, opts)
 			return err

@@ -68,6 +68,9 @@ type recipe struct {
 
 	Seed      uint64
 	Hindsight bool
+
+	// Calibration is the text of the file that --calibration names, if it is set.
+	Calibration []byte
 }
 
 // A namedText is a file, or with no text the name of something built in.
@@ -85,6 +88,9 @@ func readRecipe(c *cli.Context) (*recipe, error) {
 	}
 	var err error
 	if r.Prices, err = readPriceFiles(c); err != nil {
+		return nil, err
+	}
+	if r.Calibration, err = readCalibration(c); err != nil {
 		return nil, err
 	}
 	for _, name := range c.StringSlice("policy") {

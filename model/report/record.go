@@ -45,6 +45,7 @@ func records() map[string]Record {
 		new(Savings),
 		new(Plan),
 		new(Verdict),
+		new(Calibration),
 		new(Decisions),
 	} {
 		all[r.kind()] = r

@@ -3,13 +3,13 @@ package live
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/frozen"
 )
 
 // adoptPlan takes the terms of the experiment from its plan, and refuses any that were
@@ -25,58 +25,65 @@ func (o *Options) adoptPlan() error {
 	if len(p.Provenance.Policies) == 0 {
 		return errors.New("the plan froze no policy; use the file as it was written")
 	}
-	frozen := p.Provenance.Policies[max(0, slices.IndexFunc(p.Provenance.Policies, func(f report.Policy) bool { return f.Name == o.Arm }))]
-	if o.Policy != nil && !maps.Equal(policy.Map(o.Policy.Settings()), frozen.Keys) {
-		return fmt.Errorf("the policy is not %s as the plan froze it; leave out --policy and --set", frozen.Name)
-	}
-	thawed, err := thaw(frozen)
-	o.MarginPP, o.Policy, o.Seed = &p.MarginPP, &thawed, p.Provenance.Seed
-	return err
-}
-
-func thaw(frozen report.Policy) (policy.Policy, error) {
-	p, err := policy.Builtin(policy.Default)
+	stored := p.Provenance.Policies[max(0, slices.IndexFunc(p.Provenance.Policies, func(f report.Policy) bool { return f.Name == o.Arm }))]
+	planned, err := frozen.Policy(stored)
 	if err != nil {
-		return p, err
+		return fmt.Errorf("the plan's policy: %w", err)
 	}
-	p.Name = frozen.Name
-	defaults := policy.Map(p.Settings())
-	for _, key := range slices.Sorted(maps.Keys(frozen.Keys)) {
-		if value := frozen.Keys[key]; value != defaults[key] {
-			if err := p.Set(key, value); err != nil {
-				return p, fmt.Errorf("the plan's policy: %w", err)
-			}
-		}
+	if o.Policy != nil && !frozen.Same(o.Policy.Settings(), planned.Settings()) {
+		return fmt.Errorf("the policy is not %s as the plan froze it; leave out --policy and --set", stored.Name)
 	}
-	return p, nil
+	o.MarginPP, o.Policy, o.Seed = &p.MarginPP, &planned, p.Provenance.Seed
+	return nil
 }
 
 // checkPrices refuses to price sessions on other terms than the plan froze. A book may
 // have grown since: only the rates of the plan's own day are compared.
 func (o *Options) checkPrices() error {
-	frozen := &o.Plan.Provenance
-	if !maps.Equal(frozen.Assumptions, policy.Map(o.Assumptions.Settings())) {
+	planned := &o.Plan.Provenance
+	assumptions, err := frozen.Assumptions(planned)
+	if err != nil {
+		return fmt.Errorf("the plan's assumptions: %w", err)
+	}
+	if !frozen.Same(assumptions.Settings(), o.Assumptions.Settings()) {
 		return errors.New("the assumptions are not those that the plan froze; pass the same --assume flags as to the plan")
 	}
 	var day model.Date
-	if frozen.PricesAt == "recorded" {
+	if planned.PricesAt == "recorded" {
 		day = o.PricesAt
-	} else if err := day.UnmarshalText([]byte(frozen.PricesAt)); err != nil {
+	} else if err := day.UnmarshalText([]byte(planned.PricesAt)); err != nil {
 		return fmt.Errorf("the plan's prices_at: %w", err)
 	}
-	rates := func(spec *model.Spec) string {
-		if spec == nil || spec.PriceOn(day) == nil {
-			return ""
-		}
-		price := spec.PriceOn(day)
-		return report.Digest(model.Price{Rates: price.Rates, LongAbove: price.LongAbove, LongRates: price.LongRates})
-	}
-	for _, spec := range frozen.Prices {
-		if spec != nil && rates(spec) != rates(o.Book.Lookup(spec.Name)) {
+	for _, spec := range planned.Prices {
+		if spec != nil && !sameRates(spec, o.Book.Lookup(spec.Name), day) {
 			return fmt.Errorf("the rates of %s are not those that the plan froze; pass the same --prices files as to the plan", spec.Name)
 		}
 	}
 	return nil
+}
+
+// sameRates reports whether a model is priced on a day as the plan froze it. The
+// current spec is nil if the model is not listed.
+func sameRates(planned, current *model.Spec, day model.Date) bool {
+	was := planned.PriceOn(day)
+	if current == nil || current.PriceOn(day) == nil || was == nil {
+		return was == nil && (current == nil || current.PriceOn(day) == nil)
+	}
+	now := current.PriceOn(day)
+	// The built-in book may learn of further bands and hours from one release to the
+	// next, which is no choice of the experimenter's.
+	if builtin := pricebook.Builtin().Lookup(current.Name); current == builtin && was.Source == now.Source {
+		return report.Digest(was.Rates) == report.Digest(now.Rates)
+	}
+	return ratesDigest(was) == ratesDigest(now)
+}
+
+func ratesDigest(p *model.Price) string {
+	rates := map[string]any{"rates": p.Rates, "bands": p.Bands()}
+	if p.Terms != nil {
+		rates["hours"] = p.Terms.Hours
+	}
+	return report.Digest(rates)
 }
 
 // holdTo refuses runs that are not exactly those of the plan. It gives the tasks, as the

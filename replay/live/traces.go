@@ -87,8 +87,9 @@ func (e *evidence) cost(row *run) model.Cost {
 }
 
 // tally gives the tally of one run.
-func (e *evidence) tally(row *run) report.Tally {
-	cost := e.cost(row)
+func (e *evidence) tally(row *run) report.Tally { return row.tally(e.cost(row)) }
+
+func (row *run) tally(cost model.Cost) report.Tally {
 	t := report.Tally{Runs: 1, KnownUSD: cost.Known}
 	if row.accepted {
 		t.Accepted = 1

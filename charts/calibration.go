@@ -1,0 +1,206 @@
+package charts
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// taskMoney shows what one task costs, which is often less than a cent.
+const taskMoney show.Money = 4
+
+// A calibration is the record of that name, while it is laid out.
+type calibration struct {
+	*report.Calibration
+	cast  cast
+	total show.Money // for the cost of all tasks
+}
+
+func calibrationPage(record *report.Calibration) *doc.Document {
+	c := calibration{Calibration: record, cast: record.Provenance.Policies}
+	var totals []model.USD
+	for i := range c.Arms {
+		totals = append(totals, c.Arms[i].Live.KnownUSD, c.Arms[i].From.KnownUSD)
+	}
+	c.total = show.MoneyFor(totals...)
+
+	d := &doc.Document{Kind: "calibration", Title: "Calibration against " + c.From, Sheet: c.sheet()}
+	d.Add(c.headline(), doc.Asidef("Each run of %s was replayed under the other arms, at %s.%s To forecast by it, save it with -o FILE.json and pass that to --calibration.",
+		c.From, pricesOf(c.Provenance.PricesAt), changes(&c.Provenance)))
+	for i := range c.Arms {
+		arm := &c.Arms[i]
+		d.Add(doc.Section(c.cast.name(arm.Name)+", on "+show.Count(len(arm.Tasks), "task"),
+			c.acceptance(arm), c.yieldTable(arm), c.cheapFirst(arm), doc.Charts{c.costChart(arm)}, c.curve(arm)))
+	}
+	d.Add(doc.Section("Notes", doc.Notes(c.Notes)))
+	for i := range c.Arms {
+		arm := &c.Arms[i]
+		d.Add(doc.Fold("Tasks of "+arm.Name, c.taskTable(arm)), doc.Fold("Tasks left out of "+arm.Name, excludedTable(arm)))
+	}
+	d.Add(provenance(&c.Header, &c.Provenance))
+	return d
+}
+
+func (c calibration) headline() doc.Headline {
+	text := "On the same tasks,"
+	for i := range c.Arms {
+		arm := &c.Arms[i]
+		change := func(usd model.USD) string {
+			return show.Change(report.Percent(usd.Sub(arm.From.KnownUSD).Float(), arm.From.KnownUSD.Float()))
+		}
+		text += report.Sprintf("%s %s really cost %s than %s, where the replay said %s", show.If(i > 0, ";"),
+			c.cast.name(arm.Name), change(arm.Live.KnownUSD), c.From, change(arm.ReplayedUSD))
+	}
+	return doc.Headline{Text: text + "."}
+}
+
+func (c calibration) acceptance(arm *report.CalibratedArm) doc.Paragraph {
+	a := arm.Acceptance
+	p := doc.Textf("%s of its work was accepted, against %s on %s: a difference of %s points (95%% interval %s).",
+		show.Percent(a.ArmPct), show.Percent(a.BaselinePct), c.From, points(a.DeltaPP), pointsInterval(a.CIPP))
+	if a.DeltaPP != nil && *a.DeltaPP < 0 {
+		p.Tone = doc.Caution
+	}
+	return p
+}
+
+func (c calibration) yieldTable(arm *report.CalibratedArm) *doc.Table {
+	t := doc.NewTable("Each task once", "Cost", "Accepted", "Per accepted task")
+	add := func(name string, y report.Yield) *doc.Row {
+		atLeast, each := show.If(y.LowerBound, ">= "), show.None
+		if y.PerAcceptedUSD != nil {
+			each = atLeast + taskMoney.USD(*y.PerAcceptedUSD)
+		}
+		return t.Add(name, atLeast+c.total.USD(y.KnownUSD), show.Percent(y.AcceptedPct), each)
+	}
+	add(c.From+", live", arm.From)
+	t.Add(arm.Name+", replayed", show.If(arm.From.LowerBound, ">= ")+c.total.USD(arm.ReplayedUSD), show.None, show.None)
+	add(arm.Name+", live", arm.Live).Strong = true
+	add(arm.Name+" first", arm.CheapFirst)
+	return t
+}
+
+func (c calibration) cheapFirst(arm *report.CalibratedArm) doc.Paragraph {
+	return doc.Asidef("The last row tries %s, and then %s where its work is not accepted. It holds only if every failure is caught.", arm.Name, c.From)
+}
+
+// curve says what the fit means, by the smallest and the largest task.
+func (c calibration) curve(arm *report.CalibratedArm) doc.Block {
+	if len(arm.Tasks) == 0 {
+		return nil
+	}
+	smallest, largest := sizesOf(arm)
+	holds := "for " + arm.Name + " itself, on calls recorded on " + arm.Recorded.String()
+	if arm.Served != nil {
+		holds = "wherever a call moves from " + arm.Recorded.String() + " to " + arm.Served.String()
+	}
+	factor := func(size model.USD) float64 { return arm.Fit.Live(size.Float()) / size.Float() }
+	return doc.Textf("Live, it cost %s times the replay: by the fitted curve, %.2f times for a task replayed at %s, and %.2f times for one at %s. The curve, %.3f × size^%.3f, holds %s.",
+		show.Number(arm.Work, 2), factor(smallest), taskMoney.USD(smallest), factor(largest), taskMoney.USD(largest), arm.Fit.Scale, arm.Fit.Beta, holds)
+}
+
+// sizesOf gives the least and the greatest replayed cost of an arm's tasks, of which it must have some.
+func sizesOf(arm *report.CalibratedArm) (smallest, largest model.USD) {
+	bySize := func(a, b report.CalibratedTask) int { return a.ReplayedUSD.Cmp(b.ReplayedUSD) }
+	return slices.MinFunc(arm.Tasks, bySize).ReplayedUSD, slices.MaxFunc(arm.Tasks, bySize).ReplayedUSD
+}
+
+// mostPlottedTasks bounds the size of a page. Beyond it, the tasks are thinned evenly.
+const mostPlottedTasks = 1000
+
+func (c calibration) costChart(arm *report.CalibratedArm) *plot.Chart {
+	if len(arm.Tasks) == 0 {
+		return nil
+	}
+	accepted := plot.Series{Name: "A task, accepted", Color: plot.Nth(0), Mark: plot.Dots}
+	rejected := plot.Series{Name: "A task, not always accepted", Color: plot.Loss, Mark: plot.Rings}
+	step := (len(arm.Tasks)-1)/mostPlottedTasks + 1
+	for i := 0; i < len(arm.Tasks); i += step {
+		task, series := &arm.Tasks[i], &accepted
+		if task.ArmRuns.Accepted < task.ArmRuns.Runs {
+			series = &rejected
+		}
+		series.Points = append(series.Points, plot.Point{X: task.ReplayedUSD.Float(), Y: task.ArmRuns.PerRun(),
+			Tip: task.Task + "\nReplayed: " + taskMoney.USD(task.ReplayedUSD) + "\nLive: " + meanCost(task.ArmRuns)})
+	}
+	fitted := plot.Series{Name: "The forecast", Color: plot.Ink}
+	equal := plot.Series{Name: "If the replay were right", Color: plot.Faint, Mark: plot.Dashed}
+	smallest, largest := sizesOf(arm)
+	for _, size := range []model.USD{smallest, largest} {
+		x, tip := size.Float(), "Replayed: "+taskMoney.USD(size)
+		fitted.Points = append(fitted.Points, plot.Point{X: x, Y: arm.Fit.Live(x), Tip: tip + "\nForecast: " + taskMoney.USD(usdOf(arm.Fit.Live(x)))})
+		equal.Points = append(equal.Points, plot.Point{X: x, Y: x, Tip: tip})
+	}
+	return &plot.Chart{
+		Kind: plot.Lines, Title: "Replayed against live cost, on " + arm.Name,
+		Caption: "A task above the dashed line cost more live than the replay said." + show.If(step > 1, report.Sprintf(" One task in %d is drawn.", step)),
+		X:       plot.Axis{Title: "Replayed cost (USD)", Unit: plot.Dollars, Log: true},
+		Y:       plot.Axis{Title: "Live cost (USD)", Unit: plot.Dollars, Log: true},
+		Series:  slices.DeleteFunc([]plot.Series{equal, fitted, accepted, rejected}, func(s plot.Series) bool { return len(s.Points) == 0 }),
+	}
+}
+
+// usdOf converts a mean or a fitted amount, to nine places.
+func usdOf(dollars float64) model.USD {
+	if math.IsNaN(dollars) || math.IsInf(dollars, 0) {
+		return model.USD{}
+	}
+	return model.USDOf(decimal.NewFromFloat(dollars).Round(9))
+}
+
+// meanCost shows the cost of one run, or its lower bound.
+func meanCost(runs report.Tally) string {
+	return show.If(runs.UnknownRuns > 0, ">= ") + taskMoney.USD(usdOf(runs.PerRun()))
+}
+
+// taskTable puts first the tasks that cost the most beyond their replay.
+func (c calibration) taskTable(arm *report.CalibratedArm) *doc.Table {
+	excess := func(t report.CalibratedTask) float64 { return t.ArmRuns.PerRun() - t.ReplayedUSD.Float() }
+	tasks := slices.Clone(arm.Tasks)
+	slices.SortStableFunc(tasks, func(a, b report.CalibratedTask) int { return cmp.Compare(excess(b), excess(a)) })
+	t := doc.NewTable("Task", "Replayed", "Live", "Times", "Accepted", "Live on "+c.From, "Accepted on "+c.From)
+	t.Most = 200
+	for _, task := range tasks {
+		t.Add(task.Task, taskMoney.USD(task.ReplayedUSD), meanCost(task.ArmRuns), show.Number(report.Ratio(task.ArmRuns.PerRun(), task.ReplayedUSD.Float()), 2),
+			acceptedRuns(task.ArmRuns), meanCost(task.BaselineRuns), acceptedRuns(task.BaselineRuns))
+	}
+	return t
+}
+
+func acceptedRuns(t report.Tally) string { return report.Sprintf("%d of %d", t.Accepted, t.Runs) }
+
+func excludedTable(arm *report.CalibratedArm) *doc.Table {
+	t := doc.NewTable("Task", "Why")
+	t.Most = 200
+	for _, task := range arm.Excluded {
+		t.Add(task.Task, task.Why)
+	}
+	return t
+}
+
+// sheet has a row for each task of each arm. Its costs are those of one run.
+func (c calibration) sheet() doc.Sheet {
+	s := doc.Sheet{Columns: []string{
+		"arm", "task", "replayed_usd", "forecast_usd", "live_known_usd", "runs", "accepted", "from_known_usd", "from_runs", "from_accepted", "lower_bound", "left_out",
+	}}
+	for i := range c.Arms {
+		arm := &c.Arms[i]
+		for _, t := range arm.Tasks {
+			live, from := t.ArmRuns, t.BaselineRuns
+			s.Add(arm.Name, t.Task, t.ReplayedUSD, usdOf(arm.Fit.Live(t.ReplayedUSD.Float())), usdOf(live.PerRun()), live.Runs, live.Accepted,
+				usdOf(from.PerRun()), from.Runs, from.Accepted, !t.Priced(), "")
+		}
+		for _, t := range arm.Excluded {
+			s.Add(arm.Name, t.Task, nil, nil, nil, nil, nil, nil, nil, nil, nil, t.Why)
+		}
+	}
+	return s
+}

@@ -1,0 +1,180 @@
+package report
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+)
+
+// MinCalibrationTasks is the fewest paired tasks to which a curve is fitted.
+const MinCalibrationTasks = 10
+
+// A Calibration says how the live cost of some arms followed their replayed cost, on
+// tasks that were run under each of them and under one more arm, From. Given to a job,
+// it turns the cost of the same work into a forecast of the real bill.
+type Calibration struct {
+	Header
+	From string `json:"from"` // the arm whose runs were replayed
+	// Agents are those that made the runs of From, where their traces say so.
+	Agents []string        `json:"agents"`
+	Arms   []CalibratedArm `json:"arms"`
+	Notes  []Note          `json:"notes"`
+	// Provenance freezes the policies, assumptions and prices under which the size of
+	// a session is measured.
+	Provenance Provenance `json:"provenance"`
+}
+
+func (*Calibration) kind() string { return "calibration" }
+
+// A Serving is a model at an effort.
+type Serving struct {
+	Model  string       `json:"model"`
+	Effort model.Effort `json:"effort"`
+}
+
+func (s Serving) String() string {
+	if s.Effort == model.NoEffort {
+		return s.Model
+	}
+	return s.Model + " at " + s.Effort.String() + " effort"
+}
+
+// A CalibratedArm is what the paired tasks show of one arm.
+type CalibratedArm struct {
+	Name string `json:"name"`
+	// The curve holds for calls that were recorded on Recorded. A fixed arm's holds
+	// wherever a policy moves them to Served. Any other arm has no Served, and its
+	// curve holds only for itself.
+	Recorded Serving  `json:"recorded"`
+	Served   *Serving `json:"served"`
+	Fit      Fit      `json:"fit"`
+
+	// ReplayedUSD is what the replay said that the tasks would cost, and Work is their
+	// live cost over that.
+	ReplayedUSD model.USD `json:"replayed_usd"`
+	Work        *float64  `json:"work"`
+
+	// Live is how the arm did, and From how the calibration's From did on the same
+	// tasks. CheapFirst tries the arm, and then From if the work is not accepted.
+	Live       Yield      `json:"live"`
+	From       Yield      `json:"from"`
+	CheapFirst Yield      `json:"cheap_first"`
+	Acceptance Acceptance `json:"acceptance"` // against From
+
+	Tasks    []CalibratedTask `json:"tasks"` // in order of name
+	Excluded []ExcludedTask   `json:"excluded"`
+}
+
+// A CalibratedTask is one point of a curve. The baseline of its pair is From.
+type CalibratedTask struct {
+	Task string `json:"task"`
+	// ReplayedUSD is the mean cost of From's runs, replayed under the arm.
+	ReplayedUSD model.USD `json:"replayed_usd"`
+	Pair
+}
+
+// An ExcludedTask is one that could not be a point of a curve.
+type ExcludedTask struct {
+	Task string `json:"task"`
+	Why  string `json:"why"`
+}
+
+// A Yield is what it cost to run each task once, and how much of the work was accepted.
+type Yield struct {
+	KnownUSD    model.USD `json:"known_usd"`
+	AcceptedPct *float64  `json:"accepted_pct"`
+	// PerAcceptedUSD is null if no work was accepted.
+	PerAcceptedUSD *model.USD `json:"known_usd_per_accepted"`
+	// LowerBound is set if some calls were logged only in part, so that both amounts
+	// may be too low.
+	LowerBound bool `json:"lower_bound"`
+}
+
+// Derive works out the figures that follow from the arm's tasks alone: all but the
+// interval of the acceptance. The costs of every task must be above zero.
+func (a *CalibratedArm) Derive() {
+	var live, from, cheapFirst yieldSum
+	var replayedCosts, liveCosts []float64
+	var pairs []Pair
+	a.ReplayedUSD = model.USD{}
+	for _, task := range a.Tasks {
+		a.ReplayedUSD, pairs = a.ReplayedUSD.Add(task.ReplayedUSD), append(pairs, task.Pair)
+		replayedCosts, liveCosts = append(replayedCosts, task.ReplayedUSD.Float()), append(liveCosts, task.ArmRuns.PerRun())
+		live.add(task.ArmRuns, 1)
+		from.add(task.BaselineRuns, 1)
+		cheapFirst.add(task.ArmRuns, 1)
+		cheapFirst.add(task.BaselineRuns, 1-task.ArmRuns.rate())
+	}
+	a.Fit, a.Work = NewFit(replayedCosts, liveCosts), Ratio(live.usd, a.ReplayedUSD.Float())
+	a.Live, a.From, a.CheapFirst = live.yield(len(a.Tasks)), from.yield(len(a.Tasks)), cheapFirst.yield(len(a.Tasks))
+	a.Acceptance = NewContrast(pairs).Acceptance
+}
+
+// A yieldSum adds up attempts at tasks.
+type yieldSum struct {
+	usd, accepted float64
+	lowerBound    bool
+}
+
+// add counts an attempt that is made with some chance, and that goes as these runs did.
+func (s *yieldSum) add(runs Tally, chance float64) {
+	s.usd, s.accepted = s.usd+chance*runs.PerRun(), s.accepted+chance*runs.rate()
+	s.lowerBound = s.lowerBound || chance > 0 && runs.UnknownRuns > 0
+}
+
+func (s *yieldSum) yield(tasks int) Yield {
+	y := Yield{KnownUSD: roundedUSD(s.usd), AcceptedPct: Percent(s.accepted, float64(tasks)), LowerBound: s.lowerBound}
+	if s.accepted > 0 {
+		y.PerAcceptedUSD = new(roundedUSD(s.usd / s.accepted))
+	}
+	return y
+}
+
+// roundedUSD rounds a mean of amounts to six places.
+func roundedUSD(dollars float64) model.USD {
+	return model.USDOf(decimal.NewFromFloat(dollars).Round(6))
+}
+
+func (c *Calibration) check(f *faults) {
+	if len(c.Arms) == 0 || len(c.Provenance.Policies) == 0 {
+		f.add("the calibration has no arm or no policy")
+	}
+	for i := range c.Arms {
+		c.Arms[i].check(f, "arm "+c.Arms[i].Name)
+	}
+	c.Provenance.check(f)
+}
+
+func (a *CalibratedArm) check(f *faults, where string) {
+	free := func(t CalibratedTask) bool { return t.ReplayedUSD.Sign() <= 0 || t.ArmRuns.KnownUSD.Sign() <= 0 }
+	if len(a.Tasks) < MinCalibrationTasks || slices.ContainsFunc(a.Tasks, free) {
+		f.add("%s: a curve needs %d tasks or more, each with a cost above zero", where, MinCalibrationTasks)
+		return
+	}
+	want := CalibratedArm{Tasks: a.Tasks}
+	want.Derive()
+	equal(f, where+": fit: tasks", a.Fit.Tasks, want.Fit.Tasks)
+	equal(f, where+": replayed_usd", a.ReplayedUSD, want.ReplayedUSD)
+	f.percent(where+": work", a.Work, want.Work)
+	f.percent(where+": delta_pp", a.Acceptance.DeltaPP, want.Acceptance.DeltaPP)
+	for _, figure := range []struct {
+		name             string
+		stated, computed float64
+	}{
+		{"fit: beta", a.Fit.Beta, want.Fit.Beta},
+		{"fit: scale", a.Fit.Scale, want.Fit.Scale},
+		{"fit: variance", a.Fit.Variance, want.Fit.Variance},
+		{"live: known_usd", a.Live.KnownUSD.Float(), want.Live.KnownUSD.Float()},
+		{"from: known_usd", a.From.KnownUSD.Float(), want.From.KnownUSD.Float()},
+		{"cheap_first: known_usd", a.CheapFirst.KnownUSD.Float(), want.CheapFirst.KnownUSD.Float()},
+	} {
+		// Another processor may round the last digit the other way.
+		const tolerance = 2e-6
+		if math.Abs(figure.stated-figure.computed) > tolerance*max(1, figure.computed) {
+			equal(f, where+": "+figure.name, figure.stated, figure.computed)
+		}
+	}
+}

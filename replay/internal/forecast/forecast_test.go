@@ -1,0 +1,190 @@
+package forecast_test
+
+import (
+	"encoding/json"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/forecast"
+	"github.com/replay/replay/replay/internal/forecast/forecasttest"
+	rt "github.com/replay/replay/replay/internal/replaytest"
+)
+
+var (
+	round                   = []policy.Policy{rt.RoundPolicy("effort=off")}
+	gate                    = replay.Gate.Under(round[0])
+	strong, balanced, cheap = replay.FixedStrong.Under(round[0]), replay.FixedBalanced.Under(round[0]), replay.FixedCheap.Under(round[0])
+)
+
+// alike is a calibration on ten tasks that each replayed at $1 and cost $2. They say
+// nothing of the exponent, so the curve is 2 × size^0.6 and the variance 5/18.
+func alike(t *testing.T) *report.Calibration {
+	return calibrate(t, sessionsOf(slices.Repeat([]float64{1}, 10)...), slices.Repeat([]float64{2}, 10))
+}
+
+func TestFixedArmsByHand(t *testing.T) {
+	j := run(t, alike(t), sessionsOf(0.5, 2), replay.Options{}, balanced, strong, cheap, replay.Recorded.Under(round[0]))
+	total := 2*math.Pow(0.5, 0.6) + 2*math.Pow(2, 0.6)
+	reach := math.Exp(2.306004 * math.Sqrt(5.0/18*(1.0/10+1.0/2))) // Student's t at 8 degrees of freedom
+	f := j.arm(0)
+	near(t, "usd", f.USD.Float(), total)
+	near(t, "low_usd", f.LowUSD.Float(), total/reach)
+	near(t, "high_usd", f.HighUSD.Float(), total*reach)
+	near(t, "calibrated_pct", f.CalibratedPct, 100)
+
+	for arm, want := range map[int]report.Forecast{1: {CalibratedPct: 100}, 2: {UncalibratedCalls: 2}, 3: {CalibratedPct: 100}} {
+		replayed := j.totals.Brief(arm)
+		if want.USD, want.LowUSD, want.HighUSD = replayed.KnownUSD, replayed.KnownUSD, replayed.KnownUSD; *j.arm(arm) != want {
+			t.Errorf("%s: got %+v, want it as replayed: %+v", replayed.Name, *j.arm(arm), want)
+		}
+	}
+	s := j.compare(0, 1)
+	near(t, "the least saving", s.CIPct[0], math.Round(1e4*(1-total*reach/(2.5*5/3)))/100)
+	near(t, "the greatest saving", s.CIPct[1], math.Round(1e4*(1-total/reach/(2.5*5/3)))/100)
+}
+
+func TestAPolicyScalesOnlyTheCallsOnThePairByTheWholeSessionsFactor(t *testing.T) {
+	session := rt.Session("s", sonnetUSD(0.6, rt.Demand(model.Strong)), sonnetUSD(0.3, rt.Demand(model.Balanced)), sonnetUSD(1.2, rt.Demand(model.Fast)))
+	j := run(t, alike(t), model.Sessions{session}, replay.Options{}, gate)
+	near(t, "usd", j.arm(0).USD.Float(), 1+0.3*2*math.Pow(2.1, -0.4)+0.4)
+	near(t, "calibrated_pct", j.arm(0).CalibratedPct, 50)
+	if !strings.Contains(j.note("uncalibrated"), "1 of the 2 calls that v1.1 moves") || j.note("mixed-curves") == "" {
+		t.Errorf("notes: %v", j.Notes(j.tally, 0))
+	}
+}
+
+func TestTheCalibrationsOwnTasksAreForecastAtTheirLiveCostSubagentsIncluded(t *testing.T) {
+	sessions, liveUSD := sessionsOf(1, 2, 3, 4, 5, 6, 7, 8, 9, 10), []float64{3, 4, 5, 6, 7, 8, 9, 10, 11, 12}
+	for i := range sessions {
+		subagent := rt.Call(rt.Haiku, 0, 0, 0, 100_000, rt.After(0))
+		subagent.Thread, subagent.Turn = "explore", "1"
+		sessions[i].Calls = append(sessions[i].Calls, subagent)
+	}
+	near(t, "usd", run(t, calibrate(t, sessions, liveUSD), sessions, replay.Options{}, balanced).arm(0).USD.Float(), 75)
+}
+
+func TestAPriceChangeMovesTheCostAndNotTheFactor(t *testing.T) {
+	book := rt.Must(pricebook.Builtin().Scale(rt.Sonnet, decimal.NewFromInt(3)))
+	near(t, "usd", run(t, alike(t), sessionsOf(1), replay.Options{Book: book}, balanced).arm(0).USD.Float(), 6)
+}
+
+func TestAPolicyThatWasRunLiveUsesItsOwnCurveUnderAnyName(t *testing.T) {
+	// With no signal the gate stays on Opus, where the tasks replay at five thirds of Sonnet's cost.
+	p := rt.RoundPolicy("effort=off", "lock_after_turns=1", "min_confidence=1", "downgrade=context", "downgrade_max_context=0", "uncertain_ceiling=strong")
+	c := forecasttest.Calibration(p, 5, p.Name)
+	renamed, changed := replay.Gate.Under(p), replay.Gate.Under(p)
+	renamed.Name, changed.Policy.RemainingTurns = "mine", 9
+	j := run(t, c, sessionsOf(3), replay.Options{}, renamed, changed)
+	near(t, "the same policy", j.arm(0).USD.Float(), c.Arms[0].Fit.Live(j.totals.Brief(0).KnownUSD.Float()))
+	near(t, "another policy", j.arm(1).USD.Float(), j.totals.Brief(1).KnownUSD.Float())
+	if j.arm(0).USD.Float() < 2*j.arm(1).USD.Float() {
+		t.Errorf("the curve did not raise the cost: %+v and %+v", j.arm(0), j.arm(1))
+	}
+}
+
+func TestResults(t *testing.T) {
+	many := sessionsOf(slices.Repeat([]float64{1}, 50)...)
+	for _, test := range []struct {
+		name        string
+		calibration *report.Calibration
+		sessions    model.Sessions
+		arm         replay.Arm
+		extremes    []report.Extreme
+		result      report.Result
+		why         string
+	}{
+		{"the same work", forecasttest.Calibration(round[0], 1), many, balanced, nil, report.Cheaper, ""},
+		{"thrice the work", forecasttest.Calibration(round[0], 3), many, balanced, nil, report.Dearer, ""},
+		{"work that about undoes the saving", forecasttest.Calibration(round[0], 1.6), many, balanced, nil, report.Inconclusive, "includes zero"},
+		{"another model", alike(t), many, cheap, nil, report.Inconclusive, "covers none"},
+		{"sessions a hundred times the tasks", alike(t), sessionsOf(slices.Repeat([]float64{100}, 50)...), balanced, nil, report.Cheaper, ""},
+		{"a wide range", forecasttest.Calibration(round[0], 1.2), many, balanced, []report.Extreme{{Saving: report.Saving{SavingUSD: rt.USD("5")}}}, report.Inconclusive, "range"},
+		{"a saving that only extrapolation shows", calibrate(t, sessionsOf(slices.Repeat([]float64{1}, 10)...), slices.Repeat([]float64{3}, 10)),
+			sessionsOf(slices.Repeat([]float64{100}, 50)...), balanced, nil, report.Inconclusive, "far outside"},
+	} {
+		s := run(t, test.calibration, test.sessions, replay.Options{}, test.arm, strong).compare(0, 1, test.extremes...)
+		if s.Result != test.result || !strings.Contains(s.Why, test.why) {
+			t.Errorf("%s: %s (%s), want %s (%s)", test.name, s.Result, s.Why, test.result, test.why)
+		}
+	}
+}
+
+func TestAnErrorThatTwoArmsShareCancels(t *testing.T) {
+	j := run(t, alike(t), sessionsOf(1, 2), replay.Options{}, balanced, balanced)
+	if s := j.compare(0, 1); *s.CIPct != [2]float64{} || s.Why != "both cost the same" {
+		t.Errorf("got %+v, with the interval %v", s, *s.CIPct)
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	by := func(agent string, sessions model.Sessions) model.Sessions {
+		for i := range sessions {
+			sessions[i].Calls[0].Labels = model.Labels{{Name: "agent", Value: agent}}
+		}
+		return sessions
+	}
+	c := calibrate(t, by("codex", sessionsOf(slices.Repeat([]float64{1}, 10)...)), slices.Repeat([]float64{2}, 10))
+	quiet := run(t, c, by("codex", sessionsOf(0.4, 2.9)), replay.Options{}, balanced)
+	if notes := quiet.Notes(quiet.tally, 0); len(notes) != 1 || !strings.Contains(notes[0].Text, "10 paired live tasks, fixed-balanced cost 2.00 times") {
+		t.Errorf("on sessions like the tasks: %v", notes)
+	}
+	j := run(t, c, by("opencode", sessionsOf(0.3, 1, 3.1)), replay.Options{Assumptions: rt.Assume("extra_work=0.5")}, balanced)
+	for code, want := range map[string]string{"extrapolated": "2 sessions", "other-agent": "3 sessions", "other-assumptions": "twice"} {
+		if !strings.Contains(j.note(code), want) {
+			t.Errorf("note %s is %q, want one with %q", code, j.note(code), want)
+		}
+	}
+}
+
+func TestTalliesMergeExactlyThroughJSONInAnyOrder(t *testing.T) {
+	c, sessions := alike(t), sessionsOf(0.1, 0.77, 1.3, 2.9, 17, 0.01)
+	whole := run(t, c, sessions, replay.Options{}, gate, balanced)
+	merged := whole.NewTally()
+	for _, part := range []model.Sessions{sessions[4:], nil, sessions[:1], sessions[1:4]} {
+		var read *forecast.Tally
+		if err := json.Unmarshal(rt.Must(json.Marshal(run(t, c, part, replay.Options{}, gate, balanced).tally)), &read); err != nil || !whole.Fits(read) {
+			t.Fatalf("a part does not fit: %v", err)
+		}
+		merged.Merge(read)
+	}
+	if got, want := rt.Must(json.Marshal(merged)), rt.Must(json.Marshal(whole.tally)); string(got) != string(want) {
+		t.Errorf("merged %s, want %s", got, want)
+	}
+	merged.Arms[1].Sub(&run(t, c, sessions[2:], replay.Options{}, gate, balanced).tally.Arms[1])
+	if want := run(t, c, sessions[:2], replay.Options{}, gate, balanced).tally.Arms[1]; !reflect.DeepEqual(merged.Arms[1], want) {
+		t.Errorf("less four sessions: %+v, want %+v", merged.Arms[1], want)
+	}
+	if whole.Fits(nil) || whole.Fits(run(t, c, nil, replay.Options{}, gate).tally) || run(t, nil, nil, replay.Options{}, gate).Fits(merged) {
+		t.Error("the tally of another run fits")
+	}
+}
+
+func TestAnEditedCalibrationIsRefusedEvenIfItIsSealedAgain(t *testing.T) {
+	for want, edit := range map[string]func(*report.Calibration){
+		"fit: scale":      func(c *report.Calibration) { c.Arms[0].Fit.Scale = 1 },
+		"fit: variance":   func(c *report.Calibration) { c.Arms[0].Fit.Variance = 0 },
+		"10 tasks":        func(c *report.Calibration) { c.Arms[0].Tasks = c.Arms[0].Tasks[1:] },
+		"above zero":      func(c *report.Calibration) { c.Arms[0].Tasks[3].ReplayedUSD = model.USD{} },
+		"no arm":          func(c *report.Calibration) { c.Arms = nil },
+		"no policy named": func(c *report.Calibration) { c.Arms[0].Name = "mine" },
+		"prices_at":       func(c *report.Calibration) { c.Provenance.PricesAt = "recorded" },
+		"prices_sha256":   func(c *report.Calibration) { c.Provenance.Prices = nil },
+	} {
+		c := alike(t)
+		edit(c)
+		report.Seal(c, "test")
+		if _, _, err := forecast.New(c, replay.Options{}, []replay.Arm{gate}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want one with %q", err, want)
+		}
+	}
+}

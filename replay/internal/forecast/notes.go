@@ -1,0 +1,62 @@
+package forecast
+
+import (
+	"strings"
+
+	"github.com/replay/replay/model/report"
+)
+
+// Notes gives the caveats on the forecasts of a tally. They name only these arms: those
+// that the report leads with.
+func (f *Forecaster) Notes(t *Tally, arms ...int) []report.Note {
+	if f == nil {
+		return nil
+	}
+	var n report.Notes
+	for i := range f.curves {
+		f.noteCurve(&n, &f.curves[i], t.Outside[i])
+	}
+	for _, arm := range arms {
+		if s := &t.Arms[arm]; s.Uncalibrated > 0 {
+			n.Warn("uncalibrated", "No curve covers %d of the %d calls that %s moves to another model or effort, so they stay as replayed. The calibration covers only %s.",
+				s.Uncalibrated, s.Moved, f.arms[arm].name, f.covered())
+		}
+	}
+	if t.OtherAgents > 0 {
+		n.Warn("other-agent", "%d sessions come from another agent than the calibration's (%s). On public runs, a curve from another agent was no better than none; calibrate on each.",
+			t.OtherAgents, strings.Join(f.calibration.Agents, ", "))
+	}
+	if f.reassumed {
+		n.Warn("other-assumptions", "The assumptions are not those that the calibration froze. Its curves already allow for extra work and for effort, so a change to those counts twice.")
+	}
+	if t.Mixed > 0 {
+		n.Add("mixed-curves", "In %d sessions a curve that was fitted to whole runs on one model scales only some of the calls. No public data tests that; a policy that is run live gets a curve of its own.", t.Mixed)
+	}
+	return n
+}
+
+func (f *Forecaster) noteCurve(n *report.Notes, c *curve, outside int64) {
+	text := report.Sprintf("On %d paired live tasks, %s cost %.2f times what the replay said", c.Fit.Tasks, c.Name, *c.Work)
+	if a := c.Acceptance; a.ArmPct != nil && a.BaselinePct != nil && a.CIPP != nil {
+		text += report.Sprintf(", and %.0f%% of its work was accepted, against %.0f%% on %s (95%% interval of the difference: %+.0f to %+.0f points)",
+			*a.ArmPct, *a.BaselinePct, f.calibration.From, a.CIPP[0], a.CIPP[1])
+	}
+	n.Add("calibration", "%s.", text)
+	if outside > 0 {
+		n.Warn("extrapolated", "%d sessions are over %d times larger or smaller than any task that calibrated %s, which were replayed at $%.2f to $%.2f. Their forecast is a guess; calibrate on tasks of their size.",
+			outside, farOutside, c.Name, c.smallest, c.largest)
+	}
+}
+
+// covered describes the calls that the curves hold for.
+func (f *Forecaster) covered() string {
+	var moves []string
+	for _, c := range f.curves {
+		if c.Served == nil {
+			moves = append(moves, report.Sprintf("%s itself, on calls recorded on %s", c.Name, c.Recorded))
+		} else {
+			moves = append(moves, report.Sprintf("moves from %s to %s", c.Recorded, *c.Served))
+		}
+	}
+	return strings.Join(moves, "; ")
+}

@@ -1,0 +1,184 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/forecast"
+)
+
+// CalibrateOptions say what to calibrate. Only Traces must be set.
+type CalibrateOptions struct {
+	// Options give the prices and assumptions, which the calibration freezes. A run's
+	// session is always counted whole.
+	replay.Options
+	// Policies are those that were run live. The first also gives the fixed arms their
+	// models. None is the default policy.
+	Policies []policy.Policy
+	// From names the arm whose runs are replayed under the others. Empty is fixed-strong.
+	From string
+	// Traces hold the sessions of From's runs, and of any run that states no cost.
+	Traces model.Source
+	Seed   uint64 // of the intervals of acceptance
+}
+
+// Calibrate measures, for each arm but From, how its live cost followed the replay of
+// From's runs on the same tasks. Once it is sealed by report.Seal, the result turns the
+// figures of other jobs into forecasts.
+//
+// A task that cannot be used is left out and listed. So is an arm with fewer than
+// report.MinCalibrationTasks, and it is an error if that leaves none.
+func Calibrate(ctx context.Context, runs *Runs, opts CalibrateOptions) (*report.Calibration, error) {
+	if err := opts.resolve(runs); err != nil {
+		return nil, err
+	}
+	x := &calibrator{opts: &opts, runs: map[string]map[string][]*run{}, left: map[string]*exclusions{}}
+	for i := range runs.rows {
+		row := &runs.rows[i]
+		if x.runs[row.Arm] == nil {
+			x.runs[row.Arm] = map[string][]*run{}
+		}
+		x.runs[row.Arm][row.Task] = append(x.runs[row.Arm][row.Task], row)
+	}
+	var refusals []string
+	for _, name := range slices.DeleteFunc(runs.arms(), func(name string) bool { return name == opts.From }) {
+		if arm, known := forecast.ArmNamed(name, opts.Policies); known {
+			x.arms = append(x.arms, arm)
+		} else {
+			refusals = append(refusals, fmt.Sprintf("arm %.80q cannot be replayed, since it is neither a fixed arm nor a policy that was given; pass its policy with --policy, or name it as one of %s",
+				name, strings.Join(liveArmNames(opts.Policies), ", ")))
+		}
+	}
+	provenance, err := x.replaySessions(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	c := &report.Calibration{From: opts.From, Agents: x.agents(), Provenance: provenance}
+	c.Provenance.Seed = opts.Seed
+	for arm := range x.arms {
+		if calibrated, err := x.calibrate(arm); err != nil {
+			refusals = append(refusals, err.Error())
+		} else {
+			c.Arms = append(c.Arms, *calibrated)
+		}
+	}
+	if len(c.Arms) == 0 {
+		return nil, fmt.Errorf("%s: %s", runs.file, strings.Join(refusals, "; and "))
+	}
+	c.Notes = append(x.notes(c, refusals), opts.Input.Notes...)
+	return c, nil
+}
+
+// resolve fills in the defaults, and refuses what cannot be calibrated at all.
+func (o *CalibrateOptions) resolve(runs *Runs) (err error) {
+	o.Options, o.From = o.WithDefaults(), cmp.Or(o.From, report.FixedStrong)
+	o.Since, o.Until = 0, 0
+	switch arms := runs.arms(); {
+	case o.RecordedPrices:
+		return errors.New("a calibration freezes the prices of one day; give --prices-at a date")
+	case !slices.Contains(arms, o.From):
+		return fmt.Errorf("%s: %w; name the arm whose runs are to be replayed with --from", runs.file, &model.UnknownNameError{What: "arm", Name: o.From, Valid: arms})
+	case len(arms) == 1:
+		return fmt.Errorf("%s: every run is of %s; run the same tasks under a second arm, such as %s", runs.file, o.From, report.FixedBalanced)
+	}
+	o.Policies, err = replay.Distinct(o.Policies)
+	return err
+}
+
+// liveArmNames lists the arms that can be both run live and replayed.
+func liveArmNames(policies []policy.Policy) (names []string) {
+	for _, kind := range forecast.LiveKinds {
+		names = append(names, kind.Under(policies[0]).Name)
+	}
+	for _, p := range policies {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// A calibrator holds the runs while their curves are fitted.
+type calibrator struct {
+	opts     *CalibrateOptions
+	runs     map[string]map[string][]*run // by arm, then by task
+	arms     []replay.Arm                 // those to calibrate
+	sessions map[string]*replayed         // by id
+	left     map[string]*exclusions       // the tasks that were left out, by arm
+}
+
+// A candidate is a task that may become a point of a curve.
+type candidate struct {
+	report.CalibratedTask
+	move move
+	// unfit says why the task cannot be used, if it cannot.
+	unfit *exclusion
+}
+
+// calibrate fits one arm's curve. An error says why it has too few tasks.
+func (x *calibrator) calibrate(arm int) (*report.CalibratedArm, error) {
+	name := x.arms[arm].Name
+	tasks := slices.Concat(slices.Collect(maps.Keys(x.runs[name])), slices.Collect(maps.Keys(x.runs[x.opts.From])))
+	slices.Sort(tasks)
+	var candidates []candidate
+	votes := map[move]int64{}
+	for _, task := range slices.Compact(tasks) {
+		c := x.candidate(arm, task)
+		if candidates = append(candidates, c); c.unfit == nil {
+			votes[c.move]++
+		}
+	}
+
+	// A curve belongs to one move, so the tasks that made another are left out.
+	chosen := commonest(votes)
+	a := &report.CalibratedArm{Name: name, Recorded: chosen.from, Excluded: []report.ExcludedTask{}}
+	if isFixed(x.arms[arm].Kind) {
+		a.Served = &chosen.to
+	}
+	var pairs []report.Pair
+	left := new(exclusions)
+	x.left[name] = left
+	for _, c := range candidates {
+		if c.unfit == nil && c.move != chosen {
+			c.unfit = excluded("calibrate each model in a table of its own", "%s ran on %s, and most tasks on %s", x.opts.From, c.move.from, chosen.from)
+		}
+		if c.unfit != nil {
+			left.add(c.Task, *c.unfit)
+			a.Excluded = append(a.Excluded, report.ExcludedTask{Task: c.Task, Why: c.unfit.why})
+			continue
+		}
+		a.Tasks, pairs = append(a.Tasks, c.CalibratedTask), append(pairs, c.Pair)
+	}
+	if len(a.Tasks) < report.MinCalibrationTasks {
+		return nil, fmt.Errorf("%s has %s paired with %s, and a calibration needs at least %d; %s",
+			name, count(len(a.Tasks), "usable task"), x.opts.From, report.MinCalibrationTasks, cmp.Or(left.String(), "run more tasks under both, best about 30"))
+	}
+	a.Derive()
+	a.Acceptance.CIPP = contrast(pairs, x.opts.Seed).Acceptance.CIPP
+	return a, nil
+}
+
+func isFixed(kind replay.Kind) bool {
+	return kind == replay.FixedStrong || kind == replay.FixedBalanced || kind == replay.FixedCheap
+}
+
+// agents lists those that made the runs of From.
+func (x *calibrator) agents() []string {
+	agents := []string{}
+	for _, runs := range x.runs[x.opts.From] {
+		for _, row := range runs {
+			if s := x.sessions[row.session]; s != nil && s.agent != "" {
+				agents = append(agents, s.agent)
+			}
+		}
+	}
+	slices.Sort(agents)
+	return slices.Compact(agents)
+}

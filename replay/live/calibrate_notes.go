@@ -1,0 +1,60 @@
+package live
+
+import (
+	"slices"
+
+	"github.com/replay/replay/model/report"
+)
+
+// advisedTasks is the number of tasks from which the interval is known to hold.
+const advisedTasks = 30
+
+func (x *calibrator) notes(c *report.Calibration, refusals []string) (n report.Notes) {
+	for _, refusal := range refusals {
+		n.Warn("arm-left-out", "No curve was fitted where %s.", refusal)
+	}
+	for i := range c.Arms {
+		arm := &c.Arms[i]
+		if left := x.left[arm.Name]; len(arm.Excluded) > 0 {
+			n.Warn("tasks-left-out", "%s: %s.", arm.Name, left)
+		}
+		if tasks := arm.Fit.Tasks; tasks < advisedTasks {
+			n.Add("few-tasks", "%s rests on %d tasks. On public runs the forecast was typically off by 11%% from 10 tasks, 7%% from 30 and 4%% from 100.", arm.Name, tasks)
+		}
+		if arm.Live.LowerBound || arm.From.LowerBound {
+			n.Add("lower-bound", "Some sessions were logged only in part, so their live costs are lower bounds. Fill in cost_usd from the bill to make them exact.")
+		}
+		x.noteRuns(&n, arm)
+	}
+	n.Add("scope", "The curves hold for work like these tasks, done by this agent. Calibrate again when the agent, its prompts or the models change.")
+	return n
+}
+
+// noteRuns warns of runs that were not made on the terms that the calibration freezes.
+func (x *calibrator) noteRuns(n *report.Notes, arm *report.CalibratedArm) {
+	if arm.Served == nil {
+		return
+	}
+	spec := x.opts.Book.Lookup(arm.Served.Model)
+	var otherEffort, otherPrice []string
+	for _, task := range arm.Tasks {
+		// A run that only states its cost is taken to be of the day of its pair.
+		day := x.sessions[x.runs[x.opts.From][task.Task][0].session].day
+		for _, row := range x.runs[arm.Name][task.Task] {
+			if s := x.sessions[row.session]; s != nil && s.moves[0].from.Model == arm.Served.Model && s.moves[0].from != *arm.Served {
+				otherEffort = append(otherEffort, task.Task)
+			}
+			if paid := spec.PriceOn(day); row.stated != nil && paid != nil && paid != spec.PriceOn(x.opts.PricesAt) {
+				otherPrice = append(otherPrice, task.Task)
+			}
+		}
+	}
+	if len(otherEffort) > 0 {
+		n.Warn("other-effort", "%s is replayed on %s, but ran at another effort on %s. Name the effort that was run with --set base_effort=EFFORT.",
+			arm.Name, *arm.Served, listTasks(slices.Compact(otherEffort)))
+	}
+	if len(otherPrice) > 0 {
+		n.Warn("other-prices", "%s had another price when %s ran than on %s, so the curve takes that change for a change in work. Give the day of the runs with --prices-at.",
+			spec.Name, listTasks(slices.Compact(otherPrice)), x.opts.PricesAt)
+	}
+}
