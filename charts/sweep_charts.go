@@ -18,7 +18,7 @@ func (s sweep) frontierCharts() doc.Charts {
 	at := func(name string, t *report.Totals) plot.Point {
 		return plot.Point{X: orNaN(t.UnderservedPct), Y: t.KnownUSD.Float(), Tip: name + "\n" + s.money.Cost(t.ArmCost) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
 	}
-	point := func(p *report.Point) plot.Point { return at(show.Settings(p.Settings), &p.Totals) }
+	point := func(p *report.Point) plot.Point { return at(s.settings(p), &p.Totals) }
 	others := plot.Series{Name: "Other points", Color: plot.Faint, Mark: plot.Dots}
 	for i := range s.Points {
 		if !s.Points[i].Frontier {
@@ -40,15 +40,30 @@ func (s sweep) frontierCharts() doc.Charts {
 	}
 	start := s.name(s.Start.Name) + ", as given"
 	near.Series = append(near.Series, landmark(start, s.color(s.Start.Name), at(start, &s.Start.Totals)))
-	if p := s.recommended(); p != nil && p.KnownUSD != s.Start.KnownUSD {
+	if p := s.pointOf(s.Recommended); p != nil && p.KnownUSD != s.Start.KnownUSD {
 		near.Series = append(near.Series, landmark("Chosen", plot.Gain, point(p)))
+	}
+	if p := s.onlyBest(); p != nil && p != s.pointOf(s.Recommended) {
+		near.Series = append(near.Series, plot.Series{Name: "Best within the limit", Color: plot.Loss, Mark: plot.Rings, Points: []plot.Point{point(p)}})
+	}
+	if s.ownBaselines {
+		return doc.Charts{s.withLimit(near)}
 	}
 	far := near
 	far.Title, far.Caption, far.Series = "The frontier among the baselines", "Lower is cheaper; further left is less risk.", slices.Clone(near.Series[1:])
 	for _, b := range s.Baselines {
 		far.Series = append(far.Series, landmark(b.Name, s.color(b.Name), at(b.Name, &b)))
 	}
-	return doc.Charts{&near, &far}
+	return doc.Charts{s.withLimit(near), s.withLimit(far)}
+}
+
+// withLimit draws the limit on underserved calls as an upright line.
+func (s sweep) withLimit(c plot.Chart) *plot.Chart {
+	if limit := s.limit(); limit != nil {
+		name := "Limit: " + show.Percent(limit)
+		c.Series = append(slices.Clip(c.Series), plot.Series{Name: name, Color: plot.Loss, Mark: plot.Upright, Points: []plot.Point{{X: *limit, Tip: name}}})
+	}
+	return &c
 }
 
 // A measure is a figure of a point, to be drawn against the keys.
@@ -92,7 +107,7 @@ func (s sweep) draw(title string, y plot.Axis, measures ...measure) doc.Block {
 	}
 	// With more keys, the others are held at one point.
 	anchor, held := 0, "the first point"
-	if s.recommended() != nil {
+	if s.pointOf(s.Recommended) != nil {
 		anchor, held = s.Recommended.Point, "the chosen point"
 	}
 	var charts doc.Charts

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -28,38 +29,73 @@ type Grid []Axis
 // numbers or durations, and includes TO if a step lands on it. A grid of more
 // than MaxPoints is refused before any value is made.
 func ParseGrid(specs []string) (Grid, error) {
-	grid, series := make(Grid, len(specs)), make([]series, len(specs))
+	all, err := parseAxes(specs)
+	if err != nil {
+		return nil, err
+	}
 	size := big.NewInt(1)
-	for i, spec := range specs {
+	for _, s := range all {
+		size.Mul(size, s.count)
+	}
+	if size.Cmp(big.NewInt(MaxPoints)) > 0 {
+		return nil, fmt.Errorf("the grid has %v points, and the limit is %d; take larger steps, vary fewer keys, or search it", size, MaxPoints)
+	}
+	return gridOf(all), nil
+}
+
+// ParseSpace is ParseGrid for a search, which tries only some of the points. It takes
+// up to MaxPoints values of each key, however many combinations they make.
+func ParseSpace(specs []string) (Grid, error) {
+	all, err := parseAxes(specs)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range all {
+		if s.count.Cmp(big.NewInt(MaxPoints)) > 0 {
+			return nil, fmt.Errorf("%s has %v values, and the limit is %d; take larger steps", s.key, s.count, MaxPoints)
+		}
+	}
+	return gridOf(all), nil
+}
+
+func parseAxes(specs []string) ([]series, error) {
+	var all []series
+	for _, spec := range specs {
 		name, text, ok := strings.Cut(spec, "=")
 		if name = strings.TrimSpace(name); !ok || name == "" || strings.TrimSpace(text) == "" {
 			return nil, fmt.Errorf("%q: write KEY=FROM:TO:STEP or KEY=A,B,C", spec)
 		}
-		if slices.ContainsFunc(grid, func(a Axis) bool { return a.Key == name }) {
+		if slices.ContainsFunc(all, func(s series) bool { return s.key == name }) {
 			return nil, fmt.Errorf("%q: %s is varied twice; list its values once", spec, name)
 		}
-		var err error
-		if series[i], err = parseSeries(text); err != nil {
+		s, err := parseSeries(text)
+		if err != nil {
 			return nil, fmt.Errorf("%q: %w", spec, err)
 		}
-		grid[i].Key = name
-		size.Mul(size, series[i].count)
+		s.key = name
+		all = append(all, s)
 	}
-	if size.Cmp(big.NewInt(MaxPoints)) > 0 {
-		return nil, fmt.Errorf("the grid has %v points, and the limit is %d; take larger steps or vary fewer keys", size, MaxPoints)
-	}
-	for i, s := range series {
+	return all, nil
+}
+
+func gridOf(all []series) Grid {
+	grid := make(Grid, len(all))
+	for i, s := range all {
+		grid[i].Key = s.key
 		for n := range s.count.Int64() {
 			grid[i].Values = append(grid[i].Values, s.at(n))
 		}
 	}
-	return grid, nil
+	return grid
 }
 
-// Size gives the number of points.
+// Size gives the number of points, or the largest int if there are more than that.
 func (g Grid) Size() int {
 	size := 1
 	for _, axis := range g {
+		if n := len(axis.Values); n > 0 && size > math.MaxInt/n {
+			return math.MaxInt
+		}
 		size *= len(axis.Values)
 	}
 	return size
@@ -77,6 +113,7 @@ func (g Grid) Point(i int) []Setting {
 
 // A series is an axis's values, counted but not yet made.
 type series struct {
+	key   string
 	count *big.Int
 	at    func(n int64) string
 }
@@ -99,7 +136,7 @@ func parseSeries(text string) (series, error) {
 	if len(values) == 0 {
 		return series{}, fmt.Errorf("no values; write them as A,B,C")
 	}
-	return series{big.NewInt(int64(len(values))), func(n int64) string { return strings.TrimSpace(values[n]) }}, nil
+	return series{count: big.NewInt(int64(len(values))), at: func(n int64) string { return strings.TrimSpace(values[n]) }}, nil
 }
 
 func parseRange(parts []string) (series, error) {

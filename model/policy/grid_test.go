@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -87,4 +88,17 @@ func ExampleRead() {
 	// Output:
 	// patient 8 30m0s
 	// unknown policy key "cooldown"; did you mean "cooldown_turns"?
+}
+
+func TestSpaceIsBoundedByKeyAlone(t *testing.T) {
+	var specs []string
+	for _, key := range []string{"a", "b", "c", "d", "e"} {
+		specs = append(specs, key+"=1:20000:1")
+	}
+	if space, err := policy.ParseSpace(specs); err != nil || space.Size() != math.MaxInt {
+		t.Errorf("a space of 20,000^5 points has the size %d, with the error %v", space.Size(), err)
+	}
+	if _, err := policy.ParseSpace([]string{"a=0:20000:1"}); err == nil || !strings.Contains(err.Error(), "a has 20001 values") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -113,27 +113,6 @@ func (p *Provenance) check(f *faults) {
 	equal(f, "provenance: prices_sha256", p.PricesSHA256, Digest(p.Prices))
 }
 
-func (s *Sweep) check(f *faults) {
-	size := 1
-	for _, axis := range s.Axes {
-		size *= len(axis.Values)
-	}
-	equal(f, "the number of points", len(s.Points), size)
-	for i, p := range s.Points {
-		where := fmt.Sprintf("point %d", i)
-		p.check(f, where)
-		for _, baseline := range []string{FixedStrong, FixedBalanced} {
-			saving := p.Savings[baseline]
-			saving.check(f, where+" against "+baseline)
-		}
-		equal(f, where+": saving_usd, as the sum of train and test,", p.Savings[FixedStrong].SavingUSD, p.Train.SavingUSD.Add(p.Test.SavingUSD))
-	}
-	if r := s.Recommended; r != nil && (r.Point < 0 || r.Point >= len(s.Points)) {
-		f.add("recommended: there is no point %d", r.Point)
-	}
-	s.Provenance.check(f)
-}
-
 func (e *Explanation) check(f *faults) {
 	for _, arm := range e.Arms {
 		arm.check(f, "arm "+arm.Name)

@@ -1,6 +1,12 @@
 package report
 
-// A Sweep is the result of replaying every point of a grid.
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// A Sweep is the result of replaying every point of a grid, or those that a search picked.
 type Sweep struct {
 	Header
 	Traces Traces `json:"traces"`
@@ -9,12 +15,21 @@ type Sweep struct {
 	// request, hindsight.
 	Start     Point    `json:"start"`
 	Baselines []Totals `json:"baselines"`
-	Points    []Point  `json:"points"` // the last axis changes fastest
+	Points    []Point  `json:"points"` // of a whole grid, the last axis changes fastest
+	// Searched is set if the points are only those that a search picked. They are then in
+	// order of how many keys they change, and no axis is known to be inert.
+	Searched bool `json:"searched,omitempty"`
 
-	MaxUnderservedPct *float64        `json:"max_underserved_pct"` // that a recommendation may have
-	Recommended       *Recommendation `json:"recommended"`         // if null, a note says why
-	Notes             []Note          `json:"notes"`
-	Provenance        Provenance      `json:"provenance"`
+	MaxUnderservedPct *float64 `json:"max_underserved_pct"` // that a recommendation may have
+	// LimitFromStart is set if no limit was given. On any set of sessions the limit is then
+	// the starting policy's share of them, and MaxUnderservedPct is that of the training ones.
+	LimitFromStart bool            `json:"limit_from_start,omitempty"`
+	Recommended    *Recommendation `json:"recommended"` // if null, a note says why
+	// RunnerUp is given if the recommendation does not hold. It is the next cheapest point
+	// that does or, failing that, the next cheapest. The held-out sessions helped to pick it.
+	RunnerUp   *Recommendation `json:"runner_up,omitempty"`
+	Notes      []Note          `json:"notes"`
+	Provenance Provenance      `json:"provenance"`
 }
 
 func (*Sweep) kind() string { return "sweep" }
@@ -33,6 +48,9 @@ type Point struct {
 	// Frontier is set if no point under the same tiers, prices and assumptions is
 	// better in cost or underserved share without being worse in the other.
 	Frontier bool `json:"frontier"`
+	// BestWithinLimit is set on the cheapest such point that keeps the limit over all
+	// sessions. It has no margin, so it may well break the limit on others.
+	BestWithinLimit bool `json:"best_within_limit,omitempty"`
 	// Savings are against each fixed baseline, under the point's own tiers, prices
 	// and assumptions.
 	Savings map[string]Saving `json:"savings"`
@@ -48,7 +66,7 @@ type Split struct {
 }
 
 // A Recommendation is the cheapest point, on the training sessions, whose
-// underserved share is within the limit.
+// underserved share is within the limit by a margin.
 type Recommendation struct {
 	Point    int               `json:"point"` // an index of the sweep's points
 	Settings map[string]string `json:"settings"`
@@ -56,13 +74,46 @@ type Recommendation struct {
 	// and the starting policy.
 	HeldOut        []HeldOut `json:"held_out"`
 	UnderservedPct *float64  `json:"held_out_underserved_pct"`
-	// Holds is set if, on the held-out sessions, it costs no more than the starting
-	// policy and stays within the limit.
-	Holds bool `json:"holds"`
+	// MarginPct is the room, in points of underserved share, that it had to leave below the
+	// limit on the training sessions. It grows with how much its sessions differ.
+	MarginPct *float64 `json:"margin_pct,omitempty"`
+	// Holds is set if, on the held-out sessions, it stays within the limit and costs no more
+	// than the starting policy. It may cost more than one that cannot be relied on to keep
+	// the limit itself. Why gives the reason for either verdict.
+	Holds bool   `json:"holds"`
+	Why   string `json:"why,omitempty"`
 }
 
 // A HeldOut is a saving on sessions that played no part in the choice.
 type HeldOut struct {
 	Baseline string `json:"baseline"`
 	Estimate
+}
+
+func (s *Sweep) check(f *faults) {
+	if !s.Searched {
+		size := 1
+		for _, axis := range s.Axes {
+			size *= len(axis.Values)
+		}
+		equal(f, "the number of points", len(s.Points), size)
+	}
+	for i, p := range s.Points {
+		where := fmt.Sprintf("point %d", i)
+		p.check(f, where)
+		for _, baseline := range slices.Sorted(maps.Keys(p.Savings)) {
+			saving := p.Savings[baseline]
+			saving.check(f, where+" against "+baseline)
+		}
+		equal(f, where+": saving_usd, as the sum of train and test,", p.Savings[FixedStrong].SavingUSD, p.Train.SavingUSD.Add(p.Test.SavingUSD))
+	}
+	s.checkChoice(f, "recommended", s.Recommended)
+	s.checkChoice(f, "runner_up", s.RunnerUp)
+	s.Provenance.check(f)
+}
+
+func (s *Sweep) checkChoice(f *faults, key string, r *Recommendation) {
+	if r != nil && (r.Point < 0 || r.Point >= len(s.Points)) {
+		f.add("%s: there is no point %d", key, r.Point)
+	}
 }

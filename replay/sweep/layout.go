@@ -54,21 +54,21 @@ func movesFixed(key string) bool {
 	return slices.Contains([]string{"base_effort", "allow_long", "subagents"}, key)
 }
 
-func newLayout(opts Options) (*layout, error) {
-	opts.Options, opts.By = opts.WithDefaults(), ""
-	if len(opts.Grid) == 0 {
-		return nil, errors.New("nothing is varied; give a key and its values, such as remaining_turns=1:10:1")
-	}
+func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
 	l := &layout{Options: opts, books: map[string]*pricebook.Book{}, assumptions: map[string]*policy.Assumptions{}, fixed: map[string][2]int{}}
-	sorts := map[string]keySort{}
+	sorts, given := map[string]keySort{}, policy.Map(opts.Policy.Settings())
 	for _, axis := range opts.Grid {
-		sorts[axis.Key] = keySort{isPrice(axis.Key), isAssumption(axis.Key), movesGround(axis.Key), movesFixed(axis.Key)}
+		sort := keySort{price: isPrice(axis.Key), assumption: isAssumption(axis.Key), ground: movesGround(axis.Key), fixed: movesFixed(axis.Key)}
+		if value, ok := given[axis.Key]; ok {
+			sort.given = &value
+		}
+		sorts[axis.Key] = sort
 	}
 	if err := l.addPoint(nil, sorts); err != nil {
 		return nil, err
 	}
-	for i := range opts.Grid.Size() {
-		if err := l.addPoint(opts.Grid.Point(i), sorts); err != nil {
+	for _, settings := range points {
+		if err := l.addPoint(settings, sorts); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +78,11 @@ func newLayout(opts Options) (*layout, error) {
 	return l, nil
 }
 
-type keySort struct{ price, assumption, ground, fixed bool }
+// A keySort says what varying a key affects. It is worked out once, as it is slow to find.
+type keySort struct {
+	price, assumption, ground, fixed bool
+	given                            *string // the starting policy's value, which need not be set again
+}
 
 func (l *layout) addArm(arm replay.Arm) int {
 	arm.Brief = true
@@ -96,7 +100,7 @@ func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) e
 			prices = append(prices, s)
 		case sort.assumption:
 			assumed = append(assumed, s)
-		default:
+		case sort.given == nil || s.Value != *sort.given:
 			if err := arm.Policy.Set(s.Key, s.Value); err != nil {
 				return l.withAllKeys(err, s.Key)
 			}

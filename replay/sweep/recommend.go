@@ -9,11 +9,11 @@ import (
 	"github.com/replay/replay/replay/internal/stats"
 )
 
-// recommend picks the cheapest point within the limit, looking at the training sessions
-// alone, or notes why there is none.
+// recommend picks the cheapest point that is safely within the limit, looking at the training
+// sessions alone, or notes why there is none.
 func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 	const code = "no-recommendation"
-	s.MaxUnderservedPct = cmp.Or(j.MaxUnderservedPct, s.Start.Train.UnderservedPct)
+	s.MaxUnderservedPct, s.LimitFromStart = cmp.Or(j.MaxUnderservedPct, s.Start.Train.UnderservedPct), j.MaxUnderservedPct == nil
 	moved := slices.IndexFunc(j.Grid, func(a policy.Axis) bool { return movesGround(a.Key) })
 	switch {
 	case moved >= 0:
@@ -27,44 +27,85 @@ func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 		return
 	}
 
-	best := 0
-	for i := 1; i < len(j.points); i++ {
-		if j.rankable(i) && j.withinLimit(train, i) && (best == 0 || j.better(i, best)) {
-			best = i
-		}
-	}
-	if best == 0 {
-		n.Add(code, "Nothing is recommended: every point underserves more than %v%% of calls. Raise --max-underserved, or vary other keys.", *s.MaxUnderservedPct)
+	candidates := j.candidates()
+	if len(candidates) == 0 {
+		n.Add(code, "Nothing is recommended: %s", j.whyNoCandidate())
 		return
 	}
-	s.Recommended = j.recommendation(s, best)
+	s.Recommended = j.recommendation(s, candidates[0])
+	if !s.Recommended.Holds && len(candidates) > 1 {
+		others := candidates[1:]
+		holding := slices.IndexFunc(others, j.holds)
+		s.RunnerUp = j.recommendation(s, others[max(0, holding)])
+	}
 	if j.tally.Splits[test].Sessions < stats.MinUnits {
 		n.Add("few-sessions", "Only %d sessions are held out, and an interval needs %d.", j.tally.Splits[test].Sessions, stats.MinUnits)
 	}
 }
 
-// underserved gives a point's share in a split, as a percentage that is not rounded.
-func (j *job) underserved(split, point int) float64 {
-	c := &j.tally.Splits[split].Arms[j.points[point].arm]
-	return 100 * float64(c.Underserved) / float64(max(1, c.Routed))
-}
-
-func (j *job) withinLimit(split, point int) bool {
-	if j.MaxUnderservedPct != nil {
-		return j.underserved(split, point) <= *j.MaxUnderservedPct
+// candidates gives the safe points, the best first. Of several with the same outcome on the
+// training sessions, it keeps the first.
+func (j *job) candidates() (points []int) {
+	for i := 1; i < len(j.points); i++ {
+		if j.rankableOn(train, i) && j.safe(i) {
+			points = append(points, i)
+		}
 	}
-	return j.underserved(split, point) <= j.underserved(split, 0)
+	order := func(a, b int) int {
+		return cmp.Or(cmp.Compare(j.cost(a, train), j.cost(b, train)), cmp.Compare(j.underserved(a, train), j.underserved(b, train)))
+	}
+	slices.SortStableFunc(points, order)
+	return slices.CompactFunc(points, func(a, b int) bool { return order(a, b) == 0 })
 }
 
-// better ranks two points on the training sessions.
-func (j *job) better(a, b int) bool {
-	arms := j.tally.Splits[train].Arms
-	return cmp.Or(arms[j.points[a].arm].Known.Cmp(arms[j.points[b].arm].Known), cmp.Compare(j.underserved(train, a), j.underserved(train, b))) < 0
+// cost gives the dollars on which a point is ranked in a split.
+func (j *job) cost(point, split int) float64 {
+	return j.tally.Splits[split].Arms[j.points[point].arm].Known.Float()
 }
 
-func (j *job) recommendation(s *report.Sweep, best int) *report.Recommendation {
-	heldOut, p, chosen := &j.tally.Splits[test], &j.points[best], &s.Points[best-1]
-	r := &report.Recommendation{Point: best - 1, Settings: chosen.Settings, UnderservedPct: chosen.Test.UnderservedPct}
+func (j *job) whyNoCandidate() string {
+	nearest := 0
+	reach := func(point int) float64 { return j.underserved(point, train) + j.margin(point) }
+	for i := 1; i < len(j.points); i++ {
+		if j.rankableOn(train, i) && (nearest == 0 || reach(i) < reach(nearest)) {
+			nearest = i
+		}
+	}
+	if nearest == 0 {
+		return "no point could price the same calls as its baseline. The notes below name what lacks a price."
+	}
+	return report.Sprintf("no point is safely within the limit of %.1f%% underserved calls. On the training sessions the nearest underserves %.1f%%, and needs a margin of %.1f points. Raise --max-underserved, or vary other keys.",
+		j.limit(train), j.underserved(nearest, train), j.margin(nearest))
+}
+
+func (j *job) holds(point int) bool {
+	holds, _ := j.verdict(point)
+	return holds
+}
+
+// verdict checks a point on the held-out sessions. Being dearer than the starting policy counts
+// against it only if that policy would itself have been a sound choice.
+func (j *job) verdict(point int) (holds bool, why string) {
+	start, limit := j.Policy.Name, j.limit(test)
+	switch {
+	case !j.withinLimit(point, test):
+		return false, report.Sprintf("it is over the limit, underserving %.2f%% of calls where %.2f%% are allowed", j.underserved(point, test), limit)
+	case !j.rankableOn(test, point):
+		return false, "it could not price the same calls as its baseline, so its cost cannot be compared"
+	case j.cost(point, test) <= j.cost(0, test):
+		return true, "it is within the limit, and no dearer than " + start + " as given"
+	case !j.withinLimit(0, test) || !j.withinLimit(0, train):
+		return true, "it is within the limit; " + start + " as given is cheaper, but breaks the limit"
+	case !j.safe(0):
+		return true, "it is within the limit; " + start + " as given is cheaper, but too near the limit to be relied on"
+	}
+	return false, "it is dearer than " + start + " as given, which keeps the limit too"
+}
+
+func (j *job) recommendation(s *report.Sweep, point int) *report.Recommendation {
+	heldOut, p, chosen := &j.tally.Splits[test], &j.points[point], &s.Points[point-1]
+	r := &report.Recommendation{Point: point - 1, Settings: chosen.Settings, UnderservedPct: chosen.Test.UnderservedPct, MarginPct: report.Ratio(j.margin(point), 1)}
+	r.Holds, r.Why = j.verdict(point)
 	add := func(baseline int, sum stats.Sum) {
 		estimate := report.Estimate{Saving: sum.Saving()}
 		if sum.Sessions == heldOut.Sessions {
@@ -73,10 +114,9 @@ func (j *job) recommendation(s *report.Sweep, best int) *report.Recommendation {
 		r.HeldOut = append(r.HeldOut, report.HeldOut{Baseline: j.arms[baseline].Name, Estimate: estimate})
 	}
 	for b, fixed := range p.fixed {
-		add(fixed, heldOut.against(j.layout, best, b))
+		add(fixed, heldOut.against(j.layout, point, b))
 	}
 	start := j.points[0].arm
 	add(start, stats.Sum{Sessions: heldOut.Sessions, Arm: heldOut.Arms[p.arm].Known, Baseline: heldOut.Arms[start].Known})
-	r.Holds = !heldOut.Arms[start].Known.Less(heldOut.Arms[p.arm].Known) && j.withinLimit(test, best)
 	return r
 }

@@ -27,18 +27,14 @@ func (j *job) report() (*report.Sweep, error) {
 	for i := 1; i < len(j.points); i++ {
 		s.Points = append(s.Points, j.point(i))
 	}
-	j.markFrontier(s.Points)
+	for _, rivals := range j.rivals() {
+		markFrontier(s.Points, rivals)
+		j.markBestWithinLimit(s.Points, rivals)
+	}
 
 	var n report.Notes
 	j.recommend(s, &n)
-	stride := len(s.Points)
-	for _, axis := range j.Grid {
-		stride /= len(axis.Values)
-		a := report.Axis{Key: axis.Key, Values: axis.Values, Inert: inert(s.Points, stride, len(axis.Values))}
-		if s.Axes = append(s.Axes, a); a.Inert {
-			n.Add("inert-key", "%s changed no decision and no cost on these traces.%s", a.Key, whyInert(a.Key, &s.Traces))
-		}
-	}
+	j.describeAxes(s, &n)
 	s.Notes = slices.Concat(n, j.totals.Notes(j.points[0].arm))
 	return s, nil
 }
@@ -57,30 +53,61 @@ func (j *job) point(i int) report.Point {
 	return p
 }
 
-// rankable reports whether a point priced the same calls as fixed-strong in every session.
-// One that did not would look cheap for what it left unpriced.
-func (j *job) rankable(point int) bool {
-	return j.tally.Splits[train].LeftOut[point][0].Sessions+j.tally.Splits[test].LeftOut[point][0].Sessions == 0
+// rankableOn reports whether a point priced the same calls as fixed-strong in every session of
+// a split. One that did not would look cheap for what it left unpriced.
+func (j *job) rankableOn(split, point int) bool {
+	return j.tally.Splits[split].LeftOut[point][0].Sessions == 0
 }
 
-// markFrontier finds a frontier among the points of each ground.
-func (j *job) markFrontier(points []report.Point) {
-	grounds := map[string][]*report.Point{}
-	for i := range points {
-		if ground := j.points[i+1].ground; j.rankable(i + 1) {
-			grounds[ground] = append(grounds[ground], &points[i])
+// rivals groups the points that can be ranked against each other. It numbers them as the
+// report does, from 0 and without the starting policy.
+func (j *job) rivals() map[string][]int {
+	grounds := map[string][]int{}
+	for i, p := range j.points[1:] {
+		if j.rankableOn(train, i+1) && j.rankableOn(test, i+1) {
+			grounds[p.ground] = append(grounds[p.ground], i)
 		}
 	}
-	for _, rivals := range grounds {
-		on := pareto.Frontier(len(rivals), func(i int) (cost, underserved float64) {
-			if share := rivals[i].UnderservedPct; share != nil {
-				underserved = *share
-			}
-			return rivals[i].KnownUSD.Float(), underserved
-		})
-		for i, p := range rivals {
-			p.Frontier = on[i]
+	return grounds
+}
+
+func markFrontier(points []report.Point, rivals []int) {
+	on := pareto.Frontier(len(rivals), func(i int) (cost, underserved float64) {
+		p := &points[rivals[i]]
+		if p.UnderservedPct != nil {
+			underserved = *p.UnderservedPct
 		}
+		return p.KnownUSD.Float(), underserved
+	})
+	for i, point := range rivals {
+		points[point].Frontier = on[i]
+	}
+}
+
+// markBestWithinLimit marks the cheapest of the rivals that keep the limit over all sessions.
+func (j *job) markBestWithinLimit(points []report.Point, rivals []int) {
+	var best *report.Point
+	for _, i := range rivals {
+		p := &points[i]
+		if p.UnderservedPct != nil && j.withinLimit(i+1, train, test) && (best == nil || p.KnownUSD.Less(best.KnownUSD)) {
+			best = p
+		}
+	}
+	if best != nil {
+		best.BestWithinLimit = true
+	}
+}
+
+func (j *job) describeAxes(s *report.Sweep, n *report.Notes) {
+	s.Searched = j.searches()
+	stride := len(s.Points)
+	for _, axis := range j.Grid {
+		stride /= len(axis.Values)
+		a := report.Axis{Key: axis.Key, Values: axis.Values, Inert: !s.Searched && inert(s.Points, stride, len(axis.Values))}
+		if a.Inert {
+			n.Add("inert-key", "%s changed no decision and no cost on these traces.%s", a.Key, whyInert(a.Key, &s.Traces))
+		}
+		s.Axes = append(s.Axes, a)
 	}
 }
 

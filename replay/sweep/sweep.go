@@ -1,13 +1,15 @@
 // Package sweep replays every point of a grid of policy keys, assumptions and price
-// factors, in one pass through the engine that serves a single run.
+// factors, in one pass through the engine that serves a single run. Where the grid is
+// too large for that, it searches for the points that matter.
 //
 // The cheapest policy is always never to leave the cheap model, so points are ranked on
 // the frontier of cost against underserved share. A recommendation is chosen on 70% of
-// the sessions, and reported on the rest.
+// the sessions, the training sessions, and checked on the rest, which are held out.
 package sweep
 
 import (
 	"context"
+	"errors"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
@@ -24,10 +26,43 @@ type Options struct {
 	// Grid varies policy keys, assumptions and keys of the form prices.MODEL, which
 	// multiply that model's rates.
 	Grid policy.Grid
+	// Search, if not zero, is the number of points to replay, picked from the grid in
+	// rounds that see the training sessions alone. With no Grid, the gate's thresholds
+	// are searched. Each round reads the source again, so a search cannot be sharded.
+	Search int
 	// MaxUnderservedPct limits a recommendation. If nil, it is the starting policy's share.
 	MaxUnderservedPct *float64
 	Hindsight         bool
-	Seed              uint64 // of the held-out intervals
+	Seed              uint64 // of the search and the held-out intervals
+}
+
+// Check reports a key or a value that cannot work, without reading any session. Run, Shard
+// and Merge refuse the same options.
+func (o Options) Check(ctx context.Context) error {
+	o, err := o.withDefaults()
+	if err != nil {
+		return err
+	}
+	var eachValue [][]policy.Setting
+	for _, axis := range o.Grid {
+		for _, value := range axis.Values {
+			eachValue = append(eachValue, []policy.Setting{{Key: axis.Key, Value: value}})
+		}
+	}
+	_, err = replayPoints(ctx, model.Sessions{}, o, eachValue)
+	return err
+}
+
+func (o Options) withDefaults() (Options, error) {
+	o.Options = o.WithDefaults()
+	o.By = ""
+	switch {
+	case o.Search != 0:
+		return o.withSpace()
+	case len(o.Grid) == 0:
+		return o, errors.New("nothing is varied; give a key and its values, such as remaining_turns=1:10:1")
+	}
+	return o, nil
 }
 
 // Run replays the source under every point, and reports on them.
@@ -39,8 +74,13 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Sweep,
 	return j.report()
 }
 
+var errShardedSearch = errors.New("a search cannot be sharded, since each round needs the last one's results on all sessions")
+
 // Shard replays some of the sessions of a sweep, for Merge to report on.
 func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, error) {
+	if opts.Search != 0 {
+		return nil, errShardedSearch
+	}
 	j, err := start(ctx, source, opts)
 	if err != nil {
 		return nil, err
@@ -51,6 +91,9 @@ func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, erro
 // Merge gives the report that Run would have given on the sessions of all the shards.
 // They must have been made with these options, by this version of the package.
 func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Sweep, error) {
+	if opts.Search != 0 {
+		return nil, errShardedSearch
+	}
 	j, err := start(ctx, model.Sessions{}, opts)
 	if err != nil {
 		return nil, err
@@ -70,7 +113,31 @@ type job struct {
 }
 
 func start(ctx context.Context, source model.Source, opts Options) (*job, error) {
-	l, err := newLayout(opts)
+	opts, err := opts.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	if !opts.searches() {
+		return replayPoints(ctx, source, opts, everyPoint(opts.Grid))
+	}
+	points, err := searchPoints(ctx, source, opts)
+	if err != nil {
+		return nil, err
+	}
+	return replayPoints(ctx, source, opts, points)
+}
+
+func everyPoint(grid policy.Grid) [][]policy.Setting {
+	points := make([][]policy.Setting, grid.Size())
+	for i := range points {
+		points[i] = grid.Point(i)
+	}
+	return points
+}
+
+// replayPoints replays the starting policy, the points and their baselines in one pass.
+func replayPoints(ctx context.Context, source model.Source, opts Options, points [][]policy.Setting) (*job, error) {
+	l, err := newLayout(opts, points)
 	if err != nil {
 		return nil, err
 	}

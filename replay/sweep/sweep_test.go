@@ -3,6 +3,7 @@ package sweep_test
 import (
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -101,6 +102,79 @@ func TestRecommendation(t *testing.T) {
 	}
 }
 
+// signalled gives 60 sessions of one uncached call. Jev says balanced, or strong if hard says so.
+func signalled(hard func(id string) bool) (sessions model.Sessions) {
+	for i := range 60 {
+		id, tier := fmt.Sprint("s", i), model.Balanced
+		if hard(id) {
+			tier = model.Strong
+		}
+		sessions = append(sessions, rt.Session(id, rt.Call(rt.Opus, 100_000, 0, 0, 0, rt.Jev(tier, 0.5))))
+	}
+	return sessions
+}
+
+// staying gives a sweep of gates that never leave the tier that they start from.
+func staying(start string, limit float64, tiers string) sweep.Options {
+	opts := options(rt.RoundPolicy("downgrade=context", "start_tier="+start), "start_tier="+tiers)
+	opts.MaxUnderservedPct = &limit
+	return opts
+}
+
+func TestAPointOverTheLimitFailsAndHasARunnerUp(t *testing.T) {
+	// Only the held-out sessions need strong, so balanced looks safe until it is checked.
+	s := rt.Must(sweep.Run(t.Context(), signalled(sweep.HeldOut), staying("strong", 20, "fast,balanced,strong")))
+	if r := s.Recommended; r.Settings["start_tier"] != "balanced" || r.Holds || !strings.HasPrefix(r.Why, "it is over the limit, underserving 100.00%") {
+		t.Errorf("recommended %+v", r)
+	}
+	if r := s.RunnerUp; r == nil || r.Settings["start_tier"] != "strong" || !r.Holds {
+		t.Errorf("the runner-up is %+v", r)
+	}
+}
+
+func TestBeingDearerCountsOnlyAgainstAStartThatKeepsTheLimit(t *testing.T) {
+	easy := signalled(func(string) bool { return false })
+	for _, c := range []struct {
+		start, why string
+		holds      bool
+	}{
+		{"fast", "is cheaper, but breaks the limit", true},
+		{"balanced", "which keeps the limit too", false},
+		{"strong", "no dearer than", true},
+	} {
+		r := rt.Must(sweep.Run(t.Context(), easy, staying(c.start, 20, "strong"))).Recommended
+		if r.Holds != c.holds || !strings.Contains(r.Why, c.why) {
+			t.Errorf("from %s: holds %v, because %s", c.start, r.Holds, r.Why)
+		}
+	}
+}
+
+func TestMargin(t *testing.T) {
+	var training, hard float64
+	sessions := signalled(func(id string) bool {
+		if sweep.HeldOut(id) {
+			return false
+		}
+		if training++; hard < 4 {
+			hard++
+			return true
+		}
+		return false
+	})
+	// With one call in each session, the share is a plain proportion.
+	share := hard / training
+	margin := 100 * 1.6 * math.Sqrt(share*(1-share)/(training-1)*10/3)
+
+	s := rt.Must(sweep.Run(t.Context(), sessions, staying("strong", 100*share+margin+0.01, "balanced,strong")))
+	if r := s.Recommended; r.Point != 0 || math.Abs(*r.MarginPct-margin) > 0.005 {
+		t.Errorf("with room for the margin of %.2f, point %d is recommended with %v", margin, r.Point, *r.MarginPct)
+	}
+	s = rt.Must(sweep.Run(t.Context(), sessions, staying("strong", 100*share+margin-0.01, "balanced,strong")))
+	if s.Recommended.Point != 1 || !s.Points[0].BestWithinLimit || s.Points[1].BestWithinLimit {
+		t.Errorf("with no room for the margin, point %d is recommended; the points are %+v", s.Recommended.Point, s.Points)
+	}
+}
+
 func TestNothingIsRecommendedAcrossGrounds(t *testing.T) {
 	for _, vary := range []string{"extra_work=0,0.1", "prices." + rt.Opus + "=0.5,1", "tiers.anthropic.balanced=" + rt.Haiku + "," + rt.Sonnet} {
 		if s := rt.Must(sweep.Run(t.Context(), unsure(), options(rt.RoundPolicy(), vary))); s.Recommended != nil || s.Notes[0].Code != "no-recommendation" {
@@ -116,8 +190,11 @@ func TestMergedShardsEqualOneSweep(t *testing.T) {
 	for share := range slices.Chunk(sessions, 40) {
 		shards = append(shards, rt.Must(sweep.Shard(t.Context(), share, opts)))
 	}
-	got, want := rt.Must(sweep.Merge(t.Context(), opts, shards)), rt.Must(sweep.Run(t.Context(), sessions, opts))
-	if report.Digest(got) != report.Digest(want) || got.Recommended == nil {
-		t.Errorf("merged %+v\nwant %+v", got, want)
+	// The limit is given to the merge alone.
+	for _, opts.MaxUnderservedPct = range []*float64{nil, new(60.0)} {
+		got, want := rt.Must(sweep.Merge(t.Context(), opts, shards)), rt.Must(sweep.Run(t.Context(), sessions, opts))
+		if report.Digest(got) != report.Digest(want) || got.Recommended == nil {
+			t.Errorf("merged %+v\nwant %+v", got, want)
+		}
 	}
 }

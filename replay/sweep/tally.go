@@ -12,10 +12,13 @@ const (
 	test
 )
 
+// trainingTenths is the number of sessions in ten that a recommendation is chosen on.
+const trainingTenths = 7
+
 // splitOf holds out three sessions in ten. It reads the hash's top bits, since pooling
 // for the bootstrap reads the bottom ones.
 func splitOf(hash uint64) int {
-	if (hash>>32)%10 < 7 {
+	if (hash>>32)%10 < trainingTenths {
 		return train
 	}
 	return test
@@ -28,8 +31,10 @@ type tally struct {
 	// HeldOut has a column for each arm.
 	HeldOut stats.Units
 
-	costs    []model.USD // of the session in hand, by arm
-	unpriced []uint64    // likewise
+	// These hold the session in hand, by arm.
+	costs    []model.USD
+	counts   []replay.Counts
+	unpriced []uint64
 }
 
 type splitTally struct {
@@ -43,12 +48,16 @@ type splitTally struct {
 type armTally struct {
 	Known model.USD
 	replay.Counts
+	// Spread is that of the underserved calls, and SpreadBeyondStart that of their excess over the
+	// starting policy's. A shard keeps both, since it is the merge that is told the limit.
+	Spread, SpreadBeyondStart spread
 }
 
 func newTally(l *layout) *tally {
 	// The held-out costs take at most about 8 MB, or 64 rows.
 	rows := min(stats.MaxUnits, max(64, 500_000/len(l.arms)))
-	t := &tally{HeldOut: stats.Units{Limit: uint64(rows)}, costs: make([]model.USD, len(l.arms)), unpriced: make([]uint64, len(l.arms))}
+	t := &tally{HeldOut: stats.Units{Limit: uint64(rows)}}
+	t.costs, t.counts, t.unpriced = make([]model.USD, len(l.arms)), make([]replay.Counts, len(l.arms)), make([]uint64, len(l.arms))
 	for i := range t.Splits {
 		t.Splits[i] = splitTally{Arms: make([]armTally, len(l.arms)), LeftOut: make([][2]stats.Sum, len(l.points))}
 	}
@@ -64,24 +73,38 @@ func (t *tally) fits(l *layout) bool {
 	return true
 }
 
+// count adds a session's outcome to its split.
 func (t *tally) count(l *layout, o *replay.Outcome) {
-	hash := stats.Hash(o.Session.ID)
-	split := &t.Splits[splitOf(hash)]
-	split.Sessions++
 	clear(t.costs)
+	clear(t.counts)
 	clear(t.unpriced)
-	var anyUnpriced uint64
 	for _, slice := range o.Slices {
 		for arm := range slice.Bills {
-			bill, sum := &slice.Bills[arm], &split.Arms[arm]
-			sum.Known, t.costs[arm] = sum.Known.Add(bill.Known), t.costs[arm].Add(bill.Known)
-			sum.Add(&bill.Counts)
+			bill := &slice.Bills[arm]
+			t.costs[arm] = t.costs[arm].Add(bill.Known)
+			t.counts[arm].Add(&bill.Counts)
 			t.unpriced[arm] += bill.Unpriced
-			anyUnpriced |= bill.Unpriced
 		}
 	}
+	hash := stats.Hash(o.Session.ID)
 	if splitOf(hash) == test {
 		t.HeldOut.Add(hash, t.costs...)
+	}
+	t.addTo(&t.Splits[splitOf(hash)], l)
+}
+
+// addTo adds the session in hand to a split.
+func (t *tally) addTo(split *splitTally, l *layout) {
+	split.Sessions++
+	start := t.counts[l.points[0].arm]
+	var anyUnpriced uint64
+	for arm := range split.Arms {
+		sum, counts := &split.Arms[arm], &t.counts[arm]
+		sum.Known = sum.Known.Add(t.costs[arm])
+		sum.Add(counts)
+		sum.Spread.count(counts.Underserved, counts.Routed)
+		sum.SpreadBeyondStart.count(counts.Underserved-start.Underserved, counts.Routed)
+		anyUnpriced |= t.unpriced[arm]
 	}
 	if anyUnpriced == 0 {
 		return
@@ -102,6 +125,8 @@ func (t *tally) merge(u *tally) {
 		for arm, sum := range from.Arms {
 			to.Arms[arm].Known = to.Arms[arm].Known.Add(sum.Known)
 			to.Arms[arm].Add(&sum.Counts)
+			to.Arms[arm].Spread.add(sum.Spread)
+			to.Arms[arm].SpreadBeyondStart.add(sum.SpreadBeyondStart)
 		}
 		for p, sums := range from.LeftOut {
 			to.LeftOut[p][0].Add(sums[0])

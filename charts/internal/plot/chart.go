@@ -75,6 +75,7 @@ const (
 	Dots     Mark = "dots"
 	Rings    Mark = "rings"
 	Diamonds Mark = "diamonds" // large, for a few points that matter
+	Upright  Mark = "upright"  // a dashed line across the whole plot, at the X of its one point
 )
 
 // A Point is a bar, a mark or a cell.

@@ -46,6 +46,7 @@ func (c *Chart) Figure() *Figure {
 	f.Y.Zero = f.Y.Zero || f.Kind == GroupedBars
 	lo, hi := f.extent()
 	f.x, f.y = newScale(f.X, lo.X, hi.X), newScale(f.Y, lo.Y, hi.Y)
+	f.raiseUprights()
 	f.Left, f.Right = f.y.longestTick()+10, f.x.longestTick()/2
 	tickWidth := f.x.longestTick() + 4
 	if f.slanted = tickWidth > 8*letterWidth && tickWidth*len(f.X.Labels) > narrowFigure-f.Left; f.slanted {
@@ -104,6 +105,16 @@ func (f *Figure) clean() {
 	}
 }
 
+// raiseUprights turns each upright into a dashed line from the bottom of the scale to its top.
+func (f *Figure) raiseUprights() {
+	for i := range f.Series {
+		if s := &f.Series[i]; s.Mark == Upright {
+			p := s.Points[0]
+			s.Mark, s.Points = Dashed, []Point{{X: p.X, Y: f.y.lo, Tip: p.Tip}, {X: p.X, Y: f.y.hi, Tip: p.Tip}}
+		}
+	}
+}
+
 // joins reports whether a series is drawn as a line.
 func (f *Figure) joins(s *Series) bool {
 	return f.Kind == Lines && (s.Mark == Line || s.Mark == Dashed)
@@ -127,7 +138,8 @@ func (f *Figure) extent() (lo, hi Point) {
 			if f.Kind == StackedBars {
 				p.X += bars.push(p)
 			}
-			if lo.X, hi.X = min(lo.X, p.X), max(hi.X, p.X); !math.IsNaN(p.Y) {
+			lo.X, hi.X = min(lo.X, p.X), max(hi.X, p.X)
+			if !math.IsNaN(p.Y) && s.Mark != Upright {
 				lo.Y, hi.Y = min(lo.Y, p.Y), max(hi.Y, p.Y)
 			}
 		}

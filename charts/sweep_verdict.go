@@ -1,0 +1,134 @@
+package charts
+
+import (
+	"slices"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/report"
+)
+
+// pointOf gives the point of a recommendation, or nil.
+func (s sweep) pointOf(r *report.Recommendation) *report.Point {
+	if r != nil && 0 <= r.Point && r.Point < len(s.Points) {
+		return &s.Points[r.Point]
+	}
+	return nil
+}
+
+func (s sweep) headline() doc.Headline {
+	points, start, r := show.Count(len(s.Points), "point"), s.name(s.Start.Name), s.Recommended
+	p := s.pointOf(r)
+	if p == nil {
+		low, high := s.savingRange(report.FixedStrong)
+		if low == nil {
+			return doc.Headline{Text: report.Sprintf("None of %s can be compared with %s.", points, report.FixedStrong)}
+		}
+		return doc.Headline{Text: report.Sprintf("For the same work, over %s, %s costs from %s to %s than %s.", points, start, show.Saved(high), show.Saved(low), report.FixedStrong)}
+	}
+	// A search changes too many keys for a headline.
+	named := show.If(!s.Searched, " ("+s.settings(p)+")")
+	chosen := report.Sprintf("Of %s, the cheapest that is safely within the limit on underserved calls%s", points, named)
+	switch {
+	case !r.Holds:
+		return doc.Headline{Text: chosen + " does not hold on held-out sessions" + show.If(r.Why != "", ": "+r.Why) + ".", Tone: doc.Caution}
+	case p.Train.SavingUSD == s.Start.Train.SavingUSD:
+		return doc.Headline{Text: chosen + " only equals " + start + " as given, for the same work."}
+	}
+	return doc.Headline{Tone: doc.Good, Text: report.Sprintf("%s holds on held-out sessions. There, for the same work, it costs %s.", chosen, than(p.Test.SavingPct, report.FixedStrong))}
+}
+
+// than gives "4.0% less than b", or "the same as b".
+func than(savingPct *float64, baseline string) string {
+	if savingPct != nil && *savingPct == 0 {
+		return "the same as " + baseline
+	}
+	return show.Saved(savingPct) + " than " + baseline
+}
+
+func (s sweep) savingRange(baseline string) (low, high *float64) {
+	for i := range s.Points {
+		if pct := s.Points[i].Savings[baseline].SavingPct; pct != nil {
+			if low == nil || *pct < *low {
+				low = pct
+			}
+			if high == nil || *pct > *high {
+				high = pct
+			}
+		}
+	}
+	return low, high
+}
+
+// recommendation gives the held-out check, or the note that says why there is none.
+func (s sweep) recommendation() doc.Block {
+	r := s.Recommended
+	p := s.pointOf(r)
+	if p == nil {
+		if i := slices.IndexFunc(s.Notes, func(n report.Note) bool { return n.Code == "no-recommendation" }); i >= 0 {
+			return doc.Paragraph{Text: s.Notes[i].Text}
+		}
+		return nil
+	}
+	t := doc.NewTable("On held-out sessions, against", "Saving", "Share", "95% interval")
+	for _, h := range r.HeldOut {
+		row := t.Add(s.name(h.Baseline), saved(h.Saving, s.money), show.Percent(h.SavingPct), show.Interval(h.CIPct))
+		row.Color, row.Tone = s.color(h.Baseline), signTone(h.SavingUSD)
+	}
+	start := s.name(s.Start.Name)
+	limit := show.Percent(s.MaxUnderservedPct) + show.If(s.limitIsStarts(), ", the share of "+start)
+	margin := show.If(orNaN(r.MarginPct) > 0, report.Sprintf(" It had to leave a margin of %s points, since sessions differ.", show.Number(r.MarginPct, 1)))
+	return doc.Only(doc.Everywhere,
+		doc.Paragraph{Text: show.If(s.Searched, "The chosen point: "+s.settings(p)+".")}, t,
+		doc.Asidef("The point was chosen on %s, where it underserves %s of calls and the limit is %s.%s On the %d held out it underserves %s, and %s %s. %s",
+			show.Count(p.Train.Sessions, "session"), show.Percent(p.Train.UnderservedPct), limit, margin,
+			p.Test.Sessions, show.Percent(r.UnderservedPct), start, show.Percent(s.Start.Test.UnderservedPct), heldOutVerdict(r)),
+		s.runnerUp())
+}
+
+func heldOutVerdict(r *report.Recommendation) string {
+	verdict := "It does not hold"
+	if r.Holds {
+		verdict = "It holds"
+	}
+	return verdict + show.If(r.Why != "", ": "+r.Why) + "."
+}
+
+func (s sweep) runnerUp() doc.Block {
+	p := s.pointOf(s.RunnerUp)
+	if p == nil {
+		if !s.Recommended.Holds && s.Recommended.Why != "" {
+			return doc.Textf("There is no runner-up: no point with another outcome is safely within the limit.")
+		}
+		return nil
+	}
+	caution := " The held-out sessions helped to pick it, so check it on new traces."
+	if !s.RunnerUp.Holds {
+		caution = " Nor does any other point."
+	}
+	return doc.Textf("The runner-up is %s. On the held-out sessions it underserves %s, and costs %s. %s%s",
+		s.settings(p), show.Percent(p.Test.UnderservedPct), than(p.Test.SavingPct, report.FixedStrong), heldOutVerdict(s.RunnerUp), caution)
+}
+
+// onlyBest gives the best point within the limit, unless there is one for each of several
+// tiers, prices or assumptions.
+func (s sweep) onlyBest() (best *report.Point) {
+	for i := range s.Points {
+		if s.Points[i].BestWithinLimit {
+			if best != nil {
+				return nil
+			}
+			best = &s.Points[i]
+		}
+	}
+	return best
+}
+
+func (s sweep) bestWithinLimit() doc.Block {
+	best, chosen := s.onlyBest(), s.pointOf(s.Recommended)
+	if best == nil || chosen != nil && chosen.KnownUSD == best.KnownUSD {
+		return nil
+	}
+	return doc.Textf("Over all sessions and with no margin, the best point within the limit is %s. It underserves %s, and costs %s.",
+		s.settings(best), show.Percent(best.UnderservedPct), than(best.Savings[report.FixedStrong].SavingPct, report.FixedStrong))
+}
