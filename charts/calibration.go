@@ -58,6 +58,9 @@ func (c calibration) headline() doc.Headline {
 		}
 		text += report.Sprintf("%s %s really cost %s than %s, where the replay said %s", show.If(i > 0, ";"),
 			c.cast.name(arm.Name), change(arm.Live.KnownUSD), c.From, change(arm.ReplayedUSD))
+		if delta := arm.Acceptance.DeltaPP; delta != nil && *delta < 0 {
+			text += report.Sprintf(", and its acceptance was %.1f points lower", -*delta)
+		}
 	}
 	return doc.Headline{Text: text + "."}
 }

@@ -8,17 +8,25 @@ import (
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
 
 func planPage(p *report.Plan) *doc.Document {
 	arms := cast(p.Provenance.Policies)
 	d := &doc.Document{Kind: "live-plan", Title: "Live experiment on " + arms.name(p.Subject), Sheet: scheduleSheet(p)}
+	terms := planTerms(p, arms)
+	next := "Keep the JSON as the frozen plan (-o plan.json), and fill in the CSV as the runs are made (-o runs.csv)."
+	if p.Preset == "calibration" {
+		d.Title, terms = "Live runs for a calibration", nil
+		next = `Fill in accepted and session in the CSV (-o runs.csv) as the runs are made, and give it to "replay live calibrate" with the same policy flags.`
+	}
 	d.Add(
 		doc.Headline{Text: report.Sprintf("%s: %s, %s, %s, %s.", show.Count(len(p.Schedule), "run"), show.Count(len(p.Tasks), "task"),
 			show.Count(len(p.Arms), "arm"), show.Count(p.Repeats, "repeat"), show.List(p.Caches))},
-		doc.Asidef("Keep the JSON as the frozen plan (-o plan.json), and fill in the CSV as the runs are made (-o runs.csv).%s", changes(&p.Provenance)),
-		doc.Section("Frozen", planTerms(p, arms)),
+		doc.Asidef("%s%s", next, changes(&p.Provenance)),
+		doc.Section("Models", fixedModels(p)),
+		doc.Section("Frozen", terms),
 		doc.Section("Tasks", taskTable(p.Tasks)),
 		doc.Section("Notes", doc.Notes(p.Notes)),
 		doc.Section("Schedule", scheduleTable(p)),
@@ -46,6 +54,9 @@ func planTerms(p *report.Plan, arms cast) *doc.Table {
 	t := doc.NewTable("Term", "Value")
 	t.Add("arm on trial", arms.name(p.Subject))
 	t.Add("other arms", strings.Join(slices.DeleteFunc(slices.Clone(p.Arms), func(arm string) bool { return arm == p.Subject }), ", "))
+	if len(p.Baselines) > 0 {
+		t.Add("baselines", strings.Join(p.Baselines, ", "))
+	}
 	t.Add("margin", report.Sprintf("%v points of acceptance", p.MarginPP))
 	if p.TasksNeeded != nil {
 		t.Add("tasks needed", report.Sprintf("about %d, if %v%% of pairs disagree", *p.TasksNeeded, p.DisagreePct))
@@ -55,6 +66,28 @@ func planTerms(p *report.Plan, arms cast) *doc.Table {
 	for _, key := range slices.Sorted(maps.Keys(p.Frozen)) {
 		if row := t.Add(key, cmp.Or(p.Frozen[key], "not stated")); p.Frozen[key] == "" {
 			row.Tone = doc.Caution
+		}
+	}
+	return t
+}
+
+// fixedModels says what each fixed arm is to be run on, by the first policy's ladders.
+func fixedModels(p *report.Plan) *doc.Table {
+	if len(p.Provenance.Policies) == 0 {
+		return nil
+	}
+	keys := p.Provenance.Policies[0].Keys
+	tiers := map[string]model.Tier{report.FixedStrong: model.Strong, report.FixedBalanced: model.Balanced, report.FixedCheap: model.Fast}
+	t := doc.NewTable("Arm", "Effort", "Model, by provider")
+	for _, arm := range p.Arms {
+		var models []string
+		for _, key := range slices.Sorted(maps.Keys(keys)) {
+			if tier, fixed := tiers[arm]; fixed && keys[key] != "" && strings.HasPrefix(key, "tiers.") && strings.HasSuffix(key, "."+tier.String()) {
+				models = append(models, keys[key])
+			}
+		}
+		if len(models) > 0 {
+			t.Add(arm, keys["base_effort"], strings.Join(models, " or "))
 		}
 	}
 	return t

@@ -24,7 +24,7 @@ func verdictPage(record *report.Verdict) *doc.Document {
 	v := liveVerdict{Verdict: record}
 	v.total, v.each = liveMoney(record.Arms)
 	d := &doc.Document{Kind: "live-verdict", Title: "Live verdict on " + v.Arm, Sheet: v.sheet()}
-	d.Add(v.headline(), v.scope(), doc.Only(doc.HTML, v.cards()), doc.Only(doc.Terminal|doc.Markdown, v.figures()))
+	d.Add(v.headline(), v.reversals(), v.scope(), doc.Only(doc.HTML, v.cards()), doc.Only(doc.Terminal|doc.Markdown, v.figures()))
 	for _, c := range v.Comparisons {
 		d.Add(doc.Section("Criteria against "+c.Baseline, criteriaTable(c.Criteria)))
 	}
@@ -77,6 +77,22 @@ func (v liveVerdict) headline() doc.Headline {
 		text = "No claim of savings: " + v.Arm + " fails " + criteriaNames(unmet) + "."
 	}
 	return doc.Headline{Text: text, Tone: outcomeTones[v.Outcome]}
+}
+
+// reversals says where the total cost and the cost of each accepted task point opposite ways.
+func (v liveVerdict) reversals() doc.Paragraph {
+	var sentences []string
+	for _, c := range v.Comparisons {
+		arm, baseline := c.Cost.ArmPerAcceptedUSD, c.Cost.BaselinePerAcceptedUSD
+		if arm == nil || baseline == nil || c.Cost.SavingPct == nil {
+			continue
+		}
+		if each := report.Percent(baseline.Sub(*arm).Float(), baseline.Float()); each != nil && *each**c.Cost.SavingPct < 0 {
+			sentences = append(sentences, report.Sprintf("%s costs %s than %s in total, but %s for each accepted task: %s against %s.",
+				v.Arm, show.Saved(c.Cost.SavingPct), c.Baseline, show.Saved(each), v.each.USD(*arm), v.each.USD(*baseline)))
+		}
+	}
+	return doc.Paragraph{Text: strings.Join(sentences, " "), Tone: doc.Caution}
 }
 
 func criteriaNames(names []string) string {

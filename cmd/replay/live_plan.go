@@ -37,16 +37,19 @@ func livePlanCommand() *cli.Command {
 		UsageText: "replay live plan [flags] -o plan.json -o runs.csv",
 		Description: `Schedules every task under both fixed arms, effort-only and each policy, in an order
 drawn from the seed. The CSV is the table to fill in, and the JSON is the frozen plan
-that "replay live verdict --plan" takes.
+that "replay live verdict --plan" takes. The preset calibration runs each of your tasks
+once under fixed-strong and fixed-balanced, for "replay live calibrate".
 
 Example:
   replay live plan --preset pilot -o plan.json -o runs.csv
   replay live plan --tasks tasks.csv --freeze revision=4f2a9c1 --freeze prompts=@prompts.md`,
 		Flags: append(liveFlags(),
-			&cli.StringFlag{Name: "preset", Category: categoryExperiment, Usage: "run the `pilot`'s six tasks, the session shapes S4 to S10 (shapes), or those of --tasks (workload)"},
+			&cli.StringFlag{Name: "preset", Category: categoryExperiment, Usage: "run the `pilot`'s six tasks, the session shapes S4 to S10 (shapes), or those of --tasks (workload or calibration)"},
+			&cli.StringSliceFlag{Name: "arm", Category: categoryExperiment, Usage: "also run this `ARM`: fixed-cheap, per-call or, in a calibration, a policy"},
+			&cli.StringSliceFlag{Name: "baseline", Category: categoryExperiment, Usage: "run this `ARM`, and hold the verdict to it (default: fixed-strong and fixed-balanced)"},
 			&cli.StringFlag{Name: "tasks", Category: categoryExperiment, Usage: "read your own tasks from a `FILE`: task, and any of title, source, difficulty, critical"},
-			&cli.IntFlag{Name: "repeats", Value: 3, Category: categoryExperiment, Usage: "make each run `N` times"},
-			&cli.StringSliceFlag{Name: "cache", Category: categoryExperiment, Usage: "start runs only `cold` or only warm (default: both)"},
+			&cli.IntFlag{Name: "repeats", DefaultText: "3, or 1 in a calibration", Category: categoryExperiment, Usage: "make each run `N` times"},
+			&cli.StringSliceFlag{Name: "cache", Category: categoryExperiment, Usage: "start runs only `cold` or only warm (default: both, or cold in a calibration)"},
 			&cli.StringFlag{Name: "disagree", Category: categoryExperiment, Usage: "the `PERCENT` of pairs expected to end differently, for the tasks needed (default 10)"},
 			&cli.StringSliceFlag{Name: "freeze", Category: categoryExperiment, Usage: "record revision, prompts, checks, models, tools or jev, as `KEY=VALUE`; KEY=@FILE records the file's SHA-256"},
 		),
@@ -83,8 +86,11 @@ func livePlanAction(c *cli.Context) error {
 
 func readPlanOptions(t *task) (opts live.PlanOptions, err error) {
 	c := t.c
-	opts = live.PlanOptions{Options: t.opts, Repeats: c.Int("repeats"), Caches: c.StringSlice("cache"), Frozen: map[string]string{}, Seed: t.Seed}
-	if opts.Repeats < 1 {
+	opts = live.PlanOptions{
+		Options: t.opts, Arms: c.StringSlice("arm"), Baselines: c.StringSlice("baseline"),
+		Repeats: c.Int("repeats"), Caches: c.StringSlice("cache"), Frozen: map[string]string{}, Seed: t.Seed,
+	}
+	if c.IsSet("repeats") && opts.Repeats < 1 {
 		return opts, fmt.Errorf("--repeats %d: write 1 or more", opts.Repeats)
 	}
 	if opts.Policies, err = t.policies(); err != nil {
@@ -119,17 +125,17 @@ func readPlanOptions(t *task) (opts live.PlanOptions, err error) {
 
 func readTasks(c *cli.Context) (preset string, tasks []report.Task, err error) {
 	if c.IsSet("tasks") {
-		if preset = cmp.Or(c.String("preset"), presetWorkload); preset != presetWorkload {
+		if preset = cmp.Or(c.String("preset"), presetWorkload); preset != presetWorkload && preset != live.PresetCalibration {
 			return "", nil, fmt.Errorf("--tasks is the %s preset; leave out --preset %s", presetWorkload, preset)
 		}
 		tasks, err = readFile(c.String("tasks"), live.ReadTasks)
 		return preset, tasks, err
 	}
 	switch preset = cmp.Or(c.String("preset"), presetPilot); {
-	case preset == presetWorkload:
-		return "", nil, errors.New("--preset workload runs your own tasks; list them in a table with a column task, and add --tasks FILE")
+	case preset == presetWorkload || preset == live.PresetCalibration:
+		return "", nil, fmt.Errorf("--preset %s runs your own tasks; list them in a table with a column task, and add --tasks FILE", preset)
 	case presetTasks[preset] == nil:
-		return "", nil, fmt.Errorf("--preset: %w", &model.UnknownNameError{What: "preset", Name: preset, Valid: []string{presetPilot, presetWorkload, presetShapes}})
+		return "", nil, fmt.Errorf("--preset: %w", &model.UnknownNameError{What: "preset", Name: preset, Valid: []string{presetPilot, presetWorkload, presetShapes, live.PresetCalibration}})
 	}
 	for _, t := range scenarios.Tasks() {
 		tasks = append(tasks, report.Task{ID: t.ID, Title: t.Title, Accept: t.Accept, Source: model.Synthetic, Difficulty: string(t.Difficulty), Critical: &t.Critical})

@@ -27,8 +27,8 @@ Example:
 Exit status: 0 savings are shown; 1 a criterion failed; 3 evidence is lacking.`,
 		Flags: append(liveFlags(),
 			&cli.StringFlag{Name: "arm", Category: categoryExperiment, Usage: "the `ARM` on trial (default: the plan's, or the policy's name)"},
-			&cli.StringSliceFlag{Name: "baseline", Category: categoryExperiment, Usage: "judge it against this `ARM` (default: fixed-strong and fixed-balanced)"},
-			&cli.StringFlag{Name: "plan", Category: categoryExperiment, Usage: "hold the runs to this JSON `FILE` from \"replay live plan\", and take its margin, policy and seed"},
+			&cli.StringSliceFlag{Name: "baseline", Category: categoryExperiment, Usage: "judge it against this `ARM` (default: the plan's, or fixed-strong and fixed-balanced)"},
+			&cli.StringFlag{Name: "plan", Category: categoryExperiment, Usage: "hold the runs to this JSON `FILE` from \"replay live plan\", and take its baselines, margin, policy and seed"},
 		),
 		Action: liveVerdictAction,
 	}

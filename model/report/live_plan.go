@@ -1,6 +1,9 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Plan is a live experiment, fixed before its first run: what is run in which
 // order, and what must not change meanwhile.
@@ -9,8 +12,11 @@ type Plan struct {
 	Preset  string   `json:"preset"`
 	Subject string   `json:"subject"` // the arm that is on trial
 	Arms    []string `json:"arms"`
-	Repeats int      `json:"repeats"`
-	Caches  []string `json:"caches"` // cold, warm or both
+	// Baselines are the arms that the subject is judged against. A plan of release
+	// 1.0.0 has none, and leaves them to the verdict.
+	Baselines []string `json:"baselines,omitempty"`
+	Repeats   int      `json:"repeats"`
+	Caches    []string `json:"caches"` // cold, warm or both
 
 	// MarginPP is the difference in acceptance, in points, that the subject must be
 	// shown to stay above. It is never positive.
@@ -67,5 +73,10 @@ func (p *Plan) check(f *faults) {
 	want := len(p.Tasks) * len(p.Arms) * p.Repeats * len(p.Caches)
 	equal(f, "the number of runs", len(p.Schedule), want)
 	equal(f, "the number of distinct runs", len(distinct), want)
+	for _, baseline := range p.Baselines {
+		if !slices.Contains(p.Arms, baseline) {
+			f.add("baseline %.80q is not among the arms", baseline)
+		}
+	}
 	p.Provenance.check(f)
 }

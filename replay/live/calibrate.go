@@ -107,11 +107,12 @@ func liveArmNames(policies []policy.Policy) (names []string) {
 
 // A calibrator holds the runs while their curves are fitted.
 type calibrator struct {
-	opts     *CalibrateOptions
-	runs     map[string]map[string][]*run // by arm, then by task
-	arms     []replay.Arm                 // those to calibrate
-	sessions map[string]*replayed         // by id
-	left     map[string]*exclusions       // the tasks that were left out, by arm
+	opts      *CalibrateOptions
+	runs      map[string]map[string][]*run // by arm, then by task
+	arms      []replay.Arm                 // those to calibrate
+	sessions  map[string]*replayed         // by id
+	left      map[string]*exclusions       // the tasks that were left out, by arm
+	synthetic int64                        // the number of sessions that were generated
 }
 
 // A candidate is a task that may become a point of a curve.
@@ -165,9 +166,9 @@ func (x *calibrator) calibrate(arm int) (*report.CalibratedArm, error) {
 	return a, nil
 }
 
-func isFixed(kind replay.Kind) bool {
-	return kind == replay.FixedStrong || kind == replay.FixedBalanced || kind == replay.FixedCheap
-}
+var fixedTiers = map[replay.Kind]model.Tier{replay.FixedStrong: model.Strong, replay.FixedBalanced: model.Balanced, replay.FixedCheap: model.Fast}
+
+func isFixed(kind replay.Kind) bool { return fixedTiers[kind] != model.NoTier }
 
 // agents lists those that made the runs of From.
 func (x *calibrator) agents() []string {

@@ -13,6 +13,9 @@ func (x *calibrator) notes(c *report.Calibration, refusals []string) (n report.N
 	for _, refusal := range refusals {
 		n.Warn("arm-left-out", "No curve was fitted where %s.", refusal)
 	}
+	if x.synthetic > 0 {
+		n.Warn("synthetic", "%d of the runs' %d sessions are synthetic, so the curves are no evidence about real work.", x.synthetic, len(x.sessions))
+	}
 	for i := range c.Arms {
 		arm := &c.Arms[i]
 		if left := x.left[arm.Name]; len(arm.Excluded) > 0 {
@@ -25,6 +28,7 @@ func (x *calibrator) notes(c *report.Calibration, refusals []string) (n report.N
 			n.Add("lower-bound", "Some sessions were logged only in part, so their live costs are lower bounds. Fill in cost_usd from the bill to make them exact.")
 		}
 		x.noteRuns(&n, arm)
+		x.noteStatedCosts(&n, arm)
 	}
 	n.Add("scope", "The curves hold for work like these tasks, done by this agent. Calibrate again when the agent, its prompts or the models change.")
 	return n
@@ -56,5 +60,28 @@ func (x *calibrator) noteRuns(n *report.Notes, arm *report.CalibratedArm) {
 	if len(otherPrice) > 0 {
 		n.Warn("other-prices", "%s had another price when %s ran than on %s, so the curve takes that change for a change in work. Give the day of the runs with --prices-at.",
 			spec.Name, listTasks(slices.Compact(otherPrice)), x.opts.PricesAt)
+	}
+}
+
+// noteStatedCosts warns of runs whose stated cost is far from what their session comes
+// to. The bill is then on other terms than the price book, such as a discount.
+func (x *calibrator) noteStatedCosts(n *report.Notes, arm *report.CalibratedArm) {
+	var differing []string
+	for _, task := range arm.Tasks {
+		for _, row := range slices.Concat(x.runs[x.opts.From][task.Task], x.runs[arm.Name][task.Task]) {
+			s := x.sessions[row.session]
+			if row.stated == nil || s == nil {
+				continue
+			}
+			// A bill may well be above a session that was logged only in part.
+			gap, tolerated := row.stated.Sub(s.asServed.Known).Float(), billTolerance*s.asServed.Known.Float()
+			if gap < -tolerated || gap > tolerated && s.asServed.UnknownCalls == 0 {
+				differing = append(differing, task.Task)
+			}
+		}
+	}
+	if len(differing) > 0 {
+		n.Warn("cost-differs", "On %s, cost_usd is over 5%% away from what the run's session comes to, and the curve of %s may take that for a change in work. If you pay other rates, pass them with --prices.",
+			listTasks(slices.Compact(differing)), arm.Name)
 	}
 }

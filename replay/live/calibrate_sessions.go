@@ -65,6 +65,7 @@ func (x *calibrator) replaySessions(ctx context.Context, runs *Runs) (report.Pro
 	if err != nil {
 		return report.Provenance{}, err
 	}
+	x.synthetic = totals.Traces().SyntheticSessions
 	return totals.Provenance(x.opts.Policies...), nil
 }
 

@@ -100,7 +100,8 @@ func (x *calibrator) checkServed(replayedOn report.Serving, arm int, runs []*run
 			continue
 		}
 		if ranOn := s.moves[arm].from.Model; ranOn != "" && ranOn != replayedOn.Model {
-			return excluded("name the model that was run with --set tiers.PROVIDER.TIER="+ranOn, "%s ran on %s, but the policy gives it %s", row.Arm, ranOn, replayedOn.Model)
+			setting := fmt.Sprintf("tiers.%s.%s=%s", x.opts.Book.Lookup(replayedOn.Model).Provider.Name, fixedTiers[x.arms[arm].Kind], ranOn)
+			return excluded("name the model that was run with --set "+setting, "%s ran on %s, but the policy gives it %s", row.Arm, ranOn, replayedOn.Model)
 		}
 	}
 	return nil

@@ -54,13 +54,23 @@ func judgeCost(c *report.LiveComparison) (report.Outcome, string) {
 	case *cost.SavingPct == 0:
 		return report.Failed, "the arm cost as much as the baseline"
 	case *cost.SavingPct < 0:
-		return report.Failed, report.Sprintf("the arm cost %v%% more", -*cost.SavingPct)
+		return report.Failed, report.Sprintf("the arm cost %v%% more", -*cost.SavingPct) + thoughLessPerAccepted(cost)
 	case cost.CIPct == nil:
 		return report.Lacking, report.Sprintf("an interval of the saving takes %d tasks, not %d", stats.MinUnits, c.Tasks)
 	case cost.CIPct[0] <= 0:
 		return report.Lacking, report.Sprintf("the saving could be as low as %v%%", cost.CIPct[0])
 	}
 	return report.Passed, report.Sprintf("the saving's lower bound is %v%%, and every cost is known", c.Cost.CIPct[0])
+}
+
+// thoughLessPerAccepted completes the words "the arm cost 5% more", if the arm got so
+// much more work accepted that each piece cost less.
+func thoughLessPerAccepted(cost report.LiveCost) string {
+	arm, baseline := cost.ArmPerAcceptedUSD, cost.BaselinePerAcceptedUSD
+	if arm == nil || baseline == nil || !arm.Less(*baseline) {
+		return ""
+	}
+	return report.Sprintf(" in total, though %v%% less for each accepted task", *report.Percent(baseline.Sub(*arm).Float(), baseline.Float()))
 }
 
 func (x *experiment) judgeCritical(c *report.LiveComparison) (report.Outcome, string) {

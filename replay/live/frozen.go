@@ -1,9 +1,11 @@
 package live
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
@@ -34,6 +36,23 @@ func (o *Options) adoptPlan() error {
 		return fmt.Errorf("the policy is not %s as the plan froze it; leave out --policy and --set", stored.Name)
 	}
 	o.MarginPP, o.Policy, o.Seed = &p.MarginPP, &planned, p.Provenance.Seed
+	return o.adoptArms()
+}
+
+// adoptArms takes the arm on trial and its baselines from the plan.
+func (o *Options) adoptArms() error {
+	o.Arm = cmp.Or(o.Arm, o.Plan.Subject)
+	if len(o.Plan.Baselines) == 0 {
+		return nil
+	}
+	planned := slices.DeleteFunc(slices.Clone(o.Plan.Baselines), func(name string) bool { return name == o.Arm })
+	switch {
+	case len(planned) == 0:
+		return fmt.Errorf("the plan froze %s as its only baseline; leave out --arm", o.Arm)
+	case len(o.Baselines) > 0 && !slices.Equal(slices.Sorted(slices.Values(o.Baselines)), slices.Sorted(slices.Values(planned))):
+		return fmt.Errorf("the plan froze the baselines %s; leave out --baseline", strings.Join(planned, ", "))
+	}
+	o.Baselines = planned
 	return nil
 }
 

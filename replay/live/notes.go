@@ -31,7 +31,10 @@ func (x *experiment) notes(v *report.Verdict) (n report.Notes) {
 	if !slices.Contains(x.opts.Baselines, report.FixedBalanced) && slices.Contains(x.opts.Baselines, report.FixedStrong) && x.opts.Arm != report.FixedBalanced {
 		n.Add("one-baseline", "The arm was not set against %s, so its saving may be only that of avoiding the dearest model.", report.FixedBalanced)
 	}
-	if x.opts.Plan == nil {
+	switch plan := x.opts.Plan; {
+	case plan != nil && plan.Subject != x.opts.Arm:
+		n.Warn("other-arm", "The plan put %s on trial, not %s. An arm that is picked once the results are known earns a false claim more often.", plan.Subject, x.opts.Arm)
+	case plan == nil:
 		n.Add("no-plan", "No plan was given, so nothing shows that the margin and the tasks were chosen before the results were seen.")
 	}
 	return n

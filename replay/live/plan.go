@@ -1,4 +1,5 @@
-// Package live plans an experiment of live runs, and judges its results.
+// Package live plans an experiment of live runs, judges its results, and calibrates
+// forecasts on them.
 //
 // A replay holds the work fixed, so only live runs can show that a cheaper arm still
 // gets it done. A task is a piece of work, and a run is one arm's attempt at it. Runs of
@@ -45,10 +46,18 @@ type PlanOptions struct {
 
 	// Policies are the arms beside the fixed ones and effort-only. The first is on trial.
 	Policies []policy.Policy
-	Preset   string // a name for the choice of tasks
-	Tasks    []report.Task
-	Repeats  int      // zero is 3
-	Caches   []string // cold, warm or both; none is both
+	// Arms names further arms to run: fixed-cheap, per-call or, in a calibration, one of
+	// the policies.
+	Arms []string
+	// Baselines are the arms that a verdict must judge against. They are run too. None
+	// is fixed-strong and fixed-balanced.
+	Baselines []string
+
+	// Preset names the choice of tasks. PresetCalibration also changes the defaults.
+	Preset  string
+	Tasks   []report.Task
+	Repeats int      // zero is 3
+	Caches  []string // cold, warm or both; none is both
 
 	// MarginPP is the tolerated difference in acceptance, in points from -100 to 0.
 	// Nil is -5.
@@ -66,19 +75,11 @@ func Plan(ctx context.Context, opts PlanOptions) (*report.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &report.Plan{
-		Preset: opts.Preset, Subject: policies[0].Name, Tasks: opts.Tasks, Repeats: cmp.Or(opts.Repeats, defaultRepeats),
-		Arms:        []string{report.FixedStrong, report.FixedBalanced, report.EffortOnly},
-		DisagreePct: cmp.Or(opts.DisagreePct, defaultDisagreePct),
-	}
-	var gates []replay.Arm
-	for _, one := range policies {
-		p.Arms, gates = append(p.Arms, one.Name), append(gates, replay.Gate.Under(one))
-	}
-	if p.MarginPP, err = margin(opts.MarginPP); err != nil {
+	p := &report.Plan{Preset: opts.Preset, Tasks: opts.Tasks, DisagreePct: cmp.Or(opts.DisagreePct, defaultDisagreePct)}
+	if err := errors.Join(opts.chooseArms(p, policies), opts.chooseRepeats(p)); err != nil {
 		return nil, err
 	}
-	if p.Caches, err = chooseCaches(opts.Caches); err != nil {
+	if p.MarginPP, err = margin(opts.MarginPP); err != nil {
 		return nil, err
 	}
 	if p.Frozen, err = freeze(opts.Frozen); err != nil {
@@ -86,6 +87,10 @@ func Plan(ctx context.Context, opts PlanOptions) (*report.Plan, error) {
 	}
 	if err := checkSize(p); err != nil {
 		return nil, err
+	}
+	var gates []replay.Arm
+	for _, one := range policies {
+		gates = append(gates, replay.Gate.Under(one))
 	}
 	// A replay of nothing still resolves the models on the policies' ladders.
 	totals, err := replay.Run(ctx, model.Sessions{}, opts.Options, gates, nil)
@@ -171,6 +176,9 @@ func schedule(p *report.Plan) (slots []report.Slot) {
 }
 
 func planNotes(p *report.Plan) (n report.Notes) {
+	if p.Preset == PresetCalibration {
+		return calibrationPlanNotes(p)
+	}
 	switch {
 	case p.TasksNeeded == nil:
 		n.Add("few-tasks", "With a margin of 0, only an arm that is accepted more often than its baseline can earn a claim.")

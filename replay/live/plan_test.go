@@ -12,6 +12,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
+	rt "github.com/replay/replay/replay/internal/replaytest"
 	"github.com/replay/replay/replay/live"
 )
 
@@ -73,6 +74,8 @@ func TestPlanRefusesBadTerms(t *testing.T) {
 		`did you mean "warm"`:        {Tasks: one, Caches: []string{"worm"}},
 		`did you mean "revision"`:    {Tasks: one, Frozen: map[string]string{"revison": "abc"}},
 		"the limit of 200,000 runs":  {Tasks: one, Repeats: 1 << 30},
+		`did you mean "per-call"`:    {Tasks: one, Arms: []string{"percall"}},
+		"its own baseline":           {Tasks: one, Baselines: []string{"v1.1"}},
 	} {
 		_, err := live.Plan(t.Context(), opts)
 		wantError(t, err, message)
@@ -135,4 +138,45 @@ func TestVerdictRefusesWhatThePlanDidNotSay(t *testing.T) {
 
 	p.MarginPP = -10
 	refused(table, live.Options{}, "the plan is not intact")
+}
+
+func TestPlanChoosesArmsAndBaselines(t *testing.T) {
+	for terms, opts := range map[string]live.PlanOptions{
+		"v1.1 [fixed-strong fixed-balanced] [fixed-strong fixed-balanced effort-only v1.1 fixed-cheap per-call] 3 [cold warm]": {Arms: []string{"fixed-cheap", "per-call", "v1.1"}},
+		"v1.1 [per-call] [fixed-strong fixed-balanced effort-only v1.1 per-call] 3 [cold warm]":                                {Baselines: []string{"per-call"}},
+		"fixed-balanced [fixed-strong] [fixed-strong fixed-balanced] 1 [cold]":                                                 {Preset: live.PresetCalibration},
+		"fixed-balanced [fixed-strong] [fixed-strong fixed-balanced v1.1] 2 [warm]":                                            {Preset: live.PresetCalibration, Arms: []string{"v1.1"}, Repeats: 2, Caches: []string{"warm"}},
+	} {
+		p := plan(t, opts)
+		want(t, "terms", fmt.Sprint(p.Subject, " ", p.Baselines, p.Arms, p.Repeats, p.Caches), terms)
+	}
+}
+
+func TestAPlanFixesItsBaselines(t *testing.T) {
+	p := plan(t, live.PlanOptions{Baselines: []string{report.FixedCheap, report.EffortOnly}})
+	for _, given := range [][]string{nil, {report.EffortOnly, report.FixedCheap}} {
+		v := judge(t, fill(p), live.Options{Plan: p, Baselines: given})
+		want(t, "baselines", fmt.Sprint(len(v.Comparisons), v.Comparisons[0].Baseline, v.Comparisons[1].Baseline), "2fixed-cheapeffort-only")
+	}
+	for _, given := range [][]string{{report.FixedCheap}, {report.FixedCheap, report.FixedStrong}} {
+		_, err := tryJudge(t, fill(p), live.Options{Plan: p, Baselines: given})
+		wantError(t, err, "the plan froze the baselines fixed-cheap, effort-only")
+	}
+	v := judge(t, fill(p), live.Options{Plan: p, Arm: report.EffortOnly})
+	want(t, "another arm", len(v.Comparisons) == 1 && note(v.Notes, "other-arm") != "", true)
+}
+
+// A plan of an earlier release lacks the keys that came later, and names no baselines.
+func TestAPlanThatLacksNewerKeysStillMatchesItsPolicy(t *testing.T) {
+	p := plan(t, live.PlanOptions{})
+	delete(p.Provenance.Policies[0].Keys, "max_switches")
+	delete(p.Provenance.Assumptions, "jev_tokens")
+	p.Provenance.PoliciesSHA256, p.Provenance.AssumptionsSHA256 = report.Digest(p.Provenance.Policies), report.Digest(p.Provenance.Assumptions)
+	p.Baselines = nil
+	opts := live.Options{Plan: stored(t, p), Policy: new(rt.Policy(subject)), Traces: model.Sessions{}, Baselines: []string{report.EffortOnly}}
+	want(t, "baseline", judge(t, fill(p), opts).Comparisons[0].Baseline, report.EffortOnly)
+
+	opts.Policy = new(rt.Policy(subject, "max_switches=2"))
+	_, err := tryJudge(t, fill(p), opts)
+	wantError(t, err, "the policy is not v1.1 as the plan froze it")
 }

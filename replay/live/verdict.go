@@ -17,8 +17,8 @@ import (
 type Options struct {
 	replay.Options // by which sessions are priced; a run's session is always counted whole
 
-	Arm       string   // empty is the policy's name
-	Baselines []string // none is fixed-strong and fixed-balanced
+	Arm       string   // empty is the plan's, or the policy's name
+	Baselines []string // none is the plan's, or fixed-strong and fixed-balanced
 	// MarginPP is the tolerated difference in acceptance, in points from -100 to 0.
 	// Nil is the plan's, or -5.
 	MarginPP *float64
@@ -107,12 +107,12 @@ func (o *Options) chooseArms(runs *Runs) error {
 	if len(o.Baselines) == 0 {
 		o.Baselines = slices.DeleteFunc([]string{report.FixedStrong, report.FixedBalanced}, func(name string) bool { return name == o.Arm })
 	}
+	if err := checkBaselines(o.Arm, o.Baselines); err != nil {
+		return err
+	}
 	others := slices.DeleteFunc(arms, func(name string) bool { return name == o.Arm })
-	for i, name := range o.Baselines {
-		switch {
-		case name == o.Arm || slices.Contains(o.Baselines[:i], name):
-			return fmt.Errorf("%.80q is named twice; an arm cannot be its own baseline, or a baseline twice", name)
-		case !slices.Contains(others, name):
+	for _, name := range o.Baselines {
+		if !slices.Contains(others, name) {
 			return fmt.Errorf("%s: %w; name each baseline that was run with --baseline", runs.file, &model.UnknownNameError{What: "baseline", Name: name, Valid: others})
 		}
 	}

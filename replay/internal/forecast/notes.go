@@ -1,10 +1,15 @@
 package forecast
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/model/report"
 )
+
+// inherited are the codes of a calibration's own warnings that cast doubt on every
+// forecast that is made by it.
+var inherited = []string{"synthetic", "other-effort", "other-prices", "cost-differs"}
 
 // Notes gives the caveats on the forecasts of a tally. They name only these arms: those
 // that the report leads with.
@@ -15,6 +20,11 @@ func (f *Forecaster) Notes(t *Tally, arms ...int) []report.Note {
 	var n report.Notes
 	for i := range f.curves {
 		f.noteCurve(&n, &f.curves[i], t.Outside[i])
+	}
+	for _, note := range f.calibration.Notes {
+		if slices.Contains(inherited, note.Code) {
+			n.Warn("calibration-"+note.Code, "In the calibration: %s", note.Text)
+		}
 	}
 	for _, arm := range arms {
 		if s := &t.Arms[arm]; s.Uncalibrated > 0 {
