@@ -45,16 +45,6 @@ func (c cast) color(arm string) plot.Color {
 	return plot.Nth(max(0, c.index(arm)))
 }
 
-func (c cast) about(arm string) string {
-	if builtin, ok := builtinArms[arm]; ok {
-		return builtin.about
-	}
-	if c.index(arm) == 0 {
-		return "the policy under test"
-	}
-	return "another policy"
-}
-
 // row adds a row for an arm to a table, under the arm's name and colour.
 func (c cast) row(t *doc.Table, arm string, cells ...string) *doc.Row {
 	row := t.Add(append([]string{c.name(arm)}, cells...)...)

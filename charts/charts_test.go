@@ -97,7 +97,7 @@ func TestHeadline(t *testing.T) {
 		"p is not comparable with b.":                                 against(report.Inconclusive, 0, 0),
 	} {
 		got, _, _ := strings.Cut(draw(t, &report.Run{Subject: "p", Comparisons: []report.Comparison{c}}, charts.Table, charts.Options{}), "\n")
-		if got != want {
+		if want = "For the same work, " + want; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

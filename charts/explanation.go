@@ -51,13 +51,14 @@ func served(t *report.Turn, arm string) *report.ArmTurn {
 // beside the baseline.
 func (e explanation) table() *doc.Table {
 	arms := e.Arms[:min(len(e.Arms), max(2, len(e.cast)))]
-	t := doc.NewTable("Turn")
+	zone := zoneOf(&e.Provenance)
+	t := doc.NewTable("Turn, with its time in " + zone.String())
 	for _, a := range arms {
 		t.Columns = append(t.Columns, e.name(a.Name))
 	}
 	for i := range e.Turns {
 		turn := &e.Turns[i]
-		cells := []string{turnLines(i+1, turn)}
+		cells := []string{turnLines(i+1, turn, zone)}
 		for _, a := range arms {
 			cells = append(cells, armLines(served(turn, a.Name)))
 		}
@@ -67,9 +68,9 @@ func (e explanation) table() *doc.Table {
 	return t
 }
 
-func turnLines(number int, t *report.Turn) string {
+func turnLines(number int, t *report.Turn, zone *time.Location) string {
 	return doc.Lines(
-		report.Sprintf("%d. %s", number, t.Time.UTC().Format(time.DateTime)),
+		report.Sprintf("%d. %s", number, t.Time.UTC().In(zone).Format(time.DateTime)),
 		show.If(t.Thread != model.MainThread, "thread "+t.Thread),
 		show.Count(t.Calls, "call")+", context "+tokens(t.Context),
 		signal(t),

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
@@ -14,12 +15,23 @@ import (
 
 // scope says in one paragraph what was replayed, and what was changed for it.
 func scope(t *report.Traces, p *report.Provenance) doc.Paragraph {
-	days := "on " + t.First.Date().String()
-	if t.Last.Date() != t.First.Date() {
-		days = "from " + t.First.Date().String() + " to " + t.Last.Date().String()
+	zone := zoneOf(p)
+	first, last := t.First.UTC().In(zone).Format(time.DateOnly), t.Last.UTC().In(zone).Format(time.DateOnly)
+	days := "on " + first
+	if last != first {
+		days = "from " + first + " to " + last
 	}
-	return doc.Asidef("%s, %s and %s %s, at %s.%s", show.Count(t.Sessions, "session"), show.Count(t.Turns, "turn"),
-		show.Count(t.Calls, "call"), days, pricesOf(p.PricesAt), changes(p))
+	return doc.Asidef("%s, %s and %s %s (%s), at %s.%s", show.Count(t.Sessions, "session"), show.Count(t.Turns, "turn"),
+		show.Count(t.Calls, "call"), days, zone, pricesOf(p.PricesAt), changes(p))
+}
+
+// zoneOf gives the time zone in which a record's times are shown. Every page prints its name,
+// so a record whose zone this program does not know is still right, in UTC.
+func zoneOf(p *report.Provenance) *time.Location {
+	if zone, err := time.LoadLocation(p.Zone); err == nil && zone != time.Local {
+		return zone
+	}
+	return time.UTC
 }
 
 // caveat says, next to a verdict, what the verdict cannot show. The risk to quality comes first.
@@ -73,6 +85,7 @@ func provenance(h *report.Header, p *report.Provenance) doc.Block {
 	facts.Add("Seed", strconv.FormatUint(p.Seed, 10))
 	facts.Add("Signals", p.Signals)
 	facts.Add("Prices at", p.PricesAt)
+	facts.Add("Time zone", zoneOf(p).String())
 	if p.Since != nil {
 		facts.Add("Since", p.Since.String())
 	}
@@ -85,6 +98,9 @@ func provenance(h *report.Header, p *report.Provenance) doc.Block {
 	facts.Add("SHA-256 of the policies", p.PoliciesSHA256)
 	facts.Add("SHA-256 of the assumptions", p.AssumptionsSHA256)
 	facts.Add("SHA-256 of the prices", p.PricesSHA256)
+	if p.CalibrationSHA256 != "" {
+		facts.Add("SHA-256 of the calibration", p.CalibrationSHA256)
+	}
 	facts.Add("SHA-256 of the report", h.SHA256)
 	return doc.Section("Assumptions and provenance",
 		doc.Fold("Assumptions", assumptions),
@@ -108,11 +124,12 @@ func policyKeys(policies cast) *doc.Table {
 	if len(policies) == 0 {
 		return nil
 	}
-	t := doc.NewTable("Key")
+	t, keys := doc.NewTable("Key"), map[string]string{}
 	for _, p := range policies {
+		maps.Copy(keys, p.Keys)
 		t.Columns = append(t.Columns, policies.name(p.Name))
 	}
-	for _, key := range slices.Sorted(maps.Keys(policies[0].Keys)) {
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		cells, marked := []string{key}, false
 		for _, p := range policies {
 			_, changed := p.Changed[key]
@@ -124,7 +141,7 @@ func policyKeys(policies cast) *doc.Table {
 }
 
 func priceTable(p *report.Provenance) *doc.Table {
-	t := doc.NewTable("Model", "From", "Until", "Input", "Cache read", "Cache write", "Long write", "Output", "Source")
+	t := doc.NewTable("Model", "From (UTC)", "Until", "Input", "Cache read", "Cache write", "Long write", "Output", "Source")
 	day := func(d model.Date) string { return show.If(d != 0, d.String()) }
 	add := func(name string, price *model.Price, rates model.Rates) {
 		cells := []string{name, day(price.From), day(price.To)}
@@ -138,8 +155,8 @@ func priceTable(p *report.Provenance) *doc.Table {
 	for _, spec := range p.Prices {
 		for i := 0; spec != nil && i < len(spec.Prices); i++ {
 			price := &spec.Prices[i]
-			if add(spec.Name, price, price.Rates); price.LongAbove > 0 {
-				add(spec.Name+", above "+show.Short(float64(price.LongAbove)), price, price.LongRates)
+			for _, band := range price.Bands() {
+				add(spec.Name+show.If(band.Above > 0, ", above "+show.Short(float64(band.Above))), price, band.Rates)
 			}
 		}
 	}

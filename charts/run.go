@@ -2,7 +2,6 @@ package charts
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -27,38 +26,77 @@ func runPage(record *report.Run) *doc.Document {
 		costs = append(costs, a.KnownUSD)
 	}
 	r := run{record, record.Provenance.Policies, show.MoneyFor(costs...)}
-	notes := doc.Notes(r.Notes)
-
 	d := &doc.Document{Kind: "run", Title: "Cost of " + r.name(r.Subject), Sheet: r.sheet()}
-	d.Add(r.coverage(), r.headline(), scope(&r.Traces, &r.Provenance), r.check())
-	d.Add(doc.Only(doc.Terminal,
-		r.armTable(), glossary, r.partTable(),
+	d.Add(r.forTerminal(), r.forMarkdown(), r.forHTML(), provenance(&r.Header, &r.Provenance))
+	return d
+}
+
+// opening is all that a reader needs who reads nothing else.
+func (r run) opening() doc.Block {
+	return doc.Only(doc.Everywhere, r.headline(), r.otherResults(), r.check(), r.bill(), r.risk(), r.coverage(), scope(&r.Traces, &r.Provenance))
+}
+
+func (r run) forTerminal() doc.Block {
+	return doc.Only(doc.Terminal,
+		r.opening(), r.forecasts(), r.change().section(), r.armTable(), glossary, r.partTable(),
 		doc.Section("What "+r.name(r.Subject)+" saves", r.verdicts(), r.doubts(), r.pooled(), r.accuracy()),
-		r.ceiling(), r.reasonLines(), r.groups(), r.hypotheses(), doc.Section("Notes", notes),
-	))
-	d.Add(doc.Only(doc.Markdown,
-		r.verdicts(), r.doubts(), r.pooled(), r.caveat(), r.accuracy(),
+		r.ceiling(), r.efforts(), r.reasonLines(), r.groups(), r.hypotheses(), doc.Section("Notes", doc.Notes(r.Notes)),
+	)
+}
+
+func (r run) forMarkdown() doc.Block {
+	if c := r.change(); c != nil {
+		return c.comment()
+	}
+	var comparisons []doc.Block
+	for _, c := range r.shown() {
+		comparisons = append(comparisons, r.inFull(c))
+	}
+	return doc.Only(doc.Markdown,
+		r.opening(), r.forecasts(), r.verdicts(), r.doubts(), r.pooled(), r.caveat(), r.accuracy(),
 		doc.Section("Cost by arm", r.armTable(), r.ceiling()),
+		r.efforts(),
 		doc.Section("Calls needed to repay a switch", r.breakEvenTable()),
 		doc.Section("Switches", r.switchTable()),
 		r.hypotheses(),
-		doc.Fold("Notes and warnings", notes),
+		doc.Fold("Notes and warnings", doc.Notes(r.Notes), publishedSources(r.Published)),
 		doc.Fold("Cost by part", r.partTable(), r.groups()),
 		doc.Fold("Why the gate decided as it did", r.reasonTable()),
-	))
-	d.Add(doc.Only(doc.HTML,
-		r.cards(), r.caveat(), r.accuracy(),
+		doc.Only(doc.Everywhere, comparisons...), r.details(),
+	)
+}
+
+func (r run) forHTML() doc.Block {
+	var comparisons, sessions []doc.Block
+	for _, c := range r.shown() {
+		comparisons = append(comparisons, r.inFull(c))
+		if c != r.AgainstRecorded {
+			sessions = append(sessions, doc.Section(r.against(c), r.winnersAndLosers(c)))
+		}
+	}
+	return doc.Only(doc.HTML,
+		r.opening(), r.cards(), r.caveat(), r.accuracy(), r.forecasts(), r.change().section(),
 		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(), glossary, r.ceiling(), doc.Fold("Cost by part, in figures", r.partTable())),
-		r.groups(),
+		r.groups(), r.efforts(),
 		doc.Section("Break-even", r.breakEvenCharts(), doc.Fold("Calls needed to repay a switch, in figures", r.breakEvenTable())),
 		doc.Section("Switch counts", doc.Charts{r.switchChart(), r.reasonChart()}, r.switchTable(), doc.Fold("Reasons, in figures", r.reasonTable())),
 		doc.Section("Where the saving comes from", r.pooled(), doc.Charts{r.cumulativeChart()}, r.causeCharts()),
 		r.hypotheses(),
-		doc.Section("Notes", notes),
-	))
-	d.Add(r.comparisons(), doc.Only(doc.HTML, doc.Section("Arms and simulator", r.details())), doc.Only(doc.Markdown, r.details()))
-	d.Add(provenance(&r.Header, &r.Provenance))
-	return d
+		doc.Section("Notes", doc.Notes(r.Notes), publishedSources(r.Published)),
+		doc.Section("Sessions that win and lose most", sessions...), doc.Section("Each comparison in full", comparisons...),
+		doc.Section("Arms and simulator", r.details()),
+	)
+}
+
+// shown lists the comparisons that a page gives: the record's, and that with the recorded bill.
+func (r run) shown() (all []*report.Comparison) {
+	for i := range r.Comparisons {
+		all = append(all, &r.Comparisons[i])
+	}
+	if r.AgainstRecorded != nil && r.Comparison(report.Recorded) == nil {
+		all = append(all, r.AgainstRecorded)
+	}
+	return all
 }
 
 func (r run) details() doc.Block {
@@ -66,68 +104,6 @@ func (r run) details() doc.Block {
 		doc.Fold("Every arm's metrics", r.metrics(), r.counts()),
 		doc.Fold("Back-test of the cache model", accuracyTable(r.Backtest)),
 	)
-}
-
-// coverage opens a partial result, and says on how much of the traces it rests.
-func (r run) coverage() doc.Block {
-	var worst *report.Comparison
-	for i := range r.Comparisons {
-		if c := &r.Comparisons[i]; c.Partial && (worst == nil || c.Coverage.Complete < worst.Coverage.Complete) {
-			worst = c
-		}
-	}
-	if worst == nil {
-		return nil
-	}
-	c := worst.Coverage
-	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: %d of %s could be priced in full.", c.Complete, show.Count(r.Traces.Sessions, "session")) +
-		show.If(c.Incomplete > 0, report.Sprintf(" %d with an UNKNOWN cost are compared on their known parts.", c.Incomplete)) +
-		show.If(c.LeftOut > 0, report.Sprintf(" %d that only one arm could price are left out.", c.LeftOut)) +
-		" A cost after >= is a lower bound."}
-}
-
-var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.Dearer: doc.Bad, report.Inconclusive: doc.Caution}
-
-// headline gives the subject's result against each baseline. It is good or bad news
-// only if all agree.
-func (r run) headline() doc.Headline {
-	var settled, unclear []string
-	var tone doc.Tone
-	for _, c := range r.Comparisons {
-		if c.Arm != r.Subject {
-			continue
-		}
-		if tone = cmp.Or(tone, resultTones[c.Result]); tone != resultTones[c.Result] {
-			tone = doc.Caution
-		}
-		// What is unclear goes last, where its "possibly" cannot be read into the rest.
-		if text := clause(&c, r.name(c.Baseline)); c.Result == report.Inconclusive {
-			unclear = append(unclear, text)
-		} else {
-			settled = append(settled, text)
-		}
-	}
-	return doc.Headline{Text: r.name(r.Subject) + " is " + cmp.Or(show.List(append(settled, unclear...)), "compared with nothing") + ".", Tone: tone}
-}
-
-func clause(c *report.Comparison, baseline string) string {
-	switch {
-	case c.Sessions == 0 || c.SavingPct == nil:
-		return "not comparable with " + baseline
-	case c.SavingUSD.Sign() == 0:
-		return "equal in cost to " + baseline
-	}
-	size, than, amount := show.Percent(new(math.Abs(*c.SavingPct))), " cheaper than ", " less"
-	if *c.SavingPct == 0 {
-		size = "under 0.01%"
-	}
-	if c.SavingUSD.Sign() < 0 {
-		than, amount = " dearer than ", " more"
-	}
-	if c.Result == report.Inconclusive {
-		return "possibly" + than + baseline + " (" + size + amount + ", but inconclusive)"
-	}
-	return size + than + baseline
 }
 
 func (r run) caveat() doc.Paragraph {
@@ -146,20 +122,6 @@ func (r run) accuracy() doc.Block {
 	return doc.Paragraph{Text: backtestHeadline(r.Backtest).Text, Tone: doc.Quiet}
 }
 
-func (r run) check() doc.Block {
-	if r.Check == nil {
-		return nil
-	}
-	because := show.If(len(r.Check.Reasons) > 0, ": "+strings.Join(r.Check.Reasons, "; ")) + "."
-	switch r.Check.Outcome {
-	case report.Passed:
-		return doc.Paragraph{Tone: doc.Good, Text: "The cost check passed" + because}
-	case report.Failed:
-		return doc.Paragraph{Tone: doc.Bad, Text: "The cost check failed" + because}
-	}
-	return doc.Paragraph{Tone: doc.Caution, Text: "The cost check lacks evidence" + because}
-}
-
 func (r run) ceiling() doc.Block {
 	c := r.Ceiling
 	switch {
@@ -168,9 +130,24 @@ func (r run) ceiling() doc.Block {
 	case c.SavingUSD.Sign() <= 0:
 		return doc.Textf("Ceiling: even with hindsight, no choice of tiers that meets each signal costs less than %s.", report.FixedStrong)
 	}
-	return doc.Textf("Ceiling: with hindsight, the cheapest tiers that meet each signal save %s (%s) against %s. %s captures %s of that%s.",
-		r.money.USD(c.SavingUSD), show.Percent(c.SavingPct), report.FixedStrong, r.name(r.Subject), show.Percent(c.CapturedPct),
-		show.If(orNaN(c.CapturedPct) > 100, ", which takes a lower effort or underserved calls"))
+	return doc.Textf("Ceiling: with hindsight, the cheapest tiers that meet each signal save %s (%s) against %s.%s",
+		r.money.USD(c.SavingUSD), show.Percent(c.SavingPct), report.FixedStrong, r.captured())
+}
+
+// captured gives the subject's share of the ceiling. A subject that underserves more than
+// hindsight does is not bound by that ceiling, so it has no share of it.
+func (r run) captured() string {
+	subject, hindsight := r.Arm(r.Subject), r.Arm(report.Hindsight)
+	switch {
+	case subject == nil || hindsight == nil || r.Ceiling.CapturedPct == nil:
+		return ""
+	case orNaN(subject.UnderservedPct) > orNaN(hindsight.UnderservedPct):
+		return report.Sprintf(" %s cannot be measured against that, because it underserves %s of calls where hindsight underserves %s.",
+			r.name(r.Subject), show.Percent(subject.UnderservedPct), show.Percent(hindsight.UnderservedPct))
+	case *r.Ceiling.CapturedPct > 100:
+		return report.Sprintf(" %s saves more than that, which takes something other than the choice of tiers, such as a lower effort.", r.name(r.Subject))
+	}
+	return report.Sprintf(" %s captures %s of that.", r.name(r.Subject), show.Percent(r.Ceiling.CapturedPct))
 }
 
 func (r run) hypotheses() doc.Block {
@@ -180,4 +157,22 @@ func (r run) hypotheses() doc.Block {
 		t.Add(h.ID+" "+h.Question, strings.ReplaceAll(h.Verdict, "-", " "), h.Evidence).Tone = cmp.Or(tones[h.Verdict], doc.Caution)
 	}
 	return doc.Section("Hypotheses", t)
+}
+
+// row adds a row for an arm to a table, and marks the subject's.
+func (r run) row(t *doc.Table, arm string, cells ...string) *doc.Row {
+	row := r.cast.row(t, arm, cells...)
+	row.Strong = arm == r.Subject
+	return row
+}
+
+// about says in a few words what an arm is.
+func (r run) about(arm string) string {
+	if builtin, ok := builtinArms[arm]; ok {
+		return builtin.about
+	}
+	if arm == r.Subject {
+		return "the policy under test"
+	}
+	return "another policy"
 }

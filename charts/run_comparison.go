@@ -22,8 +22,8 @@ func (r run) against(c *report.Comparison) string {
 
 func (r run) verdicts() *doc.Table {
 	t := doc.NewTable("", "Result", "Saving", "Share", "95% interval", "Model's range")
-	for _, c := range r.Comparisons {
-		t.Add(r.against(&c), string(c.Result), saved(c.Saving, r.money), show.Percent(c.SavingPct),
+	for _, c := range r.shown() {
+		t.Add(r.against(c), string(c.Result), saved(c.Saving, r.money), show.Percent(c.SavingPct),
 			show.Interval(c.CIPct), show.Interval(c.RangePct)).Tone = resultTones[c.Result]
 	}
 	return t
@@ -39,56 +39,77 @@ func saved(s report.Saving, money show.Money) string {
 
 // doubts gives, for each comparison, what its row of figures does not say.
 func (r run) doubts() (list doc.List) {
-	for _, c := range r.Comparisons {
+	for _, c := range r.shown() {
 		var points []string
 		if c.Why != "" {
 			points = append(points, "inconclusive, as "+c.Why)
 		}
-		if c.SameTokens.SavingPct != nil {
+		if share := r.ladderShare(c); share != "" {
+			points = append(points, share)
+		} else if c.SameTokens.SavingPct != nil {
 			points = append(points, "repricing the same tokens would claim "+show.Saved(c.SameTokens.SavingPct))
 		}
-		if c.ErasingExtraWork != nil {
-			points = append(points, extraWork(&c)+" on the cheaper calls would erase the saving")
+		if c.ErasingExtraWork != nil && c != r.atStake() {
+			points = append(points, "the saving is gone at "+goneAt(c))
 		}
 		if len(points) > 0 {
-			list = append(list, r.against(&c)+": "+strings.Join(points, "; ")+".")
+			list = append(list, r.against(c)+": "+strings.Join(points, "; ")+".")
 		}
 	}
 	return list
 }
 
-func extraWork(c *report.Comparison) string {
-	if c.ErasingExtraWork == nil {
+// ladderShare says how much of a saving against the recording needs no routing at all, since
+// the ladder's strong model is cheaper than the recorded ones. It is empty for other baselines.
+func (r run) ladderShare(c *report.Comparison) string {
+	strong := r.Arm(report.FixedStrong)
+	if c.Baseline != report.Recorded && c.Baseline != report.Repriced || strong == nil || c.Coverage.LeftOut > 0 ||
+		c.SavingUSD.Sign() <= 0 || !strong.KnownUSD.Less(c.BaselineUSD) {
 		return ""
 	}
-	return show.Percent(new(100**c.ErasingExtraWork)) + " extra work"
+	return "fixed-strong, with no routing, already costs " + show.Saved(report.NewSaving(c.Sessions, strong.KnownUSD, c.BaselineUSD).SavingPct)
+}
+
+// goneAt gives the extra work that erases a saving, if any does.
+func goneAt(c *report.Comparison) string {
+	switch {
+	case c.Work != nil:
+		return erasingWork(c.Work)
+	case c.ErasingExtraWork != nil:
+		return show.Percent(new(100**c.ErasingExtraWork)) + " extra work on the cheaper calls"
+	}
+	return ""
 }
 
 func (r run) cards() *doc.Table {
-	t := doc.NewTable("", "", "Result", "Saving", "95% interval", "Cost model's range", "Same-token estimate", "Underserved calls", "Saving is gone at")
+	t := doc.NewTable("", "", "Result", "Saving", "95% interval", "For the same work", "Cost model's range", "Same-token estimate", "Underserved calls", "Saving is gone at")
 	t.Cards = true
-	for _, c := range r.Comparisons {
-		row := t.Add(r.against(&c), show.Saved(c.SavingPct), string(c.Result)+show.If(c.Why != "", ": "+c.Why),
-			show.If(c.Sessions > 0, r.money.USD(c.SavingUSD)+" of "+r.money.USD(c.BaselineUSD)),
-			show.SavedBetween(c.CIPct), show.SavedBetween(c.RangePct), show.Saved(c.SameTokens.SavingPct),
-			show.Percent(c.UnderservedPct)+", against "+show.Percent(c.BaselineUnderservedPct), extraWork(&c))
+	for _, sameWork := range r.shown() {
+		c := r.verdict(sameWork)
+		cells := []string{
+			r.against(c), show.Saved(c.SavingPct), string(c.Result) + show.If(c.Why != "", ": "+c.Why),
+			show.If(c.Sessions > 0, r.money.USD(c.SavingUSD)+" of "+r.money.USD(c.BaselineUSD)), show.SavedBetween(c.CIPct),
+		}
+		underserved := show.Percent(c.UnderservedPct) + show.If(c.BaselineUnderservedPct != nil, ", against "+show.Percent(c.BaselineUnderservedPct))
+		if r.forecasting() {
+			cells = append(cells, show.Saved(sameWork.SavingPct), "", "", underserved)
+		} else {
+			cells = append(cells, "", show.SavedBetween(c.RangePct), show.Saved(c.SameTokens.SavingPct), underserved, goneAt(c))
+		}
+		row := t.Add(cells...)
 		row.Tone, row.Color = resultTones[c.Result], r.color(c.Baseline)
 	}
 	return t
 }
 
-// comparisons gives each comparison in full.
-func (r run) comparisons() doc.Block {
-	var folds, sessions []doc.Block
-	for _, c := range r.Comparisons {
-		extremes := doc.Only(doc.Everywhere, r.spread(&c), r.sessionTable("Sessions that win most", c.Best), r.sessionTable("Sessions that lose most", c.Worst))
-		sessions = append(sessions, doc.Section(r.against(&c), extremes))
-		folds = append(folds, doc.Fold(r.against(&c)+": range, causes and strata",
-			r.rangeTable(&c), r.simulatorError(&c), r.causeTable(&c), r.strataTable(&c), doc.Only(doc.Markdown, extremes)))
-	}
-	return doc.Only(doc.Everywhere,
-		doc.Only(doc.HTML, doc.Section("Sessions that win and lose most", sessions...), doc.Section("Each comparison in full", folds...)),
-		doc.Only(doc.Markdown, folds...))
+// inFull folds away all that is known of one comparison. HTML gives its sessions a section of their own.
+func (r run) inFull(c *report.Comparison) doc.Block {
+	return doc.Fold(r.against(c)+": range, causes and strata",
+		r.rangeTable(c), r.simulatorError(c), r.causeTable(c), r.strataTable(c), doc.Only(doc.Markdown, r.winnersAndLosers(c)))
+}
+
+func (r run) winnersAndLosers(c *report.Comparison) doc.Block {
+	return doc.Only(doc.Everywhere, r.spread(c), r.sessionTable("Sessions that win most", c.Best), r.sessionTable("Sessions that lose most", c.Worst))
 }
 
 var extremeNames = map[string]string{
@@ -202,7 +223,7 @@ func signTone(saving model.USD) doc.Tone {
 func (r run) cumulativeChart() *plot.Chart {
 	chart := &plot.Chart{
 		Kind: plot.Lines, Title: "Cumulative saving of " + r.name(r.Subject), Caption: "Above zero it is ahead of the baseline; below, behind.",
-		X: plot.Axis{Title: "Day on which the session began (UTC)", Unit: plot.Days},
+		X: plot.Axis{Title: "Day on which the session began (" + zoneOf(&r.Provenance).String() + ")", Unit: plot.Days},
 		Y: plot.Axis{Title: "Saving so far (USD)", Unit: plot.Dollars, Zero: true},
 	}
 	for _, c := range r.Comparisons {

@@ -80,16 +80,23 @@ func (r run) costChart() *plot.Chart {
 
 // groups breaks down the costs of the arms that the verdict is about.
 func (r run) groups() doc.Block {
+	const most = 40
 	if r.By == nil {
 		return nil
 	}
 	arms := []string{r.Subject, report.FixedStrong, report.FixedBalanced, report.Recorded}
+	if c := r.change(); c != nil {
+		arms = slices.Insert(arms, 1, c.before.Name)
+	}
 	t := doc.NewTable(r.By.Label, "Sessions")
-	t.Most = 40
 	for _, arm := range arms {
 		t.Columns = append(t.Columns, r.name(arm))
 	}
-	for _, g := range r.By.Groups {
+	dearest := slices.Clone(r.By.Groups[:min(most, len(r.By.Groups))])
+	if r.By.Zone != "" {
+		slices.SortFunc(dearest, func(a, b report.Group) int { return cmp.Compare(a.Value, b.Value) })
+	}
+	for _, g := range dearest {
 		cells := t.Add(cmp.Or(g.Value, "(none)"), show.Int(g.Sessions)).Cells[2:]
 		for _, a := range g.Arms {
 			if i := slices.Index(arms, a.Name); i >= 0 {
@@ -97,5 +104,13 @@ func (r run) groups() doc.Block {
 			}
 		}
 	}
-	return doc.Section("Cost by "+r.By.Label, t)
+	return doc.Section("Cost by "+r.By.Label+show.If(r.By.Zone != "", " ("+r.By.Zone+")"), t, heldBack("dearest", len(dearest), len(r.By.Groups)))
+}
+
+// heldBack tells the reader that a table has only some of its rows.
+func heldBack(which string, shown, all int) doc.Block {
+	if shown == all {
+		return nil
+	}
+	return doc.Asidef("These are the %s %d. The JSON report holds %d more.", which, shown, all-shown)
 }

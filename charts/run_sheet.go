@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,14 +40,25 @@ func (r run) armSheet() doc.Sheet {
 			a.ChangePct[report.FixedStrong], a.ChangePct[report.FixedBalanced],
 		})...)
 	}
+	if r.Provenance.CalibrationSHA256 != "" {
+		s.Columns = append(s.Columns, "forecast_usd", "forecast_low_usd", "forecast_high_usd", "calibrated_pct")
+		for i, a := range r.Arms {
+			f := cmp.Or(a.Forecast, &report.Forecast{})
+			s.Rows[i] = append(s.Rows[i], f.USD, f.LowUSD, f.HighUSD, f.CalibratedPct)
+		}
+	}
 	return s
 }
 
 func (r run) groupSheet() doc.Sheet {
 	s := doc.Sheet{Columns: []string{"label", "value", "sessions", "calls", "arm", "usd", "known_usd", "unknown_calls"}}
-	for _, g := range r.By.Groups {
-		for _, a := range g.Arms {
-			s.Add(r.By.Label, g.Value, g.Sessions, g.Calls, a.Name, a.USD, a.KnownUSD, a.UnknownCalls)
+	s.More = func(yield func([]any) bool) {
+		for _, g := range r.By.Groups {
+			for _, a := range g.Arms {
+				if !yield([]any{r.By.Label, g.Value, g.Sessions, g.Calls, a.Name, a.USD, a.KnownUSD, a.UnknownCalls}) {
+					return
+				}
+			}
 		}
 	}
 	return s

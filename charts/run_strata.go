@@ -19,8 +19,8 @@ func (r run) pooled() *doc.Table {
 		c := &r.Comparisons[i]
 		columns = append(columns, r.against(c))
 		for _, s := range c.Strata {
-			mixed := slices.ContainsFunc(c.Strata, func(o report.Stratum) bool { return o.By == s.By && o.Value != s.Value })
-			if !mixed || s.By != "provider" && s.By != "source" {
+			differs := func(o report.Stratum) bool { return o.By == s.By && o.Value != s.Value }
+			if s.By != "provider" && s.By != "source" || !slices.ContainsFunc(c.Strata, differs) {
 				continue
 			}
 			name := stratumName(&s)
@@ -42,18 +42,23 @@ func stratumName(s *report.Stratum) string {
 }
 
 // strataTable puts a label's values, which may be very many, last, and its worst first.
-func (r run) strataTable(c *report.Comparison) *doc.Table {
-	t := doc.NewTable("Stratum", "Saving", "Share", "Sessions", "Baseline")
-	t.Most = 30
-	strata := slices.Clone(c.Strata)
-	if first := slices.IndexFunc(strata, func(s report.Stratum) bool { return strings.HasPrefix(s.By, "label:") }); first >= 0 {
-		slices.SortStableFunc(strata[first:], func(a, b report.Stratum) int { return a.SavingUSD.Cmp(b.SavingUSD) })
+func (r run) strataTable(c *report.Comparison) doc.Block {
+	const most = 30
+	strata := make([]*report.Stratum, len(c.Strata))
+	for i := range strata {
+		strata[i] = &c.Strata[i]
 	}
-	for _, s := range strata {
-		name := stratumName(&s) + show.If(s.Losing, " (loses)")
+	if first := slices.IndexFunc(strata, func(s *report.Stratum) bool { return strings.HasPrefix(s.By, "label:") }); first >= 0 {
+		slices.SortFunc(strata[first:], func(a, b *report.Stratum) int {
+			return cmp.Or(a.SavingUSD.Cmp(b.SavingUSD), cmp.Compare(a.Value, b.Value))
+		})
+	}
+	t := doc.NewTable("Stratum", "Saving", "Share", "Sessions", "Baseline")
+	for _, s := range strata[:min(most, len(strata))] {
+		name := stratumName(s) + show.If(s.Losing, " (loses)")
 		if row := t.Add(name, saved(s.Saving, r.money), show.Percent(s.SavingPct), show.Int(s.Sessions), r.money.USD(s.BaselineUSD)); s.Losing {
 			row.Tone = doc.Bad
 		}
 	}
-	return t
+	return doc.Only(doc.Everywhere, t, heldBack("first", len(t.Rows), len(strata)))
 }

@@ -25,7 +25,8 @@ const (
 
 // compareFlags are those of the main job.
 func compareFlags() []cli.Flag {
-	return slices.Concat(replayFlags(), gateFlags(), groupingFlags(), evidenceFlags(), requireFlags(), outputFlags(), []cli.Flag{
+	return slices.Concat(replayFlags(), gateFlags(), groupingFlags(), evidenceFlags(), verdictFlags(), outputFlags(), []cli.Flag{
+		calibrationFlag(),
 		&cli.BoolFlag{Name: "hypotheses", Category: categoryReport, DisableDefaultText: true, Usage: "test six claims about routing, H1 to H6, on these traces"},
 		&cli.StringFlag{Name: "ledger", Category: categoryOutput, Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv"},
 	})
@@ -45,10 +46,18 @@ func evidenceFlags() []cli.Flag {
 	}
 }
 
+// verdictFlags say what the subject is judged against, and how. They change no sum, so merge takes them.
+func verdictFlags() []cli.Flag {
+	return append(requireFlags(), &cli.StringSliceFlag{
+		Name: "baseline", Category: categoryReport,
+		Usage: "lead with, and check against, this `ARM`: a further policy, recorded, repriced, fixed-strong or fixed-balanced",
+	})
+}
+
 func requireFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "require", Category: categoryCheck, Usage: "with `cheaper`, exit 1 if the policy is dearer, and 3 if the evidence is too weak"},
-		&cli.StringSliceFlag{Name: "baseline", Category: categoryCheck, Usage: "the `ARM` that it must beat (default: fixed-strong and fixed-balanced)"},
+		&cli.StringFlag{Name: "require", Category: categoryCheck, Usage: "the `CHECK` to make, cheaper or no-dearer; exit 1 if it fails, and 3 if the evidence is too weak"},
+		&cli.StringFlag{Name: "tolerance", Category: categoryCheck, Usage: "the `PERCENT` more that no-dearer lets the policy cost (default 0)"},
 		&cli.StringFlag{Name: "max-underserved", Category: categoryCheck, Usage: "the `PERCENT` of routed calls that may be served below their signal"},
 		&cli.StringFlag{Name: "max-unknown", Category: categoryCheck, Usage: "the `PERCENT` of sessions that may have an UNKNOWN cost (default 0)"},
 		&cli.BoolFlag{Name: "allow-estimates", Category: categoryCheck, DisableDefaultText: true, Usage: "accept estimated signals and synthetic traces"},
@@ -71,25 +80,36 @@ func percentFlag(c *cli.Context, name string) (*float64, error) {
 func readRequirement(c *cli.Context) (*compare.Requirement, error) {
 	if !c.IsSet("require") {
 		if i := slices.IndexFunc(requireFlags(), func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) }); i >= 0 {
-			return nil, fmt.Errorf("--%s belongs to a cost check; add --require cheaper", requireFlags()[i].Names()[0])
+			return nil, fmt.Errorf("--%s belongs to a cost check; add --require cheaper or --require no-dearer", requireFlags()[i].Names()[0])
 		}
 		return nil, nil
 	}
-	if want := c.String("require"); want != string(report.Cheaper) {
-		return nil, fmt.Errorf("--require: %w", &model.UnknownNameError{What: "check", Name: want, Valid: []string{string(report.Cheaper)}})
+	check, valid := c.String("require"), []string{report.RequireCheaper, report.RequireNoDearer}
+	if !slices.Contains(valid, check) {
+		return nil, fmt.Errorf("--require: %w", &model.UnknownNameError{What: "check", Name: check, Valid: valid})
+	}
+	if check != report.RequireNoDearer && c.IsSet("tolerance") {
+		return nil, errors.New("--tolerance belongs to --require no-dearer; a policy that is cheaper needs none")
 	}
 	underserved, err1 := percentFlag(c, "max-underserved")
 	unknown, err2 := percentFlag(c, "max-unknown")
-	q := &compare.Requirement{Baselines: c.StringSlice("baseline"), MaxUnderservedPct: underserved, AllowEstimates: c.Bool("allow-estimates")}
+	tolerance, err3 := percentFlag(c, "tolerance")
+	q := &compare.Requirement{NoDearer: check == report.RequireNoDearer, MaxUnderservedPct: underserved, AllowEstimates: c.Bool("allow-estimates")}
 	if unknown != nil {
 		q.MaxUnknownPct = *unknown
 	}
-	return q, errors.Join(err1, err2)
+	if tolerance != nil {
+		q.TolerancePct = *tolerance
+	}
+	return q, errors.Join(err1, err2, err3)
 }
 
 func (r *recipe) compareOptions(c *cli.Context, engine replay.Options) (opts compare.Options, err error) {
-	opts = compare.Options{Options: engine, Hindsight: r.Hindsight, Seed: r.Seed, Cluster: table.ColumnName(r.Cluster)}
+	opts = compare.Options{Options: engine, Hindsight: r.Hindsight, Seed: r.Seed, Cluster: table.ColumnName(r.Cluster), Baselines: c.StringSlice("baseline")}
 	if opts.Policies, err = r.policies(); err != nil {
+		return opts, err
+	}
+	if opts.Calibration, err = r.calibration(); err != nil {
 		return opts, err
 	}
 	opts.Require, err = readRequirement(c)
@@ -160,7 +180,7 @@ func writeRun(out *output, run *report.Run) error {
 		return err
 	}
 	if run.Check.Outcome != report.Passed {
-		say(out.c.App.ErrWriter, "replay: --require cheaper: %s: %s", run.Check.Outcome, strings.Join(run.Check.Reasons, "; "))
+		say(out.c.App.ErrWriter, "replay: --require %s: %s: %s", run.Check.Require, run.Check.Outcome, strings.Join(run.Check.Reasons, "; "))
 	}
 	return exitOn(run.Check.Outcome)
 }

@@ -16,6 +16,7 @@ import (
 func gateFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "gate-cmd", Category: categoryPolicy, Usage: "add the arm external: your own gate, run as a shell `COMMAND` (see docs/own-gate.md)"},
+		&cli.StringFlag{Name: "subject", Category: categoryPolicy, Usage: "with `external`, report on that gate and check it, with every policy as a baseline"},
 		&cli.DurationFlag{Name: "gate-timeout", Value: external.DefaultTimeout, Category: categoryPolicy, Usage: "give up on that gate after this `DURATION` without an answer"},
 	}
 }
@@ -27,6 +28,10 @@ func compareWithGate(c *cli.Context, source model.Source, opts compare.Options) 
 	switch {
 	case !c.IsSet("gate-cmd") && c.IsSet("gate-timeout"):
 		return nil, errors.New("--gate-timeout belongs to an external gate; add --gate-cmd")
+	case c.IsSet("subject") && c.String("subject") != report.External:
+		return nil, fmt.Errorf("--subject %s: write external; a policy is the subject when it is the first --policy", c.String("subject"))
+	case !c.IsSet("gate-cmd") && c.IsSet("subject"):
+		return nil, errors.New("--subject external needs a gate; add --gate-cmd")
 	case !c.IsSet("gate-cmd"):
 		return compare.Run(c.Context, source, opts)
 	case timeout <= 0:
@@ -36,7 +41,7 @@ func compareWithGate(c *cli.Context, source model.Source, opts compare.Options) 
 	if err != nil {
 		return nil, err
 	}
-	opts.External = g.Router
+	opts.External, opts.ExternalSubject = g.Router, c.IsSet("subject")
 	run, err := compare.Run(c.Context, source, opts)
 	if err := cmp.Or(err, g.Close()); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -20,7 +21,7 @@ func mergeCommand() *cli.Command {
 
 Example:
   replay merge -o report.html 1.part 2.part`,
-		Flags:  slices.Concat(requireFlags(), outputFlags(), []cli.Flag{savePolicyFlag()}),
+		Flags:  slices.Concat(verdictFlags(), outputFlags(), []cli.Flag{savePolicyFlag()}),
 		Action: mergeAction,
 	}
 }
@@ -77,8 +78,10 @@ func mergeRun(out *output, r *recipe, engine replay.Options, shards [][]byte) er
 }
 
 func mergeSweep(out *output, r *recipe, engine replay.Options, shards [][]byte) error {
-	if out.c.IsSet("require") {
-		return errors.New("--require checks one policy, and these are the parts of a sweep")
+	for _, flag := range []string{"require", "baseline", "tolerance"} {
+		if out.c.IsSet(flag) {
+			return fmt.Errorf("--%s is about one policy, and these are the parts of a sweep", flag)
+		}
 	}
 	opts, err := r.sweepOptions(out.c, engine)
 	if err != nil {

@@ -93,6 +93,8 @@ func (p *part) differsFrom(q *part) string {
 		return "policies"
 	case !sameTexts(a.Prices, b.Prices) || a.PricesAt != b.PricesAt:
 		return "prices"
+	case !slices.Equal(a.Calibration, b.Calibration):
+		return "calibrations"
 	}
 	if a.Policies, a.Prices, b.Policies, b.Prices = nil, nil, nil, nil; report.Digest(a) != report.Digest(b) {
 		return "flags"

@@ -30,7 +30,7 @@ folder it reads only that share. Flags that shape only the report go to merge.
 Example:
   replay shard --part 1/2 -o 1.part --policy v2 traces/`,
 		Flags: slices.Concat(replayFlags(), groupingFlags(), evidenceFlags(), []cli.Flag{
-			varyFlag(), refusedSearchFlag(),
+			varyFlag(), refusedSearchFlag(), calibrationFlag(),
 			&cli.StringFlag{Name: "part", Category: categoryCalls, Usage: "the share to replay, as `N/OF`, from 1/8 to 8/8"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Category: categoryOutput, Usage: "write the partial result to the file `PART`"},
 		}),

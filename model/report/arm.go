@@ -22,6 +22,8 @@ type Totals struct {
 	// UnderservedPct is the share of routed calls served below the tier that their
 	// turn's signal asked for. It is null for the recording, which has no tiers.
 	UnderservedPct *float64 `json:"underserved_pct"`
+	// Forecast is present with a calibration.
+	Forecast *Forecast `json:"forecast,omitempty"`
 }
 
 // Tokens are an arm's known tokens.

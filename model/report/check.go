@@ -41,10 +41,17 @@ func (r *Run) check(f *faults) {
 	for _, arm := range r.Arms {
 		where := "arm " + arm.Name
 		arm.check(f, where)
+		arm.Forecast.check(f, where)
 		equal(f, where+": known_usd, as the sum of its parts,", arm.KnownUSD, arm.Parts.Sum())
 	}
 	for _, c := range r.Comparisons {
 		c.checkIn(f, r)
+	}
+	if r.AgainstRecorded != nil {
+		r.AgainstRecorded.checkIn(f, r)
+	}
+	if r.Check != nil {
+		r.Check.check(f, r)
 	}
 	if r.By != nil {
 		totals := map[string]model.USD{}
@@ -92,6 +99,10 @@ func (c *Comparison) checkIn(f *faults, r *Run) {
 	}
 	for _, extreme := range c.Range {
 		extreme.check(f, where+", "+extreme.Name)
+	}
+	c.Forecast.check(f, where)
+	if c.Work != nil {
+		c.Work.check(f, where, c.ErasingExtraWork)
 	}
 	var sorts []string
 	totals := map[string]model.USD{}

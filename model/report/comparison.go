@@ -43,12 +43,17 @@ type Comparison struct {
 	Estimate
 	Result Result `json:"result"`
 	Why    string `json:"why,omitempty"` // it is inconclusive
+	// Forecast is present with a calibration. Every other figure is for the same work.
+	Forecast *ForecastSaving `json:"forecast,omitempty"`
 
 	// Partial is set if any session is incomplete or left out. Complete then gives
 	// the figures of the sessions with no UNKNOWN.
 	Partial  bool      `json:"partial"`
 	Complete *Estimate `json:"complete"`
 	Coverage Coverage  `json:"coverage"`
+	// UnpricedSessions are those of the incomplete ones that hold a call which neither arm
+	// could price. Such calls are no evidence that the arms cost the same.
+	UnpricedSessions int64 `json:"unpriced_sessions"`
 
 	// Range is the saving under the cost model's extremes, and RangePct the least
 	// and greatest of those and of the saving itself.
@@ -67,6 +72,8 @@ type Comparison struct {
 	// ErasingExtraWork is the value of the assumption extra_work at which the saving
 	// is gone; null if there is no saving, or no such value.
 	ErasingExtraWork *float64 `json:"erasing_extra_work"`
+	// Work sets that beside published runs; null if nothing is saved on cheaper models.
+	Work *Work `json:"work"`
 
 	Strata          []Stratum       `json:"strata"`
 	WinningSessions int64           `json:"winning_sessions"`
@@ -134,6 +141,8 @@ func (c *Comparison) Judge() (result Result, why string) {
 	switch {
 	case c.Sessions == 0:
 		return Inconclusive, "in no session could both arms price the same calls"
+	case sign == 0 && c.UnpricedSessions > 0:
+		return Inconclusive, "some calls have no price, and the others show no difference"
 	case sign == 0:
 		return Inconclusive, "both cost the same"
 	case c.CIPct == nil:

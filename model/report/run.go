@@ -19,20 +19,31 @@ const (
 // the subject compares with its baselines.
 type Run struct {
 	Header
-	Subject string `json:"subject"` // the first policy's arm
+	Subject string `json:"subject"` // the first policy's arm, or an external gate's
 	Traces  Traces `json:"traces"`
 	Arms    []Arm  `json:"arms"`
 	// Comparisons set the subject against both fixed baselines and any further
-	// policy, and then an external gate against the fixed ones and the subject.
+	// policy, then an external gate against the fixed ones and the subject, and last
+	// the subject against recorded and repriced, if those are among the Baselines.
 	Comparisons []Comparison `json:"comparisons"`
-	Ceiling     *Ceiling     `json:"ceiling,omitempty"`
-	By          *Breakdown   `json:"by,omitempty"`
-	BreakEven   []Curve      `json:"break_even"`
-	Backtest    []Accuracy   `json:"backtest"`
-	Hypotheses  []Hypothesis `json:"hypotheses,omitempty"`
-	Check       *Check       `json:"check,omitempty"`
-	Notes       []Note       `json:"notes"` // most important first
-	Provenance  Provenance   `json:"provenance"`
+	// AgainstRecorded sets the subject beside the recorded bill, whatever the Baselines
+	// are. It has no strata by label.
+	AgainstRecorded *Comparison `json:"against_recorded,omitempty"`
+	// Baselines are the arms that the user named as such.
+	Baselines []string `json:"baselines,omitempty"`
+	// Published is present if any comparison has Work, and Efforts lists the efforts at
+	// which the subject serves more calls than some baseline does.
+	Published *Published     `json:"published,omitempty"`
+	Efforts   []EffortChange `json:"efforts,omitempty"`
+
+	Ceiling    *Ceiling     `json:"ceiling,omitempty"`
+	By         *Breakdown   `json:"by,omitempty"`
+	BreakEven  []Curve      `json:"break_even"`
+	Backtest   []Accuracy   `json:"backtest"`
+	Hypotheses []Hypothesis `json:"hypotheses,omitempty"`
+	Check      *Check       `json:"check,omitempty"`
+	Notes      []Note       `json:"notes"` // most important first
+	Provenance Provenance   `json:"provenance"`
 }
 
 func (*Run) kind() string { return "run" }
@@ -42,6 +53,16 @@ func (r *Run) Arm(name string) *Arm {
 	for i := range r.Arms {
 		if r.Arms[i].Name == name {
 			return &r.Arms[i]
+		}
+	}
+	return nil
+}
+
+// Comparison gives the entry of Comparisons that sets the subject against a baseline, or nil.
+func (r *Run) Comparison(baseline string) *Comparison {
+	for i := range r.Comparisons {
+		if c := &r.Comparisons[i]; c.Arm == r.Subject && c.Baseline == baseline {
+			return c
 		}
 	}
 	return nil
@@ -84,9 +105,10 @@ type Signals struct {
 // A Ceiling says how much of hindsight's saving against fixed-strong the subject
 // captures.
 type Ceiling struct {
-	SavingUSD   model.USD `json:"saving_usd"`
-	SavingPct   *float64  `json:"saving_pct"`
-	CapturedPct *float64  `json:"captured_pct"`
+	SavingUSD model.USD `json:"saving_usd"`
+	SavingPct *float64  `json:"saving_pct"`
+	// CapturedPct is a fair measure only if the subject underserves no more than hindsight does.
+	CapturedPct *float64 `json:"captured_pct"`
 	// InexactThreads are those whose search was cut short, so that a cheaper choice
 	// may exist.
 	InexactThreads int64 `json:"inexact_threads"`
@@ -96,6 +118,8 @@ type Ceiling struct {
 type Breakdown struct {
 	Label  string  `json:"label"`
 	Groups []Group `json:"groups"` // dearest first
+	// Zone is set if the groups are days, weeks or months, and names their time zone.
+	Zone string `json:"zone,omitempty"`
 }
 
 // A Group is the calls that share a label's value; an empty value is no label.
@@ -121,22 +145,6 @@ type Figure struct {
 	Value *float64 `json:"value"`
 }
 
-// A Check is the outcome of a required cost check.
-type Check struct {
-	Outcome Outcome  `json:"outcome"`
-	Reasons []string `json:"reasons"`
-}
-
-// An Outcome says whether something required holds.
-type Outcome string
-
-// The outcomes.
-const (
-	Passed  Outcome = "passed"
-	Failed  Outcome = "failed"
-	Lacking Outcome = "lacks-evidence"
-)
-
 // Provenance is all that a result was made from.
 type Provenance struct {
 	Seed     uint64      `json:"seed"`
@@ -145,6 +153,8 @@ type Provenance struct {
 	Since    *model.Time `json:"since"`
 	Until    *model.Time `json:"until"` // exclusive
 	Cluster  string      `json:"cluster,omitempty"`
+	// Zone is the IANA name of the time zone in which days are counted. Empty is UTC.
+	Zone string `json:"zone,omitempty"`
 
 	Policies    []Policy          `json:"policies"`
 	Assumptions map[string]string `json:"assumptions"`
@@ -156,6 +166,8 @@ type Provenance struct {
 	PoliciesSHA256    string `json:"policies_sha256"`
 	AssumptionsSHA256 string `json:"assumptions_sha256"`
 	PricesSHA256      string `json:"prices_sha256"`
+	// CalibrationSHA256 is the digest in the header of the calibration, if one was used.
+	CalibrationSHA256 string `json:"calibration_sha256,omitempty"`
 }
 
 // A Policy is a policy with every key resolved.

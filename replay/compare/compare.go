@@ -26,6 +26,14 @@ type Options struct {
 	Hindsight bool
 	// External, if set, makes each worker's router for an arm named external.
 	External func(worker int) (replay.Router, error)
+	// ExternalSubject makes that arm the subject, and every policy a baseline.
+	ExternalSubject bool
+	// Baselines name the arms that the report leads with: fixed-strong, fixed-balanced,
+	// recorded, repriced or a further policy. None stands for those of Require, if it has any.
+	Baselines []string
+
+	// Calibration, if set, adds a forecast of the real bill to each arm and comparison.
+	Calibration *report.Calibration
 
 	Seed uint64 // of the bootstrap
 	// Cluster names a label whose values are resampled, in place of single sessions.
@@ -62,8 +70,10 @@ func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Run, err
 	if err != nil {
 		return nil, err
 	}
-	fits := func(t *tally) bool { return len(t.Arms) == len(j.arms) && len(t.Pairs) == len(j.pairs) }
-	if err := shard.Merge(shards, j.totals, fits, j.tally.merge); err != nil {
+	if err := shard.Merge(shards, j.totals, j.fits, j.tally.merge); err != nil {
+		return nil, err
+	}
+	if err := j.tally.Groups.checkLimit(j.By); err != nil {
 		return nil, err
 	}
 	return j.report()
@@ -81,15 +91,14 @@ func start(ctx context.Context, source model.Source, opts Options) (*job, error)
 	if err != nil {
 		return nil, err
 	}
-	tallies := make([]*tally, l.Workers)
+	tallies, groups := make([]*tally, l.Workers), newGroups()
 	for i := range tallies {
-		tallies[i] = newTally(l)
+		tallies[i] = newTally(l, groups)
 	}
 	var rows []model.LedgerRow
-	totals, err := replay.Run(ctx, source, l.Options.Options, l.arms, func(worker int, o *replay.Outcome) error {
-		tallies[worker].count(l, o)
-		if l.Ledger == nil {
-			return nil
+	totals, err := replay.Run(ctx, source, l.Options.Options, l.replayed, func(worker int, o *replay.Outcome) error {
+		if err := tallies[worker].count(l, o); err != nil || l.Ledger == nil {
+			return err
 		}
 		rows = rows[:0]
 		for _, arm := range l.order {

@@ -9,14 +9,19 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/published"
+	"github.com/replay/replay/replay/internal/stats"
 )
 
-// comparison reports on one pair.
-func (j *job) comparison(r *report.Run, p pair, t *pairTally) report.Comparison {
+// comparison reports on the pair of that index, but for its strata by label.
+func (j *job) comparison(r *report.Run, index int) report.Comparison {
+	p, t := j.pairs[index], &j.tally.Pairs[index]
 	c := report.Comparison{
 		Arm: j.arms[p.arm].Name, Baseline: j.arms[p.baseline].Name,
 		Estimate: report.Estimate{Saving: report.NewSaving(t.Sessions, t.Arm.Known, t.Baseline.Known), CIPct: t.Units.Interval(0, 1, j.Seed)},
 		Coverage: report.Coverage{Complete: t.Complete.Sessions, Incomplete: t.Sessions - t.Complete.Sessions, LeftOut: t.LeftOut},
+
+		UnpricedSessions: t.Unpriced,
 
 		Causes:     t.causes(),
 		SameTokens: report.NewSaving(t.Sessions, t.Arm.SameTokens, t.Baseline.SameTokens),
@@ -24,7 +29,7 @@ func (j *job) comparison(r *report.Run, p pair, t *pairTally) report.Comparison 
 		UnderservedPct: t.Arm.UnderservedPct(), BaselineUnderservedPct: t.Baseline.UnderservedPct(),
 		ErasingExtraWork: t.erasingExtraWork(),
 
-		Strata:          t.strata(j.By),
+		Strata:          t.strata(),
 		WinningSessions: t.Winning, LosingSessions: t.Losing, LossUSD: t.Loss,
 		Best: append([]report.SessionSaving{}, t.Best...), Worst: append([]report.SessionSaving{}, t.Worst...),
 		Cumulative: t.cumulative(),
@@ -41,9 +46,14 @@ func (j *job) comparison(r *report.Run, p pair, t *pairTally) report.Comparison 
 			c.RangePct = &[2]float64{min(c.RangePct[0], *extreme.SavingPct), max(c.RangePct[1], *extreme.SavingPct)}
 		}
 	}
+	// A saving that comes from effort alone owes nothing to cheaper models.
+	if c.ErasingExtraWork != nil && c.Causes.Rates.Sign() > 0 {
+		c.Work = published.Work(*c.ErasingExtraWork)
+	}
 	c.TopFivePct = topFive(&c)
 	c.SimulatorErrorUSD = simulatorError(r, &c)
 	c.Result, c.Why = c.Judge()
+	c.Forecast = j.forecaster.Compare(&t.ArmForecast, &t.BaselineForecast, &c)
 	return c
 }
 
@@ -70,9 +80,9 @@ func (t *pairTally) erasingExtraWork() *float64 {
 	return new(math.Round(withoutExtra.Float()/exposed.Float()*1e4) / 1e4)
 }
 
-func (t *pairTally) strata(label string) []report.Stratum {
+func (t *pairTally) strata() []report.Stratum {
 	all := []report.Stratum{}
-	for sort, by := range [numSorts]string{byProvider: "provider", bySource: "source", byTurns: "turns", byLabel: "label:" + label} {
+	for sort, by := range [numSorts]string{byProvider: "provider", bySource: "source", byTurns: "turns"} {
 		values := slices.SortedFunc(maps.Keys(t.Strata[sort]), func(a, b string) int {
 			if sort == byTurns {
 				return slices.Index(lengths, a) - slices.Index(lengths, b)
@@ -80,11 +90,15 @@ func (t *pairTally) strata(label string) []report.Stratum {
 			return cmp.Compare(a, b)
 		})
 		for _, value := range values {
-			saving := t.Strata[sort][value].Saving()
-			all = append(all, report.Stratum{By: by, Value: value, Saving: saving, Losing: saving.SavingUSD.Sign() < 0})
+			all = append(all, newStratum(by, value, t.Strata[sort][value].Sum))
 		}
 	}
 	return all
+}
+
+func newStratum(by, value string, sum stats.Sum) report.Stratum {
+	saving := sum.Saving()
+	return report.Stratum{By: by, Value: value, Saving: saving, Losing: saving.SavingUSD.Sign() < 0}
 }
 
 // cumulative gives the running saving, on at most a few hundred days, the last among them.

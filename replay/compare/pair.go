@@ -7,27 +7,29 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/forecast"
 	"github.com/replay/replay/replay/internal/stats"
 )
 
 // ranked is the number of best and of worst sessions that a report names.
 const ranked = 10
 
-// The sorts of stratum.
+// The sorts of stratum that every comparison has. Those by label are kept with the groups.
 const (
 	byProvider = iota
 	bySource
 	byTurns
-	byLabel
 	numSorts
 )
 
 // A pairTally adds up the sessions in which an arm and a baseline could price the same calls.
 type pairTally struct {
-	Arm, Baseline        replay.Bill
-	Sessions, LeftOut    int64
-	Complete             stats.Sum
-	Units, CompleteUnits stats.Units
+	Arm, Baseline                 replay.Bill
+	ArmForecast, BaselineForecast forecast.Sum
+	Sessions, LeftOut             int64
+	Unpriced                      int64 // sessions with a call that neither could price
+	Complete                      stats.Sum
+	Units, CompleteUnits          stats.Units
 
 	Strata          [numSorts]map[string]*stratumTally
 	Winning, Losing int64
@@ -49,22 +51,29 @@ func newPairTally() pairTally {
 	return t
 }
 
-func (t *pairTally) count(l *lineup, p pair, s *session) {
+func (t *pairTally) count(p pair, s *session) {
 	arm, baseline := &s.bills[p.arm], &s.bills[p.baseline]
-	if arm.Unpriced != baseline.Unpriced {
+	if !s.pricedAlike(p.arm, p.baseline) {
 		t.LeftOut++
 		return
 	}
 	t.Sessions++
+	if arm.Unpriced != 0 {
+		t.Unpriced++
+	}
 	t.Arm.Add(arm)
 	t.Baseline.Add(baseline)
+	if s.forecasts != nil {
+		t.ArmForecast.Add(&s.forecasts[p.arm])
+		t.BaselineForecast.Add(&s.forecasts[p.baseline])
+	}
 	t.Units.Add(s.unit, arm.Known, baseline.Known)
 	if arm.UnknownCalls+baseline.UnknownCalls == 0 {
 		t.Complete.Add(stats.Sum{Sessions: 1, Arm: arm.Known, Baseline: baseline.Known})
 		t.CompleteUnits.Add(s.unit, arm.Known, baseline.Known)
 	}
 	for _, slice := range s.Slices {
-		t.countStrata(l, p, s, slice)
+		t.countStrata(p, s, slice)
 	}
 
 	saved := baseline.Known.Sub(arm.Known)
@@ -78,15 +87,12 @@ func (t *pairTally) count(l *lineup, p pair, s *session) {
 	}
 }
 
-func (t *pairTally) countStrata(l *lineup, p pair, s *session, slice *replay.Slice) {
-	values := [numSorts]string{byProvider: slice.Provider, bySource: "real", byTurns: lengthOf(s.turns), byLabel: slice.Label}
+func (t *pairTally) countStrata(p pair, s *session, slice *replay.Slice) {
+	values := [numSorts]string{byProvider: slice.Provider, bySource: "real", byTurns: lengthOf(s.turns)}
 	if slice.Synthetic {
 		values[bySource] = model.Synthetic
 	}
 	for sort, value := range values {
-		if sort == byLabel && l.By == "" {
-			continue
-		}
 		stratum := t.stratum(sort, value)
 		sum := stats.Sum{Arm: slice.Bills[p.arm].Known, Baseline: slice.Bills[p.baseline].Known}
 		if stratum.last != t.Sessions {
@@ -130,7 +136,9 @@ func rank(list []report.SessionSaving, s report.SessionSaving, order int) []repo
 func (t *pairTally) merge(u *pairTally) {
 	t.Arm.Add(&u.Arm)
 	t.Baseline.Add(&u.Baseline)
-	t.Sessions, t.LeftOut = t.Sessions+u.Sessions, t.LeftOut+u.LeftOut
+	t.ArmForecast.Add(&u.ArmForecast)
+	t.BaselineForecast.Add(&u.BaselineForecast)
+	t.Sessions, t.LeftOut, t.Unpriced = t.Sessions+u.Sessions, t.LeftOut+u.LeftOut, t.Unpriced+u.Unpriced
 	t.Complete.Add(u.Complete)
 	t.Units.Merge(&u.Units)
 	t.CompleteUnits.Merge(&u.CompleteUnits)

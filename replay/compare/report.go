@@ -1,13 +1,12 @@
 package compare
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/published"
 	"github.com/replay/replay/replay/internal/stats"
 )
 
@@ -17,19 +16,21 @@ const trustedUnits = 30
 
 func (j *job) report() (*report.Run, error) {
 	r := &report.Run{
-		Subject: j.arms[subject].Name, Traces: j.totals.Traces(), Backtest: j.totals.Backtest(),
+		Subject: j.arms[subject].Name, Baselines: j.Baselines, Traces: j.totals.Traces(), Backtest: j.totals.Backtest(),
 		BreakEven: j.curves(), Provenance: j.totals.Provenance(j.Policies...),
 	}
 	if r.Traces.Calls == 0 {
 		return nil, replay.ErrNoCalls
 	}
 	r.Provenance.Seed, r.Provenance.Cluster = j.Seed, j.Cluster
+	if j.Calibration != nil {
+		r.Provenance.CalibrationSHA256 = j.Calibration.SHA256
+	}
 	for _, arm := range j.order {
 		r.Arms = append(r.Arms, j.arm(arm))
 	}
-	for i, p := range j.pairs {
-		r.Comparisons = append(r.Comparisons, j.comparison(r, p, &j.tally.Pairs[i]))
-	}
+	j.addComparisons(r)
+	r.Efforts = j.effortChanges(r)
 	if j.Hindsight {
 		ceiling, reached := j.tally.Arms[j.hindsight].Against[0].Saving(), r.Comparisons[0].SavingUSD
 		r.Ceiling = &report.Ceiling{SavingUSD: ceiling.SavingUSD, SavingPct: ceiling.SavingPct, InexactThreads: j.totals.InexactThreads(j.hindsight)}
@@ -37,11 +38,8 @@ func (j *job) report() (*report.Run, error) {
 			r.Ceiling.CapturedPct = report.Percent(reached.Float(), ceiling.SavingUSD.Float())
 		}
 	}
-	if j.By != "" {
-		r.By = j.breakdown()
-	}
 	if j.Require != nil {
-		r.Check = j.Require.check(r)
+		r.Check = j.check(r)
 	}
 	r.Notes = j.notes(r)
 	return r, nil
@@ -49,6 +47,7 @@ func (j *job) report() (*report.Run, error) {
 
 func (j *job) arm(index int) report.Arm {
 	a, t := j.totals.Arm(index), &j.tally.Arms[index]
+	a.Forecast = j.forecaster.Arm(j.tally.Forecast, index)
 	a.SessionsBySwitches, a.ChangePct = t.BySwitches[:], map[string]*float64{}
 	for i, fixed := range j.fixed {
 		sum := t.Against[i]
@@ -57,24 +56,38 @@ func (j *job) arm(index int) report.Arm {
 	return a
 }
 
-func (j *job) breakdown() *report.Breakdown {
-	b := &report.Breakdown{Label: j.By}
-	for value, g := range j.tally.Groups {
-		group := report.Group{Value: value, Sessions: g.Sessions, Calls: g.Calls}
-		for _, arm := range j.order {
-			c := g.Arms[arm]
-			exact := model.Cost{Known: c.Known, Unknown: c.UnknownCalls > 0}.Exact()
-			group.Arms = append(group.Arms, report.ArmCost{Name: j.arms[arm].Name, USD: exact, KnownUSD: c.Known, UnknownCalls: c.UnknownCalls})
+// addComparisons gives the report its comparisons and, if costs are broken down, its groups.
+func (j *job) addComparisons(r *report.Run) {
+	var listed []int
+	for index, p := range j.pairs {
+		if !j.lists(p) && p.baseline != j.recorded {
+			continue
 		}
-		b.Groups = append(b.Groups, group)
+		c := j.comparison(r, index)
+		if p.baseline == j.recorded {
+			r.AgainstRecorded = new(c)
+		}
+		if j.lists(p) {
+			r.Comparisons, listed = append(r.Comparisons, c), append(listed, index)
+		}
+		if c.Work != nil {
+			r.Published = published.Facts()
+		}
 	}
-	cost := func(g report.Group) model.USD { return j.tally.Groups[g.Value].Arms[subject].Known }
-	slices.SortFunc(b.Groups, func(x, y report.Group) int { return cmp.Or(cost(y).Cmp(cost(x)), cmp.Compare(x.Value, y.Value)) })
-	return b
+	if j.By != "" {
+		j.addGroups(r, listed)
+	}
+}
+
+// pairTally gives the tally from which a comparison was made.
+func (j *job) pairTally(c *report.Comparison) *pairTally {
+	return &j.tally.Pairs[slices.IndexFunc(j.pairs, func(p pair) bool {
+		return j.arms[p.arm].Name == c.Arm && j.arms[p.baseline].Name == c.Baseline
+	})]
 }
 
 func (j *job) notes(r *report.Run) []report.Note {
-	n := report.Notes(j.totals.Notes(subject))
+	n := report.Notes(slices.Concat(j.forecaster.Notes(j.tally.Forecast, slices.Concat([]int{subject}, j.fixed[:], j.rivals)...), j.totals.Notes(subject)))
 	for _, arm := range r.Arms {
 		if z := arm.MustBeZero; arm.Gate && z != (report.MustBeZero{}) {
 			n.Warn("broken-pin", "%s changed model %d times inside a tool loop and %d times on a retry, and kept a stale effort after %d compactions. A gate must do none of these.",
@@ -85,8 +98,8 @@ func (j *job) notes(r *report.Run) []report.Note {
 	if j.Cluster != "" {
 		unit = "clusters"
 	}
-	for i, c := range r.Comparisons {
-		switch units := len(j.tally.Pairs[i].Units.Rows); {
+	for _, c := range r.Comparisons {
+		switch units := len(j.pairTally(&c).Units.Rows); {
 		case units < stats.MinUnits:
 			n.Add("few-sessions", "An interval needs at least %d %s, and there are %d.", stats.MinUnits, unit, units)
 		case units < trustedUnits:

@@ -3,14 +3,14 @@ package compare
 import (
 	"slices"
 
-	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
 
-// A Requirement is a check, for CI, that the subject is cheaper. Passing it is no claim
-// of savings: only live runs can show quality.
+// A Requirement is a check, for CI, that the subject is cheaper or no dearer. Passing it is no
+// claim of savings: only live runs can show quality.
 type Requirement struct {
-	// Baselines name the arms that it must beat. None is both fixed ones.
+	// Baselines name the arms that it is held to. None stands for Options.Baselines or, failing
+	// those, for both fixed ones. Under NoDearer, any further policies come before the fixed ones.
 	Baselines []string
 	// MaxUnderservedPct, if set, fails a subject that underserves more calls.
 	MaxUnderservedPct *float64
@@ -18,70 +18,71 @@ type Requirement struct {
 	MaxUnknownPct float64
 	// AllowEstimates accepts estimated signals and synthetic traces as evidence.
 	AllowEstimates bool
+
+	// NoDearer asks only that the subject cost at most TolerancePct more than each baseline.
+	NoDearer     bool
+	TolerancePct float64
 }
 
-func (q *Requirement) baselines() []string {
-	if len(q.Baselines) == 0 {
-		return []string{report.FixedStrong, report.FixedBalanced}
+// requiredBaselines names the arms that the subject is held to.
+func (l *lineup) requiredBaselines() []string {
+	switch q := l.Require; {
+	case len(q.Baselines) > 0:
+		return q.Baselines
+	case len(l.Baselines) > 0:
+		return l.Baselines
+	case q.NoDearer && len(l.rivals) > 0:
+		return l.names(l.rivals)
 	}
-	return q.Baselines
+	return l.names(l.fixed[:])
 }
 
-// checkBaselines refuses a required baseline that the subject is not compared with.
-func (l *lineup) checkBaselines() error {
-	if l.Require == nil {
-		return nil
+func (j *job) check(r *report.Run) *report.Check {
+	q := j.Require
+	k := &report.Check{Outcome: report.Passed, Require: report.RequireCheaper, Baselines: j.requiredBaselines()}
+	if q.NoDearer {
+		k.Require, k.TolerancePct = report.RequireNoDearer, q.TolerancePct
 	}
-	var valid []string
-	for _, p := range l.pairs {
-		if p.arm == subject {
-			valid = append(valid, l.arms[p.baseline].Name)
-		}
+	reasons := map[report.Outcome][]string{}
+	note := func(outcome report.Outcome, format string, args ...any) {
+		reasons[outcome] = append(reasons[outcome], report.Sprintf(format, args...))
 	}
-	for _, name := range l.Require.Baselines {
-		if !slices.Contains(valid, name) {
-			return &model.UnknownNameError{What: "baseline", Name: name, Valid: valid}
-		}
-	}
-	return nil
-}
 
-func (q *Requirement) check(r *report.Run) *report.Check {
-	var failed, lacking []string
 	var incomplete int64
 	for _, c := range r.Comparisons {
-		if c.Arm != r.Subject || !slices.Contains(q.baselines(), c.Baseline) {
-			continue
-		}
-		incomplete = max(incomplete, c.Coverage.Incomplete+c.Coverage.LeftOut)
-		switch c.Result {
-		case report.Dearer:
-			failed = append(failed, report.Sprintf("%s is dearer than %s", c.Arm, c.Baseline))
-		case report.Inconclusive:
-			lacking = append(lacking, report.Sprintf("against %s the result is inconclusive: %s", c.Baseline, c.Why))
+		if c.Arm == r.Subject && slices.Contains(k.Baselines, c.Baseline) {
+			outcome, why := k.Judge(&c)
+			note(outcome, "%s", why)
+			incomplete = max(incomplete, c.Coverage.Incomplete+c.Coverage.LeftOut)
 		}
 	}
 	switch share := r.Arm(r.Subject).UnderservedPct; {
 	case q.MaxUnderservedPct == nil:
 	case share == nil:
-		lacking = append(lacking, "no turn has a signal, so the underserved share is not known")
+		note(report.Lacking, "no turn has a signal, so the underserved share is not known")
 	case *share > *q.MaxUnderservedPct:
-		failed = append(failed, report.Sprintf("%v%% of routed calls are underserved, and --max-underserved allows %v%%", *share, *q.MaxUnderservedPct))
+		note(report.Failed, "%v%% of routed calls are underserved, and --max-underserved allows %v%%", *share, *q.MaxUnderservedPct)
+	}
+	// A forecast that covers nothing is already inconclusive, which says as much under "cheaper".
+	if f := r.Arm(r.Subject).Forecast; f != nil && f.CalibratedPct == 0 && q.NoDearer {
+		note(report.Lacking, "the calibration covers none of the calls that %s moves to another model or effort", r.Subject)
 	}
 	if 100*float64(incomplete) > q.MaxUnknownPct*float64(r.Traces.Sessions) {
-		lacking = append(lacking, report.Sprintf("%d of %d sessions have an UNKNOWN cost, and --max-unknown allows %v%%", incomplete, r.Traces.Sessions, q.MaxUnknownPct))
+		note(report.Lacking, "%d of %d sessions have an UNKNOWN cost, and --max-unknown allows %v%%", incomplete, r.Traces.Sessions, q.MaxUnknownPct)
 	}
 	if r.Traces.Signals.Estimated > 0 && !q.AllowEstimates {
-		lacking = append(lacking, "signals are estimated, which only --allow-estimates accepts")
+		note(report.Lacking, "signals are estimated, which only --allow-estimates accepts")
 	}
 	if r.Traces.SyntheticSessions > 0 && !q.AllowEstimates {
-		lacking = append(lacking, "traces are synthetic, which only --allow-estimates accepts")
+		note(report.Lacking, "traces are synthetic, which only --allow-estimates accepts")
 	}
+
 	switch {
-	case len(failed) > 0:
-		return &report.Check{Outcome: report.Failed, Reasons: append(failed, lacking...)}
-	case len(lacking) > 0:
-		return &report.Check{Outcome: report.Lacking, Reasons: lacking}
+	case len(reasons[report.Failed]) > 0:
+		k.Outcome = report.Failed
+	case len(reasons[report.Lacking]) > 0:
+		k.Outcome = report.Lacking
 	}
-	return &report.Check{Outcome: report.Passed, Reasons: []string{}}
+	k.Reasons = append([]string{}, slices.Concat(reasons[report.Failed], reasons[report.Lacking])...)
+	return k
 }

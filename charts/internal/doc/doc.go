@@ -104,24 +104,6 @@ func Fold(title string, blocks ...Block) Group {
 // Only shows blocks in some media alone. With Everywhere, it joins them into one.
 func Only(media Medium, blocks ...Block) Group { return Group{Media: media, Blocks: blocks} }
 
-// A Sheet is a flat table of exact values. A string is text. Any other value is a
-// number, a boolean or an amount, or a pointer to one; nil is an empty cell.
-type Sheet struct {
-	Columns []string
-	Rows    [][]any
-}
-
-// Add appends a row.
-func (s *Sheet) Add(values ...any) { s.Rows = append(s.Rows, values) }
-
-// AddConstant appends a column that has one value in every row so far.
-func (s *Sheet) AddConstant(column string, value any) {
-	s.Columns = append(s.Columns, column)
-	for i := range s.Rows {
-		s.Rows[i] = append(s.Rows[i], value)
-	}
-}
-
 func (Headline) block()  {}
 func (Paragraph) block() {}
 func (List) block()      {}

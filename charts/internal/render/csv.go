@@ -15,7 +15,7 @@ func CSV(w io.Writer, d *doc.Document) error {
 	out := table.NewWriter(w)
 	out.Text(d.Sheet.Columns...)
 	out.EndRow()
-	for _, row := range d.Sheet.Rows {
+	for row := range d.Sheet.All {
 		for _, value := range row {
 			switch v := reflect.Indirect(reflect.ValueOf(value)); v.Kind() {
 			case reflect.Invalid:

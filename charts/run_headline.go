@@ -1,0 +1,162 @@
+package charts
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/report"
+)
+
+// standing splits the subject's comparisons into those that the headline gives and the rest.
+// The headline is about the baselines that the user named, or else about any further policies.
+// If that is only fixed arms or nothing, it gives every comparison, so that naming fixed-strong
+// cannot hide fixed-balanced.
+func (r run) standing() (leading, rest []*report.Comparison) {
+	for _, c := range r.shown() {
+		named := slices.Contains(r.Baselines, c.Baseline) || len(r.Baselines) == 0 && r.index(c.Baseline) >= 0
+		switch {
+		case c.Arm != r.Subject:
+		case named && c.Baseline != report.FixedStrong && c.Baseline != report.FixedBalanced:
+			leading = append(leading, c)
+		default:
+			rest = append(rest, c)
+		}
+	}
+	if len(leading) == 0 {
+		return rest, nil
+	}
+	return leading, rest
+}
+
+var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.Dearer: doc.Bad, report.Inconclusive: doc.Caution}
+
+// headline gives the subject's result against the leading baselines. It is good or bad news
+// only if all agree.
+func (r run) headline() doc.Headline {
+	leading, _ := r.standing()
+	var tone doc.Tone
+	for i := range leading {
+		leading[i] = r.verdict(leading[i])
+		if tone = cmp.Or(tone, resultTones[leading[i].Result]); tone != resultTones[leading[i].Result] {
+			tone = doc.Caution
+		}
+	}
+	opening := "For the same work, " + r.name(r.Subject) + " is "
+	if r.forecasting() {
+		opening = "By the forecast from live runs, " + r.name(r.Subject) + " is "
+	}
+	return doc.Headline{Text: opening + cmp.Or(r.clauses(leading), "compared with nothing") + ".", Tone: tone}
+}
+
+// otherResults gives what the headline leaves out: the other baselines or, under a forecast,
+// the same work.
+func (r run) otherResults() doc.Paragraph {
+	leading, rest := r.standing()
+	if r.forecasting() {
+		return doc.Paragraph{Text: "For the same work, it would be " + r.clauses(leading) + "."}
+	}
+	return doc.Paragraph{Text: show.If(len(rest) > 0, "It is "+r.clauses(rest)+".")}
+}
+
+// clauses words some results as a list. What is unclear goes last, where its "possibly" cannot
+// be read into the rest.
+func (r run) clauses(comparisons []*report.Comparison) string {
+	var settled, unclear []string
+	for _, c := range comparisons {
+		if text := clause(c, r.baselineName(c.Baseline)); c.Result == report.Inconclusive {
+			unclear = append(unclear, text)
+		} else {
+			settled = append(settled, text)
+		}
+	}
+	return show.List(append(settled, unclear...))
+}
+
+func (r run) baselineName(arm string) string {
+	if arm == report.Recorded {
+		return "the recorded bill"
+	}
+	return r.name(arm)
+}
+
+func clause(c *report.Comparison, baseline string) string {
+	switch {
+	case c.Sessions == 0 || c.SavingPct == nil:
+		return "not comparable with " + baseline
+	case c.SavingUSD.Sign() == 0 && c.UnpricedSessions+c.Coverage.LeftOut > 0:
+		return "no different from " + baseline + " on the calls that have a price"
+	case c.SavingUSD.Sign() == 0:
+		return "equal in cost to " + baseline
+	}
+	size, than, amount := show.Percent(new(math.Abs(*c.SavingPct))), " cheaper than ", " less"
+	if *c.SavingPct == 0 {
+		size = "under 0.01%"
+	}
+	if c.SavingUSD.Sign() < 0 {
+		than, amount = " dearer than ", " more"
+	}
+	if c.Result == report.Inconclusive {
+		return "possibly" + than + baseline + " (" + size + amount + ", but inconclusive)"
+	}
+	return size + than + baseline
+}
+
+// bill sets the subject's cost beside the recorded one, in dollars.
+func (r run) bill() doc.Block {
+	subject, recorded := r.Arm(r.Subject), r.Arm(report.Recorded)
+	if subject == nil || recorded == nil {
+		return nil
+	}
+	text := "The recorded bill is " + r.costInWords(recorded) + ". "
+	if f := subject.Forecast; r.forecasting() {
+		return doc.Paragraph{Text: text + "Under " + r.name(subject.Name) + " the forecast is " + r.forecastInWords(f) + "." +
+			show.If(f.CalibratedPct < 100, " The calibration covers "+show.Percent(&f.CalibratedPct)+" of the calls that it moves; the others stay as replayed.")}
+	}
+	return doc.Paragraph{Text: text + "Under " + r.name(subject.Name) + " it would be " + r.costInWords(subject) + "." +
+		show.If(subject.Forecast != nil, " There is no forecast, because the calibration covers none of the calls that it moves.")}
+}
+
+func (r run) costInWords(a *report.Arm) string {
+	return strings.Replace(r.money.Cost(a.ArmCost), ">=", "at least", 1)
+}
+
+// coverage says on how much of the traces a partial result rests.
+func (r run) coverage() doc.Block {
+	var worst *report.Comparison
+	for i := range r.Comparisons {
+		if c := &r.Comparisons[i]; c.Partial && (worst == nil || c.Coverage.Complete < worst.Coverage.Complete) {
+			worst = c
+		}
+	}
+	if worst == nil {
+		return nil
+	}
+	c := worst.Coverage
+	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: %d of %s could be priced in full.", c.Complete, show.Count(r.Traces.Sessions, "session")) +
+		show.If(c.Incomplete > 0, report.Sprintf(" %d with an UNKNOWN cost are compared on their known parts.", c.Incomplete)) +
+		show.If(c.LeftOut > 0, report.Sprintf(" %d that could not be priced under both arms are left out.", c.LeftOut)) +
+		" A cost after >= is a lower bound."}
+}
+
+func (r run) check() doc.Block {
+	k := r.Check
+	if k == nil {
+		return nil
+	}
+	because := show.If(len(k.Reasons) > 0, ": "+strings.Join(k.Reasons, "; ")) + "."
+	switch k.Outcome {
+	case report.Passed:
+		if k.Require == report.RequireNoDearer {
+			because = report.Sprintf(": %s costs %s than %s.", r.name(r.Subject),
+				cmp.Or(show.If(k.TolerancePct > 0, report.Sprintf("at most %v%% more", k.TolerancePct)), "no more"), show.List(k.Baselines))
+		}
+		return doc.Paragraph{Tone: doc.Good, Text: "The cost check passed" + because}
+	case report.Failed:
+		return doc.Paragraph{Tone: doc.Bad, Text: "The cost check failed" + because}
+	}
+	return doc.Paragraph{Tone: doc.Caution, Text: "The cost check lacks evidence" + because}
+}

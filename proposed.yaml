@@ -1,0 +1,2 @@
+extends: v1.1
+remaining_turns: 9

@@ -1,0 +1,144 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/stats"
+)
+
+// maxGroups bounds the values by which costs are broken down. The JSON report of so many is
+// about 300 MB, and can still be read back.
+const maxGroups = 150_000
+
+// groups adds up costs by the value of Options.By. All workers share one, so that its memory
+// does not grow with the number of cores.
+type groups struct {
+	ByValue map[string]*group
+
+	mu       sync.Mutex
+	sessions int64 // counted so far
+}
+
+type group struct {
+	Sessions, Calls int64
+	Arms            []groupCost
+	Pairs           []stats.Sum // over the sessions that count in each pair
+
+	lastSession int64 // so that a session with several slices in the group counts once
+}
+
+type groupCost struct {
+	Known        model.USD
+	UnknownCalls int64
+}
+
+func (c *groupCost) add(d groupCost) {
+	c.Known, c.UnknownCalls = c.Known.Add(d.Known), c.UnknownCalls+d.UnknownCalls
+}
+
+func newGroups() *groups { return &groups{ByValue: map[string]*group{}} }
+
+func (gs *groups) count(l *lineup, s *session) error {
+	gs.mu.Lock()
+	defer gs.mu.Unlock()
+	gs.sessions++
+	for _, slice := range s.Slices {
+		g := gs.ByValue[slice.Label]
+		if g == nil {
+			g = &group{Arms: make([]groupCost, len(l.arms)), Pairs: make([]stats.Sum, len(l.pairs))}
+			gs.ByValue[slice.Label] = g
+		}
+		var sessions int64
+		if g.lastSession != gs.sessions {
+			g.lastSession, sessions = gs.sessions, 1
+		}
+		g.Sessions, g.Calls = g.Sessions+sessions, g.Calls+slice.Calls
+		for arm := range g.Arms {
+			g.Arms[arm].add(groupCost{slice.Bills[arm].Known, slice.Bills[arm].UnknownCalls})
+		}
+		for i, p := range l.pairs {
+			if s.pricedAlike(p.arm, p.baseline) {
+				g.Pairs[i].Add(stats.Sum{Sessions: sessions, Arm: slice.Bills[p.arm].Known, Baseline: slice.Bills[p.baseline].Known})
+			}
+		}
+	}
+	return gs.checkLimit(l.By)
+}
+
+func (gs *groups) checkLimit(by string) error {
+	if len(gs.ByValue) <= maxGroups {
+		return nil
+	}
+	return fmt.Errorf("--by %s has more than %s values, the limit for a report; choose a coarser label or a shorter period, or group the rows of --ledger yourself",
+		by, report.Sprintf("%d", maxGroups))
+}
+
+// fit reports whether every group has a cost for each of the lineup's arms and pairs.
+func (gs *groups) fit(l *lineup) bool {
+	for _, g := range gs.ByValue {
+		if g == nil || len(g.Arms) != len(l.arms) || len(g.Pairs) != len(l.pairs) {
+			return false
+		}
+	}
+	return true
+}
+
+// merge adds the groups of a shard, which must not be used afterwards.
+func (gs *groups) merge(shard *groups) {
+	for value, from := range shard.ByValue {
+		g := gs.ByValue[value]
+		if g == nil {
+			gs.ByValue[value] = from
+			continue
+		}
+		g.Sessions, g.Calls = g.Sessions+from.Sessions, g.Calls+from.Calls
+		for arm := range g.Arms {
+			g.Arms[arm].add(from.Arms[arm])
+		}
+		for i := range g.Pairs {
+			g.Pairs[i].Add(from.Pairs[i])
+		}
+	}
+}
+
+// addGroups gives the report its breakdown, and each comparison its strata by label. The
+// comparisons are those of the listed pairs. Each group is dropped from the tally once it is in
+// the report, so that the two are never both whole in memory.
+func (j *job) addGroups(r *report.Run, listed []int) {
+	all, by := j.tally.Groups.ByValue, "label:"+j.By
+	r.By = &report.Breakdown{Label: j.By, Groups: make([]report.Group, 0, len(all))}
+	for i := range r.Comparisons {
+		r.Comparisons[i].Strata = slices.Grow(slices.Clip(r.Comparisons[i].Strata), len(all))
+	}
+	for _, value := range slices.Sorted(maps.Keys(all)) {
+		g := all[value]
+		delete(all, value)
+		r.By.Groups = append(r.By.Groups, j.group(value, g))
+		for i, index := range listed {
+			if sum := g.Pairs[index]; sum.Sessions > 0 {
+				r.Comparisons[i].Strata = append(r.Comparisons[i].Strata, newStratum(by, value, sum))
+			}
+		}
+	}
+	place := slices.Index(j.order, subject)
+	slices.SortFunc(r.By.Groups, func(x, y report.Group) int {
+		return cmp.Or(y.Arms[place].KnownUSD.Cmp(x.Arms[place].KnownUSD), cmp.Compare(x.Value, y.Value))
+	})
+}
+
+func (j *job) group(value string, g *group) report.Group {
+	costs := make([]report.ArmCost, len(j.order))
+	for i, arm := range j.order {
+		costs[i] = report.ArmCost{Name: j.arms[arm].Name, KnownUSD: g.Arms[arm].Known, UnknownCalls: g.Arms[arm].UnknownCalls}
+		if costs[i].UnknownCalls == 0 {
+			costs[i].USD = &costs[i].KnownUSD
+		}
+	}
+	return report.Group{Value: value, Sessions: g.Sessions, Calls: g.Calls, Arms: costs}
+}
