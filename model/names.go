@@ -8,7 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// An UnknownNameError refuses a name and offers the nearest valid one.
+// An UnknownNameError refuses a name and offers a valid one, if any is close.
 type UnknownNameError struct {
 	What  string // the sort of name, such as "policy key"
 	Name  string
@@ -16,7 +16,7 @@ type UnknownNameError struct {
 }
 
 func (e *UnknownNameError) Error() string {
-	const longest, fewEnoughToList = 80, 8
+	const longest, fewEnoughToList, longestList, mostSlips = 80, 8, 300, 3
 	name := e.Name
 	if len(name) > longest {
 		name = name[:longest] + "..."
@@ -25,21 +25,31 @@ func (e *UnknownNameError) Error() string {
 	if len(e.Valid) == 0 {
 		return message
 	}
-	lower := strings.ToLower(name)
-	distance := func(valid string) int {
-		if lower != "" && strings.Contains(valid, lower) {
-			return 1
-		}
-		return levenshtein.ComputeDistance(lower, strings.ToLower(valid))
-	}
-	nearest := slices.MinFunc(e.Valid, func(a, b string) int { return distance(a) - distance(b) })
-	if len(e.Valid) > fewEnoughToList {
+	listed := strings.Join(e.Valid, ", ")
+	nearest := slices.MinFunc(e.Valid, func(a, b string) int { return slips(name, a) - slips(name, b) })
+	isClose := len(e.Valid) > 1 && slips(name, nearest) <= min(max(len(name)/3, 1), mostSlips)
+	switch {
+	case isClose && len(e.Valid) > fewEnoughToList:
 		return fmt.Sprintf("%s; did you mean %q?", message, nearest)
+	case isClose:
+		return fmt.Sprintf("%s; did you mean %q? (valid: %s)", message, nearest, listed)
+	case len(listed) <= longestList:
+		return fmt.Sprintf("%s; valid: %s", message, listed)
 	}
-	if len(e.Valid) == 1 || distance(nearest) > len(nearest)/2 {
-		return fmt.Sprintf("%s; valid: %s", message, strings.Join(e.Valid, ", "))
+	return message
+}
+
+// slips counts the typing mistakes that would turn a valid name into the given
+// one. Two letters that changed places are one, and so is giving only a part.
+func slips(name, valid string) int {
+	const shortestPart = 3
+	name, valid = strings.ToLower(name), strings.ToLower(valid)
+	distance := levenshtein.ComputeDistance(name, valid)
+	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
+	if distance == 2 && slices.Equal(letters(name), letters(valid)) || len(name) >= shortestPart && strings.Contains(valid, name) {
+		return min(distance, 1)
 	}
-	return fmt.Sprintf("%s; did you mean %q? (valid: %s)", message, nearest, strings.Join(e.Valid, ", "))
+	return distance
 }
 
 // parseName finds text among the names of an enumeration, whatever its case.

@@ -4,7 +4,7 @@ import "time"
 
 // A Time is an instant, in microseconds since 1970 UTC. Unlike a time.Time it
 // has no zone and is compared in one instruction. Traces hold times from 1970
-// to MaxTime, so that the difference of any two is a time.Duration.
+// until just before MaxTime, so that the difference of any two is a time.Duration.
 type Time int64
 
 // MaxTime is the start of the year 2200.

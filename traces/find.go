@@ -81,8 +81,13 @@ func (f *finder) folder(ctx context.Context, fsys fs.FS, path string) error {
 		switch {
 		case err != nil:
 			return unreadable(shown, err)
-		case entry.IsDir() && entry.Name() == ".git":
+		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "_temporary"): // Spark's unfinished files
 			return fs.SkipDir
+		case entry.IsDir() && entry.Name() == "_delta_log":
+			f.warnings = append(f.warnings, fmt.Sprintf("%s is not read, so rows that the Delta table has replaced are counted too; export the table as plain Parquet", shown))
+			return fs.SkipDir
+		case entry.Name() == "_metadata" || entry.Name() == "_common_metadata": // the footers of a dataset, with no rows
+			return nil
 		case entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
 			return ctx.Err()
 		}

@@ -28,10 +28,11 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 	if err := errors.Join(ctx.Err(), in.open()); err != nil {
 		return err
 	}
-	n := 0
-	text, err := in.text(in.bytes())
-	if err == nil {
-		n, err = io.ReadFull(text, head)
+	in.compression = compressionOf(in.file)
+	text, n, err := in.readHead(head)
+	if start := string(head[:min(n, 2)]); start == "\xff\xfe" || start == "\xfe\xff" {
+		in.utf16 = true
+		text, n, err = in.readHead(head)
 	}
 	in.format = formatOf(importer.Head{Text: head[:n], Extension: in.extension(), Named: in.named})
 	switch {
@@ -39,14 +40,23 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 		return in.fault(fmt.Errorf("%w or a log; name Parquet, Arrow, CSV, or JSON Lines with one object on each line", schema.ErrNoTrace))
 	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: //nolint:errorlint // a wrapped one is damage
 		return in.fault(err)
-	case (in.format == parquetTable || in.format == arrowTable) && in.zipped():
-		return in.fault(errors.New("only text may be gzipped; unzip it"))
+	case (in.format == parquetTable || in.format == arrowTable) && in.compression != nil:
+		return in.fault(errors.New("only text may be compressed as a whole; unzip it"))
 	case in.format == parquetTable:
 		return in.fault(in.openParquet())
 	case in.format.Lineage != nil:
 		in.thread, in.parent = in.format.Lineage(in.path, io.MultiReader(bytes.NewReader(head[:n]), text))
 	}
 	return in.close()
+}
+
+// readHead fills head from the start of the file's text, and gives the rest.
+func (in *input) readHead(head []byte) (rest io.Reader, n int, err error) {
+	if rest, err = in.text(in.bytes()); err != nil {
+		return nil, 0, err
+	}
+	n, err = io.ReadFull(rest, head)
+	return rest, n, err
 }
 
 func (in *input) openParquet() (err error) {

@@ -127,7 +127,7 @@ func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 		"header.csv":      {header, ": no calls found; name"},
 		"cut.csv.gz":      {string(zipped(header + oneRow)[:60]), "the gzip data is damaged or cut short"},
 		"empty.parquet":   {"", ": the Parquet file is damaged: it does not end as Parquet does"},
-		"a.parquet.gz":    {string(zipped(ours)), "only text may be gzipped; unzip it"},
+		"a.parquet.gz":    {string(zipped(ours)), "only text may be compressed as a whole; unzip it"},
 		"cut.parquet":     {ours[:len(ours)-9], "may be cut short; copy or write it again"},
 		"page.parquet":    {ours[:40] + "\xff" + ours[41:], ", row 1, column session: the Parquet file is damaged: the checksum of a page is wrong"},
 		"renamed.parquet": {strings.ReplaceAll(ours, "effort", "labour"), "the checksum of its footer is wrong"},

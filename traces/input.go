@@ -8,10 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
-	"strings"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
@@ -19,11 +15,6 @@ import (
 	"github.com/replay/replay/traces/internal/parquetfile"
 	"github.com/replay/replay/traces/internal/schema"
 )
-
-// Gzipped text may grow to this size, or by this factor if that is more.
-const maxUnzipped, maxExpansion = 256 << 20, 200
-
-const gzipMagic = "\x1f\x8b"
 
 // An input is a file that may hold traces, and what has been learnt of it.
 type input struct {
@@ -35,9 +26,11 @@ type input struct {
 	onDisk bool // path leads to it
 	held   bool // it is in the folder that is being imported into
 
-	format  *importer.Format
-	refusal error // why it is no trace
-	sha256  []byte
+	format      *importer.Format
+	compression *compression // nil if there is none
+	utf16       bool         // as Windows PowerShell saves what is sent to a file
+	refusal     error        // why it is no trace
+	sha256      []byte
 
 	file    file // stays open for Parquet, so that an import may replace it meanwhile
 	parquet *parquetfile.File
@@ -97,6 +90,7 @@ func (in *input) fault(err error) error {
 	}
 	if errors.Is(err, schema.ErrNoTrace) && !in.named {
 		in.refusal = err
+		in.noteIfUsage()
 		return in.close()
 	}
 	return err
@@ -142,48 +136,3 @@ func (in *input) scan(ctx context.Context, meter *meter, hashed bool, read func(
 	in.sha256 = hash.Sum(nil)
 	return err
 }
-
-func (in *input) zipped() bool {
-	var magic [len(gzipMagic)]byte
-	n, _ := in.file.ReadAt(magic[:], 0)
-	return string(magic[:n]) == gzipMagic
-}
-
-// text gives the text of a file, which r reads from its start.
-func (in *input) text(r io.Reader) (io.Reader, error) {
-	if !in.zipped() {
-		return r, nil
-	}
-	unzipped, err := gzip.NewReader(r)
-	if err != nil {
-		return nil, badGzip(err)
-	}
-	return &unzipper{unzipped, max(maxUnzipped, maxExpansion*in.size)}, nil
-}
-
-type unzipper struct {
-	r    io.Reader
-	left int64
-}
-
-func (u *unzipper) Read(p []byte) (int, error) {
-	n, err := u.r.Read(p)
-	if u.left -= int64(n); u.left < 0 {
-		return 0, fmt.Errorf("it unzips to more than the limit of %d MiB and %d times its size; unzip it first", maxUnzipped>>20, maxExpansion)
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = badGzip(err)
-	}
-	return n, err
-}
-
-func badGzip(err error) error {
-	return fmt.Errorf("the gzip data is damaged or cut short (%w); copy or write the file again", err)
-}
-
-// extension gives that of the file's name, in lower case and before any .gz.
-func (in *input) extension() string {
-	return path.Ext(withoutCompression(strings.ToLower(in.name)))
-}
-
-func withoutCompression(name string) string { return strings.TrimSuffix(name, ".gz") }

@@ -12,6 +12,7 @@ import (
 	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/parquetfile"
 	"github.com/replay/replay/traces/internal/routerlog"
+	"github.com/replay/replay/traces/internal/schema"
 )
 
 // mergeBudget is the bytes of rows that are held before they go to a temporary file.
@@ -104,17 +105,21 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 	}
 	in.calls = 0
 	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.root}
-	if in.onDisk && !in.zipped() {
+	if in.onDisk && in.compression == nil {
 		f.DiskPath = in.path
 	}
+	var run sessionRun
 	f.Add = func(s *model.Session) error {
+		if err := run.extend(s); err != nil {
+			return err
+		}
 		in.calls += int64(len(s.Calls))
 		origin.Began = f.Began
 		return l.merger.Add(origin, s)
 	}
 	err := in.scan(ctx, l.meter, l.hashed, func(r io.Reader) (err error) {
 		if in.parquet != nil {
-			f.Columns = in.parquet.Names
+			f.Columns = in.parquet.Columns()
 			return readGroups(ctx, in.parquet, f.Add)
 		}
 		if f.Text, err = in.text(r); err != nil {
@@ -124,6 +129,23 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 	})
 	in.columns, in.decisions, in.damage, in.remarks = f.Columns, f.Decisions, damageOf(in, f), f.Notes
 	return err
+}
+
+// A sessionRun counts neighbouring rows of one session, so that a file with too
+// many is refused before the rest of it is read.
+type sessionRun struct {
+	id   string
+	rows int
+}
+
+func (r *sessionRun) extend(s *model.Session) error {
+	if s.ID != r.id {
+		*r = sessionRun{id: s.ID}
+	}
+	if r.rows += len(s.Calls); r.rows > schema.MaxSessionCalls {
+		return schema.LongSession(s.ID)
+	}
+	return nil
 }
 
 func readGroups(ctx context.Context, f *parquetfile.File, sink func(*model.Session) error) error {

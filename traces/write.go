@@ -73,9 +73,6 @@ func (w *sealedWriter) write(s *model.Session) error {
 	if len(s.Calls) == 0 {
 		return nil
 	}
-	if len(s.Calls) > schema.MaxSessionCalls {
-		return schema.LongSession(s.ID)
-	}
 	hash := merge.Hash(s.ID)
 	if w.rows == 0 {
 		w.seal.Groups = append(w.seal.Groups, only(hash))

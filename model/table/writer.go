@@ -4,10 +4,11 @@ import (
 	"encoding/csv"
 	"io"
 	"strings"
+	"unicode"
 )
 
 // A Writer writes CSV a cell at a time. Text never reaches a spreadsheet as a
-// formula, and a [Reader] reads it back as it was.
+// formula, and a [Reader] reads it back as it was, but for control characters.
 type Writer struct {
 	csv *csv.Writer
 	row []string
@@ -17,14 +18,25 @@ type Writer struct {
 func NewWriter(w io.Writer) *Writer { return &Writer{csv: csv.NewWriter(w)} }
 
 // Text adds cells of text to the row. One that begins with =, +, -, @, a tab or a
-// carriage return gets an apostrophe before it.
+// carriage return gets an apostrophe before it. A character that a terminal would
+// obey, or that reorders a line, becomes U+FFFD; tabs and line breaks stay.
 func (w *Writer) Text(cells ...string) {
 	for _, cell := range cells {
 		if looksLikeFormula(cell) {
 			cell = "'" + cell
 		}
-		w.row = append(w.row, cell)
+		w.row = append(w.row, strings.Map(harmless, cell))
 	}
+}
+
+func harmless(r rune) rune {
+	if ' ' <= r && r <= '~' || r == '\t' || r == '\n' || r == '\r' {
+		return r
+	}
+	if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		return unicode.ReplacementChar
+	}
+	return r
 }
 
 // Number adds cells to the row as they are. Each is a number that the program

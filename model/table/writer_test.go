@@ -36,3 +36,16 @@ func TestTextIsNoFormulaAndReadsBack(t *testing.T) {
 		}
 	})
 }
+
+func TestTextCannotSteerATerminal(t *testing.T) {
+	var file strings.Builder
+	w := table.NewWriter(&file)
+	w.Text("a\x1b[2J", "b\u009b\x07\x7f", "c\u202e\u2066", "d\x9b", "é\t日本")
+	w.EndRow()
+	if err := w.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	if want := strings.ReplaceAll("a?[2J,b???,c??,d?,é\t日本\n", "?", "\uFFFD"); file.String() != want {
+		t.Errorf("got %q, want %q", file.String(), want)
+	}
+}

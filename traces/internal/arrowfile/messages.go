@@ -19,6 +19,7 @@ const (
 
 var (
 	errLargeBatch = fmt.Errorf("a batch is larger than the limit of %d MiB; write the file in smaller batches", maxBatch>>20)
+	errBadSchema  = errors.New("its description of the columns cannot be read")
 	errCutShort   = errors.New("it is cut short")
 )
 
@@ -27,6 +28,7 @@ var (
 type messages struct {
 	memory.GoAllocator
 	r         *io.SectionReader
+	footer    *io.SectionReader // nil for a stream, and once the schema is known
 	offset    int64
 	allocated int // since the last batch
 	shape     shape
@@ -67,8 +69,15 @@ func (m *messages) Message() (*ipc.Message, error) {
 		return nil, err
 	}
 	bare := ipc.NewMessage(memory.NewBufferBytes(meta), memory.NewBufferBytes(nil))
+	if m.footer != nil {
+		defer func() { m.footer = nil }()
+		if bare.Type() != ipc.MessageSchema {
+			m.offset = 0 // this message is read again next
+			return m.schemaInFooter()
+		}
+	}
 	if length > maxMetadata || !m.shape.plausible(meta, bare.Type()) {
-		return nil, errors.New("its description of the columns cannot be read")
+		return nil, errBadSchema
 	}
 	body, err := m.take(bare.BodyLen())
 	if err != nil {

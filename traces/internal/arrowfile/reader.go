@@ -4,7 +4,6 @@ package arrowfile
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -28,7 +27,7 @@ const batchRows = 1024
 // error for some other table wraps schema.ErrNoTrace.
 func Read(ctx context.Context, path string, file *io.SectionReader, sink schema.Sink) ([]string, error) {
 	var r reader
-	if err := r.open(file); err != nil {
+	if err := r.open(path, file); err != nil {
 		return nil, &table.Error{File: path, Err: err}
 	}
 	defer r.batches.Release()
@@ -40,7 +39,7 @@ func Read(ctx context.Context, path string, file *io.SectionReader, sink schema.
 			return nil, &table.Error{File: path, Line: row, Err: damaged(err)}
 		}
 		if n == 0 {
-			return r.names, decoder.Flush()
+			return schema.WithPartition(path, r.names), decoder.Flush()
 		}
 		if err := decoder.Vectors(row, n, r.vectors); err != nil {
 			return nil, err
@@ -59,8 +58,8 @@ type reader struct {
 	done     int64 // rows of the batch
 }
 
-func (r *reader) open(file *io.SectionReader) (err error) {
-	if r.messages.r, err = streamOf(file); err == nil {
+func (r *reader) open(path string, file *io.SectionReader) (err error) {
+	if r.messages.r, r.messages.footer, err = split(file); err == nil {
 		r.batches, err = ipc.NewReaderFromMessageReader(&r.messages, ipc.WithAllocator(&r.messages))
 	}
 	if err != nil {
@@ -74,7 +73,7 @@ func (r *reader) open(file *io.SectionReader) (err error) {
 	for _, f := range fields {
 		r.names = append(r.names, schema.Name(f.Name))
 	}
-	if err := schema.CheckHeader(r.names); err != nil {
+	if err := schema.CheckHeader(schema.WithPartition(path, r.names)); err != nil {
 		return err
 	}
 	r.vectors = make([]schema.Vector, len(fields))
@@ -87,24 +86,6 @@ func (r *reader) open(file *io.SectionReader) (err error) {
 		}
 	}
 	return nil
-}
-
-// streamOf gives the stream that a file holds between its magic and its footer.
-func streamOf(file *io.SectionReader) (*io.SectionReader, error) {
-	const start, trailer = 8, 4 + len(FileMagic)
-	var word [trailer]byte
-	if _, err := file.ReadAt(word[:], 0); err != nil {
-		return nil, errCutShort
-	}
-	if string(word[:len(FileMagic)]) != FileMagic {
-		return file, nil
-	}
-	end := file.Size() - int64(trailer)
-	n, _ := file.ReadAt(word[:], end)
-	if end -= int64(binary.LittleEndian.Uint32(word[:])); n < trailer || string(word[4:]) != FileMagic || end < start {
-		return nil, errCutShort
-	}
-	return io.NewSectionReader(file, start, end-start), nil
 }
 
 // next fills the vectors, and gives their number of rows, which is zero at the end.

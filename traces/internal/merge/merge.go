@@ -24,6 +24,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/routerlog"
+	"github.com/replay/replay/traces/internal/schema"
 	"github.com/replay/replay/traces/internal/spill"
 )
 
@@ -137,7 +138,13 @@ func (m *Merger) Each(ctx context.Context, workers int, visit func(worker int, s
 	builders := make([]builder, workers)
 	return scan(ctx, m.sessions, workers, func(worker int, records [][]byte) error {
 		b := &builders[worker]
-		return b.each(records, func() error { return visit(worker, b.build()) })
+		return b.each(records, func() error {
+			s := b.build()
+			if len(s.Calls) > schema.MaxSessionCalls {
+				return schema.LongSession(s.ID)
+			}
+			return visit(worker, s)
+		})
 	})
 }
 

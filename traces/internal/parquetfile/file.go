@@ -99,8 +99,17 @@ func (f *File) open(size int64, check func() error) error {
 	return f.readGroups(&meta, size)
 }
 
+// Columns gives Names, and after them the columns in the folders of the path,
+// unless this program wrote the file.
+func (f *File) Columns() []string {
+	if f.Note != "" {
+		return f.Names
+	}
+	return schema.WithPartition(f.path, f.Names)
+}
+
 func (f *File) checkTrace() (err error) {
-	if err := schema.CheckHeader(f.Names); err != nil {
+	if err := schema.CheckHeader(f.Columns()); err != nil {
 		return err
 	}
 	for i, c := range f.columns {

@@ -32,7 +32,7 @@ func (r *Reader) Read(ctx context.Context, f *File, g *Group, sink schema.Sink) 
 	if i := slices.Index(names, schema.ID); i >= 0 && r.SkipIDs {
 		names[i] = ""
 	}
-	r.decoder.Whole = r.Whole
+	r.decoder.Whole, r.decoder.Unpartitioned = r.Whole, f.Note != ""
 	r.decoder.Reset(f.path, names, sink)
 	if err := r.scan(ctx, f, g, names, r.decoder.Vectors); err != nil {
 		return err

@@ -160,4 +160,15 @@ func TimeValue(n, nanoseconds int64) int64 {
 // Clean gives text as a trace holds it: valid UTF-8 with no space around it.
 func Clean(text string) string { return strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")) }
 
+// Label gives the value of a label with plain spaces in the place of no-break
+// ones, which look the same and come with text that was pasted.
+func Label(value string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\u00a0' || r == '\u2007' || r == '\u202f' {
+			return ' '
+		}
+		return r
+	}, value)
+}
+
 var errLongText = fmt.Errorf("the text is longer than the limit of %d bytes; shorten it or remove the column", MaxText)

@@ -52,7 +52,7 @@ const ID = "id"
 var Columns = []Column{
 	{Name: Session, Required: true},
 	{Name: "thread", field: func(c *model.Call) any { return &c.Thread }},
-	{Name: "time", Required: true, field: func(c *model.Call) any { return &c.Time }},
+	{Name: timeColumn, Required: true, field: func(c *model.Call) any { return &c.Time }},
 	{Name: ID, field: func(c *model.Call) any { return &c.ID }},
 	{Name: "turn", field: func(c *model.Call) any { return &c.Turn }},
 	{Name: "kind", field: func(c *model.Call) any { return &c.Kind }},
@@ -87,7 +87,7 @@ var Columns = []Column{
 	{Name: "reply_tools", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.Tools }},
 }
 
-const longWrite = "cache_write_long_tokens"
+const timeColumn, longWrite = "time", "cache_write_long_tokens"
 
 // Lookup gives the schema's column of that name, or else a label's column.
 func Lookup(name string) (column Column, known bool) {

@@ -100,10 +100,10 @@ func toTime(cell Cell) (model.Time, error) {
 	if cell.Kind != Time {
 		return table.ParseTime(cell.String())
 	}
-	if t := model.Time(cell.Value); t >= 0 && t <= model.MaxTime {
+	if t := model.Time(cell.Value); t >= 0 && t < model.MaxTime {
 		return t, nil
 	}
-	return 0, fmt.Errorf("%s is not between 1970 and 2200; check the unit of the timestamps", cell)
+	return 0, fmt.Errorf("%s is not in the years 1970 to 2199; check the unit of the timestamps", cell)
 }
 
 func toUSD(cell Cell) (*model.USD, error) {

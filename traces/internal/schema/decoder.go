@@ -22,13 +22,16 @@ const runLength = 4096
 type Decoder struct {
 	// Whole keeps neighbouring rows of a session together, however many.
 	Whole bool
+	// Unpartitioned takes no columns from the folders of the path.
+	Unpartitioned bool
 
-	path    string
-	sink    Sink
-	columns []Column
-	session int   // the session's position in columns
-	fields  []int // the positions of the schema's other columns
-	labels  []int // those of the labels, in order of name
+	path      string
+	sink      Sink
+	partition Partition
+	columns   []Column // the table's own, and then the partition's
+	session   int      // the session's position in columns
+	fields    []int    // the positions of the schema's other columns
+	labels    []int    // those of the labels, in order of name
 
 	run        model.Session // rows that the sink has yet to get
 	lastLabels model.Labels
@@ -46,6 +49,10 @@ func (d *Decoder) Reset(path string, names []string, sink Sink) {
 
 // SetColumns changes the columns in the middle of a table.
 func (d *Decoder) SetColumns(names []string) {
+	if d.partition = (Partition{}); !d.Unpartitioned {
+		d.partition = PartitionOf(d.path, names)
+	}
+	names = slices.Concat(names, d.partition.Names)
 	d.columns, d.fields, d.labels = d.columns[:0], d.fields[:0], d.labels[:0]
 	for i, name := range names {
 		column, known := Lookup(name)
@@ -64,6 +71,7 @@ func (d *Decoder) SetColumns(names []string) {
 
 // Row decodes one row, which has a cell for each column. Errors give its number.
 func (d *Decoder) Row(number int, cells []Cell) error {
+	cells = append(slices.Clip(cells), d.partition.Cells...)
 	calls, err := d.extend(number, cells[d.session], 1)
 	if err != nil {
 		return err
@@ -122,8 +130,13 @@ func LongSession(id string) error {
 	return fmt.Errorf("session %.80q has more than %d calls; give each conversation an id of its own", id, MaxSessionCalls)
 }
 
+var errNoTime = errors.New("the time is missing; write when the request started, such as 2026-01-31T09:30:00Z")
+
 func (d *Decoder) set(column *Column, call *model.Call, cell Cell) error {
 	if cell.Kind == Empty {
+		if column.Required && column.Name == timeColumn {
+			return errNoTime
+		}
 		return nil
 	}
 	switch {
@@ -153,7 +166,7 @@ func (d *Decoder) labelsOf(row int, cell func(column int) Cell) (model.Labels, e
 		if err != nil {
 			return nil, d.fault(row, d.columns[i].Name, err)
 		}
-		if value != "" {
+		if value = Label(value); value != "" {
 			d.newLabels = append(d.newLabels, model.Label{Name: d.columns[i].Name, Value: value})
 		}
 	}
@@ -172,9 +185,6 @@ func (d *Decoder) finish(firstRow int, calls []model.Call) error {
 		}
 		if c.Jev != nil && *c.Jev == (model.Signal{}) { // a table may say "not failed" in every row
 			c.Jev = nil
-		}
-		if c.Time == 0 {
-			return d.fault(firstRow+i, "time", errors.New("the time is missing; write when the request started, such as 2026-01-31T09:30:00Z"))
 		}
 		if c.CacheWriteLong.Or(0) > c.CacheWrite.Or(model.MaxCount) {
 			return d.fault(firstRow+i, longWrite, fmt.Errorf("%s is more than the whole write of %s; count it in cache_write_tokens too",

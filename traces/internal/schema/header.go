@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,11 @@ import (
 // ErrNoTrace is wrapped by the error for a file that is some other thing, as
 // against a trace with a fault.
 var ErrNoTrace = errors.New("not a trace")
+
+// ErrOtherUsage is ErrNoTrace for a table that counts tokens under other names.
+var ErrOtherUsage = fmt.Errorf("%w", ErrNoTrace)
+
+var tokenColumn = regexp.MustCompile(`(^|_)(input|output|prompt|completion|total)_?tokens($|_)`)
 
 // Name gives the column that a header stands for, as a table.Reader would:
 // case and the breaks between words do not count. It is empty for a column with
@@ -60,7 +66,11 @@ func CheckHeader(names []string) error {
 		missing = append(missing, name)
 	}
 	if 2*len(missing) > len(required) {
-		return fmt.Errorf("%w: it lacks the columns %s; add or rename them", ErrNoTrace, strings.Join(missing, ", "))
+		sort := ErrNoTrace
+		if !has("arm") && slices.ContainsFunc(names, tokenColumn.MatchString) { // a table of live runs has arms
+			sort = ErrOtherUsage
+		}
+		return fmt.Errorf("%w: it lacks the columns %s; add or rename them", sort, strings.Join(missing, ", "))
 	}
 	if len(missing) > 0 {
 		return fmt.Errorf("missing column %s; add or rename it (its cells may be empty where a count is unknown)",

@@ -13,6 +13,7 @@ const blockLength = 96
 // Vectors decodes the next n rows, the first of which has the given number.
 // There is a vector for each column; one of kind Empty needs no values.
 func (d *Decoder) Vectors(firstRow, n int, vectors []Vector) error {
+	vectors = d.partition.appendVectors(vectors, n)
 	sessions := &vectors[d.session]
 	if sessions.Kind == Empty && n > 0 {
 		_, err := d.extend(firstRow, Cell{}, 1)
@@ -53,14 +54,14 @@ func sameValues(values []int64) int {
 // a fault it says which call had it.
 func (d *Decoder) fill(column *Column, calls []model.Call, v *Vector, from int) (int, error) {
 	if v.Kind == Empty {
-		return 0, nil
+		return 0, d.set(column, &calls[0], Cell{})
 	}
 	values, done := v.Values[from:from+len(calls)], 0
 	if column.part == callPart {
 		done = fillPlain(column.field(&calls[0]), v, values)
 	}
 	for i := done; i < len(values); i++ {
-		if values[i] == Null {
+		if values[i] == Null && !column.Required {
 			continue
 		}
 		if err := d.set(column, &calls[i], v.Cell(from+i)); err != nil {
@@ -126,7 +127,7 @@ func fillCounts(first *model.Count, values []int64) int {
 
 func fillTimes(first *model.Time, values []int64) int {
 	for i, value := range values {
-		if uint64(value) > uint64(model.MaxTime) {
+		if uint64(value) >= uint64(model.MaxTime) {
 			return i
 		}
 		*fieldOf(first, i) = model.Time(value)

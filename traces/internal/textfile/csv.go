@@ -3,6 +3,7 @@ package textfile
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/model/table"
@@ -13,15 +14,17 @@ import (
 // gives the names of its columns.
 func ReadCSV(path string, r io.Reader, sink schema.Sink) ([]string, error) {
 	required, optional := schema.Names()
-	t, err := table.NewReader(r, path, table.Schema{Required: required, Optional: optional})
+	inFolders := schema.PartitionOf(path, nil).Names
+	required = slices.DeleteFunc(required, func(name string) bool { return slices.Contains(inFolders, name) })
+	t, err := table.NewReader(r, path, table.Schema{Required: required, Optional: slices.Concat(optional, inFolders)})
 	if missing, ok := errors.AsType[*table.MissingColumnsError](err); ok {
-		return nil, &table.Error{File: path, Err: schema.CheckHeader(missing.Found)}
+		return nil, &table.Error{File: path, Err: schema.CheckHeader(schema.WithPartition(path, missing.Found))}
 	}
 	if err != nil {
 		return nil, err
 	}
 	names := t.Columns()
-	if err := schema.CheckHeader(names); err != nil {
+	if err := schema.CheckHeader(schema.WithPartition(path, names)); err != nil {
 		return nil, &table.Error{File: path, Err: err}
 	}
 	getters := make([]func() schema.Cell, len(names))
@@ -45,7 +48,7 @@ func ReadCSV(path string, r io.Reader, sink schema.Sink) ([]string, error) {
 	if t.Err() != nil {
 		return nil, t.Err()
 	}
-	return names, decoder.Flush()
+	return schema.WithPartition(path, names), decoder.Flush()
 }
 
 // getter leaves numbers to the table, which knows the file's decimal mark.
@@ -57,7 +60,12 @@ func getter(t *table.Reader, i int, name string) func() schema.Cell {
 	case schema.Float:
 		return func() schema.Cell { return schema.ScoreCell(t.Score(i)) }
 	case schema.Time:
-		return func() schema.Cell { return schema.TimeCell(t.Time(i)) }
+		return func() schema.Cell {
+			if t.Empty(i) {
+				return schema.Cell{}
+			}
+			return schema.TimeCell(t.Time(i))
+		}
 	case schema.Money:
 		return func() schema.Cell { return schema.USDCell(t.USD(i)) }
 	}

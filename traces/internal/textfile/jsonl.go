@@ -22,13 +22,18 @@ func ReadJSONLines(path string, r io.Reader, sink schema.Sink) ([]string, error)
 	text := bufio.NewReaderSize(table.Decode(r), headSize)
 	head, err := text.Peek(headSize)
 	if err == nil || errors.Is(err, io.EOF) {
-		err = checkHead(head)
+		err = checkHead(path, head)
 	}
 	if err != nil {
 		return nil, &table.Error{File: path, Err: err}
 	}
 	rows := jsonRows{places: map[string]int{}}
-	_, _ = rows.place([]byte(strconv.Quote(schema.Session))) // the decoder needs this column from the first row on
+	// The decoder needs these columns from the first row on, to tell when they are empty.
+	for _, name := range []string{schema.Session, "time"} {
+		if !slices.Contains(schema.PartitionOf(path, nil).Names, name) {
+			_, _ = rows.place([]byte(strconv.Quote(name)))
+		}
+	}
 	var decoder schema.Decoder
 	decoder.Reset(path, rows.names, sink)
 	err = agentlog.Lines(text, func(number int, line []byte, err error) error {
@@ -47,14 +52,15 @@ func ReadJSONLines(path string, r io.Reader, sink schema.Sink) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := schema.CheckHeader(rows.names); err != nil {
+	names := schema.WithPartition(path, rows.names)
+	if err := schema.CheckHeader(names); err != nil {
 		return nil, &table.Error{File: path, Err: errors.New(err.Error())} // its rows are taken: it is too late to pass it over
 	}
-	return rows.names, decoder.Flush()
+	return names, decoder.Flush()
 }
 
 // checkHead judges a file by the keys of its first lines, damaged or not.
-func checkHead(head []byte) error {
+func checkHead(path string, head []byte) error {
 	rows := jsonRows{places: map[string]int{}}
 	for line := range bytes.Lines(head) {
 		_, _ = rows.parse(bytes.TrimSpace(line))
@@ -62,8 +68,9 @@ func checkHead(head []byte) error {
 	if len(rows.names) == 0 {
 		return fmt.Errorf("%w: no line is a row of one; write one JSON object on each line", schema.ErrNoTrace)
 	}
-	err := schema.CheckHeader(rows.names)
-	if errors.Is(err, schema.ErrNoTrace) || !slices.Contains(rows.names, schema.Session) || !slices.Contains(rows.names, "time") {
+	names := schema.WithPartition(path, rows.names)
+	err := schema.CheckHeader(names)
+	if errors.Is(err, schema.ErrNoTrace) || !slices.Contains(names, schema.Session) || !slices.Contains(names, "time") {
 		return err
 	}
 	return nil // another column may first appear further on

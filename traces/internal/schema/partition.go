@@ -1,0 +1,57 @@
+package schema
+
+import (
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Partition is the columns that a dataset in the Hive layout keeps in the names
+// of its folders, as in status=ok/part-0.parquet. Each has one cell for all the
+// rows of a file.
+type Partition struct {
+	Names []string
+	Cells []Cell
+}
+
+// PartitionOf reads the folders of a path. It leaves out the columns that the
+// file has itself, and of two folders for one column it takes the inner.
+func PartitionOf(path string, own []string) (p Partition) {
+	for _, folder := range slices.Backward(strings.Split(filepath.ToSlash(filepath.Dir(path)), "/")) {
+		key, value, found := strings.Cut(folder, "=")
+		name := Name(unescape(key))
+		if !found || name == "" || slices.Contains(own, name) || slices.Contains(p.Names, name) {
+			continue
+		}
+		if value == "__HIVE_DEFAULT_PARTITION__" || value == "NULL" { // as Spark and DuckDB write an empty cell
+			value = ""
+		}
+		p.Names, p.Cells = append(p.Names, name), append(p.Cells, TextCell(Clean(unescape(value))))
+	}
+	return p
+}
+
+// WithPartition gives a file's own columns, and then those in the folders of its path.
+func WithPartition(path string, own []string) []string {
+	return slices.Concat(own, PartitionOf(path, own).Names)
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// appendVectors adds a vector of n equal cells for each column.
+func (p *Partition) appendVectors(vectors []Vector, n int) []Vector {
+	if len(p.Cells) == 0 {
+		return vectors
+	}
+	vectors, zeros := slices.Clip(vectors), make([]int64, n)
+	for _, cell := range p.Cells {
+		vectors = append(vectors, Vector{Kind: cell.Kind, Values: zeros, Texts: []string{cell.Text}})
+	}
+	return vectors
+}

@@ -1,0 +1,83 @@
+package traces
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/traces/internal/schema"
+)
+
+// searchSize is how much of a file of no known format is searched for usage.
+const searchSize = 1 << 20
+
+var (
+	packedName = regexp.MustCompile(`\.(jsonl|ndjson|csv|tsv|parquet)\.(xz|bz2|lz4|lzma|br|sz|7z|zip)$`)
+	// tokenCount matches the end of a count's key in JSON, in any vendor's spelling,
+	// and what follows it. The JSON may itself be quoted in a string.
+	tokenCount = regexp.MustCompile(`(?i)["._](input|output|prompt|completion|candidates)_?(tokens|token_?count)\\?"\s*(:\s*\\?"?\d|,\s*"value")`)
+	// notUsage matches the start of this program's own reports and recordings.
+	notUsage = regexp.MustCompile(`^\s*\{\s*"format":\s*\d`)
+)
+
+// noteIfUsage has a warning name a file that was refused, if it looks like usage all the same.
+func (in *input) noteIfUsage() {
+	switch {
+	case errors.Is(in.refusal, schema.ErrOtherUsage):
+		in.passOver("it is a table of tokens without the columns of a trace; name the file to see which it lacks")
+	case packedName.MatchString(strings.ToLower(in.name)):
+		in.passOver("only gzip and zstd are read; unpack it")
+	default:
+		text := in.opening()
+		if isArchive(text) && (bytes.Contains(text, []byte(".jsonl")) || bytes.Contains(text, []byte(".parquet"))) {
+			in.passOver("it is an archive; unpack it")
+		} else if in.mayBeJSON(text) && hasTokenCount(text) {
+			in.passOver("it holds counts of tokens in a format that is not read; convert it to a trace")
+		}
+	}
+}
+
+// opening gives as much of the first searchSize bytes of text as can be read.
+func (in *input) opening() []byte {
+	text, err := in.text(in.bytes())
+	if err != nil {
+		return nil
+	}
+	opening, _ := io.ReadAll(io.LimitReader(text, searchSize))
+	return opening
+}
+
+func isArchive(text []byte) bool {
+	const tarMagicAt = 257
+	return bytes.HasPrefix(text, []byte("PK\x03\x04")) || len(text) > tarMagicAt && bytes.HasPrefix(text[tarMagicAt:], []byte("ustar"))
+}
+
+// mayBeJSON tells data from source code and notes, which may quote it.
+func (in *input) mayBeJSON(text []byte) bool {
+	text = bytes.TrimLeft(text, "\uFEFF \t\r\n")
+	if notUsage.Match(text) {
+		return false
+	}
+	return bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(text, []byte("[")) ||
+		slices.Contains([]string{".json", ".jsonl", ".ndjson", ".log"}, in.extension())
+}
+
+// hasTokenCount tries the slow pattern only around each "oken". The limits that
+// settings and price lists give, such as max_output_tokens, are no counts.
+func hasTokenCount(text []byte) bool {
+	const reach = 40
+	for at := 0; ; at++ {
+		i := bytes.Index(text[at:], []byte("oken"))
+		if i < 0 {
+			return false
+		}
+		at += i
+		near := text[max(at-reach, 0):min(at+reach, len(text))]
+		if !bytes.Contains(near, []byte("max")) && tokenCount.Match(near) {
+			return true
+		}
+	}
+}
