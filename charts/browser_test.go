@@ -46,7 +46,7 @@ func TestBrowser(t *testing.T) {
 			if interactive {
 				options.ECharts = echarts(t)
 			}
-			for label, width := range map[string]int64{"</script><img src=x onerror=alert(1)>": 400, "__f__1__f__{a}{b|c}": 1400} {
+			for label, width := range map[string]int64{"</script><img src=x onerror=alert(1)>": 360, "__f__1__f__{a}{b|c}": 1400} {
 				for _, name := range fixtureNames(t) {
 					seen := inspect(browser, t, draw(t, labelled(t, name, label), charts.HTML, options), width, interactive)
 					for _, fault := range seen.Faults {
@@ -87,6 +87,18 @@ func openBrowser(t *testing.T) context.Context {
 	return ctx
 }
 
+// visit shows a page in a window of some width.
+func visit(browser context.Context, t *testing.T, page string, width int64) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "report.html")
+	if err := os.WriteFile(file, []byte(page), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := chromedp.Do(browser, chromedp.EmulateViewport(width, 900), chromedp.Navigate("file://"+file)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // A sight is what inspect.js finds in a page.
 type sight struct {
 	Figures int      `json:"figures"`
@@ -99,16 +111,10 @@ type sight struct {
 // hold the page until the time runs out.
 func inspect(browser context.Context, t *testing.T, page string, width int64, interactive bool) sight {
 	t.Helper()
-	file := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(file, []byte(page), 0o600); err != nil {
-		t.Fatal(err)
-	}
 	ctx, cancel := context.WithTimeout(browser, 2*time.Minute)
 	defer cancel()
 	console := chromedp.Console(ctx)
-	if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, 900), chromedp.Navigate("file://"+file)); err != nil {
-		t.Fatal(err)
-	}
+	visit(ctx, t, page, width)
 	const last = "inspected"
 	script := fmt.Sprintf("(%s)(%v).finally(() => console.log(%q))", readFile(t, filepath.Join(fixtures, "inspect.js")), interactive, last)
 	seen, err := chromedp.Run(ctx, chromedp.Evaluate[sight](script, chromedp.EvalAwaitPromise))

@@ -28,7 +28,7 @@ func decisionsPage(record *report.Decisions) *doc.Document {
 		r.money = 6
 	}
 	d := &doc.Document{Kind: "decisions", Title: "Decisions of " + policyName(&r.DecisionRun), Sheet: r.caseSheet()}
-	d.Add(r.headline(), r.stamp(), r.scope(), r.gates(), r.overall())
+	d.Add(r.headline(), doc.Paragraph{Text: show.If(len(r.Others) > 0, r.outcomes())}, r.stamp(), r.scope(), r.gates(), r.overall())
 	if r.Sweep != nil {
 		d.Sheet = r.sweepSheet()
 		d.Add(r.sweep())
@@ -51,20 +51,6 @@ func (r decisions) title(run *report.DecisionRun) string {
 		return policyName(run)
 	}
 	return run.Name
-}
-
-func (r decisions) headline() doc.Headline {
-	m := r.Metrics
-	text := show.If(len(r.Others) == 0, "Policy ") + report.Sprintf("%s gets %d of %s right (%s)", r.title(&r.DecisionRun), m.Correct, show.Count(m.Cases, "case"), show.Share(m.Correct, m.Cases))
-	if r.router == decision.Cascade {
-		text += report.Sprintf(" and escalates %d", m.Escalated)
-	} else {
-		text += report.Sprintf(", routes %d wrongly and sends %d to review", m.WrongRoutes, m.Abstentions)
-	}
-	if m.USD != nil {
-		text += ", for " + r.money.USD(*m.USD)
-	}
-	return doc.Headline{Text: text + "."}
 }
 
 // stamp says, next to the verdict, why it may not be quoted.
@@ -163,7 +149,7 @@ func fraction(share *float64) string {
 
 func (r decisions) errorLine() doc.Block {
 	m := r.Metrics
-	const automatic = "Automatic is the accuracy of the decisions that are not review."
+	const automatic = "Review counts every review, right or needless. Automatic is the accuracy of the decisions that are not review."
 	switch r.router {
 	case decision.Skills:
 		return doc.Textf("Of %s labelled with a skill, %d went to another and %d to none. Of %d labelled no-skill, %d loaded one. %s",

@@ -1,7 +1,7 @@
 package charts
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/plot"
@@ -16,16 +16,26 @@ func paybackPage(p *report.Payback) *doc.Document {
 	saving := plot.Series{Name: "Saving", Color: plot.Nth(0)}
 	claimed := plot.Series{Name: "What repricing the same tokens claims", Color: plot.Faint, Mark: plot.Dashed}
 	repaid := plot.Series{Name: "Repaid", Color: plot.Gain, Mark: plot.Diamonds}
+	lost := plot.Series{Name: "Dearer again", Color: plot.Loss, Mark: plot.Diamonds}
+	var turns []string
+	var wasRepaid bool
 	for _, row := range p.Rows {
 		saved, naive := row.Stay.Sub(row.Switch), row.Stay.Sub(row.SameTokens)
-		repays, calls := p.RepaidOnCall != nil && row.Calls == *p.RepaidOnCall, show.Count(row.Calls, "call")
+		calls := show.Count(row.Calls, "call")
 		d.Sheet.Add(row.Calls, row.Stay, row.SameTokens, row.Switch, saved.Sign() >= 0)
-		t.Add(show.Int(row.Calls), turnMoney.USD(row.Stay), turnMoney.USD(row.SameTokens), turnMoney.USD(row.Switch), turnMoney.USD(saved),
-			show.If(repays, "repaid")).Strong = repays
-		saving.Points = append(saving.Points, plot.Point{X: float64(row.Calls), Y: saved.Float(), Tip: "After " + calls + ": " + turnMoney.USD(saved)})
-		if repays {
-			repaid.Points = slices.Clone(saving.Points[len(saving.Points)-1:])
+		point := plot.Point{X: float64(row.Calls), Y: saved.Float(), Tip: "After " + calls + ": " + turnMoney.USD(saved)}
+		saving.Points = append(saving.Points, point)
+		var mark string
+		switch isRepaid := saved.Sign() >= 0; {
+		case isRepaid && !wasRepaid:
+			mark, repaid.Points = "repaid", append(repaid.Points, point)
+			turns = append(turns, "repaid on call "+show.Int(row.Calls))
+		case wasRepaid && !isRepaid:
+			mark, lost.Points = "dearer again", append(lost.Points, point)
+			turns = append(turns, "dearer again from call "+show.Int(row.Calls))
 		}
+		wasRepaid = saved.Sign() >= 0
+		t.Add(show.Int(row.Calls), turnMoney.USD(row.Stay), turnMoney.USD(row.SameTokens), turnMoney.USD(row.Switch), turnMoney.USD(saved), mark).Strong = mark != ""
 		claimed.Points = append(claimed.Points, plot.Point{X: float64(row.Calls), Y: naive.Float(), Tip: "Claimed after " + calls + ": " + turnMoney.USD(naive)})
 	}
 
@@ -34,15 +44,23 @@ func paybackPage(p *report.Payback) *doc.Document {
 	if p.RepaidOnCall != nil {
 		headline = doc.Headline{Text: move + "repaid on call " + show.Int(*p.RepaidOnCall) + "."}
 	}
+	var why doc.Block
+	// The rows hold both sides of each turn only if the record names the first.
+	if p.DearerFromCall != nil && len(turns) > 1 {
+		headline = doc.Headline{Text: move + turns[0] + ", but " + strings.Join(turns[1:], ", then ") + ".", Tone: doc.Caution}
+		why = doc.Textf("As the prompt grows, a call comes to cost more on %s than on %s. By call %d the prompt holds %d tokens.",
+			p.To, p.From, *p.DearerFromCall, p.Context+*p.DearerFromCall*p.Growth)
+	}
 	lifetime := "short"
 	if p.LongLifetime {
 		lifetime = "long"
 	}
-	d.Add(headline,
+	d.Add(headline, why,
 		doc.Asidef("Each further call adds %d tokens and emits %d, at %s, writing at the %s lifetime.%s", p.Growth, p.Output, pricesOf(p.PricesAt.String()), lifetime,
 			show.If(p.SharedPrefix > 0, report.Sprintf(" %d tokens are warm on both models.", p.SharedPrefix))),
+		doc.Paragraph{Tone: doc.Caution, Text: show.If(p.HourlyPrices, "A price here changes with the hour. These figures are for the hours at its standard rates.")},
 		doc.Charts{{
-			Kind: plot.Lines, Title: "Saving of switching over staying", Series: []plot.Series{saving, claimed, repaid},
+			Kind: plot.Lines, Title: "Saving of switching over staying", Series: []plot.Series{saving, claimed, repaid, lost},
 			X: plot.Axis{Title: "Calls after the switch", Unit: plot.Whole}, Y: plot.Axis{Title: "Saving so far (USD)", Unit: plot.Dollars, Zero: true},
 		}},
 		t,

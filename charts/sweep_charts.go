@@ -44,7 +44,7 @@ func (s sweep) frontierCharts() doc.Charts {
 		near.Series = append(near.Series, landmark("Chosen", plot.Gain, point(p)))
 	}
 	if p := s.onlyBest(); p != nil && p != s.pointOf(s.Recommended) {
-		near.Series = append(near.Series, plot.Series{Name: "Best within the limit", Color: plot.Loss, Mark: plot.Rings, Points: []plot.Point{point(p)}})
+		near.Series = append(near.Series, landmark("Best within the limit", plot.Nth(1), point(p)))
 	}
 	if s.ownBaselines {
 		return doc.Charts{s.withLimit(near)}
@@ -155,37 +155,24 @@ func curves(a report.Axis, y plot.Axis, measures []measure, point func(value int
 
 func (s sweep) heatMap(unit plot.Axis, m measure) *plot.Chart {
 	rows, columns := sampleAxis(s.Axes[0]), sampleAxis(s.Axes[1])
-	c := &plot.Chart{Kind: plot.HeatMap, Title: unit.Title, X: columns.Axis, Y: rows.Axis}
-	var cells []plot.Point
-	var values []float64
-	var reach float64
-	for y, row := range rows.indexes {
-		for x, column := range columns.indexes {
-			p := &s.Points[row*len(s.Axes[1].Values)+column]
-			if value, text := m.of(p); !math.IsNaN(value) {
-				cells = append(cells, plot.Point{X: float64(x), Y: float64(y), Label: text, Tip: show.Settings(p.Settings) + "\n" + text})
-				values, reach = append(values, value), max(reach, math.Abs(value))
-			}
-		}
-	}
-	if len(cells) == 0 {
-		return nil
-	}
-	low, high := slices.Index(values, slices.Min(values)), slices.Index(values, slices.Max(values))
-	c.Caption = report.Sprintf("From %s to %s; the deeper the colour, the further from zero.", cells[low].Label, cells[high].Label) +
-		show.If(len(rows.indexes)*len(columns.indexes) < len(s.Points), " Evenly spaced values stand for the rest.")
-	c.Series = []plot.Series{{Color: m.color}, {}}
+	c := &plot.Chart{Kind: plot.HeatMap, Title: unit.Title, X: columns.Axis, Y: rows.Axis, ZUnit: unit.Unit, Series: []plot.Series{{Color: m.color}, {}}}
+	c.Caption = show.If(len(rows.indexes)*len(columns.indexes) < len(s.Points), "Evenly spaced values stand for the rest.")
 	if unit.Unit == plot.Percent {
 		c.Title = "Saving " + strings.ToLower(m.name) + " (% of its cost)"
 		c.Series = []plot.Series{{Name: "Cheaper", Color: plot.Gain}, {Name: "Dearer", Color: plot.Loss}}
 	}
-	for i, cell := range cells {
-		side := &c.Series[0]
-		if values[i] < 0 {
-			side = &c.Series[1]
+	for y, row := range rows.indexes {
+		for x, column := range columns.indexes {
+			p := &s.Points[row*len(s.Axes[1].Values)+column]
+			value, text := m.of(p)
+			side := &c.Series[0]
+			if value < 0 {
+				side = &c.Series[1]
+			}
+			if !math.IsNaN(value) {
+				side.Points = append(side.Points, plot.Point{X: float64(x), Y: float64(y), Z: value, Label: text, Tip: show.Settings(p.Settings) + "\n" + text})
+			}
 		}
-		cell.Color = plot.Heat(side.Color, values[i], reach)
-		side.Points = append(side.Points, cell)
 	}
 	return c
 }

@@ -2,11 +2,13 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/replay/replay/charts"
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/model/table"
 )
 
 const categoryOutput = "Output"
@@ -54,12 +57,12 @@ type output struct {
 
 // openOutput reads the flags of outputFlags. The caller must close the output.
 func openOutput(c *cli.Context) (_ *output, err error) {
-	o := &output{c: c, inputs: slices.Concat(c.Args().Slice(), c.StringSlice("prices"))}
+	o := &output{c: c, inputs: slices.Concat(c.Args().Slice(), c.StringSlice("prices"), []string{c.String("calibration")})}
 	if o.format, err = printFormat(c); err != nil {
 		return nil, err
 	}
 	if script := c.String("echarts"); script != "" {
-		if o.options.ECharts, err = readFile(script, readAll); err != nil {
+		if o.options.ECharts, err = readFile(script, readECharts); err != nil {
 			return nil, fmt.Errorf("--echarts: %w", err)
 		}
 	}
@@ -76,6 +79,20 @@ func openOutput(c *cli.Context) (_ *output, err error) {
 		o.reports = append(o.reports, d)
 	}
 	return o, nil
+}
+
+// echartsBuild matches the browser build of any release of ECharts, from its opening comment or
+// code to its last bracket. So an error page, a module and a download that was cut short do not.
+var echartsBuild = regexp.MustCompile(`(?s)^\s*[/!(].*?\.echarts ?= ?\{\}.*_echarts_instance_.*\}\)+;?\s*(//#[^\n]*\s*)?$`)
+
+func readECharts(r io.Reader, name string) ([]byte, error) {
+	script, err := readAll(table.Decode(r), name)
+	// The library's reduced builds would leave the heat maps blank.
+	hasHeatMaps := bytes.Contains(script, []byte("series.heatmap"))
+	if err == nil && (!hasHeatMaps || !echartsBuild.Match(script)) {
+		return nil, fmt.Errorf(`%s is not the ECharts script, or is not whole; give dist/echarts.min.js from the archive that "npm pack echarts@5.6.0" fetches`, name)
+	}
+	return script, err
 }
 
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }

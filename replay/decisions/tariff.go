@@ -20,9 +20,17 @@ func tariff(rec *decision.Recording, book *pricebook.Book, day model.Date, notes
 				continue
 			}
 			seen[name] = true
-			if rate := rateOn(book.Lookup(name), day); rate != nil {
+			var price *model.Price
+			if spec := book.Lookup(name); spec != nil {
+				price = spec.PriceOn(day)
+			}
+			switch rate := rateOf(price); {
+			case rate != nil && (len(price.Bands()) > 2 || price.Hourly()):
+				notes.Warn("unpriced", "The price of %q depends on the hour or on more than two size bands, which a recording cannot follow, so the cost of its calls is UNKNOWN. Record each call's cost, or give --prices a file with:\n%s",
+					name, pricebook.MissingLine(name))
+			case rate != nil:
 				t[name] = *rate
-			} else {
+			default:
 				notes.Warn("unpriced", "%q has no price on %s, so the cost of its calls is UNKNOWN. Give --prices a file with:\n%s",
 					name, day.String(), pricebook.MissingLine(name))
 			}
@@ -31,11 +39,10 @@ func tariff(rec *decision.Recording, book *pricebook.Book, day model.Date, notes
 	return t
 }
 
-func rateOn(spec *model.Spec, day model.Date) *decision.Rate {
-	if spec == nil || spec.PriceOn(day) == nil {
+func rateOf(price *model.Price) *decision.Rate {
+	if price == nil {
 		return nil
 	}
-	price := spec.PriceOn(day)
 	rate := perToken(price.Rates)
 	if rate != nil {
 		rate.LongAbove, rate.Long = price.LongAbove, perToken(price.LongRates)

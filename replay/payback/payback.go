@@ -4,6 +4,7 @@ package payback
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/shopspring/decimal"
 
@@ -44,9 +45,17 @@ func Report(s Switch) (*report.Payback, error) {
 		From: s.From.Name, To: s.To.Name, PricesAt: s.Day, Context: s.Context, Growth: s.Growth, Output: s.Output,
 		SharedPrefix: s.SharedPrefix, LongLifetime: s.LongLifetime, RepaidOnCall: repaidOn(rows), Horizon: int64(len(rows)),
 	}
+	p.DearerFromCall = dearerAgainFrom(rows)
+	p.HourlyPrices = s.From.PriceOn(s.Day).Hourly() || s.To.PriceOn(s.Day).Hourly()
 	landmark := map[int64]bool{1: true, 2: true, 3: true, 5: true, 10: true, 20: true, 50: true, 100: true}
-	if call := p.RepaidOnCall; call != nil {
-		landmark[*call-1], landmark[*call] = true, true
+	// Both sides of every change of sign are shown, and the peak of a saving that does not last.
+	for i := 1; i < len(rows); i++ {
+		if repaid(rows[i]) != repaid(rows[i-1]) {
+			landmark[rows[i-1].Calls], landmark[rows[i].Calls] = true, true
+		}
+	}
+	if p.DearerFromCall != nil {
+		landmark[bestCall(rows[:*p.DearerFromCall])] = true
 	}
 	for _, row := range rows {
 		if landmark[row.Calls] {
@@ -63,13 +72,29 @@ func RepaidOnCall(s Switch) (*int64, error) {
 	return repaidOn(rows), err
 }
 
+func repaid(row report.PaybackRow) bool { return !row.Stay.Less(row.Switch) }
+
 func repaidOn(rows []report.PaybackRow) *int64 {
-	for _, row := range rows {
-		if !row.Stay.Less(row.Switch) {
-			return &row.Calls
+	if i := slices.IndexFunc(rows, repaid); i >= 0 {
+		return &rows[i].Calls
+	}
+	return nil
+}
+
+// dearerAgainFrom gives the first call by which a switch that had been repaid has cost more than
+// staying. That happens where the prompt grows into a dearer size band of the new model.
+func dearerAgainFrom(rows []report.PaybackRow) *int64 {
+	for i := 1; i < len(rows); i++ {
+		if repaid(rows[i-1]) && !repaid(rows[i]) {
+			return &rows[i].Calls
 		}
 	}
 	return nil
+}
+
+// bestCall gives the call by which the switch has saved the most.
+func bestCall(rows []report.PaybackRow) int64 {
+	return slices.MaxFunc(rows, func(a, b report.PaybackRow) int { return a.Stay.Sub(a.Switch).Cmp(b.Stay.Sub(b.Switch)) }).Calls
 }
 
 // rows gives the running costs, up to the horizon or to the call that repays.
@@ -94,7 +119,7 @@ func (s *Switch) rows(untilRepaid bool) ([]report.PaybackRow, error) {
 		row.Stay = row.Stay.Add(from(read, s.Growth, s.Output))
 		row.SameTokens = row.SameTokens.Add(to(read, s.Growth, s.Output))
 		row.Switch = row.Switch.Add(to(convert(held), convert(prompt)-convert(held), convert(s.Output)))
-		if rows = append(rows, row); untilRepaid && !row.Stay.Less(row.Switch) {
+		if rows = append(rows, row); untilRepaid && repaid(row) {
 			break
 		}
 	}
@@ -115,7 +140,7 @@ func (s *Switch) converter() func(int64) int64 {
 	return func(n int64) int64 { return n * to / from }
 }
 
-// pricer gives the price of one call on a model, at the tier that its prompt falls in.
+// pricer gives the price of one call on a model, in the size band that its prompt falls in.
 func (s *Switch) pricer(spec *model.Spec) (func(read, written, output int64) model.USD, error) {
 	price := spec.PriceOn(s.Day)
 	if price == nil {
@@ -127,15 +152,20 @@ func (s *Switch) pricer(spec *model.Spec) (func(read, written, output int64) mod
 	}
 	needed := model.Tokens{model.CacheRead: 1, model.Output: 1}
 	needed[write] = 1
-	base, long := price.Rates.Card(), price.LongRates.Card()
-	if !base.Covers(&needed) || price.LongAbove > 0 && !long.Covers(&needed) {
-		return nil, fmt.Errorf("the answer is UNKNOWN: %s lacks a rate for cache reads, writes or output; add it in a price file", spec.Name)
+	bands := price.Bands()
+	cards := make([]model.Card, len(bands))
+	for i, band := range bands {
+		if cards[i] = band.Rates.Card(); !cards[i].Covers(&needed) {
+			return nil, fmt.Errorf("the answer is UNKNOWN: %s lacks a rate for cache reads, writes or output; add it in a price file", spec.Name)
+		}
 	}
 	return func(read, written, output int64) model.USD {
 		tokens := model.Tokens{model.CacheRead: read, model.Output: output}
-		if tokens[write] = written; price.LongAbove > 0 && read+written > price.LongAbove {
-			return long.Cost(&tokens).Known
+		tokens[write] = written
+		band := len(bands) - 1
+		for band > 0 && read+written <= bands[band].Above {
+			band--
 		}
-		return base.Cost(&tokens).Known
+		return cards[band].Cost(&tokens).Known
 	}, nil
 }

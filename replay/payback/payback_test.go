@@ -5,6 +5,9 @@ import (
 	"log"
 	"testing"
 
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/pricebook"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 	"github.com/replay/replay/replay/payback"
@@ -41,5 +44,34 @@ func TestSwitchesThatCannotRepay(t *testing.T) {
 	s.To, s.Context = book.Lookup(rt.Haiku), 200_000
 	if _, err := payback.Report(s); err == nil {
 		t.Error("a context beyond the new model's window was priced")
+	}
+}
+
+// Sonnet 4.5's rates double above 200,000 tokens, where Opus 4.6's do not. The switch is $0.0113
+// ahead after call 50. Call 51 then costs $0.1500 on Opus (250k read, 2k written, 500 out), and
+// $0.17625 on Sonnet.
+func TestASwitchThatLosesAgain(t *testing.T) {
+	book := pricebook.Builtin()
+	s := payback.Switch{From: book.Lookup("claude-opus-4-6"), To: book.Lookup("claude-sonnet-4-5"), Day: book.AsOf(), Context: 150_000, Growth: 2000, Output: 500}
+	p := rt.Must(payback.Report(s))
+	if *p.RepaidOnCall != 13 || p.DearerFromCall == nil || *p.DearerFromCall != 51 {
+		t.Errorf("got %+v", p)
+	}
+	s.To = book.Lookup("claude-sonnet-4-6")
+	if call := rt.Must(payback.Report(s)).DearerFromCall; call != nil {
+		t.Errorf("a model with one size band is dearer again from call %d", *call)
+	}
+}
+
+func TestEverySizeBandIsPaid(t *testing.T) {
+	banded := *pricebook.Builtin().Lookup("claude-sonnet-4-6")
+	price := *banded.PriceOn(pricebook.Builtin().AsOf())
+	times := func(n int64) model.Rates { return price.Scale(decimal.NewFromInt(n)).Rates }
+	price.LongAbove, price.LongRates, price.Terms = 2000, times(2), &model.Terms{Bands: []model.Band{{Above: 3000, Rates: times(10)}}}
+	banded.Prices = []model.Price{price}
+	p := rt.Must(payback.Report(payback.Switch{From: &banded, To: &banded, Day: pricebook.Builtin().AsOf(), Context: 1000, Growth: 1000}))
+	// At 0.30 to read and 3.75 to write, prompts of 2k, 3k and 4k cost 0.00405, 2 × 0.00435 and 10 × 0.00465.
+	if got := p.Rows[2].Stay.String(); got != "0.05925" {
+		t.Errorf("three calls cost %s", got)
 	}
 }

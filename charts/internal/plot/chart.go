@@ -17,9 +17,11 @@ const (
 	StackedBars Kind = "stacked"
 	// GroupedBars has, at each of X's labels, an upright bar for each series.
 	GroupedBars Kind = "grouped"
-	// Lines draws each series with its mark. X may have labels.
+	// Lines draws each series with its mark. X may have labels. A reader can zoom in on
+	// one that has dots or rings.
 	Lines Kind = "lines"
-	// HeatMap has labels on both axes, and a cell for each point; see Heat.
+	// HeatMap has labels on both axes, and a cell for each point, shaded by its Z. Cells
+	// below zero belong in a series of their own.
 	HeatMap Kind = "heat"
 )
 
@@ -29,6 +31,7 @@ type Chart struct {
 	Title   string
 	Caption string // how to read it
 	X, Y    Axis
+	ZUnit   Unit // of a heat map's scale
 	Series  []Series
 	// Totals are written above stacked bars, one after each of Y's labels.
 	Totals []string
@@ -81,9 +84,10 @@ const (
 // A Point is a bar, a mark or a cell.
 type Point struct {
 	X, Y  float64
-	Tip   string // shown under the pointer
-	Color Color  // if not the series'
-	Label string // written in a heat map's cell, if there is room
+	Z     float64 // the value of a heat map's cell
+	Tip   string  // shown under the pointer
+	Color Color   // if not the series'
+	Label string  // written in a heat map's cell, if there is room
 }
 
 // Empty reports whether there is nothing to draw. A nil chart is empty.

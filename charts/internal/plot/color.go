@@ -2,12 +2,11 @@ package plot
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 )
 
-// A Color is written #rrggbb.
+// A Color is written #rrggbb, or #rrggbbaa if it is a tint.
 type Color string
 
 // Colours with a meaning. Gain and Loss differ in lightness too, for readers who
@@ -24,15 +23,23 @@ var palette = []Color{"#2563eb", "#db2777", "#0891b2", "#65a30d", "#92400e", "#1
 // Nth gives distinct colours for a few series, and then repeats them.
 func Nth(i int) Color { return palette[i%len(palette)] }
 
-// Heat gives a cell's colour: almost white at zero, and deepening towards full as the
-// value's size nears reach. It stops short, so that dark text can be read on it.
-func Heat(full Color, value, reach float64) Color {
-	depth := 0.0
-	if value != 0 {
-		// The least depth keeps the sign of a small value visible.
-		depth = 0.1 + 0.55*min(1, math.Abs(value/reach))
+// Dark gives the colour to use in place of c on a dark page. Near-black becomes near-white,
+// Faint stays faint, and the others keep their hue and grow lighter.
+func (c Color) Dark() Color {
+	rgb, err := strconv.ParseUint(strings.TrimPrefix(string(c), "#"), 16, 24)
+	if err != nil || len(c) != len(Ink) {
+		return c
 	}
-	rgb, _ := strconv.ParseUint(strings.TrimPrefix(string(full), "#"), 16, 24)
-	mix := func(shift int) int { return int(0xf8 + (float64(rgb>>shift&0xff)-0xf8)*depth) }
-	return Color(fmt.Sprintf("#%02x%02x%02x", mix(16), mix(8), mix(0)))
+	red, green, blue := rgb>>16, rgb>>8&0xff, rgb&0xff
+	switch {
+	case c == Faint:
+		return "#667080"
+	case max(red, green, blue) < 0x40:
+		return "#e6eaf0"
+	}
+	lighten := func(part uint64) uint64 { return part + (0xff-part)/4 }
+	return Color(fmt.Sprintf("#%02x%02x%02x", lighten(red), lighten(green), lighten(blue)))
 }
+
+// tint gives c with an opacity from 0 to 1, so that it suits a page of any colour.
+func (c Color) tint(opacity float64) Color { return c + Color(fmt.Sprintf("%02x", int(255*opacity))) }

@@ -2,6 +2,7 @@ package plot
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
@@ -18,10 +19,20 @@ type Interactive struct {
 	Option  map[string]any `json:"option"`
 	X       []tick         `json:"x"`
 	Y       []tick         `json:"y"`
-	Bars    []string       `json:"bars,omitempty"` // the words above stacked bars
 	Slanted bool           `json:"slanted"`
 	// LabelsFrom is the width from which a heat map's cells hold their labels.
 	LabelsFrom int `json:"labelsFrom"`
+	// Dark gives the colours that stand in for the series' on a dark page.
+	Dark map[Color]Color `json:"dark"`
+	// Zoom says how to word the ticks of X and Y once the reader has zoomed in, if they can.
+	Zoom []wording `json:"zoom,omitempty"`
+}
+
+// A wording lets the page's script write a tick at any value.
+type wording struct {
+	Prefix string `json:"prefix"`
+	Suffix string `json:"suffix"`
+	Log    bool   `json:"log"`
 }
 
 // ECharts describes the figure for ECharts. A series is named by its index, and a
@@ -36,46 +47,65 @@ func (f *Figure) ECharts() Interactive {
 		charts.WithAnimation(false),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "item"}),
-		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(f.Left), Right: strconv.Itoa(f.Right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(f.bottom)}),
+		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(f.Left), Right: strconv.Itoa(f.Right), Top: strconv.Itoa(f.top), Bottom: strconv.Itoa(f.bottom)}),
 		charts.WithXAxisOpts(opts.XAxis{Type: xType, Data: xData, Min: xMin, Max: xMax}),
 		charts.WithYAxisOpts(opts.YAxis{Type: yType, Data: yData, Min: yMin, Max: yMax, Inverse: opts.Bool(f.Kind == StackedBars)}),
 	)
-	for i := range f.Series {
-		c.MultiSeries = append(c.MultiSeries, f.series(i))
+	drawing := Interactive{X: f.x.placedTicks(), Y: f.y.placedTicks(), Slanted: f.slanted, LabelsFrom: f.labelRoom(), Dark: map[Color]Color{}}
+	for i, s := range f.Series {
+		c.MultiSeries = append(c.MultiSeries, f.series(i, drawing.LabelsFrom <= wideFigure))
+		drawing.Dark[s.Color] = s.Color.Dark()
 	}
-	drawing := Interactive{X: f.x.ticks, Y: f.y.ticks, Slanted: f.slanted, LabelsFrom: f.labelRoom()}
-	if f.Kind == StackedBars {
-		drawing.Bars = f.Y.Labels
+	if f.Zooms() {
+		drawing.Zoom = []wording{f.x.wording(), f.y.wording()}
 	}
 	drawing.Option = c.JSON()
 	return drawing
 }
 
 func (s *scale) echarts() (axisType string, data, lo, hi any) {
-	switch {
-	case len(s.Labels) > 0:
-		indexes := make([]string, len(s.Labels))
-		for i := range indexes {
-			indexes[i] = strconv.Itoa(i)
-		}
-		return "category", indexes, nil, nil
-	case s.Log:
-		return "log", nil, s.lo, s.hi
+	if len(s.Labels) == 0 {
+		return "value", nil, s.place(s.lo), s.place(s.hi)
 	}
-	return "value", nil, s.lo, s.hi
+	indexes := make([]string, len(s.Labels))
+	for i := range indexes {
+		indexes[i] = strconv.Itoa(i)
+	}
+	return "category", indexes, nil, nil
 }
 
-func (f *Figure) series(index int) charts.SingleSeries {
+// place gives the coordinate that ECharts is told. It gets logarithms in place of a logarithmic
+// axis, on which its zoom would not follow the pointer.
+func (s *scale) place(v float64) float64 {
+	if s.Log {
+		return math.Log10(v)
+	}
+	return v
+}
+
+func (s *scale) placedTicks() []tick {
+	ticks := slices.Clone(s.ticks)
+	for i := range ticks {
+		ticks[i].Value = s.place(ticks[i].Value)
+	}
+	return ticks
+}
+
+func (s *scale) wording() wording {
+	return wording{Prefix: show.If(s.Unit == Dollars, "$"), Suffix: show.If(s.Unit == Percent, "%"), Log: s.Log}
+}
+
+func (f *Figure) series(index int, labelled bool) charts.SingleSeries {
 	s := &f.Series[index]
 	var data []opts.BarData
 	for _, p := range s.Points {
-		value := []any{float32(p.X), float32(p.Y)}
+		value := []any{float32(f.x.place(p.X)), float32(f.y.place(p.Y))}
 		if math.IsNaN(p.Y) {
 			value[1] = nil
 		}
 		if f.Kind == HeatMap {
 			// ECharts skips a cell that has no value, though its colour is given.
-			value = append(value, 0, show.If(f.labelRoom() <= wideFigure, p.Label))
+			value = append(value, 0, show.If(labelled, p.Label))
 		}
 		item := opts.BarData{Name: p.Tip, Value: value}
 		if p.Color != "" {

@@ -15,7 +15,9 @@ type Figure struct {
 	Height int
 	// Left and Right are the margins that the ticks need, in pixels.
 	Left, Right int
-	bottom      int
+	Bars        BarWords // of StackedBars
+	Scale       []Shade  // of a HeatMap
+	top, bottom int
 	slanted     bool // X's labels are words too long to stand side by side
 	x, y        scale
 }
@@ -24,24 +26,25 @@ type Figure struct {
 const (
 	narrowFigure = 330
 	wideFigure   = 700
-	top          = 8  // the margin
-	barRow       = 40 // a horizontal bar with its label
-	barHeight    = 14
-	cellLabel    = 46 // the width that a heat map's label needs
 )
 
 // The most that a figure draws.
 const (
-	mostBars   = 60
-	mostPoints = 400 // in a series of Lines
+	longestLabel = 60 // in characters
+	mostBars     = 60
+	mostPoints   = 400 // in a series of Lines
 	// MostCells is the number of rows or columns that a heat map should not pass.
 	MostCells = 32
 )
 
 // Figure lays a chart out. It leaves out points that have no place on the axes.
 func (c *Chart) Figure() *Figure {
-	f := &Figure{Chart: *c, Height: 280, bottom: 24}
-	f.clean()
+	f := &Figure{Chart: *c, Height: 280, top: 8, bottom: 24}
+	f.cleanText()
+	if f.Kind == StackedBars {
+		f.layBars()
+	}
+	f.cleanSeries()
 	f.X.Zero = f.X.Zero || f.Kind == StackedBars
 	f.Y.Zero = f.Y.Zero || f.Kind == GroupedBars
 	lo, hi := f.extent()
@@ -57,10 +60,10 @@ func (c *Chart) Figure() *Figure {
 	}
 	switch f.Kind {
 	case StackedBars:
-		f.Height, f.Left = top+f.bottom+barRow*len(f.Y.Labels), f.Right
+		f.Height, f.Left = f.top+f.bottom+f.Bars.Height*len(f.Y.Labels), f.Right
 	case HeatMap:
 		height := min(30*len(f.Y.Labels), 420)
-		f.Height = top + f.bottom + height
+		f.Height, f.Scale = f.top+f.bottom+height, f.shade()
 		f.y.space(16, height, height)
 	case Lines:
 		f.thin()
@@ -69,33 +72,34 @@ func (c *Chart) Figure() *Figure {
 	return f
 }
 
-// clean replaces what the figure shares with its chart by clean copies.
-func (f *Figure) clean() {
-	const short, long = 44, 400
-	f.Title, f.Caption = show.Clean(f.Title, long), show.Clean(f.Caption, long)
+func (f *Figure) plotHeight() int { return f.Height - f.top - f.bottom }
+
+// Zooms reports whether the figure is a scatter, whose points may crowd.
+func (f *Figure) Zooms() bool {
+	scattered := func(s Series) bool { return s.Mark == Dots || s.Mark == Rings }
+	return f.Kind == Lines && len(f.X.Labels)+len(f.Y.Labels) == 0 && f.X.Unit != Days && slices.ContainsFunc(f.Series, scattered)
+}
+
+const longestText = 400
+
+// cleanText replaces the words that the figure shares with its chart by clean copies.
+func (f *Figure) cleanText() {
+	f.Title, f.Caption = show.Clean(f.Title, longestText), show.Clean(f.Caption, longestText)
 	for _, a := range []*Axis{&f.X, &f.Y} {
-		a.Title, a.Labels = show.Clean(a.Title, long), slices.Clone(a.Labels)
-		for i, label := range a.Labels {
-			a.Labels[i] = show.Clean(label, short)
-		}
+		a.Title, a.Labels = show.Clean(a.Title, longestText), show.Shorten(a.Labels, longestLabel)
 	}
-	if f.Kind == StackedBars {
-		if len(f.Y.Labels) > mostBars {
-			f.Y.Labels = f.Y.Labels[:mostBars]
-			f.Caption += " Only the first " + show.Int(mostBars) + " are drawn."
-		}
-		for i, total := range f.Totals[:min(len(f.Totals), len(f.Y.Labels))] {
-			f.Y.Labels[i] += ": " + show.Clean(total, short)
-		}
-	}
+}
+
+// cleanSeries does the same for the series, and keeps only the points that have a place.
+func (f *Figure) cleanSeries() {
 	all := f.Series
 	f.Series = nil
 	for _, s := range all {
 		points := s.Points
-		s.Name, s.Points = show.Clean(s.Name, long), nil
+		s.Name, s.Points = show.Clean(s.Name, longestText), nil
 		for _, p := range points {
 			if gap := f.joins(&s) && math.IsNaN(p.Y); f.X.holds(p.X) && (gap || f.Y.holds(p.Y)) {
-				p.Tip, p.Label = show.CleanLines(p.Tip, 4, 160), show.Clean(p.Label, 8)
+				p.Tip, p.Label = show.CleanLines(p.Tip, 4, longestText), show.Clean(p.Label, longestLabel)
 				s.Points = append(s.Points, p)
 			}
 		}

@@ -42,13 +42,13 @@ func (a *Axis) holds(v float64) bool {
 
 // newScale fits an axis to values from lo to hi.
 func newScale(a Axis, lo, hi float64) scale {
-	const longestLabel = 18
+	const longestTick = 18
 	s := scale{Axis: a}
 	switch {
 	case len(a.Labels) > 0:
 		s.lo, s.hi = -0.5, float64(len(a.Labels))-0.5
-		for i, label := range a.Labels {
-			s.ticks = append(s.ticks, tick{Value: float64(i), Text: show.Clean(label, longestLabel)})
+		for i, label := range show.Shorten(a.Labels, longestTick) {
+			s.ticks = append(s.ticks, tick{Value: float64(i), Text: label})
 		}
 	case lo > hi:
 		return newScale(a, 1, 1)
@@ -146,9 +146,9 @@ func (s *scale) longestTick() (pixels int) {
 // space keeps as many ticks as fit in a wide figure, and marks those that do not fit in
 // a narrow one. Each takes size pixels. A tick at zero is always kept.
 func (s *scale) space(size, narrow, wide int) {
-	gap := 1.0 // between two ticks, on average, as a share of the scale
-	if last := len(s.ticks) - 1; last > 0 {
-		gap = (s.at(s.ticks[last].Value) - s.at(s.ticks[0].Value)) / float64(last)
+	gap := 1.0 // between the two nearest ticks, as a share of the scale
+	for i := 1; i < len(s.ticks); i++ {
+		gap = min(gap, s.at(s.ticks[i].Value)-s.at(s.ticks[i-1].Value))
 	}
 	every := func(room int) int { return max(1, int(math.Ceil(float64(size)/(gap*float64(room))))) }
 	wideStep := every(wide)

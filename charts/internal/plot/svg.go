@@ -16,14 +16,14 @@ import (
 // so that it fills any width while its text keeps its size. The ticks hang outside,
 // in the margins.
 func (f *Figure) SVG() template.HTML {
-	c := &canvas{Figure: f, height: float64(f.Height - top - f.bottom)}
+	c := &canvas{Figure: f, height: float64(f.plotHeight()), labelRoom: f.labelRoom()}
 	c.printf(`<svg class="static" role="img" aria-label="%s" height="%v" style="margin:%vpx 0 0 %vpx;width:calc(100%% - %vpx)">`,
-		f.Title, c.height, top, f.Left, f.Left+f.Right)
+		f.Title, c.height, f.top, f.Left, f.Left+f.Right)
 	c.axes()
 	bars := stack{}
 	for i := range f.Series {
 		s := &f.Series[i]
-		c.printf(`<g class="series %s" color="%s">`, string(s.Mark), string(s.Color))
+		c.printf(`<g class="series %s" color="%s" style="--dark:%s">`, string(s.Mark), string(s.Color), string(s.Color.Dark()))
 		if f.joins(s) {
 			c.line(s)
 		}
@@ -31,7 +31,7 @@ func (f *Figure) SVG() template.HTML {
 			switch f.Kind {
 			case StackedBars:
 				from := bars.push(p)
-				c.box(p, min(from, from+p.X), max(from, from+p.X), barRow*(p.Y+0.5)-barHeight/2, barHeight)
+				c.box(p, min(from, from+p.X), max(from, from+p.X), c.barTop(p.Y), barHeight)
 			case GroupedBars:
 				width := 0.8 / float64(len(f.Series))
 				left := p.X - 0.4 + width*float64(i)
@@ -50,8 +50,9 @@ func (f *Figure) SVG() template.HTML {
 
 type canvas struct {
 	*Figure
-	height float64
-	out    strings.Builder
+	height    float64
+	labelRoom int
+	out       strings.Builder
 }
 
 // printf escapes every string that it is given, and rounds every float.
@@ -73,6 +74,8 @@ func (c *canvas) across(x float64) float64 { return 100 * c.x.at(x) }
 // down gives a value's distance from the top, in pixels.
 func (c *canvas) down(y float64) float64 { return c.height * (1 - c.y.at(y)) }
 
+func (c *canvas) barTop(row float64) float64 { return float64(c.Bars.Height)*(row+0.5) - barHeight/2 }
+
 func (c *canvas) axes() {
 	rule := func(t tick) string { return "rule" + show.If(t.Value == 0, " zero") }
 	for _, t := range c.x.ticks {
@@ -87,9 +90,8 @@ func (c *canvas) axes() {
 		c.printf(label, c.across(t.Value), c.height+8, t.Text)
 	}
 	if c.Kind == StackedBars {
-		for i, label := range c.Y.Labels {
-			y := barRow*(float64(i)+0.5) - barHeight/2
-			c.printf(`<rect class="track" y="%v" width="100%%" height="%v"/><text class="name" x="4" y="%v">%s</text>`, y, barHeight, y-5, label)
+		for i := range c.Y.Labels {
+			c.printf(`<rect class="track" y="%v" width="100%%" height="%v"/>`, c.barTop(float64(i)), barHeight)
 		}
 		return
 	}
@@ -110,17 +112,9 @@ func (c *canvas) cell(p Point) {
 	columns, height := len(c.X.Labels), c.height/float64(len(c.Y.Labels))
 	c.printf(`<rect x="%v%%" width="%v%%" y="%v" height="%v" fill="%s"/>`,
 		c.across(p.X-0.5), 100/float64(columns), c.down(p.Y+0.5), height, string(cmp.Or(p.Color, "currentColor")))
-	if room := c.labelRoom(); room <= wideFigure {
+	if room := c.labelRoom; room <= wideFigure {
 		c.printf(`<text class="cell %s" x="%v%%" y="%v">%s</text>`, show.If(room > narrowFigure, "wide"), c.across(p.X), c.down(p.Y)+4, p.Label)
 	}
-}
-
-// labelRoom gives the width from which a heat map's cells hold their labels.
-func (f *Figure) labelRoom() int {
-	if (f.Height-top-f.bottom)/max(1, len(f.Y.Labels)) < 14 {
-		return math.MaxInt32
-	}
-	return f.Left + f.Right + cellLabel*len(f.X.Labels)
 }
 
 // line draws in a box of its own that is stretched to the width, since a path takes no percentages.

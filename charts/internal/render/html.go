@@ -52,4 +52,4 @@ func HTML(w io.Writer, d *doc.Document, echarts []byte) error {
 }
 
 // frameSize is ample for what surrounds the body: the head, the styles and our script.
-const frameSize = 15_000
+const frameSize = 20_000

@@ -1,62 +1,121 @@
-// Where ECharts has loaded, each static plot gives way to an interactive one. Labels reach
+// The page is whole without this script. It opens the folds for printing, fits tables to a phone
+// and, where ECharts has loaded, lays an interactive drawing over each static plot. Labels reach
 // ECharts only through functions, and the page only as textContent.
 addEventListener("DOMContentLoaded", () => {
-  if (!window.echarts) return;
-  const ink = "#1f2937", quiet = "#5b6675", rule = "#e3e7ed";
+  const all = selector => [...document.querySelectorAll(selector)];
+  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const theme = name => getComputedStyle(document.documentElement).getPropertyValue("--" + name).trim();
+  const darkTheme = matchMedia("screen and (prefers-color-scheme: dark)");
 
-  function ticked(axis, ticks, wide, rotate = 0) {
+  let opened = [];
+  addEventListener("beforeprint", () => {
+    opened = all("details:not([open])");
+    for (const fold of opened) fold.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const fold of opened) fold.open = false;
+  });
+
+  function fitTables() {
+    for (const box of all(".scroll")) {
+      box.classList.remove("listed");
+      if (innerWidth >= 600 || box.scrollWidth <= box.clientWidth) continue;
+      const titles = [...box.querySelectorAll("th")].map(th => th.textContent);
+      for (const cell of box.querySelectorAll("td")) cell.dataset.title = titles[cell.cellIndex];
+      box.classList.add("listed");
+    }
+  }
+  fitTables();
+  addEventListener("resize", fitTables);
+  addEventListener("toggle", fitTables, true);
+
+  // The ticks that the static plot has.
+  function givenTicks(axis, ticks, wide, rotate = 0) {
     const shown = new Map((ticks || []).filter(t => wide || !t.wide).map(t => [t.value, t.text]));
     const numeric = axis.type !== "category";
     const places = numeric ? {customValues: [...shown.keys()]} : {};
     const nearest = value => [...shown.keys()].find(v => Math.abs(v - value) <= 1e-9 * Math.abs(v));
     return {
-      axisLabel: {...places, show: true, color: quiet, rotate, interval: 0, formatter: value => shown.get(nearest(+value)) ?? ""},
+      axisLabel: {
+        ...places, show: true, color: theme("quiet"), rotate, interval: 0, showMinLabel: true, showMaxLabel: true, hideOverlap: false,
+        formatter: value => shown.get(nearest(+value)) ?? "",
+      },
       axisTick: {...places, show: false},
-      splitLine: {show: numeric, lineStyle: {color: [...shown.keys()].map(v => v === 0 ? "#8b95a3" : rule)}},
+      splitLine: {show: numeric, lineStyle: {color: [...shown.keys()].map(v => theme(v === 0 ? "zero" : "rule"))}},
       axisLine: {show: false},
     };
   }
 
-  function aboveBars(words) {
+  // Ticks that ECharts places, for a plot that is zoomed in.
+  function freeTicks({prefix, suffix, log}) {
+    const number = value => Math.abs(value).toLocaleString("en-US", {maximumSignificantDigits: log ? 3 : 8});
+    const word = value => (value < 0 ? "-" : "") + prefix + number(value) + suffix;
     return {
       axisLabel: {
-        show: true, inside: true, interval: 0, margin: 4, verticalAlign: "bottom", padding: [0, 0, 11, 0],
-        color: ink, fontSize: 13, textBorderColor: "#fff", textBorderWidth: 3, formatter: i => words[i],
+        customValues: null, color: theme("quiet"), showMinLabel: false, showMaxLabel: false, hideOverlap: true,
+        formatter: value => word(log ? 10 ** value : value),
       },
-      axisTick: {show: false}, axisLine: {show: false}, z: 3,
+      axisTick: {customValues: null},
+      splitLine: {lineStyle: {color: [theme("rule")]}},
     };
   }
 
-  function tip(point) {
-    const box = document.createElement("div");
-    box.className = "tip";
-    box.style.cssText = "white-space:pre-wrap;max-width:280px";
-    box.textContent = point.data.name;
-    return box;
+  const tip = point => element("div", {className: "tip", style: "white-space:pre-wrap;max-width:min(280px,60vw)", textContent: point.data.name});
+
+  function addZoom(figure, chart) {
+    const zoomBy = factor => chart.dispatchAction({type: "dataZoom", batch: chart.getOption().dataZoom.map(({start, end}, dataZoomIndex) => {
+      const half = Math.min(50, (end - start) * factor / 2), middle = Math.max(half, Math.min(100 - half, (start + end) / 2));
+      return {dataZoomIndex, start: middle - half, end: middle + half};
+    })});
+    const button = (textContent, ariaLabel, factor) => element("button", {textContent, ariaLabel, onclick: () => zoomBy(factor)});
+    const controls = element("div", {className: "zoom"});
+    controls.append(button("+", "Zoom in", 0.5), button("−", "Zoom out", 2), button("Reset", "Reset the zoom", Infinity), "Ctrl+wheel or pinch");
+    figure.querySelector(".x").after(controls);
+    // ECharts would swallow every turn of the wheel, and the page could not be scrolled past it.
+    for (const type of ["wheel", "mousewheel"]) {
+      chart.getDom().addEventListener(type, event => event.ctrlKey || event.stopPropagation(), {capture: true, passive: true});
+    }
   }
 
-  for (const figure of document.querySelectorAll("figure")) {
-    const {option, x, y, bars, slanted, labelsFrom} = JSON.parse(figure.querySelector("script").textContent);
-    const plot = figure.querySelector(".plot");
-    plot.replaceChildren();
-    const chart = echarts.init(plot, null, {renderer: "svg"});
-    chart.setOption({...option, textStyle: {fontFamily: getComputedStyle(plot).fontFamily}});
-    const fit = () => {
-      const width = plot.clientWidth;
+  function makeInteractive(figure) {
+    const data = figure.querySelector("script").textContent;
+    const {option, x, y, slanted, labelsFrom, dark, zoom} = JSON.parse(data);
+    const drawing = element("div", {className: "drawing", role: "img", ariaLabel: figure.querySelector("h3").textContent});
+    figure.querySelector(".static").after(drawing);
+    const chart = echarts.init(drawing, null, {renderer: "svg"});
+    const bars = figure.classList.contains("stacked"), grid = option.grid[0];
+    const isZoomed = () => Boolean(zoom) && chart.getOption().dataZoom.some(({start, end}) => end - start < 99.99);
+    const pan = on => [{xAxisIndex: 0}, {yAxisIndex: 0}].map(axis => ({...axis, type: "inside", filterMode: "none", minSpan: 0.1, moveOnMouseMove: on, preventDefaultMouseMove: on}));
+    let zoomed = false;
+
+    function fit() {
+      const width = drawing.clientWidth;
+      if (width === 0) return;
       chart.resize();
       chart.setOption({
-        tooltip: {formatter: tip, confine: true},
-        xAxis: ticked(option.xAxis[0], x, width >= 700, slanted ? 60 : 0),
-        yAxis: bars ? aboveBars(bars) : ticked(option.yAxis[0], y, true),
+        ...(zoom && {dataZoom: pan(zoomed), grid: {containLabel: zoomed, left: zoomed ? 4 : grid.left, bottom: zoomed ? 4 : grid.bottom}}),
+        xAxis: zoomed ? freeTicks(zoom[0]) : givenTicks(option.xAxis[0], x, width >= 700, slanted ? 60 : 0),
+        yAxis: bars ? {show: false} : zoomed ? freeTicks(zoom[1]) : givenTicks(option.yAxis[0], y, true),
         series: (option.series || []).map(({name, type}) => ({
-          name, clip: false, backgroundStyle: {color: "#0000000a"},
-          label: {show: type === "heatmap" && width >= labelsFrom, color: ink, fontSize: 11, formatter: cell => cell.value[3]},
+          name, clip: zoomed, backgroundStyle: {color: theme("track")},
+          label: {show: type === "heatmap" && width >= labelsFrom, color: theme("ink"), fontSize: 11, formatter: cell => cell.value[3]},
         })),
       });
-    };
-    fit();
-    new ResizeObserver(fit).observe(plot);
-    for (const button of figure.querySelectorAll("button")) {
+    }
+
+    function paint() {
+      const colors = darkTheme.matches ? {...dark, "#fff": theme("paper")} : {};
+      const {series} = JSON.parse(data, (key, value) => /color$/i.test(key) ? colors[value] ?? value : value).option;
+      const tooltip = {formatter: tip, confine: true, backgroundColor: theme("paper"), textStyle: {color: theme("ink")}};
+      chart.setOption({series, tooltip});
+      fit();
+    }
+
+    chart.setOption({...option, series: [], textStyle: {fontFamily: getComputedStyle(drawing).fontFamily}});
+    paint();
+    darkTheme.addEventListener("change", paint);
+    new ResizeObserver(fit).observe(drawing);
+    for (const button of figure.querySelectorAll(".legend button")) {
       button.disabled = false;
       button.ariaPressed = true;
       button.onclick = () => {
@@ -64,5 +123,15 @@ addEventListener("DOMContentLoaded", () => {
         chart.dispatchAction({type: "legendToggleSelect", name: button.value});
       };
     }
+    if (zoom) {
+      addZoom(figure, chart);
+      chart.on("datazoom", () => {
+        if (zoomed === isZoomed()) return;
+        zoomed = !zoomed;
+        fit();
+      });
+    }
   }
+
+  if (window.echarts) all("figure").forEach(makeInteractive);
 });

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/replay/replay/model"
@@ -40,6 +41,19 @@ func TestWording(t *testing.T) {
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestShortenKeepsNamesApart(t *testing.T) {
+	for _, c := range []struct{ names, want []string }{
+		{[]string{"short", "short", ""}, []string{"short", "short", ""}},
+		{[]string{"/home/dev/work/shop-api", "/home/dev/work/shop-web"}, []string{"/home/d…shop-api", "/home/d…shop-web"}},
+		{[]string{"/home/dev/team-a/services/api", "/home/dev/team-b/services/api"}, []string{"/hom…eam-a/serv…", "/hom…eam-b/serv…"}},
+		{[]string{"a\x01", "a\x02"}, []string{"a\ufffd", "a\ufffd #2"}},
+	} {
+		if got := Shorten(c.names, 16); !slices.Equal(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
 }
