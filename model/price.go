@@ -1,7 +1,9 @@
 package model
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -49,13 +51,26 @@ type Band struct {
 
 // Hours are a part of the UTC day in which every rate is multiplied by Factor.
 type Hours struct {
-	// Days are the days of the week on which the hours hold. Empty is every day.
+	// Days are the days of the week on which the hours hold, each the day after the
+	// one before it. Empty is every day.
 	Days []time.Weekday `json:"days,omitempty"`
 	// From and Until count minutes after midnight. From is inside the hours, and
 	// below Until, which is outside them.
 	From   int             `json:"from_minute"`
 	Until  int             `json:"until_minute"`
 	Factor decimal.Decimal `json:"factor"`
+}
+
+// String gives the days and times, such as "mon-fri 01:00-04:00".
+func (h Hours) String() string {
+	text := fmt.Sprintf("%02d:%02d-%02d:%02d", h.From/60, h.From%60, h.Until/60, h.Until%60)
+	switch len(h.Days) {
+	case 0:
+		return text
+	case 1:
+		return strings.ToLower(fmt.Sprintf("%.3s %s", h.Days[0], text))
+	}
+	return strings.ToLower(fmt.Sprintf("%.3s-%.3s %s", h.Days[0], h.Days[len(h.Days)-1], text))
 }
 
 // Covers reports whether the price was in force on a day.

@@ -7,7 +7,6 @@
 package pricebook
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -29,6 +28,9 @@ type Book struct {
 	// specs is keyed by normal form. A name with a price of its own, such as a
 	// host's or an old snapshot's, is keyed by its spelling.
 	specs map[string]*model.Spec
+	// families holds, for each provider whose rules are known, those rules and
+	// what is assumed of a model of which nothing else is.
+	families map[string]family
 }
 
 // AsOf gives the day on which the built-in prices were last checked.
@@ -51,28 +53,6 @@ func (b *Book) Names() []string {
 	}
 	slices.Sort(list)
 	return list
-}
-
-// Providers gives the name of every provider that the book knows, sorted.
-func (b *Book) Providers() []string {
-	known := map[string]bool{}
-	for _, spec := range b.specs {
-		known[spec.Provider.Name] = true
-	}
-	delete(known, "")
-	return slices.Sorted(maps.Keys(known))
-}
-
-// RegionFactor gives the premium that a call paid for where it ran, as a factor
-// on its rates. A Bedrock profile in the model's name tells the region; failing
-// that, the region recorded with the call does. The factor is 1 where there is no
-// premium, and where a price file gave that regional name its own rates.
-func (b *Book) RegionFactor(name, region string) decimal.Decimal {
-	spec := b.Lookup(name)
-	if spec == nil {
-		return one
-	}
-	return spec.RegionFactor(cmp.Or(names.Region(name), strings.TrimSpace(region)))
 }
 
 // Unknown gives the [*model.UnknownNameError] that refuses an unlisted name.
@@ -118,16 +98,19 @@ func (b *Book) Scale(name string, factor decimal.Decimal) (*Book, error) {
 		}
 		scaled[key] = &changed
 	}
-	return &Book{scaled}, nil
+	return &Book{scaled, b.families}, nil
 }
 
 // WriteCSV writes the named models, or all if none is named, as a price table
-// that [Book.Overlay] reads back to the same rates and facts.
+// that [Book.Overlay] reads back to the same rates and facts. Where their
+// providers' rules are not the built-in ones, the table holds those too.
 func (b *Book) WriteCSV(w io.Writer, models ...string) error {
-	if len(models) == 0 {
+	providers := b.changedProviders()
+	all := len(models) == 0
+	if all {
 		models = b.Names()
 	}
-	var specs []*model.Spec
+	var specs, builtins []*model.Spec
 	written := map[*model.Spec]bool{}
 	for _, name := range models {
 		spec := b.Lookup(name)
@@ -137,8 +120,14 @@ func (b *Book) WriteCSV(w io.Writer, models ...string) error {
 		if !written[spec] {
 			written[spec], specs = true, append(specs, spec)
 		}
+		if builtin := Builtin().Lookup(name); builtin != nil {
+			builtins = append(builtins, builtin)
+		}
 	}
-	return pricecsv.Write(w, specs)
+	providers = slices.DeleteFunc(providers, func(p model.Provider) bool {
+		return !all && !slices.ContainsFunc(specs, func(s *model.Spec) bool { return s.Provider.Name == p.Name })
+	})
+	return pricecsv.Write(w, providers, specs, builtins)
 }
 
 // MissingLine gives the header and the row of a price table that would price a

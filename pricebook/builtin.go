@@ -8,7 +8,9 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/pricebook/internal/listing"
 	"github.com/replay/replay/pricebook/internal/names"
+	"github.com/replay/replay/pricebook/internal/pricecsv"
 )
 
 // builtinSource is the Source of the prices in the built-in book.
@@ -19,10 +21,17 @@ func Builtin() *Book { return builtin() }
 
 var builtin = sync.OnceValue(func() *Book {
 	specs := map[string]*model.Spec{}
-	for _, spec := range slices.Concat(claudeModels(), openAIModels(), classifiers()) {
+	for _, spec := range slices.Concat(
+		claudeModels(), openAIModels(), classifiers(),
+		geminiModels(), deepSeekModels(), glmModels(), kimiModels(), qwenModels(), grokModels(),
+	) {
 		specs[names.Normal(spec.Name)] = spec
 	}
-	return &Book{specs}
+	families := map[string]family{}
+	for _, f := range []family{anthropic, openAI, google, deepSeek, zai, moonshot, qwen, xai} {
+		families[f.Provider.Name] = f
+	}
+	return &Book{specs, families}
 })
 
 // What follows is the notation of the catalogue. It panics on a slip, which any
@@ -50,13 +59,41 @@ func (f family) selling(services multipliers) family {
 	return f
 }
 
+func (f family) efforts(lowest, highest model.Effort) family {
+	f.Efforts = model.Efforts{Lowest: lowest, Highest: highest}
+	return f
+}
+
+func (f family) withoutRegionalPremium() family {
+	f.NoRegionalPremium = true
+	return f
+}
+
 type period model.Price
 
 // costs reads a rate for each class of token, in order; "-" is none.
 func costs(rates string) period { return period{Rates: parseRates(rates), Source: builtinSource} }
 
+// above adds a size band, after those that the period has.
 func (p period) above(tokens int64, rates string) period {
-	p.LongAbove, p.LongRates = tokens, parseRates(rates)
+	price := (*model.Price)(&p)
+	must(listing.SetBands(price, append(price.Bands(), model.Band{Above: tokens, Rates: parseRates(rates)})))
+	return p
+}
+
+// hours reads dearer or cheaper hours, as a price table's column holds them.
+func (p period) hours(text string) period {
+	hours, err := pricecsv.ParseHours(text)
+	must(err)
+	terms := listing.TermsOf((*model.Price)(&p))
+	terms.Hours, p.Terms = hours, &terms
+	return p
+}
+
+// selling gives the service tiers that were sold in this period only.
+func (p period) selling(services multipliers) period {
+	terms := listing.TermsOf((*model.Price)(&p))
+	terms.Services, p.Terms = services, &terms
 	return p
 }
 
@@ -85,8 +122,12 @@ func parseRates(text string) (rates model.Rates) {
 }
 
 func day(text string) (d model.Date) {
-	if err := d.UnmarshalText([]byte(text)); err != nil {
+	must(d.UnmarshalText([]byte(text)))
+	return d
+}
+
+func must(err error) {
+	if err != nil {
 		panic(err)
 	}
-	return d
 }

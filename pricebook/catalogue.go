@@ -1,6 +1,10 @@
 package pricebook
 
-import "github.com/replay/replay/model"
+import (
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+)
 
 // The vendors' list prices, in USD per million tokens. Rates stand in this order:
 //
@@ -11,20 +15,18 @@ import "github.com/replay/replay/model"
 // checkedOn is the day on which the catalogue was last held against the vendors' pages.
 const checkedOn = "2026-12-25"
 
-var lowToMax = model.Efforts{Lowest: model.Low, Highest: model.Max}
-
 func claudeModels() []*model.Spec {
-	early := family{Provider: anthropic, Window: 200_000, Tokenizer: oldClaudeTokens, Services: multipliers{"batch": half}}
-	before45 := early
-	before45.NoRegionalPremium = true
-	v45 := early
-	v45.Efforts = lowToMax
+	early := anthropic.window(200_000)
+	early.Tokenizer = oldClaudeTokens
+	before45 := early.withoutRegionalPremium()
+	v45 := early.efforts(model.Low, model.Max)
 	v46 := v45.window(1_000_000)
 	v47 := v46
 	v47.Tokenizer = claudeTokens
 	inBand := v47
 	inBand.InBandEffort = true // assumed for 5.6
-	fastMode := anthropic.Services
+	fastMode := anthropic.Provider.Services
+	firstFastMode := multipliers{"fast": decimal.NewFromInt(6)}
 
 	sonnet3 := costs("3 0.3 3.75 6 15")
 	sonnet3Tiered := sonnet3.above(200_000, "6 0.6 7.5 12 22.5")
@@ -37,6 +39,7 @@ func claudeModels() []*model.Spec {
 	fable51 := costs("10 0.25 12.5 20 50")
 	fable52 := costs("8 0.2 10 16 40")
 	const tierUnconfirmed = "no second source confirms the rates above 200k tokens"
+	const tierWasBeta = "prompts above 200k tokens were a beta, and Anthropic no longer lists their rates"
 
 	return []*model.Spec{
 		before45.model("claude-3-5-haiku", costs("0.8 0.08 1 1.6 4")),
@@ -46,9 +49,8 @@ func claudeModels() []*model.Spec {
 
 		before45.model("claude-3-5-sonnet", sonnet3),
 		before45.model("claude-3-7-sonnet", sonnet3),
-		before45.model("claude-sonnet-4-0", sonnet3.doubt("prompts above 200k tokens may have cost more, as on Sonnet 4.5")),
-		early.window(1_000_000).model("claude-sonnet-4-5",
-			sonnet3Tiered.doubt("prompts above 200k tokens were a beta, and Anthropic no longer lists their rates")),
+		before45.window(1_000_000).model("claude-sonnet-4-0", sonnet3Tiered.doubt(tierWasBeta)),
+		early.window(1_000_000).model("claude-sonnet-4-5", sonnet3Tiered.doubt(tierWasBeta)),
 		v46.model("claude-sonnet-4-6",
 			sonnet3Tiered.through("2026-03-12").doubt(tierUnconfirmed),
 			sonnet3.from("2026-03-13")),
@@ -62,9 +64,12 @@ func claudeModels() []*model.Spec {
 		before45.model("claude-opus-4-1", opus4),
 		v45.model("claude-opus-4-5", opus45),
 		v46.model("claude-opus-4-6",
-			opus45.above(200_000, "10 1 12.5 20 37.5").through("2026-03-12").doubt(tierUnconfirmed),
-			opus45.from("2026-03-13")),
-		v47.model("claude-opus-4-7", opus45),
+			opus45.above(200_000, "10 1 12.5 20 37.5").selling(firstFastMode).through("2026-03-12").doubt(tierUnconfirmed),
+			opus45.selling(firstFastMode).from("2026-03-13").through("2026-06-28"),
+			opus45.from("2026-06-29")),
+		v47.model("claude-opus-4-7",
+			opus45.selling(firstFastMode).through("2026-07-24"),
+			opus45.from("2026-07-25")),
 		v47.selling(fastMode).model("claude-opus-4-8", opus45),
 		inBand.selling(fastMode).model("claude-opus-5", opus45),
 		inBand.selling(fastMode).model("claude-opus-5-5", opus55.from("2026-09-22")),
@@ -81,16 +86,13 @@ func claudeModels() []*model.Spec {
 
 func openAIModels() []*model.Spec {
 	const long = 272_000 // the window of small and early models, and where the others charge more
-	v5 := family{
-		Provider: openAI, Window: long, Tokenizer: openAITokens, Services: openAIServices("2", ""),
-		Efforts: model.Efforts{Lowest: model.Low, Highest: model.XHigh},
-	}
-	v54 := v5.window(922_000)
-	v56 := v54
-	v56.Efforts = lowToMax
+	small54 := openAI.window(long).efforts(model.Low, model.XHigh)
+	v5 := small54.withoutRegionalPremium()
+	v54 := small54.window(922_000)
+	v56 := v54.efforts(model.Low, model.Max)
 	v6 := v56
 	v6.InBandEffort = true
-	ultrafast := v6.selling(openAI.Services)
+	ultrafast := v6.selling(openAI.Provider.Services)
 
 	gpt5 := costs("1.25 0.125 - - 10")
 	mini5 := costs("0.25 0.025 - - 2")
@@ -115,8 +117,8 @@ func openAIModels() []*model.Spec {
 		v5.model("gpt-5.3-codex", gpt52),
 
 		v54.model("gpt-5.4", costs("2.5 0.25 - - 15").above(long, "5 0.5 - - 22.5")),
-		v5.model("gpt-5.4-mini", costs("0.75 0.075 - - 4.5")),
-		v5.model("gpt-5.4-nano", costs("0.2 0.02 - - 1.25")),
+		small54.model("gpt-5.4-mini", costs("0.75 0.075 - - 4.5")),
+		small54.model("gpt-5.4-nano", costs("0.2 0.02 - - 1.25")),
 		v54.model("gpt-5.4-pro", pro54),
 		v54.selling(openAIServices("2.5", "")).model("gpt-5.5", costs("5 0.5 - - 30").above(long, "10 1 - - 45")),
 		v54.model("gpt-5.5-pro", pro54),
@@ -145,6 +147,5 @@ func openAIModels() []*model.Spec {
 }
 
 func classifiers() []*model.Spec {
-	typesafe, _ := defaults("typesafe")
-	return []*model.Spec{family(typesafe).model(model.JevModel, costs("0.042 - - - 0").from("2026-09-15"))}
+	return []*model.Spec{unknownProvider("typesafe").model(model.JevModel, costs("0.042 - - - 0").from("2026-09-15"))}
 }

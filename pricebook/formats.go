@@ -5,23 +5,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/pricebook/internal/databricks"
+	"github.com/replay/replay/pricebook/internal/genai"
 	"github.com/replay/replay/pricebook/internal/listing"
 	"github.com/replay/replay/pricebook/internal/litellm"
 	"github.com/replay/replay/pricebook/internal/pricecsv"
+	"github.com/replay/replay/pricebook/internal/router"
 	"github.com/replay/replay/pricebook/internal/ucode"
 )
 
 const (
 	maxFileBytes = 32 << 20
-	knownFormats = "give a CSV table, LiteLLM's price file, a Databricks endpoint-rates reply or ucode's price cache"
+	knownFormats = "give a CSV table, the price file of LiteLLM, genai-prices or the router, a Databricks endpoint-rates reply or ucode's price cache"
 )
 
-// jsonFormats are tried in order.
+// jsonFormats are the formats whose document is an object. They are tried in order.
 var jsonFormats = []struct {
 	recognises func(listing.Object) bool
 	read       func(document listing.Object, file string) (listing.File, error)
@@ -29,7 +32,11 @@ var jsonFormats = []struct {
 	{databricks.Recognises, databricks.Read},
 	{ucode.Recognises, ucode.Read},
 	{litellm.Recognises, litellm.Read},
+	{router.Recognises, router.Read},
 }
+
+// jsonStart matches the start of a JSON object, or of a list of objects.
+var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{`)
 
 // readFile reads a price file of any format.
 func readFile(r io.Reader, file string) (listing.File, error) {
@@ -40,10 +47,10 @@ func readFile(r io.Reader, file string) (listing.File, error) {
 	if len(text) > maxFileBytes {
 		return listing.File{}, fmt.Errorf("%s: a price file may hold up to %d MiB; keep only the models that you use", file, maxFileBytes>>20)
 	}
-	if jsontext.Value(text).Kind() == '{' {
+	if jsonStart.Match(text) {
 		return readJSON(text, file)
 	}
-	f, err := pricecsv.Read(bytes.NewReader(text), file)
+	f, err := pricecsv.Read(text, file)
 	if errors.As(err, new(*table.MissingColumnsError)) && bytes.Contains(text, []byte(`":`)) {
 		return readJSON(text, file) // no table after all, and JSON's message will say what is wrong
 	}
@@ -52,10 +59,18 @@ func readFile(r io.Reader, file string) (listing.File, error) {
 
 func readJSON(text []byte, file string) (listing.File, error) {
 	var document listing.Object
+	var list []jsontext.Value
+	var whole any = &document
+	if jsontext.Value(text).Kind() == '[' {
+		whole = &list
+	}
 	var syntax *jsontext.SyntacticError
-	if err := listing.Unmarshal(text, &document); errors.As(err, &syntax) {
+	if err := listing.Unmarshal(text, whole); errors.As(err, &syntax) {
 		line := 1 + bytes.Count(text[:min(syntax.ByteOffset, int64(len(text)))], []byte("\n"))
 		return listing.File{}, fmt.Errorf("%s, line %d: not valid JSON (%w); mend it, or save the file again", file, line, syntax.Err)
+	}
+	if genai.Recognises(list) {
+		return genai.Read(list, file)
 	}
 	for _, format := range jsonFormats {
 		if format.recognises(document) {

@@ -1,6 +1,7 @@
 package pricebook_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -43,6 +44,31 @@ func ratesOf(book *pricebook.Book, name string) string {
 		return "unlisted"
 	}
 	return show(spec.PriceOn(book.AsOf()).Rates)
+}
+
+// inputRate shows what a recorded call pays for input on the book's own day.
+func inputRate(book *pricebook.Book, name, region string) string {
+	return book.Lookup(name).PriceOn(book.AsOf()).Rates[model.Uncached].Decimal.Mul(book.RegionFactor(name, region)).String()
+}
+
+// bandsOf shows the rates in all of a price's size bands.
+func bandsOf(price *model.Price) string {
+	if price == nil {
+		return "no price"
+	}
+	text := show(price.Rates)
+	for _, band := range price.Bands()[1:] {
+		text += fmt.Sprintf("; above %d: %s", band.Above, show(band.Rates))
+	}
+	return text
+}
+
+func instant(t *testing.T, text string) (at model.Time) {
+	t.Helper()
+	if err := at.UnmarshalText([]byte(text)); err != nil {
+		t.Fatal(err)
+	}
+	return at
 }
 
 func show(rates model.Rates) string {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/pricebook/internal/listing"
 	"github.com/replay/replay/pricebook/internal/names"
@@ -14,26 +16,31 @@ import (
 )
 
 // Overlay gives a copy of the book with a price file laid over it, and warnings
-// about that file. The file is a CSV table, LiteLLM's price file, a saved
-// Databricks endpoint-rates reply or ucode's price cache; its content tells which.
-// Messages, and the Source of its prices, call it name.
+// about that file. The file is a CSV table of models or providers, the price file
+// of LiteLLM, genai-prices or the router, a saved Databricks endpoint-rates reply
+// or ucode's price cache; its content tells which. Messages, and the Source of its
+// prices, call it name.
 //
 // A model that the file lists loses all of its earlier rates, and keeps the facts
-// that the file does not give.
+// that the file does not give. A provider keeps the rules that it does not give.
 func (b *Book) Overlay(r io.Reader, name string) (*Book, []string, error) {
 	file, err := readFile(r, name)
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(file.Listings) == 0 {
+	if len(file.Listings)+len(file.Providers) == 0 {
 		return nil, nil, fmt.Errorf("%s: the file prices no model; add a row for each model, or leave the file out", name)
+	}
+	under, err := b.withProviders(file.Providers, name)
+	if err != nil {
+		return nil, nil, err
 	}
 	byModel := map[string][]listing.Listing{}
 	for _, l := range file.Listings {
 		normal := names.Normal(l.Name)
 		byModel[normal] = append(byModel[normal], l)
 	}
-	o := overlay{under: b, specs: map[string]*model.Spec{}}
+	o := overlay{under: under, specs: map[string]*model.Spec{}}
 	for _, normal := range slices.Sorted(maps.Keys(byModel)) {
 		o.add(normal, byModel[normal])
 	}
@@ -50,7 +57,8 @@ type overlay struct {
 }
 
 // add takes all the listings of one model. One of them prices the model itself;
-// any that differs from it prices only its own name.
+// any that differs from it, by more than its region explains, prices only its own
+// name.
 func (o *overlay) add(normal string, listings []listing.Listing) {
 	main := o.mainListing(normal, listings)
 	base := cmp.Or(o.under.specs[normal], Builtin().specs[normal])
@@ -63,7 +71,10 @@ func (o *overlay) add(normal string, listings []listing.Listing) {
 	}
 	for i := range listings {
 		l, key := &listings[i], names.Spelling(listings[i].Name)
-		if key != normal && (main == nil || !samePrices(l, main)) {
+		if key == normal || l == main || l.LastResort && base != nil {
+			continue
+		}
+		if main == nil || !samePrices(l, main, base.RegionFactor(names.Region(l.Name))) {
 			o.specs[key] = o.spec(cmp.Or(o.under.specs[key], base), l)
 		}
 	}
@@ -89,23 +100,25 @@ func (o *overlay) mainListing(normal string, listings []listing.Listing) *listin
 	if len(candidates) == 0 {
 		return nil
 	}
-	if slices.ContainsFunc(candidates, func(l *listing.Listing) bool { return !samePrices(l, candidates[0]) }) {
+	if slices.ContainsFunc(candidates, func(l *listing.Listing) bool { return !samePrices(l, candidates[0], one) }) {
 		o.disputed = append(o.disputed, normal)
 		return nil
 	}
 	return candidates[0]
 }
 
-func samePrices(a, b *listing.Listing) bool {
+// samePrices reports whether a's prices are b's, multiplied by factor.
+func samePrices(a, b *listing.Listing, factor decimal.Decimal) bool {
 	return a == b || slices.EqualFunc(a.Prices, b.Prices, func(p, q model.Price) bool {
-		return slices.Equal(pricecsv.PriceCells(&p), pricecsv.PriceCells(&q))
+		return pricecsv.SamePrice(&p, new(q.Scale(factor)))
 	})
 }
 
 // spec lays a listing over what is known of its model, which may be nothing.
 func (o *overlay) spec(base *model.Spec, l *listing.Listing) *model.Spec {
 	provider := l.Facts.Provider
-	spec, knownProvider := defaults(cmp.Or(provider, l.Hints.Provider))
+	assumed, knownProvider := o.under.family(cmp.Or(provider, l.Hints.Provider))
+	spec := model.Spec(assumed)
 	switch {
 	case base == nil:
 		apply(&spec, l.Hints)
@@ -126,6 +139,7 @@ func (o *overlay) spec(base *model.Spec, l *listing.Listing) *model.Spec {
 	if region := names.Region(l.Name); region != "" && region != "global" {
 		spec.NoRegionalPremium = true // the premium is in the rates
 	}
+	chargeGivenWriteRates(&spec)
 	apply(&spec, l.Facts)
 	return &spec
 }
@@ -137,12 +151,22 @@ func apply(spec *model.Spec, facts listing.Facts) {
 	}
 	spec.Efforts = *cmp.Or(facts.Efforts, &spec.Efforts)
 	spec.InBandEffort = *cmp.Or(facts.InBandEffort, &spec.InBandEffort)
-	if len(facts.Services) > 0 {
-		services := multipliers{}
-		maps.Copy(services, spec.Services)
-		maps.Copy(services, facts.Services)
-		spec.Services = services
+	spec.Services = merged(spec.Services, facts.Services)
+	spec.OwnMinCached = facts.MinCached.Or(spec.OwnMinCached)
+	if facts.RegionalPremium != nil {
+		spec.NoRegionalPremium = !*facts.RegionalPremium
 	}
+}
+
+// merged lays given multipliers over known ones, and changes neither.
+func merged(known, given multipliers) multipliers {
+	if len(given) == 0 {
+		return known
+	}
+	all := multipliers{}
+	maps.Copy(all, known)
+	maps.Copy(all, given)
+	return all
 }
 
 // book completes the new specs with the old ones. A model that was priced anew
@@ -154,7 +178,7 @@ func (o *overlay) book() *Book {
 			specs[key] = spec
 		}
 	}
-	return &Book{specs}
+	return &Book{specs, o.under.families}
 }
 
 func (o *overlay) warnings(file string) (warnings []string) {
@@ -166,6 +190,6 @@ func (o *overlay) warnings(file string) (warnings []string) {
 	warn(o.assumed, "not in the built-in book: %s. Facts that are not given are assumed (no window limit, no effort levels, "+
 		"the provider's tokenizer or else OpenAI's); set them in the CSV columns provider, window, efforts and tokenizer")
 	warn(o.disputed, "several names of one model have different prices, so none of them prices the plain name: %s")
-	warn(o.keptProvider, "the provider is neither anthropic nor openai, so the known one is kept for %s")
+	warn(o.keptProvider, "the provider's cache rules are not known, so the known one is kept for %s. To use it, give it a row with a cache_lifetime")
 	return warnings
 }

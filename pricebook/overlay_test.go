@@ -15,7 +15,7 @@ func TestAListedModelKeepsItsFacts(t *testing.T) {
 	if len(spec.Prices) != 1 || ratesOf(book, spec.Name) != "4.5 - - - 0" || spec.Prices[0].Source != "file" || len(warnings) > 0 {
 		t.Errorf("got %+v, %q", spec.Prices, warnings)
 	}
-	if was := builtin.Lookup("claude-opus-4-6"); facts(spec) != facts(was) || spec.Name != was.Name || len(was.Prices) != 2 {
+	if was := builtin.Lookup("claude-opus-4-6"); facts(spec) != facts(was) || spec.Name != was.Name || len(was.Prices) != 3 {
 		t.Errorf("got %s, from %s", facts(spec), facts(was))
 	}
 }
@@ -60,7 +60,24 @@ func TestImporters(t *testing.T) {
 			"claude-opus-4-8":  "5.5 0.55 6.875 11 27.5",
 			"claude-haiku-4-5": "- - - - -",
 		}},
-		{"ucode.json", "not in the built-in book: system.ai.glm-5-3.", map[string]string{
+		{"router.json", "", map[string]string{
+			"gpt-6-luna": "0.08 0.008 0.1 - 0.4",
+			"gpt-6-sol":  "1.5 - - - 9",
+		}},
+		{"genai.json", `the first is "acme-speech"`, map[string]string{
+			"claude-opus-5":           "4 0.4 5 8 20",
+			"opus-five":               "4 0.4 5 8 20",
+			"google/claude-opus-5":    "7 - - - 35",
+			"claude-opus-5-5":         "4 0.2 5 8 20",
+			"claude-opus-5-9":         "unlisted",
+			"acme-night":              "1 - - - 2",
+			"acme-night-2":            "unlisted",
+			"openrouter/openai/gpt-5": "2 - - - 11",
+			"openai/gpt-5":            "1.25 0.125 - - 10",
+			"acme/tiny":               "0.1 - - - 0.2",
+			"tiny":                    "unlisted",
+		}},
+		{"ucode.json", "", map[string]string{
 			"claude-sonnet-4-6":     "3.3 0.33 4.125 6.6 16.5",
 			"glm-5.3-colo-on-sp-v1": "0.100000000000000001 - - - 4",
 		}},
@@ -71,7 +88,7 @@ func TestImporters(t *testing.T) {
 				t.Errorf("%s: %s costs %s, want %s", c.file, name, got, want)
 			}
 		}
-		if !strings.Contains(strings.Join(warnings, "\n"), c.warning) {
+		if got := strings.Join(warnings, "\n"); !strings.Contains(got, c.warning) || (got == "") != (c.warning == "") {
 			t.Errorf("%s warns %q", c.file, warnings)
 		}
 	}
@@ -109,7 +126,11 @@ func TestDisputedNamesLeaveTheModelAlone(t *testing.T) {
 
 func TestBadPriceFiles(t *testing.T) {
 	const header = "model,input,output"
-	var many strings.Builder
+	const banded = header + ",tier_above,tier_input,tier_output\n"
+	var many, nineBands strings.Builder
+	for i := range 8 {
+		fmt.Fprintf(&nineBands, "m,1,2,%d,2,3\n", i+1)
+	}
 	for i := range 100_001 {
 		fmt.Fprintf(&many, `"m%d":0,`, i)
 	}
@@ -129,6 +150,31 @@ func TestBadPriceFiles(t *testing.T) {
 		{header + ",cache_write,tier_above,tier_input,tier_output\nm,1,2,1.25,1000,2,3\n", "tier_cache_write is missing"},
 		{header + ",tokenizer\nm,1,2,0\n", "column tokenizer: 0 is no tokenizer ratio"},
 		{header + ",efforts\nm,1,2,low-hgih\n", `did you mean "high"`},
+		{header + ",hours\nm,1,2,1-4=2\n", `row 2, column hours: "1-4=2" is no span`},
+		{header + ",hours\nm,1,2,mon-fry 01:00-04:00=2\n", "is no span"},
+		{header + ",hours\nm,1,2,25:00-04:00=2\n", "is no span"},
+		{header + ",hours\nm,1,2,sun 22:00-02:00=2 mon 01:00-03:00=3\n", "overlaps an earlier span"},
+		{banded + "m,1,2,10,2,3\nm,1,2,10,3,4\n", "row 3: m is also priced"},
+		{banded + "m,1,2,10,2,3\nm,5,2,20,3,4\n", "row 3: this row adds a size band to row 2, but"},
+		{banded + nineBands.String(), "row 9: there are 9 size bands"},
+		{"provider,cache_lifetme\nacme,5m\n", `did you mean "cache_lifetime"?`},
+		{"provider,cache_lifetime\nacme,5\n", `row 2, column cache_lifetime: "5" is no lifetime`},
+		{"provider,cache_lifetime\nacme,0s\n", "is no lifetime"},
+		{"provider,cache_lifetime\n,5m\n", "row 2, column provider: the row does not say whose"},
+		{"provider,cache_lifetime\nacme,5m\nAcme,1h\n", `row 3, column cache_lifetime: "1h" differs from "5m"`},
+		{"provider,cache_lifetime\nanthropic,2h\n", "row 2: the long cache lifetime of anthropic"},
+		{"provider,regions\nacme,us\n", `column regions: "us" is no region`},
+		{"provider,read_renews\nacme,often\n", "row 2, column read_renews"},
+		{"provider,web_search_fee\nacme,-1\n", "row 2, column web_search_fee"},
+		{header + ",cache_lifetime\nm,1,2,5m\n", "row 2: the row does not say whose"},
+		{header + ",provider\n,1,2,acme\n", "row 2, column model: the model has no name"},
+		{`{"m": {"input": 1}}`, `model "m": output: the rate is missing`},
+		{`{"m": {"input": 1, "cached_inpt": 1, "output": 2}}`, `did you mean "cached_input"`},
+		{`{"m": {"input": -1, "output": 2}}`, `model "m": input: the rate -1 is negative`},
+		{`{"m": {"input": 1, "output": 2}, "n": 3}`, `model "n": it is not an object; write`},
+		{`[{"id": "a", "models": []}, {"id": "b", "models": 3}]`, "provider 2: it must be an object"},
+		{`[{"id": "a", "models": [{"id": "m", "prices": {"input_mtok": -1}}]}]`, `"a/m": input_mtok: the rate -1 is negative`},
+		{"[{\"models\":\n[}]", "line 2: not valid JSON"},
 		{header + ",services\nm,1,2,batch\n", "column services"},
 		{header + ",valid_to,window\nm,1,2,2026-01-01,5\nm,1,2,,6\n", `column window: "6" differs from "5"`},
 		{"{\n\"a\": 1,\n}", "line 2: not valid JSON"},

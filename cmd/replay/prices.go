@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/pricebook"
 )
@@ -25,12 +22,14 @@ func pricesCommand() *cli.Command {
 		UsageText: "replay prices [flags] [MODEL...]",
 		Description: `Lists each model's rates and where they came from, and then how any --prices file differs
 from the built-in book. Named models are printed as CSV that --prices reads.
+--providers lists each provider's cache and billing rules instead.
 
 Example:
   replay prices claude-opus-4-6 > mine.csv
   replay prices --prices mine.csv --diff`,
 		Flags: append(priceFlags(),
 			&cli.BoolFlag{Name: "diff", Category: categoryOutput, DisableDefaultText: true, Usage: "print only what differs from the built-in book"},
+			&cli.BoolFlag{Name: "providers", Category: categoryOutput, DisableDefaultText: true, Usage: "list the providers' cache and billing rules"},
 			&cli.StringFlag{Name: "format", Category: categoryOutput, Usage: "print as `table`, json or csv (default: table, or csv for named models)"},
 		),
 		Action: pricesAction,
@@ -41,6 +40,7 @@ Example:
 type priceList struct {
 	PricesAt    string                 `json:"prices_at"` // a date, or recorded for every period
 	Models      []*model.Spec          `json:"models,omitzero"`
+	Providers   []model.Provider       `json:"providers,omitzero"`
 	Differences []pricebook.Difference `json:"differences"`
 }
 
@@ -52,6 +52,9 @@ func pricesAction(c *cli.Context) error {
 	if c.Bool("diff") && !c.IsSet("prices") {
 		return errors.New("--diff compares a file with the built-in book; add --prices FILE")
 	}
+	if c.Bool("providers") && c.NArg() > 0 {
+		return errors.New("--providers lists every provider, and takes no names; leave out the one or the others")
+	}
 	list, err := listPrices(t, c.Args().Slice())
 	if err != nil {
 		return err
@@ -60,14 +63,18 @@ func pricesAction(c *cli.Context) error {
 		say(c.App.ErrWriter, "warning: %s", note.Text)
 	}
 	format := "table"
-	if c.Bool("diff") {
+	switch {
+	case c.Bool("diff"):
 		list.Models = nil
-	} else if c.NArg() > 0 {
+	case c.Bool("providers"):
+		list.Models, list.Providers = nil, t.opts.Book.Rules()
+		list.Differences = slices.DeleteFunc(list.Differences, func(d pricebook.Difference) bool { return d.Provider == "" })
+	case c.NArg() > 0:
 		format = "csv"
 	}
 	switch format, w := cmp.Or(c.String("format"), format), c.App.Writer; {
 	case format == "table":
-		list.print(w, c.IsSet("prices"))
+		list.print(w, c.IsSet("prices") && list.Providers == nil)
 		return nil
 	case format == "json":
 		encoder := json.NewEncoder(w)
@@ -77,6 +84,8 @@ func pricesAction(c *cli.Context) error {
 		return fmt.Errorf("--format: %w", &model.UnknownNameError{What: "format", Name: format, Valid: []string{"table", "json", "csv"}})
 	case c.Bool("diff"):
 		return list.writeDifferences(w)
+	case c.Bool("providers"):
+		return t.opts.Book.WriteRulesCSV(w)
 	default:
 		return t.opts.Book.WriteCSV(w, c.Args().Slice()...)
 	}
@@ -102,69 +111,12 @@ func listPrices(t *task, names []string) (*priceList, error) {
 		}
 	}
 	list.Differences = append([]pricebook.Difference{}, slices.DeleteFunc(opts.Book.Diff(opts.PricesAt), func(d pricebook.Difference) bool {
+		if d.Provider != "" {
+			return !slices.ContainsFunc(list.Models, func(spec *model.Spec) bool { return spec.Provider.Name == d.Provider })
+		}
 		return !listed[opts.Book.Lookup(d.Model)]
 	})...)
 	return list, nil
-}
-
-func (l *priceList) print(w io.Writer, withDifferences bool) {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	if l.Models != nil {
-		l.printModels(columns)
-	}
-	switch {
-	case len(l.Differences) > 0:
-		fmt.Fprint(columns, "\nDifferences from the built-in book:\n\nModel\tColumn\tBuilt in\tNow\tSource\n")
-		for _, d := range l.Differences {
-			fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%s\n", d.Model, d.Column, cmp.Or(d.Builtin, "-"), cmp.Or(d.Value, "-"), d.Source)
-		}
-	case withDifferences:
-		fmt.Fprint(columns, "\nNo built-in model differs.\n")
-	}
-	columns.Flush()
-	say(w, "%s", strings.TrimSpace(text.String()))
-}
-
-func (l *priceList) printModels(w io.Writer) {
-	when := "on " + l.PricesAt
-	if l.PricesAt == "recorded" {
-		when = "in every period"
-	}
-	fmt.Fprintf(w, "USD per million tokens, %s. A dash is no rate.\n\nModel\tInput\tRead\tWrite\tLong write\tOutput\tPeriod\tSource\n", when)
-	row := func(name string, rates model.Rates, period, source string) {
-		fmt.Fprint(w, name)
-		for _, rate := range rates {
-			if rate.Valid {
-				fmt.Fprint(w, "\t", rate.Decimal)
-			} else {
-				fmt.Fprint(w, "\t-")
-			}
-		}
-		fmt.Fprintf(w, "\t%s\t%s\n", period, source)
-	}
-	for _, spec := range l.Models {
-		if len(spec.Prices) == 0 {
-			row(spec.Name, model.Rates{}, "", "no price on this day")
-		}
-		for _, p := range spec.Prices {
-			if row(spec.Name, p.Rates, periodOf(&p), p.Source); p.LongAbove > 0 {
-				row(report.Sprintf("  above %d tokens", p.LongAbove), p.LongRates, periodOf(&p), p.Source)
-			}
-		}
-	}
-}
-
-func periodOf(p *model.Price) string {
-	switch {
-	case p.From != 0 && p.To != 0:
-		return fmt.Sprint(p.From, " to ", p.To)
-	case p.From != 0:
-		return fmt.Sprint("from ", p.From)
-	case p.To != 0:
-		return fmt.Sprint("until ", p.To)
-	}
-	return "any day"
 }
 
 func (l *priceList) writeDifferences(w io.Writer) error {
@@ -172,7 +124,7 @@ func (l *priceList) writeDifferences(w io.Writer) error {
 	rows.Text("model", "column", "built_in", "value", "source")
 	rows.EndRow()
 	for _, d := range l.Differences {
-		rows.Text(d.Model, d.Column, d.Builtin, d.Value, d.Source)
+		rows.Text(subjectOf(&d), d.Column, d.Builtin, d.Value, d.Source)
 		rows.EndRow()
 	}
 	return rows.Flush()

@@ -51,6 +51,23 @@ func (o Object) Rates(members [model.Classes]string, shift int32) (rates model.R
 	return rates, nil
 }
 
+// WithoutFreeWrites drops write rates of 0. Published price files write that for
+// a model with no premium on writes, which are then billed as input.
+func WithoutFreeWrites(rates model.Rates) model.Rates {
+	for _, class := range []model.Class{model.CacheWrite, model.CacheWriteLong} {
+		if rates[class].Decimal.IsZero() {
+			rates[class] = decimal.NullDecimal{}
+		}
+	}
+	return rates
+}
+
+// ErrNotAnObject is the answer for a row that is some other JSON value.
+var ErrNotAnObject = errors.New("it is not an object")
+
+// ErrNoRates is the answer for a row that cannot price a call.
+var ErrNoRates = errors.New("it lacks a price per token for input or output")
+
 // ErrNotAModel is the answer for a row that is rightly no price of a language
 // model. Collect passes over it without a warning.
 var ErrNotAModel = errors.New("not a language model")

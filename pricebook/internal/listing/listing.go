@@ -5,6 +5,7 @@ package listing
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,8 +17,28 @@ import (
 
 // A File is a price file, read.
 type File struct {
-	Listings []Listing
-	Warnings []string
+	Listings  []Listing
+	Providers []Provider
+	Warnings  []string
+}
+
+// WarnOfRatesPerToken adds a warning about the models whose output costs under a
+// thousandth of a dollar a million.
+func (f *File) WarnOfRatesPerToken(file string) {
+	looksPerToken := func(price model.Price) bool {
+		output := price.Rates[model.Output].Decimal
+		return output.IsPositive() && output.LessThan(decimal.New(1, -3))
+	}
+	var tiny []string
+	for _, l := range f.Listings {
+		if slices.ContainsFunc(l.Prices, looksPerToken) {
+			tiny = append(tiny, l.Name)
+		}
+	}
+	if len(tiny) > 0 {
+		f.Warnings = append(f.Warnings, fmt.Sprintf(
+			"%s: the rates of %s look like prices per token, and were read as USD per million tokens", file, Some(tiny)))
+	}
 }
 
 // A Listing is what a file says of one name.
@@ -27,18 +48,22 @@ type Listing struct {
 	// Hosted marks a reseller's price, which holds for this very name and not
 	// for the model under any other.
 	Hosted bool
-	Facts  Facts
-	Hints  Facts // used only for a model that the book does not know
+	// LastResort marks a price that holds only if nothing else prices the model.
+	LastResort bool
+	Facts      Facts
+	Hints      Facts // used only for a model that the book does not know
 }
 
 // Facts are the parts of a model.Spec that a file may give. Zero is not given.
 type Facts struct {
-	Provider     string
-	Window       model.Count
-	Tokenizer    decimal.NullDecimal
-	Efforts      *model.Efforts
-	InBandEffort *bool
-	Services     map[string]decimal.Decimal // added to those known
+	Provider        string
+	Window          model.Count
+	Tokenizer       decimal.NullDecimal
+	Efforts         *model.Efforts
+	InBandEffort    *bool
+	Services        map[string]decimal.Decimal // added to those known
+	MinCached       model.Count
+	RegionalPremium *bool
 }
 
 // Limits on what a price file may hold.
@@ -51,6 +76,9 @@ const (
 
 // ErrTooManyRows refuses a file of more than MaxRows prices.
 var ErrTooManyRows = fmt.Errorf("the file holds more than %d prices; keep only the models that you use", MaxRows)
+
+// ErrMissingRate refuses a hand-written price that lacks a rate for input or output.
+var ErrMissingRate = errors.New("the rate is missing; write USD per million tokens, or 0 if they are free")
 
 // CheckName refuses what cannot be a model's name.
 func CheckName(name string) error {
@@ -76,7 +104,33 @@ func CheckRate(rate decimal.Decimal) error {
 	return nil
 }
 
-// ValidMultiplier reports whether a service tier could multiply rates by factor.
+// SetBands gives a price its size bands, which rise from a first one above 0.
+func SetBands(price *model.Price, bands []model.Band) error {
+	if len(bands) > model.MaxBands {
+		return fmt.Errorf("there are %d size bands, and the limit is %d; merge the ones that matter least", len(bands), model.MaxBands)
+	}
+	price.Rates = bands[0].Rates
+	if len(bands) > 1 {
+		price.LongAbove, price.LongRates = bands[1].Above, bands[1].Rates
+	}
+	if len(bands) > 2 {
+		terms := TermsOf(price)
+		terms.Bands = bands[2:]
+		price.Terms = &terms
+	}
+	return nil
+}
+
+// TermsOf gives a copy of a price's terms, which is empty if it has none.
+func TermsOf(price *model.Price) model.Terms {
+	if price.Terms == nil {
+		return model.Terms{}
+	}
+	return *price.Terms
+}
+
+// ValidMultiplier reports whether a service tier, a region or an hour could
+// multiply rates by factor.
 func ValidMultiplier(factor decimal.Decimal) bool {
 	return !factor.IsNegative() && factor.LessThanOrEqual(decimal.NewFromInt(MaxMultiplier))
 }

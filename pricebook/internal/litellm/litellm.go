@@ -3,9 +3,7 @@ package litellm
 
 import (
 	"bytes"
-	"errors"
-	"strconv"
-	"strings"
+	"cmp"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/shopspring/decimal"
@@ -40,7 +38,7 @@ func Read(document listing.Object, file string) (listing.File, error) {
 			return listing.Listing{}, listing.ErrNotAModel
 		}
 		if listing.Unmarshal(value, &row) != nil {
-			return listing.Listing{}, errors.New("it is not an object")
+			return listing.Listing{}, listing.ErrNotAnObject
 		}
 		switch table.ColumnName(listing.Text(row["mode"])) {
 		case "", "null", "chat", "responses", "completion":
@@ -59,52 +57,6 @@ func Read(document listing.Object, file string) (listing.File, error) {
 			Hints:  hints(row),
 		}, nil
 	})
-}
-
-func readPrice(row listing.Object) (price model.Price, err error) {
-	if price.Rates, err = rates(row, ""); err != nil {
-		return price, err
-	}
-	if !price.Rates[model.Uncached].Valid || !price.Rates[model.Output].Valid {
-		return price, errors.New("it lacks a price per token for input or output")
-	}
-	for member := range row {
-		threshold, isTier := strings.CutPrefix(member, inputMember+"_above_")
-		thousands, err := strconv.ParseUint(strings.TrimSuffix(threshold, "k_tokens"), 10, 16)
-		if !isTier || err != nil {
-			continue
-		}
-		if price.LongAbove != 0 {
-			return price, errors.New("it has more than one long-context tier")
-		}
-		price.LongAbove = int64(thousands) * 1000
-	}
-	if price.LongAbove == 0 {
-		return price, nil
-	}
-	price.LongRates, err = rates(row, "_above_"+strconv.FormatInt(price.LongAbove/1000, 10)+"k_tokens")
-	// Left missing, a write would be billed as input, which the file does not say.
-	for _, class := range []model.Class{model.Uncached, model.CacheWrite, model.Output} {
-		if price.Rates[class].Valid && !price.LongRates[class].Valid {
-			price.LongRates[class] = price.Rates[class]
-			price.Note = "a long-context rate is missing, and is taken to be the base rate"
-		}
-	}
-	return price, err
-}
-
-func rates(row listing.Object, suffix string) (model.Rates, error) {
-	longWrite := writeMember + "_above_1hr" + suffix
-	if row[longWrite] == nil {
-		longWrite = writeMember + "_above_12hr" + suffix
-	}
-	return row.Rates([model.Classes]string{
-		model.Uncached:       inputMember + suffix,
-		model.CacheRead:      "cache_read_input_token_cost" + suffix,
-		model.CacheWrite:     writeMember + suffix,
-		model.CacheWriteLong: longWrite,
-		model.Output:         "output_cost_per_token" + suffix,
-	}, perMillion)
 }
 
 var serviceSuffixes = map[string]string{"priority": "_priority", "flex": "_flex", "batch": "_batches"}
@@ -128,10 +80,27 @@ func services(row listing.Object, base model.Rates) map[string]decimal.Decimal {
 	if factor, ok := factors["priority"]; ok && listing.Text(row["litellm_provider"]) == "openai" {
 		factors["fast"] = factor // the same tier's newer name
 	}
+	var specific listing.Object
+	if listing.Unmarshal(row["provider_specific_entry"], &specific) == nil {
+		if factor, err := model.ParseDecimal(listing.Text(specific["fast"])); err == nil && listing.ValidMultiplier(factor) {
+			factors["fast"] = factor
+		}
+	}
 	return factors
+}
+
+// hostedProviders gives the provider whose rules hold at a host that sells only
+// that provider's models.
+var hostedProviders = map[string]string{
+	"azure":                      "openai",
+	"chatgpt":                    "openai",
+	"text_completion_openai":     "openai",
+	"vertex_ai_anthropic_models": "anthropic",
+	"vertex_ai_language_models":  "google",
 }
 
 func hints(row listing.Object) listing.Facts {
 	window, _ := table.ParseCount(listing.Text(row["max_input_tokens"])) // a hint may be junk
-	return listing.Facts{Provider: table.ColumnName(listing.Text(row["litellm_provider"])), Window: window}
+	provider := listing.ProviderName(listing.Text(row["litellm_provider"]))
+	return listing.Facts{Provider: cmp.Or(hostedProviders[provider], provider), Window: window}
 }

@@ -11,12 +11,26 @@ var aliases = map[string]string{
 	"claude-opus-4":   "claude-opus-4-0",
 	"gpt-5-6":         "gpt-5-6-sol",
 	"jev-latest":      "jev-1-13-0",
+
+	"claude-3-5-haiku-latest":  "claude-3-5-haiku",
+	"claude-3-5-sonnet-latest": "claude-3-5-sonnet",
+	"claude-3-7-sonnet-latest": "claude-3-7-sonnet",
+	"deepseek-v4-1-flash":      "deepseek-flash",
 }
 
 var (
 	gateway  = regexp.MustCompile(`^anthropic-aigw-[0-9a-f]{8}-`)
 	bedrock  = regexp.MustCompile(`^(?:(us|us-gov|eu|apac|au|jp|ca|global)\.)?anthropic\.`)
 	snapshot = regexp.MustCompile(`-20\d\d(?:\d{4}|-\d\d-\d\d)$`)
+	revision = regexp.MustCompile(`-v(?:1|\d:0)$`)
+	// OpenRouter's variants that choose a route or a mode. Those that change the
+	// price, such as :free and :online, stay a part of the name.
+	variant = regexp.MustCompile(`:(?:beta|thinking|nitro|floor|exacto)$`)
+
+	// Anthropic wrote the version first up to Claude 3, and last from Claude 4 on.
+	// Hosts write either order for both.
+	lateVersionFirst = regexp.MustCompile(`^claude-([4-9](?:-\d)?)-(haiku|sonnet|opus|fable|mythos)\b`)
+	earlyVersionLast = regexp.MustCompile(`^claude-(haiku|sonnet|opus)-(3(?:-\d)?)\b`)
 )
 
 // Spelling gives a name with only what never matters evened out: padding, case,
@@ -29,10 +43,12 @@ func Spelling(name string) string {
 	return name
 }
 
-// Normal gives a name's normal form: its spelling with no date, and with nothing
-// that a host or a client added.
+// Normal gives a name's normal form: its spelling with no date, with nothing that
+// a host or a client added, and with its words in the vendor's order.
 func Normal(name string) string {
-	return Spelling(snapshot.ReplaceAllString(unhosted(name), ""))
+	name = Spelling(snapshot.ReplaceAllString(unhosted(name), ""))
+	name = lateVersionFirst.ReplaceAllString(name, "claude-$2-$1")
+	return Spelling(earlyVersionLast.ReplaceAllString(name, "claude-$2-$1"))
 }
 
 // Hosted reports whether a name carries a host's marks, such as azure/ or
@@ -60,5 +76,5 @@ func unhosted(name string) string {
 	name = bedrock.ReplaceAllString(name, "")
 	name, _, _ = strings.Cut(name, "@")
 	name, _, _ = strings.Cut(name, "-colo-on-")
-	return strings.TrimSuffix(strings.TrimSuffix(name, "-v1:0"), "-v1")
+	return revision.ReplaceAllString(variant.ReplaceAllString(name, ""), "")
 }

@@ -22,6 +22,17 @@ var forms = []struct {
 	{"jev-latest", "jev-1-13-0", false},
 	{"gpt-5.5-nano", "gpt-5-5-nano", false},
 	{"claude-opus-4-6-fast", "claude-opus-4-6-fast", false},
+	{"anthropic/claude-4.6-opus-20260205", "claude-opus-4-6", true},
+	{"anthropic/claude-4.5-haiku-20251001", "claude-haiku-4-5", true},
+	{"claude-4-sonnet-20250522", "claude-sonnet-4-0", false},
+	{"claude-5-fable", "claude-fable-5", false},
+	{"claude-4.6-opus-fast", "claude-opus-4-6-fast", false},
+	{"claude-sonnet-3.7", "claude-3-7-sonnet", false},
+	{"anthropic/claude-3.7-sonnet:thinking", "claude-3-7-sonnet", true},
+	{"z-ai/glm-5.1-20260406:nitro", "glm-5-1", true},
+	{"z-ai/glm-4.6:free", "glm-4-6:free", true},
+	{"us-gov.anthropic.claude-3-5-sonnet-20241022-v2:0", "claude-3-5-sonnet", true},
+	{"deepseek-v3", "deepseek-v3", false},
 	{"mars.anthropic.claude-opus-5", "mars-anthropic-claude-opus-5", false},
 }
 

@@ -8,8 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/pricebook/internal/listing"
 )
 
 // RateColumns names the column of each class's rate.
@@ -24,48 +27,102 @@ var RateColumns = [model.Classes]string{
 // tierPrefix turns a rate's column into that of its long-context rate.
 const tierPrefix = "tier_"
 
-// Columns are all the columns of a price table, in the order that Row fills.
+// Columns are the columns of a model's row, in the order that Rows fills.
 var Columns = []string{
 	"provider", "model", "valid_from", "valid_to",
 	"input", "cache_read", "cache_write", "cache_write_long", "output",
 	"tier_above", "tier_input", "tier_cache_read", "tier_cache_write", "tier_cache_write_long", "tier_output",
 	"window", "efforts", "in_band_effort", "tokenizer", "services", "note",
+	"hours", "period_services", "min_cached", "regional_premium",
 }
 
-// Write writes a table with a row for each price of each model.
-func Write(w io.Writer, specs []*model.Spec) error {
+// allColumns are the columns that a table may have.
+var allColumns = slices.Concat(Columns, ruleColumns)
+
+// usualCells gives the columns that few models need, each with the cell that all
+// others have. A table in which every model has that cell is written without the column.
+var usualCells = map[string]string{"hours": "", "period_services": "", "min_cached": "0", "regional_premium": "true"}
+
+// Write writes a table with a row for each provider, and then the rows of each
+// model. The table can be laid over the specs in under: where one of those has an
+// unusual fact, the table has the column that overrides it.
+func Write(w io.Writer, providers []model.Provider, specs, under []*model.Spec) error {
+	var rows []map[string]string
+	for i := range providers {
+		rows = append(rows, byColumn(ProviderColumns, ProviderRow(&providers[i])))
+	}
+	models, overridden := modelRows(specs), modelRows(under)
+	columns := slices.DeleteFunc(slices.Clone(Columns), func(column string) bool {
+		usual, optional := usualCells[column]
+		unusual := func(row map[string]string) bool { return row[column] != usual }
+		needed := len(providers) > 0 && slices.Contains(ProviderColumns, column) ||
+			slices.ContainsFunc(models, unusual) || slices.ContainsFunc(overridden, unusual)
+		return optional && !needed
+	})
+	if len(providers) > 0 {
+		columns = append(columns, ruleColumns...)
+	}
 	out := table.NewWriter(w)
-	out.Text(Columns...)
+	out.Text(columns...)
 	out.EndRow()
-	for _, spec := range specs {
-		for i := range spec.Prices {
-			out.Text(Row(spec, &spec.Prices[i])...) // no number here is negative
-			out.EndRow()
+	for _, row := range append(rows, models...) {
+		for _, column := range columns {
+			out.Text(row[column]) // no number here is negative
 		}
+		out.EndRow()
 	}
 	return out.Flush()
 }
 
-// Row gives the cells of one price of a model.
-func Row(spec *model.Spec, price *model.Price) []string {
-	return slices.Concat(
-		[]string{spec.Provider.Name, spec.Name},
-		PriceCells(price),
-		[]string{
-			strconv.FormatInt(spec.Window, 10), formatEfforts(spec.Efforts), strconv.FormatBool(spec.InBandEffort),
-			spec.Tokenizer.String(), formatServices(spec), price.Note,
-		})
+func modelRows(specs []*model.Spec) (rows []map[string]string) {
+	for _, spec := range specs {
+		for i := range spec.Prices {
+			for _, cells := range Rows(spec, &spec.Prices[i]) {
+				rows = append(rows, byColumn(Columns, cells))
+			}
+		}
+	}
+	return rows
 }
 
-// PriceCells gives the cells of a price's period and rates.
-func PriceCells(price *model.Price) []string {
-	var above string
-	if price.LongAbove > 0 {
-		above = strconv.FormatInt(price.LongAbove, 10)
+func byColumn(columns, cells []string) map[string]string {
+	row := make(map[string]string, len(columns))
+	for i, column := range columns {
+		row[column] = cells[i]
 	}
-	return slices.Concat(
-		[]string{formatDate(price.From), formatDate(price.To)},
-		formatRates(price.Rates), []string{above}, formatRates(price.LongRates))
+	return row
+}
+
+// Rows gives the cells of one price of a model. The first row holds two size
+// bands, and each further band takes another row.
+func Rows(spec *model.Spec, price *model.Price) [][]string {
+	terms := listing.TermsOf(price)
+	var rows [][]string
+	for _, band := range slices.Concat([]model.Band{{Above: price.LongAbove, Rates: price.LongRates}}, terms.Bands) {
+		var above string
+		if band.Above > 0 {
+			above = strconv.FormatInt(band.Above, 10)
+		}
+		rows = append(rows, slices.Concat(
+			[]string{spec.Provider.Name, spec.Name, formatDate(price.From), formatDate(price.To)},
+			formatRates(price.Rates), []string{above}, formatRates(band.Rates),
+			[]string{
+				strconv.FormatInt(spec.Window, 10), formatEfforts(spec.Efforts), strconv.FormatBool(spec.InBandEffort),
+				spec.Tokenizer.String(), formatMultipliers(spec.Services), price.Note,
+				formatHours(terms.Hours), formatMultipliers(terms.Services),
+				strconv.FormatInt(spec.OwnMinCached, 10), strconv.FormatBool(!spec.NoRegionalPremium),
+			}))
+	}
+	return rows
+}
+
+// SamePrice reports whether two prices differ in nothing but their notes and sources.
+func SamePrice(a, b *model.Price) bool {
+	rows := func(price model.Price) [][]string {
+		price.Note = ""
+		return Rows(&model.Spec{}, &price)
+	}
+	return slices.EqualFunc(rows(*a), rows(*b), slices.Equal)
 }
 
 func formatDate(day model.Date) string {
@@ -92,10 +149,10 @@ func formatEfforts(levels model.Efforts) string {
 	return levels.Lowest.String() + "-" + levels.Highest.String()
 }
 
-func formatServices(spec *model.Spec) string {
+func formatMultipliers(factors map[string]decimal.Decimal) string {
 	var pairs []string
-	for _, service := range slices.Sorted(maps.Keys(spec.Services)) {
-		pairs = append(pairs, service+"="+spec.Services[service].String())
+	for _, name := range slices.Sorted(maps.Keys(factors)) {
+		pairs = append(pairs, name+"="+factors[name].String())
 	}
 	return strings.Join(pairs, " ")
 }

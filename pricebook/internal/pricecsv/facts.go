@@ -16,23 +16,37 @@ import (
 // noEfforts is the efforts cell of a model that has no effort levels.
 const noEfforts = "none"
 
-// readFacts takes the facts of the current row. They belong to the model, not to
-// a period, so one row is enough and several must agree.
-func (e *entry) readFacts(rows *table.Reader) {
-	fact := func(column string, read func(col int, text string) error) {
-		col := rows.Index(column)
-		text := strings.ToLower(rows.Text(col))
-		if rows.Empty(col) && (column != "efforts" || text != noEfforts) {
-			return
-		}
-		if earlier, ok := e.given[column]; ok && earlier != text {
-			rows.Fail(col, fmt.Errorf("%.40q differs from %.40q in an earlier row of %s; give a model's facts once, or alike", text, earlier, e.name))
-		}
-		e.given[column] = text
-		rows.Fail(col, read(col, text))
+// givenFacts holds the text of each fact of one model or provider. Facts do not
+// belong to a period, so one row is enough and several must agree.
+type givenFacts map[string]string
+
+// read passes on a cell of the current row in lower case, unless it is empty.
+func (g givenFacts) read(rows *table.Reader, owner, column string, take func(col int, text string) error) {
+	col := rows.Index(column)
+	text := strings.ToLower(rows.Text(col))
+	if rows.Empty(col) && (column != "efforts" || text != noEfforts) {
+		return
 	}
+	if earlier, ok := g[column]; ok && earlier != text {
+		rows.Fail(col, fmt.Errorf("%.40q differs from %.40q in an earlier row of %s; give its facts once, or alike", text, earlier, owner))
+	}
+	g[column] = text
+	rows.Fail(col, take(col, text))
+}
+
+// readFacts takes the model's facts from the current row.
+func (e *entry) readFacts(rows *table.Reader) {
+	fact := func(column string, take func(col int, text string) error) { e.given.read(rows, e.name, column, take) }
 	fact("provider", func(_ int, text string) error {
-		e.facts.Provider = table.ColumnName(text)
+		e.facts.Provider = listing.ProviderName(text)
+		return nil
+	})
+	fact("min_cached", func(col int, _ string) error {
+		e.facts.MinCached = rows.Count(col)
+		return nil
+	})
+	fact("regional_premium", func(col int, _ string) error {
+		e.facts.RegionalPremium = new(rows.Bool(col))
 		return nil
 	})
 	fact("window", func(col int, _ string) error {
@@ -89,20 +103,28 @@ func parseEfforts(text string) (*model.Efforts, error) {
 	return &levels, nil
 }
 
-var servicePair = regexp.MustCompile(`^([a-z][a-z0-9_-]*)=(\d+(?:[.,]\d+)?)[,;]?$`)
+var multiplierPair = regexp.MustCompile(`^([a-z][a-z0-9_-]*)=(\d+(?:[.,]\d+)?)[,;]?$`)
 
-// parseServices reads pairs such as "batch=0.5 priority=2".
 func parseServices(text string) (map[string]decimal.Decimal, error) {
+	return parseMultipliers(text, "service tier", "batch=0.5 priority=2")
+}
+
+// parseMultipliers reads pairs of a name and a factor, such as those in example.
+func parseMultipliers(text, what, example string) (map[string]decimal.Decimal, error) {
 	factors := map[string]decimal.Decimal{}
 	for pair := range strings.FieldsSeq(text) {
-		if m := servicePair.FindStringSubmatch(pair); m != nil {
-			factor, err := model.ParseDecimal(strings.Replace(m[2], ",", ".", 1))
-			if err == nil && listing.ValidMultiplier(factor) {
+		if m := multiplierPair.FindStringSubmatch(pair); m != nil {
+			if factor, ok := parseFactor(m[2]); ok {
 				factors[m[1]] = factor
 				continue
 			}
 		}
-		return nil, fmt.Errorf("%.40q is no service tier with a multiplier up to %d; write pairs such as batch=0.5 priority=2", pair, listing.MaxMultiplier)
+		return nil, fmt.Errorf("%.40q is no %s with a multiplier up to %d; write pairs such as %s", pair, what, listing.MaxMultiplier, example)
 	}
 	return factors, nil
+}
+
+func parseFactor(text string) (decimal.Decimal, bool) {
+	factor, err := model.ParseDecimal(strings.Replace(text, ",", ".", 1))
+	return factor, err == nil && listing.ValidMultiplier(factor)
 }

@@ -1,13 +1,12 @@
 package pricecsv
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-
-	"github.com/shopspring/decimal"
+	"strings"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
@@ -15,76 +14,89 @@ import (
 	"github.com/replay/replay/pricebook/internal/names"
 )
 
-var schema = table.Schema{Required: []string{"model", "input", "output"}, Optional: Columns}
-
 // An entry gathers the rows of one model.
 type entry struct {
 	name    string
 	facts   listing.Facts
-	given   map[string]string // the text of each fact, for telling when rows disagree
+	given   givenFacts
 	periods []period
 }
 
+// A period is the price in one row.
 type period struct {
 	model.Price
 	line int
 }
 
-// Read reads a price table. A person can mend it, so any fault is an error.
-func Read(r io.Reader, file string) (listing.File, error) {
-	rows, err := table.NewReader(r, file, schema)
+// Read reads a table of models, of providers, or of both. A person can mend it, so
+// any fault is an error.
+func Read(text []byte, file string) (listing.File, error) {
+	rows, err := open(text, file)
 	if err != nil {
 		return listing.File{}, err
 	}
 	for col, name := range rows.Columns() {
-		if !slices.Contains(Columns, name) {
-			rows.Fail(col, fmt.Errorf("%w Rename or remove it; remarks go under note", &model.UnknownNameError{What: "column", Name: name, Valid: Columns}))
+		if !slices.Contains(allColumns, name) {
+			rows.Fail(col, fmt.Errorf("%w Rename or remove it; remarks go under note", &model.UnknownNameError{What: "column", Name: name, Valid: allColumns}))
 		}
 	}
-	entries := readEntries(rows, file)
+	entries, providers := readRows(rows, file)
 	if err := rows.Err(); err != nil {
 		return listing.File{}, err
 	}
-	var f listing.File
-	var tiny []string
+	f := listing.File{Providers: providers}
 	for _, e := range entries {
 		prices, err := e.prices(file)
 		if err != nil {
 			return f, err
 		}
 		f.Listings = append(f.Listings, listing.Listing{Name: e.name, Prices: prices, Facts: e.facts})
-		if slices.ContainsFunc(prices, looksPerToken) {
-			tiny = append(tiny, e.name)
-		}
 	}
-	if len(tiny) > 0 {
-		f.Warnings = append(f.Warnings, fmt.Sprintf(
-			"%s: the rates of %s look like prices per token, and were read as USD per million tokens", file, listing.Some(tiny)))
-	}
+	f.WarnOfRatesPerToken(file)
 	return f, nil
 }
 
-func readEntries(rows *table.Reader, file string) []*entry {
+// open finds the header. A table with none of the columns that a model needs may
+// still be a table of providers.
+func open(text []byte, file string) (*table.Reader, error) {
+	required := []string{"model", "input", "output"}
+	rows, err := table.NewReader(bytes.NewReader(text), file, table.Schema{Required: required, Optional: allColumns})
+	if missing, ok := errors.AsType[*table.MissingColumnsError](err); ok && len(missing.Missing) == len(required) {
+		schema := table.Schema{Required: []string{"provider"}, Optional: ProviderColumns}
+		if providers, err := table.NewReader(bytes.NewReader(text), file, schema); err == nil {
+			return providers, nil
+		}
+	}
+	return rows, err
+}
+
+func readRows(rows *table.Reader, file string) ([]*entry, []listing.Provider) {
 	var entries []*entry
 	bySpelling := map[string]*entry{}
+	providers := providerEntries{}
 	nameCol := rows.Index("model")
 	for count := 1; rows.Next(); count++ {
 		if count > listing.MaxRows {
 			rows.Fail(-1, listing.ErrTooManyRows)
 		}
+		if isProviderRow(rows) {
+			providers.readOwnRow(rows)
+			continue
+		}
 		name := rows.Text(nameCol)
 		rows.Fail(nameCol, listing.CheckName(name))
 		e := bySpelling[names.Spelling(name)]
 		if e == nil {
-			e = &entry{name: name, given: map[string]string{}}
+			e = &entry{name: name, given: givenFacts{}}
 			bySpelling[names.Spelling(name)], entries = e, append(entries, e)
 		}
 		price := readPrice(rows)
 		price.Source = file
 		e.periods = append(e.periods, period{price, rows.Line()})
 		e.readFacts(rows)
+		providers.readModelRow(rows)
 	}
-	return entries
+	return entries, providers.list()
 }
 
 func readPrice(rows *table.Reader) model.Price {
@@ -100,11 +112,29 @@ func readPrice(rows *table.Reader) model.Price {
 	price.LongAbove = rows.Count(rows.Index("tier_above")).Or(0)
 	for _, class := range []model.Class{model.Uncached, model.Output} {
 		if !price.Rates[class].Valid {
-			rows.Fail(rows.Index(RateColumns[class]), errors.New("the rate is missing; write USD per million tokens, or 0 if they are free"))
+			rows.Fail(rows.Index(RateColumns[class]), listing.ErrMissingRate)
 		}
 	}
 	rows.Fail(-1, checkTier(&price))
+	price.Terms = readTerms(rows)
 	return price
+}
+
+func readTerms(rows *table.Reader) *model.Terms {
+	var terms model.Terms
+	var err error
+	if col := rows.Index("hours"); !rows.Empty(col) {
+		terms.Hours, err = ParseHours(rows.Text(col))
+		rows.Fail(col, err)
+	}
+	if col := rows.Index("period_services"); !rows.Empty(col) {
+		terms.Services, err = parseServices(strings.ToLower(rows.Text(col)))
+		rows.Fail(col, err)
+	}
+	if len(terms.Hours)+len(terms.Services) == 0 {
+		return nil
+	}
+	return &terms
 }
 
 func readRates(rows *table.Reader, prefix string) (rates model.Rates) {
@@ -133,22 +163,37 @@ func checkTier(price *model.Price) error {
 	return nil
 }
 
-// prices puts the model's periods in order, and refuses any that overlap.
+// prices puts the model's periods in order, joins the rows that give one period
+// further size bands, and refuses any others that overlap.
 func (e *entry) prices(file string) ([]model.Price, error) {
-	slices.SortStableFunc(e.periods, func(a, b period) int { return cmp.Compare(a.From, b.From) })
-	prices := make([]model.Price, len(e.periods))
+	slices.SortStableFunc(e.periods, func(a, b period) int {
+		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.LongAbove, b.LongAbove))
+	})
+	var prices []model.Price
 	for i, p := range e.periods {
-		if prices[i] = p.Price; i > 0 && prices[i-1].Covers(p.From) {
-			return nil, &table.Error{File: file, Line: p.line, Err: fmt.Errorf(
-				"%s is also priced for some of these days in row %d; remove a row, or set valid_to of the earlier period to the day before the later one's valid_from",
-				e.name, e.periods[i-1].line)}
+		if i == 0 || !e.periods[i-1].Covers(p.From) {
+			prices = append(prices, p.Price)
+			continue
+		}
+		if err := e.addBand(&prices[len(prices)-1], &e.periods[i-1], &p); err != nil {
+			return nil, &table.Error{File: file, Line: p.line, Err: err}
 		}
 	}
 	return prices, nil
 }
 
-// looksPerToken holds where output costs under a thousandth of a dollar a million.
-func looksPerToken(price model.Price) bool {
-	output := price.Rates[model.Output].Decimal
-	return output.IsPositive() && output.LessThan(decimal.New(1, -3))
+// addBand adds a row's size band to the price that ends with the row before it.
+func (e *entry) addBand(price *model.Price, before, row *period) error {
+	if before.From != row.From || before.To != row.To || before.LongAbove == 0 || before.LongAbove == row.LongAbove {
+		return fmt.Errorf(
+			"%s is also priced for some of these days in row %d; remove a row, or set valid_to of the earlier period to the day before the later one's valid_from",
+			e.name, before.line)
+	}
+	rest := row.Price
+	rest.LongAbove, rest.LongRates = before.LongAbove, before.LongRates
+	if !SamePrice(&rest, &before.Price) {
+		return fmt.Errorf("this row adds a size band to row %d, but its other rates or terms differ; change only tier_above and the tier_ rates", before.line)
+	}
+	price.Note = cmp.Or(price.Note, row.Note)
+	return listing.SetBands(price, append(price.Bands(), model.Band{Above: row.LongAbove, Rates: row.LongRates}))
 }

@@ -36,7 +36,7 @@ func Read(document listing.Object, file string) (listing.File, error) {
 	return listing.Collect(file, models, func(_ string, value jsontext.Value) (listing.Listing, error) {
 		var row listing.Object
 		if listing.Unmarshal(value, &row) != nil {
-			return listing.Listing{}, errors.New("it is not an object")
+			return listing.Listing{}, listing.ErrNotAnObject
 		}
 		rates, err := row.Rates(members, 0)
 		if err == nil && rates == (model.Rates{}) {
