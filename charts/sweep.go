@@ -52,6 +52,34 @@ func (s sweep) coverage() doc.Block {
 		unknown, show.Count(len(s.Points), "point"))}
 }
 
+// calibrated reports whether the points were ranked on forecasts of the real bill.
+func (s sweep) calibrated() bool { return s.Start.Forecast != nil }
+
+// basis says what kind of cost the page's figures are.
+func (s sweep) basis() string {
+	if s.calibrated() {
+		return "by the forecast"
+	}
+	return "for the same work"
+}
+
+// ranked gives the cost on which an arm was ranked.
+func ranked(t *report.Totals) report.ArmCost {
+	cost := t.ArmCost
+	if t.Forecast != nil {
+		cost.KnownUSD = t.Forecast.USD
+	}
+	return cost
+}
+
+// saving gives a point's saving in the cost on which it was ranked.
+func (s sweep) saving(p *report.Point, baseline string) report.Saving {
+	if s.calibrated() {
+		return p.ForecastSavings[baseline]
+	}
+	return p.Savings[baseline]
+}
+
 // settings names a point. Of a search's many keys it gives those that differ from the start.
 func (s sweep) settings(p *report.Point) string {
 	if !s.Searched || len(s.cast) == 0 {
@@ -97,7 +125,7 @@ func (s sweep) signChanges() (list doc.List) {
 		var last *report.Point
 		for i := range s.Points {
 			p := &s.Points[i]
-			sign, becomes := p.Savings[baseline].SavingUSD.Sign(), report.Cheaper
+			sign, becomes := s.saving(p, baseline).SavingUSD.Sign(), report.Cheaper
 			switch sign {
 			case 0:
 				continue
@@ -106,7 +134,7 @@ func (s sweep) signChanges() (list doc.List) {
 			default:
 				dearer, becomes = dearer+1, report.Dearer
 			}
-			if len(s.Axes) == 1 && last != nil && sign != last.Savings[baseline].SavingUSD.Sign() {
+			if len(s.Axes) == 1 && last != nil && sign != s.saving(last, baseline).SavingUSD.Sign() {
 				key := s.Axes[0].Key
 				changes = append(changes, report.Sprintf("%s between %s and %s", becomes, last.Settings[key], p.Settings[key]))
 			}

@@ -16,7 +16,7 @@ import (
 // frontierCharts draws the points twice, since the baselines usually lie far from them.
 func (s sweep) frontierCharts() doc.Charts {
 	at := func(name string, t *report.Totals) plot.Point {
-		return plot.Point{X: orNaN(t.UnderservedPct), Y: t.KnownUSD.Float(), Tip: name + "\n" + s.money.Cost(t.ArmCost) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
+		return plot.Point{X: orNaN(t.UnderservedPct), Y: ranked(t).KnownUSD.Float(), Tip: name + "\n" + s.money.Cost(ranked(t)) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
 	}
 	point := func(p *report.Point) plot.Point { return at(s.settings(p), &p.Totals) }
 	others := plot.Series{Name: "Other points", Color: plot.Faint, Mark: plot.Dots}
@@ -34,6 +34,9 @@ func (s sweep) frontierCharts() doc.Charts {
 		Caption: "A point is on the frontier if no other, under the same tiers, prices and assumptions, is better in one measure and no worse in the other.",
 		X:       plot.Axis{Title: "Underserved calls (% of routed calls)", Unit: plot.Percent},
 		Y:       plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars},
+	}
+	if s.calibrated() {
+		near.Y.Title = "Forecast cost (USD)"
 	}
 	landmark := func(name string, color plot.Color, p plot.Point) plot.Series {
 		return plot.Series{Name: name, Color: color, Mark: plot.Diamonds, Points: []plot.Point{p}}
@@ -77,7 +80,7 @@ func (s sweep) savingCharts() doc.Block {
 	var measures []measure
 	for _, baseline := range fixedBaselines {
 		measures = append(measures, measure{"Against " + baseline, s.color(baseline), func(p *report.Point) (float64, string) {
-			pct := p.Savings[baseline].SavingPct
+			pct := s.saving(p, baseline).SavingPct
 			return orNaN(pct), show.Percent(pct)
 		}})
 	}

@@ -27,7 +27,7 @@ func (s sweep) frontier() (points []*report.Point) {
 }
 
 func safestFirst(a, b *report.Point) int {
-	return cmp.Or(cmp.Compare(orNaN(a.UnderservedPct), orNaN(b.UnderservedPct)), a.KnownUSD.Cmp(b.KnownUSD))
+	return cmp.Or(cmp.Compare(orNaN(a.UnderservedPct), orNaN(b.UnderservedPct)), ranked(&a.Totals).KnownUSD.Cmp(ranked(&b.Totals).KnownUSD))
 }
 
 // orNaN turns a figure that is missing into one that no chart draws.
@@ -79,12 +79,21 @@ func (s sweep) pointTable() doc.Block {
 		title = joined(func(key string) string { return key })
 		name = func(p *report.Point) string { return joined(func(key string) string { return p.Settings[key] }) }
 	}
-	t := doc.NewTable(title, "Cost", "Against fixed-strong", "Against fixed-balanced", "Underserved", "Switches", "")
-	// A point's own baselines take the room of this column.
-	switches := func(t *report.Totals) string { return show.If(!s.ownBaselines, show.Int(t.Switches)) }
+	t := doc.NewTable(title, "Cost", "95% from", "to", "Against fixed-strong", "Against fixed-balanced", "Underserved", "Switches", "")
+	if s.calibrated() {
+		t.Columns[1] = "Forecast"
+	}
+	cells := func(totals *report.Totals, strong, balanced, marks string) []string {
+		var low, high string
+		if f := totals.Forecast; f != nil {
+			low, high = s.money.USD(f.LowUSD), s.money.USD(f.HighUSD)
+		}
+		// The interval, or a point's own baselines, take the room of the switches.
+		switches := show.If(!s.ownBaselines && !s.calibrated(), show.Int(totals.Switches))
+		return []string{s.money.Cost(ranked(totals)), low, high, strong, balanced, show.Percent(totals.UnderservedPct), switches, marks}
+	}
 	add := func(name string, p *report.Point, marks string) *doc.Row {
-		return t.Add(name, s.money.Cost(p.ArmCost), s.against(p, report.FixedStrong), s.against(p, report.FixedBalanced),
-			show.Percent(p.UnderservedPct), switches(&p.Totals), marks)
+		return t.Add(append([]string{name}, cells(&p.Totals, s.against(p, report.FixedStrong), s.against(p, report.FixedBalanced), marks)...)...)
 	}
 	points, aside := s.listed()
 	for _, p := range points {
@@ -92,7 +101,7 @@ func (s sweep) pointTable() doc.Block {
 	}
 	add(s.name(s.Start.Name)+", as given", &s.Start, "").Color = s.color(s.Start.Name)
 	for _, b := range s.sharedBaselines() {
-		s.row(t, b.Name, s.money.Cost(b.ArmCost), "", "", show.Percent(b.UnderservedPct), switches(&b))
+		s.row(t, b.Name, cells(&b, "", "", "")...)
 	}
 	own := doc.Asidef("Each point is set against its own baselines, under the same tiers, prices and assumptions, and on the sessions in which both could price the same calls.")
 	if !s.ownBaselines {
@@ -125,7 +134,7 @@ func (s sweep) changesFold(points []*report.Point) doc.Block {
 
 // against words a point's saving, with the baseline's cost if that is the point's own.
 func (s sweep) against(p *report.Point, baseline string) string {
-	saving := p.Savings[baseline]
+	saving := s.saving(p, baseline)
 	if !s.ownBaselines || saving.SavingPct == nil {
 		return show.Saved(saving.SavingPct)
 	}
@@ -207,8 +216,18 @@ func (s sweep) sheet() (sheet doc.Sheet) {
 		"train_saving_pct", "train_underserved_pct", "test_saving_pct", "test_underserved_pct",
 		"best_within_limit", "fixed_strong_known_usd", "fixed_balanced_known_usd",
 	})
+	if s.calibrated() {
+		sheet.Columns = append(sheet.Columns, "forecast_usd", "forecast_low_usd", "forecast_high_usd", "calibrated_pct")
+	}
 	for i := range s.Points {
 		p := &s.Points[i]
+		var forecast []any
+		if s.calibrated() {
+			forecast = make([]any, 4)
+			if f := p.Forecast; f != nil {
+				forecast = []any{f.USD, f.LowUSD, f.HighUSD, f.CalibratedPct}
+			}
+		}
 		var settings []any
 		for _, a := range s.Axes {
 			settings = append(settings, p.Settings[a.Key])
@@ -218,7 +237,7 @@ func (s sweep) sheet() (sheet doc.Sheet) {
 			p.Frontier, p == s.pointOf(s.Recommended), strong.SavingUSD, strong.SavingPct, balanced.SavingUSD, balanced.SavingPct,
 			p.Train.SavingPct, p.Train.UnderservedPct, p.Test.SavingPct, p.Test.UnderservedPct,
 			p.BestWithinLimit, strong.BaselineUSD, balanced.BaselineUSD,
-		})...)
+		}, forecast)...)
 	}
 	return sheet
 }

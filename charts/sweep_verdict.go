@@ -24,7 +24,7 @@ func (s sweep) headline() doc.Headline {
 		if low == nil {
 			return doc.Headline{Text: report.Sprintf("None of %s can be compared with %s.", points, report.FixedStrong)}
 		}
-		return doc.Headline{Text: report.Sprintf("For the same work, over %s, %s costs from %s to %s than %s.", points, start, show.Saved(high), show.Saved(low), report.FixedStrong)}
+		return doc.Headline{Text: report.Sprintf("Over %s, %s costs from %s to %s than %s, %s.", points, start, show.Saved(high), show.Saved(low), report.FixedStrong, s.basis())}
 	}
 	// A search changes too many keys for a headline.
 	named := show.If(!s.Searched, " ("+s.settings(p)+")")
@@ -33,14 +33,31 @@ func (s sweep) headline() doc.Headline {
 	case !r.Holds:
 		return doc.Headline{Text: chosen + " does not hold on held-out sessions" + show.If(r.Why != "", ": "+r.Why) + ".", Tone: doc.Caution}
 	case p.Train.SavingUSD == s.Start.Train.SavingUSD:
-		return doc.Headline{Text: chosen + " only equals " + start + " as given, for the same work."}
+		return doc.Headline{Text: chosen + " only equals " + start + " as given, " + s.basis() + "."}
 	}
-	return doc.Headline{Tone: doc.Good, Text: report.Sprintf("%s holds on held-out sessions. There, for the same work, it costs %s.", chosen, than(p.Test.SavingPct, report.FixedStrong))}
+	return doc.Headline{Tone: doc.Good, Text: report.Sprintf("%s holds on held-out sessions. There, %s, it costs %s.", chosen, s.basis(), heldOutAgainst(r, report.FixedStrong))}
+}
+
+// heldOutAgainst words a choice's held-out saving, by the forecast if it has one.
+func heldOutAgainst(r *report.Recommendation, baseline string) string {
+	for _, h := range r.HeldOut {
+		switch {
+		case h.Baseline != baseline:
+		case h.Forecast != nil:
+			return than(h.Forecast.SavingPct, baseline) + show.If(h.Forecast.Result == report.Inconclusive, ", which is inconclusive")
+		default:
+			return than(h.SavingPct, baseline)
+		}
+	}
+	return than(nil, baseline)
 }
 
 // than gives "4.0% less than b", or "the same as b".
 func than(savingPct *float64, baseline string) string {
-	if savingPct != nil && *savingPct == 0 {
+	switch {
+	case savingPct == nil:
+		return "an amount that cannot be compared with " + baseline
+	case *savingPct == 0:
 		return "the same as " + baseline
 	}
 	return show.Saved(savingPct) + " than " + baseline
@@ -48,7 +65,7 @@ func than(savingPct *float64, baseline string) string {
 
 func (s sweep) savingRange(baseline string) (low, high *float64) {
 	for i := range s.Points {
-		if pct := s.Points[i].Savings[baseline].SavingPct; pct != nil {
+		if pct := s.saving(&s.Points[i], baseline).SavingPct; pct != nil {
 			if low == nil || *pct < *low {
 				low = pct
 			}
@@ -70,20 +87,43 @@ func (s sweep) recommendation() doc.Block {
 		}
 		return nil
 	}
-	t := doc.NewTable("On held-out sessions, against", "Saving", "Share", "95% interval")
-	for _, h := range r.HeldOut {
-		row := t.Add(s.name(h.Baseline), saved(h.Saving, s.money), show.Percent(h.SavingPct), show.Interval(h.CIPct))
-		row.Color, row.Tone = s.color(h.Baseline), signTone(h.SavingUSD)
-	}
 	start := s.name(s.Start.Name)
 	limit := show.Percent(s.MaxUnderservedPct) + show.If(s.limitIsStarts(), ", the share of "+start)
 	margin := show.If(orNaN(r.MarginPct) > 0, report.Sprintf(" It had to leave a margin of %s points, since sessions differ.", show.Number(r.MarginPct, 1)))
 	return doc.Only(doc.Everywhere,
-		doc.Paragraph{Text: show.If(s.Searched, "The chosen point: "+s.settings(p)+".")}, t,
+		doc.Paragraph{Text: show.If(s.Searched, "The chosen point: "+s.settings(p)+".")}, s.heldOutTable(r),
 		doc.Asidef("The point was chosen on %s, where it underserves %s of calls and the limit is %s.%s On the %d held out it underserves %s, and %s %s. %s",
 			show.Count(p.Train.Sessions, "session"), show.Percent(p.Train.UnderservedPct), limit, margin,
 			p.Test.Sessions, show.Percent(r.UnderservedPct), start, show.Percent(s.Start.Test.UnderservedPct), heldOutVerdict(r)),
-		s.runnerUp())
+		s.uncalibrated(p), s.runnerUp())
+}
+
+func (s sweep) heldOutTable(r *report.Recommendation) *doc.Table {
+	t := doc.NewTable("On held-out sessions, against", "Saving", "Share", "95% interval", "For the same work")
+	if s.calibrated() {
+		t.Columns[1] = "Forecast saving"
+	}
+	for _, h := range r.HeldOut {
+		shown, sameWork := h.Estimate, show.If(s.calibrated(), show.Percent(h.SavingPct))
+		if f := h.Forecast; f != nil {
+			shown = report.Estimate{Saving: report.NewSaving(h.Sessions, f.ArmUSD, f.BaselineUSD), CIPct: f.CIPct}
+		} else if s.calibrated() {
+			shown = report.Estimate{}
+		}
+		row := t.Add(s.name(h.Baseline), saved(shown.Saving, s.money), show.Percent(shown.SavingPct), show.Interval(shown.CIPct), sameWork)
+		row.Color, row.Tone = s.color(h.Baseline), signTone(shown.SavingUSD)
+	}
+	return t
+}
+
+// uncalibrated warns that a ranking on forecasts favours the moves that were never measured.
+func (s sweep) uncalibrated(p *report.Point) doc.Block {
+	if p.Forecast == nil || p.Forecast.UncalibratedCalls == 0 {
+		return nil
+	}
+	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf(
+		"The calibration covers %s of the calls that this point moves to another model or effort. The rest are taken to do the same work, which may be why it ranks first.",
+		show.Percent(&p.Forecast.CalibratedPct))}
 }
 
 func heldOutVerdict(r *report.Recommendation) string {
@@ -107,7 +147,7 @@ func (s sweep) runnerUp() doc.Block {
 		caution = " Nor does any other point."
 	}
 	return doc.Textf("The runner-up is %s. On the held-out sessions it underserves %s, and costs %s. %s%s",
-		s.settings(p), show.Percent(p.Test.UnderservedPct), than(p.Test.SavingPct, report.FixedStrong), heldOutVerdict(s.RunnerUp), caution)
+		s.settings(p), show.Percent(p.Test.UnderservedPct), heldOutAgainst(s.RunnerUp, report.FixedStrong), heldOutVerdict(s.RunnerUp), caution)
 }
 
 // onlyBest gives the best point within the limit, unless there is one for each of several
@@ -130,5 +170,5 @@ func (s sweep) bestWithinLimit() doc.Block {
 		return nil
 	}
 	return doc.Textf("Over all sessions and with no margin, the best point within the limit is %s. It underserves %s, and costs %s.",
-		s.settings(best), show.Percent(best.UnderservedPct), than(best.Savings[report.FixedStrong].SavingPct, report.FixedStrong))
+		s.settings(best), show.Percent(best.UnderservedPct), than(s.saving(best, report.FixedStrong).SavingPct, report.FixedStrong))
 }

@@ -29,7 +29,7 @@ Examples:
   replay sweep --vary remaining_turns=1:10:1 --vary upgrade=always,triggered traces/
   replay sweep --search 2000 --max-underserved 20 --save-policy tuned.yaml traces/`, policy.MaxPoints),
 		Flags: slices.Concat(replayFlags(), evidenceFlags(), outputFlags(), []cli.Flag{
-			varyFlag(), savePolicyFlag(),
+			varyFlag(), savePolicyFlag(), calibrationFlag(),
 			&cli.IntFlag{Name: "search", Category: categoryPolicy, DefaultText: "the whole grid", Usage: "replay only `N` points, picked in search of the frontier; with no --vary, from the gate's thresholds"},
 			&cli.StringFlag{Name: "max-underserved", Category: categoryPolicy, Usage: "recommend only within this `PERCENT` of underserved calls (default: the starting policy's)"},
 		}),
@@ -67,6 +67,9 @@ func (r *recipe) sweepOptions(c *cli.Context, engine replay.Options) (opts sweep
 		return opts, fmt.Errorf("--vary: %w", err)
 	}
 	if opts.Policy, err = r.onePolicy(); err != nil {
+		return opts, err
+	}
+	if opts.Calibration, err = r.calibration(); err != nil {
 		return opts, err
 	}
 	if opts.MaxUnderservedPct, err = percentFlag(c, "max-underserved"); err != nil {

@@ -54,8 +54,11 @@ type Point struct {
 	// Savings are against each fixed baseline, under the point's own tiers, prices
 	// and assumptions.
 	Savings map[string]Saving `json:"savings"`
-	Train   Split             `json:"train"`
-	Test    Split             `json:"test"`
+	// ForecastSavings are the same by the forecasts, where there is a calibration and no session
+	// is left out. Every cost that a sweep ranks on is then the forecast.
+	ForecastSavings map[string]Saving `json:"forecast_savings,omitempty"`
+	Train           Split             `json:"train"`
+	Test            Split             `json:"test"`
 }
 
 // A Split is a point's result, against fixed-strong, on the 70% of sessions that a
@@ -88,6 +91,7 @@ type Recommendation struct {
 type HeldOut struct {
 	Baseline string `json:"baseline"`
 	Estimate
+	Forecast *ForecastSaving `json:"forecast,omitempty"` // with a calibration
 }
 
 func (s *Sweep) check(f *faults) {
@@ -101,10 +105,9 @@ func (s *Sweep) check(f *faults) {
 	for i, p := range s.Points {
 		where := fmt.Sprintf("point %d", i)
 		p.check(f, where)
-		for _, baseline := range slices.Sorted(maps.Keys(p.Savings)) {
-			saving := p.Savings[baseline]
-			saving.check(f, where+" against "+baseline)
-		}
+		p.Forecast.check(f, where)
+		checkSavings(f, where, p.Savings)
+		checkSavings(f, where+", as forecast,", p.ForecastSavings)
 		equal(f, where+": saving_usd, as the sum of train and test,", p.Savings[FixedStrong].SavingUSD, p.Train.SavingUSD.Add(p.Test.SavingUSD))
 	}
 	s.checkChoice(f, "recommended", s.Recommended)
@@ -112,8 +115,22 @@ func (s *Sweep) check(f *faults) {
 	s.Provenance.check(f)
 }
 
+func checkSavings(f *faults, where string, savings map[string]Saving) {
+	for _, baseline := range slices.Sorted(maps.Keys(savings)) {
+		saving := savings[baseline]
+		saving.check(f, where+" against "+baseline)
+	}
+}
+
 func (s *Sweep) checkChoice(f *faults, key string, r *Recommendation) {
-	if r != nil && (r.Point < 0 || r.Point >= len(s.Points)) {
+	if r == nil {
+		return
+	}
+	if r.Point < 0 || r.Point >= len(s.Points) {
 		f.add("%s: there is no point %d", key, r.Point)
+	}
+	for _, h := range r.HeldOut {
+		h.check(f, key+" against "+h.Baseline)
+		h.Forecast.check(f, key+" against "+h.Baseline)
 	}
 }

@@ -10,12 +10,17 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/forecast"
 )
 
 const (
 	pricePrefix    = "prices."
 	maxPriceFactor = 1000
 )
+
+const mostBaselines = 2
+
+var baselineKinds = []replay.Kind{replay.FixedStrong, replay.FixedBalanced}
 
 // A layout is the arms of a sweep.
 type layout struct {
@@ -24,16 +29,19 @@ type layout struct {
 	// points are the starting policy, then the grid's.
 	points    []point
 	hindsight int
+	// forecaster is nil without a calibration. It has the engine run more arms after the sweep's own.
+	forecaster *forecast.Forecaster
+	allArms    []replay.Arm
 
 	books       map[string]*pricebook.Book
 	assumptions map[string]*policy.Assumptions
-	fixed       map[string][2]int
+	fixed       map[string][]int
 }
 
 type point struct {
-	arm      int
-	fixed    [2]int // the arms fixed-strong and fixed-balanced, under the point's own keys
-	settings []policy.Setting
+	arm       int
+	baselines []int // the arms of baselineKinds, under the point's own keys
+	settings  []policy.Setting
 	// ground is equal for points whose costs can be ranked against each other.
 	ground string
 }
@@ -55,7 +63,7 @@ func movesFixed(key string) bool {
 }
 
 func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
-	l := &layout{Options: opts, books: map[string]*pricebook.Book{}, assumptions: map[string]*policy.Assumptions{}, fixed: map[string][2]int{}}
+	l := &layout{Options: opts, books: map[string]*pricebook.Book{}, assumptions: map[string]*policy.Assumptions{}, fixed: map[string][]int{}}
 	sorts, given := map[string]keySort{}, policy.Map(opts.Policy.Settings())
 	for _, axis := range opts.Grid {
 		sort := keySort{price: isPrice(axis.Key), assumption: isAssumption(axis.Key), ground: movesGround(axis.Key), fixed: movesFixed(axis.Key)}
@@ -75,7 +83,9 @@ func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
 	if opts.Hindsight {
 		l.hindsight = l.addArm(replay.Hindsight.Under(opts.Policy))
 	}
-	return l, nil
+	var err error
+	l.forecaster, l.allArms, err = forecast.New(opts.Calibration, opts.Options, l.arms)
+	return l, err
 }
 
 // A keySort says what varying a key affects. It is worked out once, as it is slow to find.
@@ -120,11 +130,11 @@ func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) e
 		return err
 	}
 	p := point{arm: l.addArm(arm), settings: settings, ground: fmt.Sprint(ground)}
-	p.fixed, err = shared(l.fixed, fixed, func([]policy.Setting) (arms [2]int, _ error) {
-		for i, kind := range []replay.Kind{replay.FixedStrong, replay.FixedBalanced} {
+	p.baselines, err = shared(l.fixed, fixed, func([]policy.Setting) (arms []int, _ error) {
+		for _, kind := range baselineKinds {
 			baseline := kind.Under(arm.Policy)
 			baseline.Book, baseline.Assumptions = arm.Book, arm.Assumptions
-			arms[i] = l.addArm(baseline)
+			arms = append(arms, l.addArm(baseline))
 		}
 		return arms, nil
 	})

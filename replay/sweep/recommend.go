@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/internal/stats"
@@ -58,9 +59,19 @@ func (j *job) candidates() (points []int) {
 	return slices.CompactFunc(points, func(a, b int) bool { return order(a, b) == 0 })
 }
 
-// cost gives the dollars on which a point is ranked in a split.
-func (j *job) cost(point, split int) float64 {
-	return j.tally.Splits[split].Arms[j.points[point].arm].Known.Float()
+// cost gives the dollars on which a point is ranked over some splits: its forecast if it has one,
+// and otherwise the known cost of the same work.
+func (j *job) cost(point int, splits ...int) float64 {
+	var total model.USD
+	arm := j.points[point].arm
+	for _, split := range splits {
+		if t := &j.tally.Splits[split]; j.forecaster != nil {
+			total = total.Add(t.Forecasts[arm].USD)
+		} else {
+			total = total.Add(t.Arms[arm].Known)
+		}
+	}
+	return total.Float()
 }
 
 func (j *job) whyNoCandidate() string {
@@ -107,14 +118,17 @@ func (j *job) recommendation(s *report.Sweep, point int) *report.Recommendation 
 	r := &report.Recommendation{Point: point - 1, Settings: chosen.Settings, UnderservedPct: chosen.Test.UnderservedPct, MarginPct: report.Ratio(j.margin(point), 1)}
 	r.Holds, r.Why = j.verdict(point)
 	add := func(baseline int, sum stats.Sum) {
-		estimate := report.Estimate{Saving: sum.Saving()}
+		h := report.HeldOut{Baseline: j.arms[baseline].Name, Estimate: report.Estimate{Saving: sum.Saving()}}
 		if sum.Sessions == heldOut.Sessions {
-			estimate.CIPct = j.tally.HeldOut.Interval(p.arm, baseline, j.Seed)
+			h.CIPct = j.tally.HeldOut.Interval(p.arm, baseline, j.Seed)
+			if j.forecaster != nil {
+				h.Forecast = j.forecaster.Compare(&heldOut.Forecasts[p.arm], &heldOut.Forecasts[baseline], &report.Comparison{Estimate: h.Estimate})
+			}
 		}
-		r.HeldOut = append(r.HeldOut, report.HeldOut{Baseline: j.arms[baseline].Name, Estimate: estimate})
+		r.HeldOut = append(r.HeldOut, h)
 	}
-	for b, fixed := range p.fixed {
-		add(fixed, heldOut.against(j.layout, point, b))
+	for b, baseline := range p.baselines {
+		add(baseline, heldOut.against(j.layout, point, b))
 	}
 	start := j.points[0].arm
 	add(start, stats.Sum{Sessions: heldOut.Sessions, Arm: heldOut.Arms[p.arm].Known, Baseline: heldOut.Arms[start].Known})

@@ -10,41 +10,59 @@ import (
 	"github.com/replay/replay/replay/internal/pareto"
 )
 
-var fixedNames = [2]string{report.FixedStrong, report.FixedBalanced}
-
 func (j *job) report() (*report.Sweep, error) {
 	s := &report.Sweep{Traces: j.totals.Traces(), Start: j.point(0), Provenance: j.totals.Provenance(j.Policy)}
 	if s.Traces.Calls == 0 {
 		return nil, replay.ErrNoCalls
 	}
 	s.Provenance.Seed = j.Seed
-	for _, arm := range j.points[0].fixed {
-		s.Baselines = append(s.Baselines, j.totals.Brief(arm))
+	if j.Calibration != nil {
+		s.Provenance.CalibrationSHA256 = j.Calibration.SHA256
+	}
+	for _, arm := range j.points[0].baselines {
+		s.Baselines = append(s.Baselines, j.brief(arm))
 	}
 	if j.Hindsight {
-		s.Baselines = append(s.Baselines, j.totals.Brief(j.hindsight))
+		s.Baselines = append(s.Baselines, j.brief(j.hindsight))
 	}
 	for i := 1; i < len(j.points); i++ {
 		s.Points = append(s.Points, j.point(i))
 	}
 	for _, rivals := range j.rivals() {
-		markFrontier(s.Points, rivals)
+		j.markFrontier(s.Points, rivals)
 		j.markBestWithinLimit(s.Points, rivals)
 	}
 
 	var n report.Notes
 	j.recommend(s, &n)
 	j.describeAxes(s, &n)
-	s.Notes = slices.Concat(n, j.totals.Notes(j.points[0].arm))
+	lead := j.points[0]
+	if s.Recommended != nil {
+		lead = j.points[s.Recommended.Point+1]
+	}
+	forecastNotes := j.forecaster.Notes(j.tally.Forecast, append([]int{lead.arm}, lead.baselines...)...)
+	s.Notes = slices.Concat(n, forecastNotes, j.totals.Notes(j.points[0].arm))
 	return s, nil
 }
 
+func (j *job) brief(arm int) report.Totals {
+	totals := j.totals.Brief(arm)
+	totals.Forecast = j.forecaster.Arm(j.tally.Forecast, arm)
+	return totals
+}
+
 func (j *job) point(i int) report.Point {
-	p := report.Point{Settings: policy.Map(j.points[i].settings), Totals: j.totals.Brief(j.points[i].arm), Savings: map[string]report.Saving{}}
-	for b, name := range fixedNames {
-		sum := j.tally.Splits[train].against(j.layout, i, b)
+	p := report.Point{Settings: policy.Map(j.points[i].settings), Totals: j.brief(j.points[i].arm), Savings: map[string]report.Saving{}}
+	if p.Forecast != nil {
+		p.ForecastSavings = map[string]report.Saving{}
+	}
+	for b, baseline := range j.points[i].baselines {
+		name, sum := j.arms[baseline].Name, j.tally.Splits[train].against(j.layout, i, b)
 		sum.Add(j.tally.Splits[test].against(j.layout, i, b))
 		p.Savings[name] = sum.Saving()
+		if p.Forecast != nil && sum.Sessions == j.tally.Splits[train].Sessions+j.tally.Splits[test].Sessions {
+			p.ForecastSavings[name] = report.NewSaving(sum.Sessions, p.Forecast.USD, j.forecaster.Arm(j.tally.Forecast, baseline).USD)
+		}
 	}
 	for split, to := range []*report.Split{train: &p.Train, test: &p.Test} {
 		t := &j.tally.Splits[split]
@@ -71,13 +89,13 @@ func (j *job) rivals() map[string][]int {
 	return grounds
 }
 
-func markFrontier(points []report.Point, rivals []int) {
+func (j *job) markFrontier(points []report.Point, rivals []int) {
 	on := pareto.Frontier(len(rivals), func(i int) (cost, underserved float64) {
 		p := &points[rivals[i]]
 		if p.UnderservedPct != nil {
 			underserved = *p.UnderservedPct
 		}
-		return p.KnownUSD.Float(), underserved
+		return j.cost(rivals[i]+1, train, test), underserved
 	})
 	for i, point := range rivals {
 		points[point].Frontier = on[i]
@@ -86,15 +104,15 @@ func markFrontier(points []report.Point, rivals []int) {
 
 // markBestWithinLimit marks the cheapest of the rivals that keep the limit over all sessions.
 func (j *job) markBestWithinLimit(points []report.Point, rivals []int) {
-	var best *report.Point
+	best := 0
 	for _, i := range rivals {
-		p := &points[i]
-		if p.UnderservedPct != nil && j.withinLimit(i+1, train, test) && (best == nil || p.KnownUSD.Less(best.KnownUSD)) {
-			best = p
+		point := i + 1
+		if points[i].UnderservedPct != nil && j.withinLimit(point, train, test) && (best == 0 || j.cost(point, train, test) < j.cost(best, train, test)) {
+			best = point
 		}
 	}
-	if best != nil {
-		best.BestWithinLimit = true
+	if best > 0 {
+		points[best-1].BestWithinLimit = true
 	}
 }
 

@@ -32,8 +32,10 @@ type Options struct {
 	Search int
 	// MaxUnderservedPct limits a recommendation. If nil, it is the starting policy's share.
 	MaxUnderservedPct *float64
-	Hindsight         bool
-	Seed              uint64 // of the search and the held-out intervals
+	// Calibration, if not nil, gives every point a forecast of its real bill, on which it is ranked.
+	Calibration *report.Calibration
+	Hindsight   bool
+	Seed        uint64 // of the search and the held-out intervals
 }
 
 // Check reports a key or a value that cannot work, without reading any session. Run, Shard
@@ -98,7 +100,7 @@ func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Sweep, e
 	if err != nil {
 		return nil, err
 	}
-	fits := func(t *tally) bool { return t.fits(j.layout) }
+	fits := func(t *tally) bool { return j.tally.fits(j.layout, t) }
 	if err := shard.Merge(shards, j.totals, fits, j.tally.merge); err != nil {
 		return nil, err
 	}
@@ -145,7 +147,7 @@ func replayPoints(ctx context.Context, source model.Source, opts Options, points
 	for i := range tallies {
 		tallies[i] = newTally(l)
 	}
-	totals, err := replay.Run(ctx, source, l.Options.Options, l.arms, func(worker int, o *replay.Outcome) error {
+	totals, err := replay.Run(ctx, source, l.Options.Options, l.allArms, func(worker int, o *replay.Outcome) error {
 		tallies[worker].count(l, o)
 		return nil
 	})

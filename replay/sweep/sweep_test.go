@@ -17,6 +17,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/compare"
+	"github.com/replay/replay/replay/internal/forecast/forecasttest"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 	"github.com/replay/replay/replay/sweep"
 )
@@ -172,6 +173,33 @@ func TestMargin(t *testing.T) {
 	s = rt.Must(sweep.Run(t.Context(), sessions, staying("strong", 100*share+margin-0.01, "balanced,strong")))
 	if s.Recommended.Point != 1 || !s.Points[0].BestWithinLimit || s.Points[1].BestWithinLimit {
 		t.Errorf("with no room for the margin, point %d is recommended; the points are %+v", s.Recommended.Point, s.Points)
+	}
+}
+
+// At three times the work, Sonnet's three fifths of Opus's price come to 1.8 times its bill.
+func TestACalibrationChangesTheRanking(t *testing.T) {
+	easy, opts := signalled(func(string) bool { return false }), staying("strong", 100, "balanced,strong")
+	rt.Must(0, opts.Policy.Set("effort", "off"))
+	if s := rt.Must(sweep.Run(t.Context(), easy, opts)); s.Recommended.Point != 0 || s.Points[0].Forecast != nil {
+		t.Fatalf("for the same work, recommended %+v", s.Recommended)
+	}
+	opts.Calibration = forecasttest.Calibration(opts.Policy, 3)
+	s := rt.Must(sweep.Run(t.Context(), easy, opts))
+	balanced, strong := s.Points[0], s.Points[1]
+	if s.Recommended.Point != 1 || balanced.Frontier || !strong.BestWithinLimit || s.Recommended.HeldOut[1].Forecast.Result != report.Cheaper {
+		t.Errorf("by the forecast, recommended %+v", s.Recommended)
+	}
+	if f := balanced.Forecast; math.Abs(*balanced.ForecastSavings[report.FixedStrong].SavingPct+80) > 0.1 || !f.LowUSD.Less(f.USD) || !f.USD.Less(f.HighUSD) {
+		t.Errorf("balanced is forecast at %+v, and saves %+v", f, balanced.ForecastSavings)
+	}
+
+	shards := [][]byte{rt.Must(sweep.Shard(t.Context(), easy[:25], opts)), rt.Must(sweep.Shard(t.Context(), easy[25:], opts))}
+	if merged := rt.Must(sweep.Merge(t.Context(), opts, shards)); report.Digest(merged) != report.Digest(s) {
+		t.Errorf("merged %+v\nwant %+v", merged, s)
+	}
+	opts.Calibration = nil
+	if _, err := sweep.Merge(t.Context(), opts, shards); err == nil {
+		t.Error("calibrated shards were merged without the calibration")
 	}
 }
 

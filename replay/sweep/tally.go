@@ -3,6 +3,7 @@ package sweep
 import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/forecast"
 	"github.com/replay/replay/replay/internal/stats"
 )
 
@@ -30,19 +31,24 @@ type tally struct {
 	Splits [2]splitTally
 	// HeldOut has a column for each arm.
 	HeldOut stats.Units
+	// Forecast is nil without a calibration.
+	Forecast *forecast.Tally
 
 	// These hold the session in hand, by arm.
-	costs    []model.USD
-	counts   []replay.Counts
-	unpriced []uint64
+	costs     []model.USD
+	counts    []replay.Counts
+	unpriced  []uint64
+	forecasts []forecast.Sum
 }
 
 type splitTally struct {
 	Sessions int64
 	Arms     []armTally
-	// LeftOut is, by point and fixed baseline, the sessions in which only one of the two
-	// could price some calls.
-	LeftOut [][2]stats.Sum
+	// Forecasts are by arm, and empty without a calibration.
+	Forecasts []forecast.Sum
+	// LeftOut is, by point and baseline, the sessions in which only one of the two could
+	// price some calls.
+	LeftOut [][mostBaselines]stats.Sum
 }
 
 type armTally struct {
@@ -54,23 +60,30 @@ type armTally struct {
 }
 
 func newTally(l *layout) *tally {
+	arms := len(l.arms)
 	// The held-out costs take at most about 8 MB, or 64 rows.
-	rows := min(stats.MaxUnits, max(64, 500_000/len(l.arms)))
-	t := &tally{HeldOut: stats.Units{Limit: uint64(rows)}}
-	t.costs, t.counts, t.unpriced = make([]model.USD, len(l.arms)), make([]replay.Counts, len(l.arms)), make([]uint64, len(l.arms))
+	rows := min(stats.MaxUnits, max(64, 500_000/arms))
+	t := &tally{
+		HeldOut: stats.Units{Limit: uint64(rows)}, Forecast: l.forecaster.NewTally(),
+		costs: make([]model.USD, arms), counts: make([]replay.Counts, arms), unpriced: make([]uint64, arms),
+	}
 	for i := range t.Splits {
-		t.Splits[i] = splitTally{Arms: make([]armTally, len(l.arms)), LeftOut: make([][2]stats.Sum, len(l.points))}
+		t.Splits[i] = splitTally{Arms: make([]armTally, arms), LeftOut: make([][mostBaselines]stats.Sum, len(l.points))}
+		if t.Forecast != nil {
+			t.Splits[i].Forecasts = make([]forecast.Sum, arms)
+		}
 	}
 	return t
 }
 
-func (t *tally) fits(l *layout) bool {
-	for _, s := range t.Splits {
-		if len(s.Arms) != len(l.arms) || len(s.LeftOut) != len(l.points) {
+// fits reports whether a shard's tally has the shape of t.
+func (t *tally) fits(l *layout, u *tally) bool {
+	for i, s := range u.Splits {
+		if own := &t.Splits[i]; len(s.Arms) != len(own.Arms) || len(s.LeftOut) != len(own.LeftOut) || len(s.Forecasts) != len(own.Forecasts) {
 			return false
 		}
 	}
-	return true
+	return l.forecaster.Fits(u.Forecast)
 }
 
 // count adds a session's outcome to its split.
@@ -79,13 +92,14 @@ func (t *tally) count(l *layout, o *replay.Outcome) {
 	clear(t.counts)
 	clear(t.unpriced)
 	for _, slice := range o.Slices {
-		for arm := range slice.Bills {
+		for arm := range t.costs {
 			bill := &slice.Bills[arm]
 			t.costs[arm] = t.costs[arm].Add(bill.Known)
 			t.counts[arm].Add(&bill.Counts)
 			t.unpriced[arm] += bill.Unpriced
 		}
 	}
+	t.forecasts = t.Forecast.Count(o)
 	hash := stats.Hash(o.Session.ID)
 	if splitOf(hash) == test {
 		t.HeldOut.Add(hash, t.costs...)
@@ -106,13 +120,16 @@ func (t *tally) addTo(split *splitTally, l *layout) {
 		sum.SpreadBeyondStart.count(counts.Underserved-start.Underserved, counts.Routed)
 		anyUnpriced |= t.unpriced[arm]
 	}
+	for arm := range t.forecasts {
+		split.Forecasts[arm].Add(&t.forecasts[arm])
+	}
 	if anyUnpriced == 0 {
 		return
 	}
 	for i, p := range l.points {
-		for b, fixed := range p.fixed {
-			if t.unpriced[p.arm] != t.unpriced[fixed] {
-				split.LeftOut[i][b].Add(stats.Sum{Sessions: 1, Arm: t.costs[p.arm], Baseline: t.costs[fixed]})
+		for b, baseline := range p.baselines {
+			if t.unpriced[p.arm] != t.unpriced[baseline] {
+				split.LeftOut[i][b].Add(stats.Sum{Sessions: 1, Arm: t.costs[p.arm], Baseline: t.costs[baseline]})
 			}
 		}
 	}
@@ -128,21 +145,26 @@ func (t *tally) merge(u *tally) {
 			to.Arms[arm].Spread.add(sum.Spread)
 			to.Arms[arm].SpreadBeyondStart.add(sum.SpreadBeyondStart)
 		}
+		for arm := range from.Forecasts {
+			to.Forecasts[arm].Add(&from.Forecasts[arm])
+		}
 		for p, sums := range from.LeftOut {
-			to.LeftOut[p][0].Add(sums[0])
-			to.LeftOut[p][1].Add(sums[1])
+			for b, sum := range sums {
+				to.LeftOut[p][b].Add(sum)
+			}
 		}
 	}
 	t.HeldOut.Merge(&u.HeldOut)
+	t.Forecast.Merge(u.Forecast)
 }
 
-// against gives a point's cost and that of one of its fixed baselines, over the split's
+// against gives a point's cost and that of one of its baselines, over the split's
 // sessions in which both could price the same calls.
 func (s *splitTally) against(l *layout, point, baseline int) stats.Sum {
 	p, out := &l.points[point], s.LeftOut[point][baseline]
 	return stats.Sum{
 		Sessions: s.Sessions - out.Sessions,
 		Arm:      s.Arms[p.arm].Known.Sub(out.Arm),
-		Baseline: s.Arms[p.fixed[baseline]].Known.Sub(out.Baseline),
+		Baseline: s.Arms[p.baselines[baseline]].Known.Sub(out.Baseline),
 	}
 }

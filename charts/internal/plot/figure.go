@@ -24,7 +24,7 @@ type Figure struct {
 
 // Sizes, in pixels. The page's style sheet and script call a figure wide from 700.
 const (
-	narrowFigure = 330
+	narrowFigure = 290
 	wideFigure   = 700
 )
 

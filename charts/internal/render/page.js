@@ -29,35 +29,36 @@ addEventListener("DOMContentLoaded", () => {
   addEventListener("resize", fitTables);
   addEventListener("toggle", fitTables, true);
 
-  // The ticks that the static plot has.
-  function givenTicks(axis, ticks, wide, rotate = 0) {
+  function ticked(axis, ticks, wide, rotate = 0) {
     const shown = new Map((ticks || []).filter(t => wide || !t.wide).map(t => [t.value, t.text]));
     const numeric = axis.type !== "category";
     const places = numeric ? {customValues: [...shown.keys()]} : {};
     const nearest = value => [...shown.keys()].find(v => Math.abs(v - value) <= 1e-9 * Math.abs(v));
     return {
-      axisLabel: {
-        ...places, show: true, color: theme("quiet"), rotate, interval: 0, showMinLabel: true, showMaxLabel: true, hideOverlap: false,
-        formatter: value => shown.get(nearest(+value)) ?? "",
-      },
+      axisLabel: {...places, show: true, color: theme("quiet"), rotate, interval: 0, formatter: value => shown.get(nearest(+value)) ?? ""},
       axisTick: {...places, show: false},
       splitLine: {show: numeric, lineStyle: {color: [...shown.keys()].map(v => theme(v === 0 ? "zero" : "rule"))}},
       axisLine: {show: false},
     };
   }
 
-  // Ticks that ECharts places, for a plot that is zoomed in.
-  function freeTicks({prefix, suffix, log}) {
-    const number = value => Math.abs(value).toLocaleString("en-US", {maximumSignificantDigits: log ? 3 : 8});
-    const word = value => (value < 0 ? "-" : "") + prefix + number(value) + suffix;
-    return {
-      axisLabel: {
-        customValues: null, color: theme("quiet"), showMinLabel: false, showMaxLabel: false, hideOverlap: true,
-        formatter: value => word(log ? 10 ** value : value),
-      },
-      axisTick: {customValues: null},
-      splitLine: {lineStyle: {color: [theme("rule")]}},
-    };
+  // A few round ticks for the part of an axis that is in view. A logarithmic axis holds logarithms.
+  function zoomedTicks({min, max}, {start, end}, {prefix, suffix, log}) {
+    const [lo, hi] = [start, end].map(percent => min + (max - min) * percent / 100);
+    const roundStep = least => [1, 2, 5, 10].map(n => n * 10 ** Math.floor(Math.log10(least))).find(step => step >= least);
+    let values;
+    if (log) {
+      values = [1, 3, 5, 7].map(eighth => {
+        const value = 10 ** (lo + (hi - lo) * eighth / 8), step = roundStep(value * Math.min(0.4, (hi - lo) / 8));
+        return Math.round(value / step) * step;
+      });
+    } else {
+      const step = roundStep((hi - lo) / 4.5);
+      values = [0, 1, 2, 3, 4].map(n => (Math.ceil(lo / step) + n) * step);
+    }
+    const word = value => Math.abs(value).toLocaleString("en-US", {maximumSignificantDigits: 7, notation: value >= 5000 && !prefix ? "compact" : "standard"});
+    return values.map(value => ({value: log ? Math.log10(value) : value, text: (value < 0 ? "-" : "") + prefix + word(value).replace("K", "k") + suffix}))
+      .filter(tick => lo <= tick.value && tick.value <= hi);
   }
 
   const tip = point => element("div", {className: "tip", style: "white-space:pre-wrap;max-width:min(280px,60vw)", textContent: point.data.name});
@@ -84,18 +85,18 @@ addEventListener("DOMContentLoaded", () => {
     figure.querySelector(".static").after(drawing);
     const chart = echarts.init(drawing, null, {renderer: "svg"});
     const bars = figure.classList.contains("stacked"), grid = option.grid[0];
-    const isZoomed = () => Boolean(zoom) && chart.getOption().dataZoom.some(({start, end}) => end - start < 99.99);
     const pan = on => [{xAxisIndex: 0}, {yAxisIndex: 0}].map(axis => ({...axis, type: "inside", filterMode: "none", minSpan: 0.1, moveOnMouseMove: on, preventDefaultMouseMove: on}));
-    let zoomed = false;
 
     function fit() {
       const width = drawing.clientWidth;
       if (width === 0) return;
-      chart.resize();
+      const view = zoom && chart.getOption().dataZoom, zoomed = Boolean(view?.some(({start, end}) => end - start < 99.99));
+      const [xTicks, yTicks] = zoomed ? [option.xAxis[0], option.yAxis[0]].map((axis, i) => zoomedTicks(axis, view[i], zoom[i])) : [x, y];
+      const room = ticks => 8 * Math.max(0, ...ticks.map(tick => tick.text.length));
       chart.setOption({
-        ...(zoom && {dataZoom: pan(zoomed), grid: {containLabel: zoomed, left: zoomed ? 4 : grid.left, bottom: zoomed ? 4 : grid.bottom}}),
-        xAxis: zoomed ? freeTicks(zoom[0]) : givenTicks(option.xAxis[0], x, width >= 700, slanted ? 60 : 0),
-        yAxis: bars ? {show: false} : zoomed ? freeTicks(zoom[1]) : givenTicks(option.yAxis[0], y, true),
+        ...(zoom && {dataZoom: pan(zoomed), grid: {left: Math.max(grid.left, room(yTicks) + 10), right: Math.max(grid.right, room(xTicks) / 2)}}),
+        xAxis: ticked(option.xAxis[0], xTicks, width >= 700, slanted ? 60 : 0),
+        yAxis: bars ? {show: false} : ticked(option.yAxis[0], yTicks, true),
         series: (option.series || []).map(({name, type}) => ({
           name, clip: zoomed, backgroundStyle: {color: theme("track")},
           label: {show: type === "heatmap" && width >= labelsFrom, color: theme("ink"), fontSize: 11, formatter: cell => cell.value[3]},
@@ -114,7 +115,10 @@ addEventListener("DOMContentLoaded", () => {
     chart.setOption({...option, series: [], textStyle: {fontFamily: getComputedStyle(drawing).fontFamily}});
     paint();
     darkTheme.addEventListener("change", paint);
-    new ResizeObserver(fit).observe(drawing);
+    new ResizeObserver(() => {
+      chart.resize();
+      fit();
+    }).observe(drawing);
     for (const button of figure.querySelectorAll(".legend button")) {
       button.disabled = false;
       button.ariaPressed = true;
@@ -125,11 +129,7 @@ addEventListener("DOMContentLoaded", () => {
     }
     if (zoom) {
       addZoom(figure, chart);
-      chart.on("datazoom", () => {
-        if (zoomed === isZoomed()) return;
-        zoomed = !zoomed;
-        fit();
-      });
+      chart.on("datazoom", fit);
     }
   }
 
