@@ -7,9 +7,12 @@
 package charts
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/render"
@@ -89,11 +92,16 @@ func page(r report.Record) *doc.Document {
 	return nil
 }
 
+// writeJSON writes what encoding/json would, but as it goes: a record may be hundreds of megabytes.
 func writeJSON(w io.Writer, r report.Record) error {
-	encoder := json.NewEncoder(w)
+	options := []json.Options{jsonv1.DefaultOptionsV1()}
 	// A status bar reads the savings estimate as one line.
 	if _, oneLine := r.(*report.Savings); !oneLine {
-		encoder.SetIndent("", "  ")
+		options = append(options, jsontext.WithIndent("  "))
 	}
-	return encoder.Encode(r)
+	if err := json.MarshalWrite(w, r, options...); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
+	return err
 }

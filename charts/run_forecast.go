@@ -14,6 +14,18 @@ func (r run) forecasting() bool {
 	return a != nil && a.Forecast != nil && a.Forecast.CalibratedPct > 0
 }
 
+// basis opens the headline with what its figures rest on.
+func (r run) basis() string {
+	const half = 50 // percent
+	if !r.forecasting() {
+		return "For the same work"
+	}
+	if covered := r.Arm(r.Subject).Forecast.CalibratedPct; covered < half {
+		return "By a forecast that covers only " + show.Percent(&covered) + " of the calls moved"
+	}
+	return "By the forecast from live runs"
+}
+
 // asForecast gives a copy of a comparison that has its forecast's figures and result.
 func asForecast(c *report.Comparison) *report.Comparison {
 	forecast, f := *c, c.Forecast

@@ -45,11 +45,7 @@ func (r run) headline() doc.Headline {
 			tone = doc.Caution
 		}
 	}
-	opening := "For the same work, " + r.name(r.Subject) + " is "
-	if r.forecasting() {
-		opening = "By the forecast from live runs, " + r.name(r.Subject) + " is "
-	}
-	return doc.Headline{Text: opening + cmp.Or(r.clauses(leading), "compared with nothing") + ".", Tone: tone}
+	return doc.Headline{Text: r.basis() + ", " + r.name(r.Subject) + " is " + cmp.Or(r.clauses(leading), "compared with nothing") + ".", Tone: tone}
 }
 
 // otherResults gives what the headline leaves out: the other baselines or, under a forecast,

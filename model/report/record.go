@@ -120,16 +120,13 @@ func Verify(r Record) []string {
 // and those whose values are null, false, zero or empty left out. A key that a
 // later version adds therefore leaves the digest of an older record alone.
 func Digest(v any) string {
-	data, err := json.Marshal(v)
-	if err == nil {
-		data, err = canonical(data)
-	}
-	if err != nil {
+	tree, err := canonical(v)
+	w := treeWriter{sha256.New(), err}
+	if w.write(tree); w.err != nil {
 		// Only a number that is not finite can cause this, and no digest matches it.
-		return "invalid: " + err.Error()
+		return "invalid: " + w.err.Error()
 	}
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+	return hex.EncodeToString(w.digest.Sum(nil))
 }
 
 // Percent gives part over whole as a rounded percentage, or nil if whole is zero.

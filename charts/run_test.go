@@ -1,0 +1,78 @@
+package charts_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/replay/replay/charts"
+	"github.com/replay/replay/model/report"
+)
+
+// prose gives a page for the terminal with its lines joined.
+func prose(t *testing.T, r report.Record) string {
+	t.Helper()
+	return strings.Join(strings.Fields(draw(t, r, charts.Table, charts.Options{})), " ")
+}
+
+func TestWhatARunSays(t *testing.T) {
+	hindsight := func(underserved float64) func(*report.Run) {
+		return func(r *report.Run) {
+			r.Arms = append(r.Arms, report.Arm{Totals: report.Totals{ArmCost: report.ArmCost{Name: report.Hindsight}, UnderservedPct: &underserved}})
+		}
+	}
+	forecast := func(covered float64) func(*report.Run) {
+		return func(r *report.Run) {
+			cost := r.Arm("mine").KnownUSD
+			r.Arm("mine").Forecast = &report.Forecast{USD: cost.Times(2), LowUSD: cost, HighUSD: cost.Times(3), CalibratedPct: covered}
+			r.Comparisons[0].Forecast = &report.ForecastSaving{SavingUSD: cost.Times(-1), SavingPct: new(-80.0), Result: report.Dearer}
+			r.Comparisons = r.Comparisons[:1]
+		}
+	}
+	for want, edit := range map[string]func(*report.Run){
+		"mine* captures 40.0% of that.":                                                    hindsight(12.5),
+		"mine* cannot be measured against that, because it underserves 12.5%":              hindsight(0),
+		"By the forecast from live runs, mine* is 80.0% dearer than fixed-strong. For the": forecast(100),
+		"the forecast is $180.00 (95% interval: $90.00 to $270.00).":                       forecast(100),
+		"The calibration covers 60.0% of the calls that it moves":                          forecast(60),
+		"By a forecast that covers only 3.0% of the calls moved, mine* is 80.0% dearer":    forecast(3),
+		"it would be $90.00. There is no forecast, because the calibration covers none":    forecast(0),
+		"from 2026-03-01 to 2026-03-10 (Asia/Shanghai)":                                    func(r *report.Run) { r.Provenance.Zone = "Asia/Shanghai" },
+		"from 2026-03-01 to 2026-03-09 (UTC)":                                              func(r *report.Run) { r.Provenance.Zone = "Local" },
+		"gone if the cheaper models need 3.95 times the work, as in 1 of 33 published comparisons. Over all 33, they also passed a median 9 points fewer tasks.": func(r *report.Run) {
+			r.Comparisons[0].Work, r.Published = &report.Work{ErasingFactor: 3.95, Published: 33, ErasedIn: 1}, &report.Published{Comparisons: 33, MedianAcceptancePP: -9.1}
+		},
+		"no different from fixed-strong on the calls that have a price": func(r *report.Run) {
+			c := &r.Comparisons[0]
+			c.Saving, c.UnpricedSessions = report.NewSaving(40, c.ArmUSD, c.ArmUSD), 1
+		},
+	} {
+		r := fixture(t, "run").(*report.Run)
+		if edit(r); !strings.Contains(prose(t, r), want) {
+			t.Errorf("no %q in:\n%s", want, draw(t, r, charts.Table, charts.Options{}))
+		}
+	}
+}
+
+func TestTheCommentOnAChangeIsShortHoweverMuchChanged(t *testing.T) {
+	r := fixture(t, "run-change").(*report.Run)
+	for i := range 50 {
+		key := fmt.Sprint("key", i)
+		r.Provenance.Policies[0].Keys[key], r.Arm("proposed").Reasons[key] = "new", 1
+	}
+	r.Arm("proposed").Forecast = &report.Forecast{CalibratedPct: 100}
+	r.Comparison("base").Forecast = &report.ForecastSaving{}
+	opening, _, _ := strings.Cut(draw(t, r, charts.Markdown, charts.Options{}), "<details>")
+	if lines := strings.Count(opening, "\n"); lines > 30 || !strings.Contains(opening, "and 46 more keys") || strings.Contains(opening, report.FixedStrong) {
+		t.Errorf("%d lines before the first fold:\n%s", lines, opening)
+	}
+}
+
+func TestJSONIsWhatTheStandardLibraryWrites(t *testing.T) {
+	r := labelled(t, "run", "<\u2028&")
+	want, err := json.MarshalIndent(r, "", "  ")
+	if got := draw(t, r, charts.JSON, charts.Options{}); err != nil || got != string(want)+"\n" {
+		t.Errorf("got %s\nwant %s (%v)", got, want, err)
+	}
+}
