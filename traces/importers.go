@@ -2,9 +2,11 @@ package traces
 
 import (
 	"github.com/replay/replay/traces/internal/claude"
+	"github.com/replay/replay/traces/internal/claudestream"
 	"github.com/replay/replay/traces/internal/codex"
 	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/routerlog"
+	"github.com/replay/replay/traces/internal/runningtotal"
 )
 
 // importers lists the formats that are read. A file belongs to the first that
@@ -12,8 +14,11 @@ import (
 var importers = []*importer.Format{
 	parquetTable,
 	arrowTable,
+	claudestream.Format,
 	claude.Format,
 	codex.Format,
 	routerlog.Format,
+	runningtotal.CodexExec,
+	runningtotal.Copilot,
 	jsonLinesTable,
 }

@@ -77,6 +77,15 @@ func (in *input) close() error {
 // bytes gives the file as it was when it was found: a log may still be growing.
 func (in *input) bytes() *io.SectionReader { return io.NewSectionReader(in.file, 0, in.size) }
 
+// modified gives the time when the file was last changed, or zero if it has none.
+func (in *input) modified() model.Time {
+	info, err := fs.Stat(in.fsys, in.name)
+	if err != nil || info.ModTime().Unix() <= 0 || info.ModTime().After(model.MaxTime.UTC()) {
+		return 0
+	}
+	return model.TimeOf(info.ModTime())
+}
+
 // fault puts the file's name before an error that lacks it. The error of a file
 // that is no trace is only noted, unless the file was asked for.
 func (in *input) fault(err error) error {

@@ -56,7 +56,8 @@ func (s *Set) dropRefused() {
 // be a trace, ours may stream.
 func (s *Set) readRows(ctx context.Context, replaying bool) error {
 	l := loader{merger: merge.New(mergeBudget), hashed: replaying, parents: map[string]string{}, stores: map[string]int{}}
-	s.merger = l.merger
+	s.merger, l.parts = l.merger, newHeldParts()
+	defer l.parts.groups.Close()
 	var ours, others []int
 	var size int64
 	for i, in := range s.inputs {
@@ -79,6 +80,9 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 	if err := readAll(others); err != nil {
 		return err
 	}
+	if err := l.parts.settle(ctx); err != nil {
+		return err
+	}
 	if traces := slices.DeleteFunc(slices.Clone(s.inputs), func(in *input) bool { return in.refusal != nil }); replaying && streams(traces) {
 		s.merger = nil
 		return s.hashShare(ctx, traces, l.meter)
@@ -89,6 +93,7 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 // A loader reads the rows of files into a merger.
 type loader struct {
 	merger  *merge.Merger
+	parts   *heldParts
 	meter   *meter
 	hashed  bool
 	parents map[string]string // of Codex threads
@@ -104,7 +109,8 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 		origin.Store = l.stores[in.seal.Import]
 	}
 	in.calls = 0
-	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.root}
+	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.root, Modified: in.modified}
+	f.Hold = l.parts.holder(in, f)
 	if in.onDisk && in.compression == nil {
 		f.DiskPath = in.path
 	}
@@ -127,6 +133,7 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 		}
 		return in.format.Read(ctx, f)
 	})
+	f.Text = nil // a file that holds parts outlives its reading, and its buffers must not
 	in.columns, in.decisions, in.damage, in.remarks = f.Columns, f.Decisions, damageOf(in, f), f.Notes
 	return err
 }

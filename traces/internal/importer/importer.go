@@ -20,6 +20,9 @@ type Format struct {
 	// it must share nothing between them. Its error ends the run, with the file's
 	// name before it, unless it comes from [NotCounted].
 	Read func(ctx context.Context, f *File) error
+	// Settle makes calls of the parts that Read held under one group's name, once
+	// all files have been read. They come in any order. It is nil if Read holds none.
+	Settle func(group string, parts []Part) error
 
 	// Folders lists the places where the agent keeps its logs, given the user's
 	// home folder. They need not exist. It is nil if there is no usual place.
@@ -53,12 +56,16 @@ type File struct {
 	// DiskPath is for a library that must open the file by itself. It is empty
 	// if the file is compressed or is not on a disk.
 	DiskPath string
+	// Modified gives the time when the file was last changed, or zero.
+	Modified func() model.Time
 
 	// Add takes some calls of one session, in any order, and keeps none of their
 	// slices. A session may come in many pieces and from many files. Every call
 	// needs a Thread and a Time. Calls with the same ID count once, in whichever
 	// session or file they stand, so an ID must be unique to its call everywhere.
 	Add func(*model.Session) error
+	// Hold keeps a copy of a part for Format.Settle.
+	Hold func(group string, p *Part) error
 	// Root gives the thread from which a thread descends, by Format.Lineage.
 	Root func(thread string) string
 

@@ -11,6 +11,7 @@ import (
 
 // oneOf makes one call of its copies within a session.
 func oneOf(copies []*row) *row {
+	copies = withoutGuesses(copies)
 	place := slices.MinFunc(copies, byPlace)
 	best := slices.MinFunc(copies, func(x, y *row) int {
 		if order := byUsage(&x.Call, &y.Call); order != 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/schema"
+	"github.com/replay/replay/traces/internal/totals"
 )
 
 // A row is a call with its origin.
@@ -98,6 +99,7 @@ func (b *builder) build() *Session {
 			takeUsage(&b.calls[len(b.calls)-1], best)
 		}
 	}
+	b.calls = totals.Settle(b.calls)
 	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, rows: b.rows}
 	return &b.session
 }

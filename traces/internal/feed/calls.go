@@ -1,0 +1,131 @@
+package feed
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/schema"
+)
+
+// Add hands calls of a session to their file. A call with no thread is in the main one.
+func Add(f *importer.File, session string, calls ...model.Call) error {
+	for i := range calls {
+		c := &calls[i]
+		c.ID, c.Turn, c.Thread = harmless(c.ID), harmless(c.Turn), cmp.Or(harmless(c.Thread), model.MainThread)
+		if c.Uncached.Known() && !c.CacheRead.Known() {
+			f.Note("a call's record does not say how much of its prompt was cached, so its cost is UNKNOWN; "+
+				"all of the prompt is shown as uncached, which overstates the known part if some was", 1)
+		}
+	}
+	return f.Add(&model.Session{ID: harmless(session), Calls: calls})
+}
+
+var addressOrKey = regexp.MustCompile(`[^@\s]@[^@\s]+\.\pL\pL|\bsk-[\w-]{4}`)
+
+// harmless gives a name as it may be stored. Teams name users and sessions by e-mail
+// addresses and keys, and a digest groups the calls just as well.
+func harmless(name string) string {
+	suspect := strings.Contains(name, "@") || strings.Contains(name, "sk-")
+	if len(name) > maxName || suspect && addressOrKey.MatchString(name) {
+		return Digest(name)
+	}
+	return name
+}
+
+// Digest gives an id to what has none but its content.
+func Digest(content ...any) string {
+	sum := sha256.Sum256(fmt.Appendln(nil, content...))
+	return fmt.Sprintf("%x", sum[:12])
+}
+
+// ResponseID gives the id of a call that a provider's answer names. Anthropic's is
+// spelled as in a transcript of Claude Code, so that the two count once.
+func ResponseID(id Name) string {
+	if strings.HasPrefix(string(id), "msg_") {
+		return string(id) + ":"
+	}
+	return string(id)
+}
+
+// Label gives the labels with one more, unless its value is empty or they have one of that name.
+func Label(labels model.Labels, name string, value Name) model.Labels {
+	i, found := slices.BinarySearchFunc(labels, name, func(l model.Label, name string) int { return strings.Compare(l.Name, name) })
+	if found || value == "" {
+		return labels
+	}
+	return slices.Insert(slices.Clip(labels), i, model.Label{Name: name, Value: harmless(string(value))})
+}
+
+// Agent labels calls with the agent that made them and, as their project, the last
+// part of the folder in which it ran.
+func Agent(agent, folder Name) model.Labels {
+	return Label(Label(nil, "agent", agent), "project", Name(agentlog.Project(string(folder)).Get("project")))
+}
+
+// Turns numbers the turns of a thread from 1. A prompt that leads to no call gets no number.
+type Turns struct {
+	count    int
+	prompted bool
+}
+
+// Prompt notes that the user has spoken.
+func (t *Turns) Prompt() { t.prompted = true }
+
+// Next gives the turn of the next call.
+func (t *Turns) Next() string {
+	if t.prompted || t.count == 0 {
+		t.count, t.prompted = t.count+1, false
+	}
+	return strconv.Itoa(t.count)
+}
+
+// Append adds to the calls of a session that are kept until its end.
+func (r *Reader) Append(calls []model.Call, more ...model.Call) []model.Call {
+	if len(calls)+len(more) > schema.MaxSessionCalls {
+		r.Fail(fmt.Errorf("a session has more calls than the limit of %d; give each conversation a file of its own", schema.MaxSessionCalls))
+		return calls
+	}
+	return append(calls, more...)
+}
+
+// AddInOrder takes calls of a session in the order in which they were made. A call
+// with no time is dated by its neighbours, and calls whose times are equal are set a
+// microsecond apart, so that the order holds. If none has a time, the file's stands in.
+func (r *Reader) AddInOrder(session string, calls []model.Call) {
+	if len(calls) == 0 || r.err != nil {
+		return
+	}
+	var stamp model.Time // the latest that a record gave
+	first := slices.IndexFunc(calls, func(c model.Call) bool { return c.Time != 0 })
+	if first >= 0 {
+		stamp = max(1, calls[first].Time-model.Time(first))
+		r.File.Began = cmp.Or(r.File.Began, stamp)
+	} else if stamp = r.FileTime(); stamp == 0 {
+		r.Skip(agentlog.ErrNoTime)
+		return
+	}
+	next := stamp
+	for i := range calls {
+		c := &calls[i]
+		if c.Time != 0 && c.Time != stamp {
+			stamp, next = c.Time, c.Time
+		}
+		c.Time, next = min(next, model.MaxTime-1), next+1
+	}
+	r.Fail(Add(r.File, session, calls...))
+}
+
+// FileTime gives the time that stands in where a file records none, and warns of it.
+// It is zero if the file system has none either.
+func (r *Reader) FileTime() model.Time {
+	r.Note("a file records no times, so its calls are dated when it was last changed, with no pause between them")
+	return r.File.Modified()
+}

@@ -1,0 +1,99 @@
+// Package feed holds what the importers of other programs' files share.
+//
+// An importer declares the few fields that it wants as a struct of [Name], [Count]
+// and [Time], and has a [Reader] decode each record into it. The Reader streams the
+// file, be it one document or a value on each line, enforces the limits and lists
+// the damage. [Usage] turns a format's counts into a call's. Every call then goes
+// through [Add], which keeps addresses and keys out of it.
+package feed
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/importer"
+)
+
+// Limits on a file. Nesting is limited to 10,000 levels by the JSON decoder.
+const (
+	// MaxRecord is the size in bytes of the largest record, such as a span or a
+	// message. A file may hold any number of them.
+	MaxRecord  = 64 << 20
+	maxName    = 4096
+	maxSkipped = 100_000
+)
+
+// A Reader reads one file. Its methods return no errors: a damaged record is listed
+// and passed over, and after a fault that ends the file every loop over it ends.
+type Reader struct {
+	File *importer.File
+
+	ctx  context.Context
+	err  error
+	json walker
+	row  int // the place of the current record, in a file that is not JSON
+}
+
+// Read makes the Read of a format from a function that uses a Reader.
+func Read(read func(*Reader)) func(context.Context, *importer.File) error {
+	return func(ctx context.Context, f *importer.File) error {
+		r := &Reader{File: f, ctx: ctx}
+		read(r)
+		return r.err
+	}
+}
+
+// Context gives the context of the reading.
+func (r *Reader) Context() context.Context { return r.ctx }
+
+// Fail ends the reading with an error, unless that is nil or another came first.
+func (r *Reader) Fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+// Failed reports whether the reading has ended with an error.
+func (r *Reader) Failed() bool { return r.err != nil }
+
+// At numbers the current record of a file that has no lines.
+func (r *Reader) At(row int) { r.row = row }
+
+// Skip lists the current record as damaged. The reason must quote nothing from it.
+func (r *Reader) Skip(reason error) { r.skipAt(r.line(), reason) }
+
+func (r *Reader) skipAt(line int, reason error) {
+	if len(r.File.Skipped) == maxSkipped {
+		r.Fail(fmt.Errorf("more records are damaged than the limit of %d; remove the file, or restore it", maxSkipped))
+		return
+	}
+	r.File.Skipped = append(r.File.Skipped, agentlog.Skip{Line: line, Reason: reason.Error()})
+}
+
+// Note warns of one more thing of a kind in the file.
+func (r *Reader) Note(text string) { r.File.Note(text, 1) }
+
+// Add takes a call of a session. One with no time is listed as damaged.
+func (r *Reader) Add(session string, c model.Call) {
+	switch {
+	case r.err != nil:
+	case c.Time == 0:
+		r.Skip(agentlog.ErrNoTime)
+	default:
+		r.err = Add(r.File, session, c)
+	}
+}
+
+// Hold keeps a part for the format's Settle. One whose call has no time is listed
+// as damaged.
+func (r *Reader) Hold(group string, p importer.Part) {
+	switch {
+	case r.err != nil:
+	case p.Call != nil && p.Call.Time == 0:
+		r.Skip(agentlog.ErrNoTime)
+	default:
+		r.err = r.File.Hold(group, &p)
+	}
+}

@@ -1,0 +1,176 @@
+// Package feedtest runs an importer on small files, through the merger, for its tests.
+package feedtest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog/logtest"
+	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/merge"
+)
+
+// Secret stands in tests wherever a file holds what must not be kept.
+const Secret = "SECRET"
+
+// Modified is the second at which every file was last changed. See logtest.At.
+const Modified = 5000
+
+// A Case is some files of one format, and what they hold.
+type Case struct {
+	Name  string
+	Files []string
+	// Path names the files, and gives their extension. It is "log.json" if empty.
+	Path string
+	// Binary is set if the files are not text that an editor could save.
+	Binary bool
+	// Want has a line for each call, made of the words of logtest.Describe that the case is
+	// about, then one for each damaged record, then one for each warning, and last the error.
+	Want []string
+}
+
+// Lines joins the lines of a file.
+func Lines(lines ...string) string { return strings.Join(lines, "\n") + "\n" }
+
+// Run checks each case as it stands, with its files in the other order, and as
+// Windows programs save text. A file given twice must add no call.
+func Run(t *testing.T, format *importer.Format, cases []Case) {
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			path := cmp.Or(c.Path, "log.json")
+			for _, text := range c.Files {
+				if !format.Recognize(Head(path, text)) {
+					t.Errorf("a file is not recognised:\n%.300s", text)
+				}
+			}
+			calls, rest := Load(t, format, path, c.Files...)
+			logtest.Match(t, slices.Concat(calls, rest), c.Want)
+			if all := fmt.Sprint(calls, rest); strings.Contains(all, Secret) {
+				t.Errorf("what must not be kept is in %s", all)
+			}
+			backward := slices.Clone(c.Files)
+			slices.Reverse(backward)
+			variants := map[string][]string{"backward": backward, "twice": slices.Concat(c.Files, c.Files)}
+			for _, text := range c.Files {
+				if crlf := strings.ReplaceAll(text, "\n", "\r\n"); !c.Binary {
+					wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+					variants["UTF-16"], variants["CRLF"] = append(variants["UTF-16"], wide), append(variants["CRLF"], "\uFEFF"+crlf)
+				}
+			}
+			for name, files := range variants {
+				if got, _ := Load(t, format, path, files...); !slices.Equal(got, calls) || !format.Recognize(Head(path, files[0])) {
+					t.Errorf("%s: the files are not recognised, or give\n\t%s", name, strings.Join(got, "\n\t"))
+				}
+			}
+		})
+	}
+}
+
+// Fuzz checks that no text makes the format panic or give an unsound call.
+func Fuzz(f *testing.F, format *importer.Format, cases []Case) {
+	for _, c := range cases {
+		for _, text := range c.Files {
+			f.Add(cmp.Or(c.Path, "log.json"), text)
+		}
+	}
+	f.Fuzz(func(t *testing.T, path, text string) {
+		format.Recognize(Head(path, text))
+		Load(t, format, path, text)
+	})
+}
+
+// Head gives the head of a file.
+func Head(path, text string) importer.Head {
+	return importer.Head{Text: []byte(text[:min(len(text), importer.HeadSize)]), Extension: path[max(0, strings.LastIndexByte(path, '.')):]}
+}
+
+// Load reads files as package traces does, and describes their calls and all else that it learns.
+func Load(t *testing.T, format *importer.Format, path string, texts ...string) (calls, rest []string) {
+	t.Helper()
+	files := make([]*importer.File, len(texts))
+	for i, text := range texts {
+		files[i] = &importer.File{Path: path, Text: strings.NewReader(text)}
+	}
+	return LoadFiles(t, format, files...)
+}
+
+// LoadFiles is Load for files whose way in is already set.
+func LoadFiles(t *testing.T, format *importer.Format, files ...*importer.File) (calls, rest []string) {
+	t.Helper()
+	merger := merge.New(1 << 20)
+	defer merger.Close()
+	groups := map[string][]importer.Part{}
+	for i, f := range files {
+		f.Modified = func() model.Time { return logtest.At(Modified) }
+		f.Add = func(s *model.Session) error { return merger.Add(merge.Origin{File: i, Began: f.Began}, s) }
+		f.Hold = func(group string, p *importer.Part) error {
+			held := *p
+			held.File, held.Call = f, merge.ReadRecord(merge.AppendRecord(nil, p.Call))
+			groups[group] = append(groups[group], held)
+			return nil
+		}
+		if err := format.Read(t.Context(), f); err != nil {
+			return nil, []string{"error: " + err.Error()}
+		}
+	}
+	for group, parts := range groups {
+		if err := format.Settle(group, parts); err != nil {
+			t.Fatal(err)
+		}
+	}
+	notes := map[string]int{}
+	for _, f := range files {
+		for _, skip := range f.Skipped {
+			rest = append(rest, fmt.Sprintf("line %d: %s", skip.Line, skip.Reason))
+		}
+		for text, n := range f.Notes {
+			notes[text] += n
+		}
+	}
+	for _, text := range slices.Sorted(maps.Keys(notes)) {
+		rest = append(rest, fmt.Sprintf("note x%d: %s", notes[text], text))
+	}
+	return describe(t, merger), rest
+}
+
+func describe(t *testing.T, merger *merge.Merger) (calls []string) {
+	t.Helper()
+	sessions := map[string][]string{}
+	if err := merger.Resolve(t.Context(), 1); err != nil {
+		t.Fatal(err)
+	}
+	err := merger.Each(t.Context(), 1, func(_ int, s *merge.Session) error {
+		lines := logtest.Describe(s.Session)
+		for i, c := range s.Calls {
+			if s.ID == "" || !utf8.ValidString(lines[i]) || !sound(&c) {
+				return fmt.Errorf("a call could not be stored: %s", lines[i])
+			}
+			for _, l := range c.Labels {
+				lines[i] += fmt.Sprintf(" %s=%s", l.Name, l.Value)
+			}
+		}
+		sessions[s.ID] = lines
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, id := range slices.Sorted(maps.Keys(sessions)) {
+		calls = append(calls, sessions[id]...)
+	}
+	return calls
+}
+
+func sound(c *model.Call) bool {
+	return c.ID != "" && c.Thread != "" && c.Time > 0 && c.Time < model.MaxTime &&
+		c.CacheWriteLong.Or(0) <= c.CacheWrite.Or(0) && c.Reasoning.Or(0) <= c.Output.Or(0) &&
+		max(c.Uncached.Or(0), c.CacheRead.Or(0), c.CacheWrite.Or(0), c.Output.Or(0), c.LatencyMS.Or(0), c.FirstOutputMS.Or(0)) <= model.MaxCount
+}
