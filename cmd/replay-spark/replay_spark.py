@@ -27,7 +27,7 @@ from pyspark import SparkContext, SparkFiles, TaskContext
 BAD_INPUT = 2
 
 # replay's own flags, by the command that takes them. replay checks their values.
-FILE_FLAGS = ("--policy", "--prices")
+FILE_FLAGS = ("--policy", "--prices", "--calibration")
 SHARD_FLAGS = (
     "--set",
     "--assume",
@@ -47,6 +47,7 @@ MERGE_FLAGS = (
     "--echarts",
     "--require",
     "--baseline",
+    "--tolerance",
     "--max-underserved",
     "--max-unknown",
     "--allow-estimates",
@@ -131,7 +132,7 @@ def forward(options: argparse.Namespace, flags: Sequence[str]) -> list[str]:
 
 
 def pack(options: argparse.Namespace) -> tuple[list[str], dict[str, bytes]]:
-    """Give a shard's arguments, and the policy and price files that they name."""
+    """Give a shard's arguments, and the files that they name."""
     args = forward(options, SHARD_FLAGS)
     files: dict[str, bytes] = {}
     for flag in FILE_FLAGS:

@@ -34,10 +34,12 @@ def test_run_with_shipped_files_equals_a_single_run(
     policy = replay(tmp_path, "policies", "v1.0").stdout
     (tmp_path / "conf" / "mine.yaml").write_text(policy)
     shutil.copy(ROOT / "testdata" / "docs" / "contract.csv", tmp_path)
+    shutil.copy(ROOT / "testdata" / "formats" / "calibration-v1.json", tmp_path)
     assert replay(tmp_path, "import", "-o", "traces", SAMPLE).returncode == 0
     flags = shlex.split(
         "--policy conf/mine.yaml --policy v1.1 --prices contract.csv"
-        " --set remaining_turns=5 --hindsight --seed 7 --require cheaper"
+        " --set remaining_turns=5 --hindsight --seed 7"
+        " --calibration calibration-v1.json --require no-dearer --tolerance 1"
     )
 
     single = replay(tmp_path, *flags, "-o", "single.json", tmp_path / "traces")

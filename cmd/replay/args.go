@@ -31,11 +31,10 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 	if len(line) > 1 && len(below) > 0 && len(others) > 0 && others[0] != "help" {
 		return nil, &model.UnknownNameError{What: line[1] + " command", Name: others[0], Valid: commandNames(below)}
 	}
-	names := flagNames(append(slices.Clone(valid), cli.HelpFlag))
+	names, command := flagNames(append(slices.Clone(valid), cli.HelpFlag)), strings.Join(append([]string{app.Name}, line[1:]...), " ")
 	for _, flag := range flags {
 		if name := flagName(flag[0]); !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%w (see \"%s --help\")", &model.UnknownNameError{What: "flag", Name: name, Valid: names},
-				strings.Join(append([]string{app.Name}, line[1:]...), " "))
+			return nil, fmt.Errorf("%w (see \"%s --help\")", &model.UnknownNameError{What: "flag", Name: name, Valid: shownFlagNames(valid)}, command)
 		} else if name == "--help" || name == "-h" {
 			return append(line, name), nil
 		}
@@ -96,6 +95,11 @@ func flagNames(flags []cli.Flag) (names []string) {
 		}
 	}
 	return names
+}
+
+// shownFlagNames leaves out the hidden flags, which a command has only in order to refuse them.
+func shownFlagNames(flags []cli.Flag) []string {
+	return flagNames(append((&cli.Command{Flags: flags}).VisibleFlags(), cli.HelpFlag))
 }
 
 func commandNames(commands []*cli.Command) (names []string) {

@@ -26,10 +26,16 @@ const (
 // compareFlags are those of the main job.
 func compareFlags() []cli.Flag {
 	return slices.Concat(replayFlags(), gateFlags(), groupingFlags(), evidenceFlags(), verdictFlags(), outputFlags(), []cli.Flag{
-		calibrationFlag(),
-		&cli.BoolFlag{Name: "hypotheses", Category: categoryReport, DisableDefaultText: true, Usage: "test six claims about routing, H1 to H6, on these traces"},
-		&cli.StringFlag{Name: "ledger", Category: categoryOutput, Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv"},
+		calibrationFlag(), hypothesesFlag(), ledgerFlag(),
 	})
+}
+
+func hypothesesFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "hypotheses", Category: categoryReport, DisableDefaultText: true, Usage: "test six claims about routing, H1 to H6, on these traces"}
+}
+
+func ledgerFlag() cli.Flag {
+	return &cli.StringFlag{Name: "ledger", Category: categoryOutput, Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv"}
 }
 
 func groupingFlags() []cli.Flag {

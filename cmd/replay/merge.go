@@ -2,14 +2,9 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/compare"
-	"github.com/replay/replay/replay/sweep"
 )
 
 func mergeCommand() *cli.Command {
@@ -21,10 +16,14 @@ func mergeCommand() *cli.Command {
 
 Example:
   replay merge -o report.html 1.part 2.part`,
-		Flags:  slices.Concat(verdictFlags(), outputFlags(), []cli.Flag{savePolicyFlag()}),
+		Flags: slices.Concat(mergeFlags(), outputFlags(), unshardedFlags(),
+			refuseFlags(`decides the figures; give it to every "replay shard", whose parts carry it here`, recipeFlags()...)),
 		Action: mergeAction,
 	}
 }
+
+// mergeFlags say what is done with the figures, apart from where and how they are written.
+func mergeFlags() []cli.Flag { return append(verdictFlags(), savePolicyFlag()) }
 
 func mergeAction(c *cli.Context) error {
 	if c.NArg() == 0 {
@@ -56,40 +55,6 @@ func mergeAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if describeInput(&engine.Input, info); len(r.Vary) > 0 {
-		return mergeSweep(out, r, engine, shards)
-	}
-	return mergeRun(out, r, engine, shards)
-}
-
-func mergeRun(out *output, r *recipe, engine replay.Options, shards [][]byte) error {
-	if out.c.IsSet("save-policy") {
-		return errors.New("--save-policy needs the parts of a sweep, and these were made without --vary")
-	}
-	opts, err := r.compareOptions(out.c, engine)
-	if err != nil {
-		return err
-	}
-	run, err := compare.Merge(out.c.Context, opts, shards)
-	if err != nil {
-		return err
-	}
-	return writeRun(out, run)
-}
-
-func mergeSweep(out *output, r *recipe, engine replay.Options, shards [][]byte) error {
-	for _, flag := range []string{"require", "baseline", "tolerance"} {
-		if out.c.IsSet(flag) {
-			return fmt.Errorf("--%s is about one policy, and these are the parts of a sweep", flag)
-		}
-	}
-	opts, err := r.sweepOptions(out.c, engine)
-	if err != nil {
-		return err
-	}
-	s, err := sweep.Merge(out.c.Context, opts, shards)
-	if err != nil {
-		return err
-	}
-	return writeSweep(out, s, opts.Policy)
+	describeInput(&engine.Input, info)
+	return r.shardJob().merge(out, engine, shards)
 }

@@ -9,10 +9,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/replay/replay/model"
-	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/compare"
-	"github.com/replay/replay/replay/sweep"
 	"github.com/replay/replay/traces"
 )
 
@@ -29,13 +25,18 @@ folder it reads only that share. Flags that shape only the report go to merge.
 
 Example:
   replay shard --part 1/2 -o 1.part --policy v2 traces/`,
-		Flags: slices.Concat(replayFlags(), groupingFlags(), evidenceFlags(), []cli.Flag{
-			varyFlag(), refusedSearchFlag(), calibrationFlag(),
+		Flags: slices.Concat(recipeFlags(), unshardedFlags(), refuseFlags(`shapes only the report; give it to "replay merge"`, mergeFlags()...), []cli.Flag{
+			refusedSearchFlag(),
 			&cli.StringFlag{Name: "part", Category: categoryCalls, Usage: "the share to replay, as `N/OF`, from 1/8 to 8/8"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Category: categoryOutput, Usage: "write the partial result to the file `PART`"},
 		}),
 		Action: shardAction,
 	}
+}
+
+// recipeFlags decide the figures, so every shard of a job must have the same ones.
+func recipeFlags() []cli.Flag {
+	return slices.Concat(replayFlags(), groupingFlags(), evidenceFlags(), []cli.Flag{varyFlag(), calibrationFlag()})
 }
 
 func shardAction(c *cli.Context) (err error) {
@@ -53,7 +54,7 @@ func shardAction(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	job, err := p.Recipe.shardJob(c, engine)
+	job, err := p.Recipe.shardJob().prepare(c, engine)
 	if err != nil {
 		return err
 	}
@@ -80,17 +81,4 @@ func parsePart(text string) (number, of int, err error) {
 		return 0, 0, fmt.Errorf("--part %q: write N/OF, such as 2/8, with N from 1 to OF and OF at most %d", text, maxParts)
 	}
 	return number, of, nil
-}
-
-// shardJob gives the share of a sweep or of the main job that the recipe asks for.
-func (r *recipe) shardJob(c *cli.Context, engine replay.Options) (func(model.Source) ([]byte, error), error) {
-	if len(r.Vary) == 0 {
-		opts, err := r.compareOptions(c, engine)
-		return func(source model.Source) ([]byte, error) { return compare.Shard(c.Context, source, opts) }, err
-	}
-	if r.By != "" || r.Cluster != "" {
-		return nil, errors.New("a sweep takes neither --by nor --cluster; drop them, or drop --vary")
-	}
-	opts, err := r.sweepOptions(c, engine)
-	return func(source model.Source) ([]byte, error) { return sweep.Shard(c.Context, source, opts) }, err
 }
