@@ -42,7 +42,7 @@ func TestOutput(t *testing.T) {
 		{"more was logged than the prompt grew", func(call, _ *model.Call) { call.Output = model.CountOf(2500) }, 2500, 2500},
 		{"a compaction is no cap", func(call, next *model.Call) { call.LatencyMS, next.Compacted = seconds(101), true }, 4600, 13_800},
 		{"another model is no cap", func(_, next *model.Call) { next.Model, next.Time = "n", anHourLater }, 450, 1350},
-		{"a smaller prompt is no cap", func(_, next *model.Call) { next.CacheRead = model.CountOf(0) }, 460, 1380},
+		{"a smaller prompt is no cap", func(_, next *model.Call) { next.CacheRead, next.Time = model.CountOf(0), 6e6 }, 230, 690},
 		{"a side call is no successor", func(_, next *model.Call) { next.Kind = model.Side }, 450, 1350},
 		{"a rejected call is no successor", func(_, next *model.Call) { next.Status = model.Rejected }, 450, 1350},
 	} {
