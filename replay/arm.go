@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/strategy"
 )
 
 // A Kind says how an arm chooses the model of each call.
@@ -55,7 +55,7 @@ type Arm struct {
 	Assumptions *policy.Assumptions
 
 	// Brief gives up all figures but those of report.Totals and a Bill's first four,
-	// for speed. The gate is then asked only about calls that can change its mind.
+	// for speed. Brief gates that decide alike are then served only once.
 	Brief bool
 	// Range asks for Bill.Range, of an arm that is not Brief.
 	Range bool
@@ -66,28 +66,59 @@ type Arm struct {
 	Router func(worker int) (Router, error)
 	// Assign names the model of session.Calls[call], for an Assigned arm, which
 	// routes subagents too. It is called from several goroutines. A thread that is
-	// assigned an unlisted model, or more than four, is UNKNOWN.
+	// assigned an unlisted model is UNKNOWN.
 	Assign func(session *model.Session, call int) string
+
+	// plain keeps the arm off the fast path, for the tests that compare the two.
+	plain bool
 }
 
-// A Router is a caller's own gate. It is told all that the built-in one is, for one
-// thread at a time.
-type Router interface {
-	// Begin starts a thread, on these models.
-	Begin(session, thread string, ladder [model.Long]*model.Spec, day model.Date) error
-	// Route is asked about every step and retry. A new turn's request holds its
-	// signal, if it has one, whether or not the router would have asked for it.
-	Route(r *gate.Request) (Answer, error)
-	Observe(r *gate.Response) error
-}
+type (
+	// A Router is a caller's own gate. It is told all that the built-in one is, for one
+	// thread at a time: Begin starts the thread, Route is asked about each step and retry,
+	// and Observe is told how that went.
+	Router = strategy.Router
+	// An Answer is a Router's decision: a tier and an effort, and on a new turn a reason and
+	// whether Jev was asked.
+	Answer = strategy.Answer
+)
 
-// An Answer is a Router's decision.
-type Answer struct {
-	Tier   model.Tier
-	Effort model.Effort // served at the nearest level that the model has
-	// These two count only on a new turn.
-	Reason   string
-	AskedJev bool
+func (a *Arm) simulated() bool { return a.Kind != Recorded && a.Kind != Repriced }
+
+func (a *Arm) hasGate() bool { return a.Kind == Gate || a.Kind == Custom }
+
+// newStrategy makes one worker's strategy for the arm, whose number in its group is seat. It
+// also gives the strategy's part for routed steps, if the fast path can serve that.
+func (a *Arm) newStrategy(seat, worker int) (whole strategy.Strategy, pinned strategy.Pinned) {
+	ladder := strategy.Ladder{Arm: seat, Rules: &a.Policy.Rules}
+	switch a.Kind {
+	case Recorded, Repriced:
+		return strategy.Recorded{OwnDay: a.Kind == Recorded}, nil
+	case Assigned:
+		return &strategy.Assigned{Assign: a.Assign}, nil
+	case Custom:
+		start := func() (Router, error) { return a.Router(worker) }
+		return &strategy.WhereRouted{Router: &strategy.OwnGate{Ladder: ladder, Name: a.Name, Start: start}}, nil
+	case FixedStrong:
+		pinned = &strategy.Fixed{Ladder: ladder, Tier: model.Strong}
+	case FixedBalanced:
+		pinned = &strategy.Fixed{Ladder: ladder, Tier: model.Balanced}
+	case FixedCheap:
+		pinned = &strategy.Fixed{Ladder: ladder, Tier: model.Fast}
+	case EffortOnly:
+		pinned = strategy.NewEffortOnly(ladder)
+	case PerCall:
+		pinned = &strategy.PerCall{Ladder: ladder}
+	case Hindsight:
+		pinned = &strategy.Hindsight{Ladder: ladder}
+	default:
+		pinned = &strategy.Gate{Ladder: ladder}
+	}
+	whole = &strategy.WhereRouted{Router: pinned}
+	if a.Itemize || a.plain {
+		return whole, nil
+	}
+	return whole, pinned
 }
 
 // Distinct gives the policies of a run, renamed with a number where one would share its

@@ -10,6 +10,9 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
 // Provenance records what the run was made from.
@@ -43,13 +46,13 @@ func (t *Totals) Provenance(policies ...policy.Policy) report.Provenance {
 // modelsUsed lists Jev, the ladders' models and those that any arm served.
 func (t *Totals) modelsUsed() []*model.Spec {
 	names := []string{model.JevModel}
-	for _, w := range t.plan.worlds {
-		names = append(append(names, w.policy.Anthropic[:]...), w.policy.OpenAI[:]...)
+	for _, g := range t.plan.groups {
+		names = append(append(names, g.Policy.Anthropic[:]...), g.Policy.OpenAI[:]...)
 	}
 	for i := range t.sums.Arms {
 		for number, calls := range t.sums.Arms[i].Models {
 			if calls > 0 {
-				names = append(names, t.plan.models[number])
+				names = append(names, t.plan.listed[number])
 			}
 		}
 	}
@@ -105,29 +108,27 @@ func noteSignals(n *report.Notes, traces *report.Traces) {
 	}
 }
 
-var gapPhrases = map[string]string{
-	gapNames[unlistedModel]:    "on a model with no price",
-	gapNames[unpricedDay]:      "on a model not yet released, or not priced, on that day",
-	gapNames[unknownService]:   "at a service tier with no known multiplier",
-	gapNames[missingRate]:      "using a rate that the price table lacks",
-	gapNames[missingCount]:     "with a token count missing",
-	gapNames[partialOutput]:    "whose output was logged only in part",
-	gapNames[unknownSearchFee]: "with web searches at no known fee",
-	gapNames[jevFailed]:        "whose Jev request failed with no token count",
-	gapNames[jevUnpriced]:      "whose Jev request has no price on that day",
+func gapName(i int) string { return billing.Gap(i).String() }
+
+func gapPhrases() map[string]string {
+	phrases := map[string]string{}
+	for gap := range billing.NumGaps {
+		phrases[gap.String()] = gap.Phrase()
+	}
+	return phrases
 }
 
 var unroutedPhrases = map[string]string{
-	unroutedSide:     "side or verification calls",
-	unroutedSubagent: "in subagents (subagents=route includes them)",
-	unroutedUnlisted: "in threads with an unlisted model",
-	unroutedNoLadder: "from a provider for which the policy has no ladder",
+	recording.SideOrVerify: "side or verification calls",
+	recording.Subagent:     "in subagents (subagents=route includes them)",
+	recording.Unlisted:     "in threads with an unlisted model",
+	recording.NoLadder:     "from a provider for which the policy has no ladder",
 }
 
 // noteUnknown gives the causes of the arm's UNKNOWN, and of any arm whose causes differ.
 func (t *Totals) noteUnknown(n *report.Notes, arm int) {
 	t.noteGaps(n, arm)
-	told := [][numGaps]int64{t.sums.Arms[arm].Gaps}
+	told := [][billing.NumGaps]int64{t.sums.Arms[arm].Gaps}
 	for i := range t.plan.arms {
 		if gaps := t.sums.Arms[i].Gaps; !t.plan.arms[i].Brief && !slices.Contains(told, gaps) {
 			t.noteGaps(n, i)
@@ -149,31 +150,31 @@ func (t *Totals) noteUnknown(n *report.Notes, arm int) {
 }
 
 func (t *Totals) noteGaps(n *report.Notes, arm int) {
-	if s := &t.sums.Arms[arm]; s.Count[unknownCalls] > 0 {
+	if s := &t.sums.Arms[arm]; s.Count[tally.UnknownCalls] > 0 {
 		n.Add("unknown", "The cost of %s is UNKNOWN, and is shown as a lower bound, because of %d calls: %s.", t.plan.arms[arm].Name,
-			s.Count[unknownCalls], listCounts(named(s.Gaps[:], func(i int) string { return gapNames[i] }), gapPhrases))
+			s.Count[tally.UnknownCalls], listCounts(named(s.Gaps[:], gapName), gapPhrases()))
 	}
 }
 
 // noteLadders warns of ladders that are out of order, or not priced on the arms' day.
 func (t *Totals) noteLadders(n *report.Notes) {
 	for _, provider := range policy.Providers() {
-		if t.sums.Providers[provider] == nil {
+		if t.sums.Survey.Providers[provider] == nil {
 			continue
 		}
-		for _, w := range t.plan.worlds {
-			if w.book != t.plan.Book {
+		for _, g := range t.plan.groups {
+			if g.Book != t.plan.Book {
 				continue
 			}
-			tiers, _ := w.policy.Tiers(provider)
+			tiers, _ := g.Policy.Tiers(provider)
 			var below *model.Price
 			for i, name := range tiers {
 				var price *model.Price
-				if spec := w.book.Lookup(name); spec != nil {
+				if spec := g.Book.Lookup(name); spec != nil {
 					price = spec.PriceOn(t.plan.PricesAt)
 				}
 				switch tier := model.Tier(i + 1); {
-				case price == nil && !t.plan.RecordedPrices && (tier < model.Long || w.policy.AllowLong):
+				case price == nil && !t.plan.RecordedPrices && (tier < model.Long || g.Policy.AllowLong):
 					n.Warn("unreleased-model", "%s has no price on %s: it was not yet released. Pick a later --prices-at, or set tiers.%s.%s.",
 						name, t.plan.PricesAt, provider, tier)
 				case price != nil && below != nil && dearerInSome(below, price):

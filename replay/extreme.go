@@ -1,6 +1,10 @@
 package replay
 
-import "github.com/replay/replay/model"
+import (
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/tally"
+)
 
 // An Extreme is one end of the range within which the cost model is uncertain.
 type Extreme int
@@ -15,43 +19,41 @@ const (
 	Extremes
 )
 
-func (e Extreme) String() string {
-	return [...]string{"returns-warm", "returns-cold", "effort-saves-nothing"}[e]
+// extremes says how each is found.
+var extremes = [...]struct {
+	name string
+	// change sets the conditions of the extreme's pass, and reports whether they could alter
+	// a pass that had these findings. It is nil if the collector works the extreme out.
+	change func(c *strategy.Conditions, found *strategy.Findings) bool
+}{
+	ReturnsWarm: {"returns-warm", func(c *strategy.Conditions, found *strategy.Findings) bool {
+		c.ReturnWithin = model.MaxCount
+		return found.ColdReturn
+	}},
+	ReturnsCold: {"returns-cold", func(c *strategy.Conditions, found *strategy.Findings) bool {
+		c.ReturnWithin = 0
+		return found.WarmReturn
+	}},
+	tally.EffortSavesNothing: {name: "effort-saves-nothing"},
 }
 
-// serveInFull charges the track in hand to an arm that is not Brief. If the arm asks for its
-// range, the track is walked again wherever an extreme would have changed a read.
-func (w *worker) serveInFull(arm *plannedArm, returnWithin int64) error {
-	if !arm.Range || len(w.outcome.Slices) == 0 {
-		return w.walker.walk(arm, returnWithin, nil)
+func (e Extreme) String() string { return extremes[e].name }
+
+// findRange serves the thread again at each extreme that could alter the pass just made.
+func (w *worker) findRange(a *workerArm) error {
+	if len(w.session.Slices) == 0 {
+		return nil
 	}
-	before := w.known(arm.index)
-	if err := w.walker.walk(arm, returnWithin, nil); err != nil {
-		return err
-	}
-	paid := w.known(arm.index).Sub(before)
-	warm, cold := w.walker.store.Returns()
-	for extreme, other := range [...]struct {
-		differs      bool
-		returnWithin int64
-	}{ReturnsWarm: {cold, model.MaxCount}, ReturnsCold: {warm, 0}} {
-		if !other.differs {
-			continue
+	bill := &w.session.Slices[0].Bills[a.books.Arm]
+	usual, found, paid := w.pass.Conditions, w.pass.Findings, w.collector.Known
+	for e, extreme := range extremes {
+		if extreme.change != nil && extreme.change(&w.pass.Conditions, &found) {
+			if err := w.runPass(a, nil); err != nil {
+				return err
+			}
+			bill.Range[e] = bill.Range[e].Add(w.collector.Known.Sub(paid))
 		}
-		r := w.precedents.blank()
-		if err := w.walker.walk(arm, other.returnWithin, r); err != nil {
-			return err
-		}
-		added := &w.outcome.Slices[0].Bills[arm.index].Range[extreme]
-		*added = added.Add(r.known().Sub(paid))
+		w.pass.Conditions = usual
 	}
 	return nil
-}
-
-// known gives what an arm has been charged so far for the session in hand.
-func (w *worker) known(arm int) (total model.USD) {
-	for _, s := range w.outcome.Slices {
-		total = total.Add(s.Bills[arm].Known)
-	}
-	return total
 }

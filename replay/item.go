@@ -1,82 +1,78 @@
 package replay
 
 import (
+	"cmp"
+
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/model/gate"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
-// itemizeAsRecorded gives every arm that wants items one for each of the thread's
-// calls, as recorded. A walker then rewrites those that it routes.
-func (w *worker) itemizeAsRecorded(r *resolver) {
-	for _, arm := range r.itemized {
-		day := armsDay
-		if arm.Kind == Recorded {
-			day = ownDay
-		}
-		for i := range w.thread.calls {
-			c := &w.thread.calls[i]
-			item := &w.outcome.Items[arm.index][c.index]
-			*item = Item{Counted: c.slice != w.uncounted, LedgerRow: model.LedgerRow{
-				Arm: arm.Name, Session: w.outcome.Session.ID, Thread: c.Thread, Time: c.Time, Turn: c.Turn, Model: c.Model, Effort: c.Effort,
-				Uncached: c.Uncached, CacheRead: c.CacheRead, CacheWrite: c.CacheWrite, Output: c.Output,
-			}}
-			if c.Status == model.Rejected {
-				item.setTokens(&c.tokens)
-			}
-			t := c.origin.tariffs[day]
-			edge, search := c.fees(r)
-			item.Cost = model.Cost{Known: edge.Add(search), Unknown: c.gaps != 0}
-			if arm.simulated() && c.routable && w.thread.ladder != nil {
-				continue
-			}
-			item.Cost.Known = item.Cost.Known.Add(t.cards[t.band(c.tokens.Prompt())].Cost(&c.tokens).Known)
-			item.Cost.Unknown = item.Cost.Unknown || c.recordedGaps(day) != 0 || c.routable && w.thread.unassigned && arm.simulated()
-			if c.Jev != nil && !arm.simulated() {
-				amount, causes := c.origin.jev[day].jevCharge(c.Jev, r.assumptions.JevTokens)
-				item.Cost = item.Cost.Add(model.Cost{Known: amount, Unknown: causes != 0})
-			}
-		}
+// An Item is how one arm served one call.
+type Item struct {
+	model.LedgerRow
+	Counted bool // within Options.Since and Until
+
+	// The rest are set on routed calls.
+	Tier      model.Tier
+	Cache     string // where the read came from: a cache.Source, or "untouched"
+	NewTurn   bool
+	Signal    *model.Signal // the turn's, if it has one
+	Estimated bool
+	Working   *gate.Working // on a new turn of a Gate arm
+}
+
+// An itemizer makes an item of each entry, and passes the entry on.
+type itemizer struct {
+	arm, session string
+	items        []Item
+	next         *tally.Collector
+}
+
+func (w *worker) itemize(a *workerArm) *itemizer {
+	items := &w.outcome.Items[a.books.Arm]
+	*items = recording.Resize(*items, len(w.outcome.Session.Calls))
+	w.itemizer = itemizer{a.Name, w.outcome.Session.ID, *items, &w.collector}
+	return &w.itemizer
+}
+
+func (z *itemizer) Add(e *tally.Entry, alternatives tally.Alternatives) {
+	z.next.Add(e, alternatives)
+	p, call := &e.Plan, e.Plan.Call
+	item := &z.items[call.Index]
+	*item = Item{Counted: call.Slice != recording.Uncounted}
+	z.fillRow(&item.LedgerRow, e)
+	if p.Tier == model.NoTier {
+		return
+	}
+	item.Tier, item.Cache, item.NewTurn, item.Working = p.Tier, "untouched", call.NewTurn, p.Working
+	if call.Sized {
+		item.Cache = e.Source.String()
+	}
+	if p.Turn != nil && p.Turn.Request.Signal != nil {
+		item.Signal, item.Estimated = new(*p.Turn.Request.Signal), p.Turn.Estimated
 	}
 }
 
-func (i *Item) setTokens(t *model.Tokens) {
-	i.Uncached, i.CacheRead = model.CountOf(t[model.Uncached]), model.CountOf(t[model.CacheRead])
-	i.CacheWrite, i.Output = model.CountOf(t.Written()), model.CountOf(t[model.Output])
-}
-
-// openItem notes what is known of a step before the arm decides it.
-func (w *walker) openItem(s stride) *Item {
-	item, u := &w.outcome.Items[w.arm.index][s.index], &w.track.turns[s.turn]
-	item.NewTurn, item.Estimated = s.newTurn, u.estimated
-	if u.request.Signal != nil {
-		item.Signal = new(*u.request.Signal)
+func (z *itemizer) fillRow(row *model.LedgerRow, e *tally.Entry) {
+	p, call, tokens := &e.Plan, e.Plan.Call, &e.Order.Tokens
+	*row = model.LedgerRow{
+		Arm: z.arm, Session: z.session, Thread: call.Thread, Time: call.Time, Turn: call.Turn,
+		Model: call.Model, Effort: p.Effort, Reason: cmp.Or(p.Reason, p.Grounds.Reason.String()),
+		Uncached: call.Uncached, CacheRead: call.CacheRead, CacheWrite: call.CacheWrite, Output: call.Output,
+		Simulated: e.Source != cache.Recorded,
+		Cost:      model.Cost{Known: e.Charge.Total, Unknown: e.Charge.Gaps != 0 || e.Partial > 0},
 	}
-	if s.newTurn && w.arm.Kind == Gate {
-		item.Working = new(w.gate.Explain(w.state, &u.request))
+	if p.Moved() {
+		row.Model = p.Target.Name
 	}
-	return item
-}
-
-// closeItem notes how the pin served a step. The cost is that of its Jev request, and
-// is UNKNOWN if that or the arm's tokens are.
-func (w *walker) closeItem(item *Item, s stride, v *service, cost model.Cost) {
-	d := w.pin
-	item.Tier, item.Model, item.Effort = d.Tier, w.ladder.rungs[d.Tier].name, d.Effort
-	if item.Reason = d.Reason.String(); s.newTurn && w.arm.Kind == Custom {
-		item.Reason = w.reason
-	}
-	item.Cache, item.Simulated = "untouched", v.source != cache.Recorded
-	if s.sized {
-		item.Cache = v.source.String()
-		item.setTokens(&v.tokens)
-		if !s.Output.Known() {
-			item.Output = model.Count{}
+	if rejected := call.Status == model.Rejected; rejected || p.Moved() && call.Sized {
+		row.Uncached, row.CacheRead = model.CountOf(tokens[model.Uncached]), model.CountOf(tokens[model.CacheRead])
+		row.CacheWrite = model.CountOf(tokens.Written())
+		if rejected || call.Output.Known() {
+			row.Output = model.CountOf(tokens[model.Output])
 		}
 	}
-	t, band := w.meter.offer.tariffs[d.Tier], s.band(d.Tier)
-	cost.Known = cost.Known.Add(t.cards[band].Cost(&v.tokens).Known)
-	if w.reduced(d) {
-		cost.Known = cost.Known.Add(t.extra[band].Cost(&v.tokens).Known)
-	}
-	item.Cost = item.Cost.Add(cost)
 }

@@ -8,127 +8,94 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/lookup"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
 // A plan is a run's arms, grouped by what they can share. Workers only read it.
 type plan struct {
 	Options
-	arms   []plannedArm
-	worlds []*world
-	models []string // the book's, sorted; a model's number is its index
-	// baseEffort is the effort from which Bill.Effort is measured.
-	baseEffort model.Effort
+	arms   []Arm
+	groups []*group
+	listed []string // the models of all the books, sorted; a model's number is its index
 }
 
-type plannedArm struct {
-	Arm
-	index int
-	seat  int // its index among its world's simulated arms
+// A group is the arms that read a thread alike, since they have the same book, ladders and
+// assumptions. A thread is read once for each group, and served once for each of its arms.
+type group struct {
+	recording.Settings
+	arms []int
 }
 
-func (a *plannedArm) simulated() bool { return a.Kind != Recorded && a.Kind != Repriced }
-
-// A world is the arms that see a thread alike: the same book, ladders and
-// assumptions. A thread is prepared once for each world, and served once for each
-// of its arms.
-type world struct {
-	index       int
-	book        *pricebook.Book
-	assumptions *policy.Assumptions
-	policy      *policy.Policy // for its ladders, and whether subagents are routed
-	factors     effortFactors
-	edge        model.USD
-	assign      func(*model.Session, int) string
-
-	recorded, repriced, simulated []*plannedArm
-	itemized                      []*plannedArm // of all three
-}
-
-// A worldKey is equal for arms that can share a world.
-type worldKey struct {
+// A groupKey is equal for arms that can share a group.
+type groupKey struct {
 	book              *pricebook.Book
 	assumptions       string
 	openAI, anthropic policy.Tiers
 	subagents         bool
-	assigned          *plannedArm
 }
 
 func newPlan(opts Options, arms []Arm) (*plan, error) {
-	p := &plan{Options: opts, arms: make([]plannedArm, len(arms)), baseEffort: arms[0].Policy.BaseEffort}
-	p.models = slices.Sorted(slices.Values(opts.Book.Names()))
-	worlds := map[worldKey]*world{}
+	p := &plan{Options: opts, arms: slices.Clone(arms)}
+	groups := map[groupKey]*group{}
 	described := map[*policy.Assumptions]string{}
-	for i, arm := range arms {
+	for i := range p.arms {
 		a := &p.arms[i]
-		*a = plannedArm{Arm: arm, index: i}
 		a.Book, a.Assumptions = cmp.Or(a.Book, opts.Book), cmp.Or(a.Assumptions, opts.Assumptions)
 		a.Brief = a.Brief && !a.Itemize
 		if described[a.Assumptions] == "" {
 			described[a.Assumptions] = fmt.Sprint(a.Assumptions.Settings())
 		}
-		key := worldKey{a.Book, described[a.Assumptions], a.Policy.OpenAI, a.Policy.Anthropic, a.Policy.RouteSubagents, nil}
-		if a.Kind == Assigned {
-			key.assigned = a
-		}
-		if worlds[key] == nil {
-			w, err := p.addWorld(a)
-			if err != nil {
+		key := groupKey{a.Book, described[a.Assumptions], a.Policy.OpenAI, a.Policy.Anthropic, a.Policy.RouteSubagents}
+		if groups[key] == nil {
+			if err := checkLadders(&a.Policy, a.Book); err != nil {
 				return nil, err
 			}
-			worlds[key] = w
+			groups[key] = p.addGroup(a)
 		}
-		worlds[key].add(a)
+		g := groups[key]
+		g.arms, g.OwnDays = append(g.arms, i), g.OwnDays || a.Kind == Recorded
+	}
+	for _, g := range p.groups {
+		g.Listed = p.listed
 	}
 	return p, nil
 }
 
-func (p *plan) addWorld(a *plannedArm) (*world, error) {
+func checkLadders(p *policy.Policy, book *pricebook.Book) error {
 	for _, provider := range policy.Providers() {
-		tiers, _ := a.Policy.Tiers(provider)
+		tiers, _ := p.Tiers(provider)
 		for i, name := range tiers {
-			if name != "" && a.Book.Lookup(name) == nil {
-				return nil, fmt.Errorf("policy %s: tiers.%s.%s: %w", a.Policy.Name, provider, model.Tier(i+1), a.Book.Unknown(name))
+			if name != "" && book.Lookup(name) == nil {
+				return fmt.Errorf("policy %s: tiers.%s.%s: %w", p.Name, provider, model.Tier(i+1), book.Unknown(name))
 			}
 		}
 	}
-	w := &world{
-		index: len(p.worlds), book: a.Book, assumptions: a.Assumptions, policy: &a.Policy,
-		factors: factorsOf(a.Assumptions), edge: model.USDOf(a.Assumptions.Edge),
-	}
-	if a.Kind == Assigned {
-		w.assign = a.Assign
-	}
-	p.worlds = append(p.worlds, w)
-	return w, nil
+	return nil
 }
 
-func (w *world) add(a *plannedArm) {
-	if a.Itemize {
-		w.itemized = append(w.itemized, a)
+func (p *plan) addGroup(a *Arm) *group {
+	g := &group{Settings: recording.Settings{
+		Settings: lookup.Settings{Book: a.Book, Assumptions: a.Assumptions, OwnDays: p.RecordedPrices},
+		Policy:   &a.Policy, RecordedSignals: p.RecordedSignals,
+	}}
+	if !p.RecordedPrices {
+		g.PricesAt = p.PricesAt
 	}
-	switch a.Kind {
-	case Recorded:
-		w.recorded = append(w.recorded, a)
-	case Repriced:
-		w.repriced = append(w.repriced, a)
-	default:
-		a.seat, w.simulated = len(w.simulated), append(w.simulated, a)
+	if len(p.groups) == 0 || a.Book != p.groups[len(p.groups)-1].Book {
+		p.listed = append(p.listed, a.Book.Names()...)
+		slices.Sort(p.listed)
+		p.listed = slices.Compact(p.listed)
 	}
+	p.groups = append(p.groups, g)
+	return g
 }
 
-// number gives a listed model's number.
-func (p *plan) number(spec *model.Spec) int {
-	n, _ := slices.BinarySearch(p.models, spec.Name)
-	return n
-}
-
-// counts reports whether a call at this time is counted.
-func (p *plan) counts(t model.Time) bool { return t >= p.Since && (p.Until == 0 || t < p.Until) }
-
-// payDay gives the day whose prices the arms pay for a call made on day.
-func (p *plan) payDay(day model.Date) model.Date {
-	if p.RecordedPrices {
-		return day
+// wants says which figures an arm keeps.
+func (p *plan) wants(a *Arm) tally.Wants {
+	return tally.Wants{
+		Detail: !a.Brief, RecordedChanges: !a.simulated(), Sample: a.hasGate(),
+		BaseEffort: a.Policy.BaseEffort, ReportedEffort: p.arms[0].Policy.BaseEffort,
 	}
-	return p.PricesAt
 }

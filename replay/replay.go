@@ -104,7 +104,7 @@ func Run(ctx context.Context, source model.Source, opts Options, arms []Arm, vis
 	totals := &Totals{plan: p, sums: newRunSums(len(arms))}
 	for _, w := range workers {
 		if w != nil {
-			totals.sums.add(w.finish())
+			w.addTo(totals.sums)
 		}
 	}
 	return totals, nil

@@ -9,9 +9,11 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/survey"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
 // Totals are a run's results over all sessions.
@@ -19,6 +21,14 @@ type Totals struct {
 	plan *plan
 	sums *runSums
 }
+
+// runSums are everything that a run adds up.
+type runSums struct {
+	Arms   []tally.Sums
+	Survey *survey.Survey
+}
+
+func newRunSums(arms int) *runSums { return &runSums{make([]tally.Sums, arms), survey.New()} }
 
 // Export gives the totals in a form that Merge takes. The form may differ between
 // versions of this package.
@@ -30,129 +40,98 @@ func (t *Totals) Merge(exported []byte) error {
 	if err := json.Unmarshal(exported, &other); err != nil {
 		return err
 	}
-	if len(other.Arms) != len(t.sums.Arms) || slices.Contains(slices.Collect(maps.Values(other.Providers)), nil) ||
-		slices.ContainsFunc(other.Arms, func(s sums) bool { return len(s.Models) > len(t.plan.models) }) {
+	otherModels := func(s tally.Sums) bool { return len(s.Models) > len(t.plan.listed) }
+	if len(other.Arms) != len(t.sums.Arms) || slices.ContainsFunc(other.Arms, otherModels) ||
+		other.Survey == nil || slices.Contains(slices.Collect(maps.Values(other.Survey.Providers)), nil) {
 		return errors.New("the totals are those of other arms or prices")
 	}
-	t.sums.add(&other)
+	for i := range other.Arms {
+		t.sums.Arms[i].Add(&other.Arms[i])
+	}
+	t.sums.Survey.Add(other.Survey)
 	return nil
 }
 
 // Traces describes the calls that were counted.
 func (t *Totals) Traces() report.Traces {
-	f := &t.sums.Facts
-	traces := report.Traces{
-		Sessions: f[allSessions], SyntheticSessions: f[syntheticSessions],
-		Calls: f[allCalls], FailedCalls: f[failedCalls], Turns: f[allTurns], UnmarkedTurns: f[unmarkedTurns],
-		SkippedLines: t.plan.Input.SkippedLines, First: min(t.sums.First, t.sums.Last), Last: t.sums.Last,
-		RoutedCalls: f[callsRouted], Unrouted: map[string]int64{}, UnroutedUSD: t.sums.UnroutedUSD,
-		Signals:     report.Signals{Recorded: f[recordedSignals], Estimated: f[estimatedSignals], Missing: f[missingSignals], Inferred: f[inferredSignals]},
-		Compactions: f[compactions], MissingSummaries: f[missingSummaries],
-	}
-	maps.Copy(traces.Unrouted, t.sums.Unrouted)
+	traces := t.sums.Survey.Traces()
+	traces.SkippedLines = t.plan.Input.SkippedLines
 	return traces
 }
 
 // Brief gives the figures that every arm has.
 func (t *Totals) Brief(arm int) report.Totals {
 	s := &t.sums.Arms[arm]
-	cost := model.Cost{Unknown: s.Count[unknownCalls] > 0}
+	cost := model.Cost{Unknown: s.Count[tally.UnknownCalls] > 0}
 	for _, part := range s.Parts {
 		cost.Known = cost.Known.Add(part)
 	}
 	reasons := named(s.Reasons[1:], func(i int) string { return gate.Reason(i + 1).String() })
-	maps.Copy(reasons, s.CustomReasons)
-	served := Counts{Routed: s.Count[routedCalls], Signalled: s.Count[signalledCalls], Underserved: s.Count[underservedCalls]}
+	maps.Copy(reasons, s.OtherReasons)
+	served := Counts{Routed: s.Count[tally.RoutedCalls], Signalled: s.Count[tally.SignalledCalls], Underserved: s.Count[tally.UnderservedCalls]}
 	return report.Totals{
-		ArmCost: report.ArmCost{Name: t.plan.arms[arm].Name, USD: cost.Exact(), KnownUSD: cost.Known, UnknownCalls: s.Count[unknownCalls]},
+		ArmCost: report.ArmCost{Name: t.plan.arms[arm].Name, USD: cost.Exact(), KnownUSD: cost.Known, UnknownCalls: s.Count[tally.UnknownCalls]},
 		Tokens: report.Tokens{
 			Uncached: s.Tokens[model.Uncached], CacheRead: s.Tokens[model.CacheRead], CacheWrite: s.Tokens.Written(), Output: s.Tokens[model.Output],
 		},
-		Switches: s.Count[switches], EffortUpdates: s.Count[effortUpdates], JevCalls: s.Count[jevCalls],
+		Switches: s.Count[tally.Switches], EffortUpdates: s.Count[tally.EffortUpdates], JevCalls: s.Count[tally.JevCalls],
 		Reasons: reasons, UnderservedPct: served.UnderservedPct(),
 	}
-}
-
-// UnderservedPct gives the share of routed calls that were served below their turn's
-// signal, or nil if no turn had one.
-func (c *Counts) UnderservedPct() *float64 {
-	if c.Signalled == 0 {
-		return nil
-	}
-	return report.Percent(float64(c.Underserved), float64(c.Routed))
 }
 
 // Arm gives the figures of an arm that is not Brief, but for those that need each
 // session's outcome: ChangePct and SessionsBySwitches.
 func (t *Totals) Arm(arm int) report.Arm {
 	s, planned, brief := &t.sums.Arms[arm], &t.plan.arms[arm], t.Brief(arm)
-	sessions, turns := t.sums.Facts[allSessions], t.sums.Facts[allTurns]
+	traces := t.Traces()
+	sessions, turns := traces.Sessions, traces.Turns
 	per := func(a, b int64) *float64 { return report.Ratio(float64(a), float64(b)) }
 	a := report.Arm{
 		Totals: brief,
-		Gate:   planned.Kind == Gate || planned.Kind == Custom,
+		Gate:   planned.hasGate(),
 		Parts: report.Parts{
 			Uncached: s.Parts[model.Uncached], CacheRead: s.Parts[model.CacheRead], CacheWrite: s.Parts[model.CacheWrite],
 			CacheWriteLong: s.Parts[model.CacheWriteLong], Output: s.Parts[model.Output],
-			Jev: s.Parts[jevPart], Edge: s.Parts[edgePart], Search: s.Parts[searchPart], ExtraWork: s.Parts[extraWorkPart],
+			Jev: s.Parts[billing.JevPart], Edge: s.Parts[billing.EdgePart], Search: s.Parts[billing.SearchPart], ExtraWork: s.Parts[billing.ExtraWorkPart],
 		},
 		PerSessionUSD: mean(brief.KnownUSD, sessions), PerTurnUSD: mean(brief.KnownUSD, turns),
 		CachedPct:          per(100*s.Tokens[model.CacheRead], s.Tokens.Prompt()),
 		SwitchesPerSession: per(brief.Switches, sessions), EffortUpdatesPerSession: per(brief.EffortUpdates, sessions),
 		RefusedRebuilds: brief.Reasons[gate.DowngradeRefused.String()],
-		Models:          named(s.Models, func(i int) string { return t.plan.models[i] }),
+		Models:          named(s.Models, func(i int) string { return t.plan.listed[i] }),
 		Efforts:         named(s.Efforts[:], effortName),
-		Fallbacks: named([]int64{s.Count[rateFallbacks], brief.Reasons[gate.JevUnavailable.String()]},
+		Fallbacks: named([]int64{s.Count[tally.RateFallbacks], brief.Reasons[gate.JevUnavailable.String()]},
 			func(i int) string { return []string{"missing-rate-or-context", gate.JevUnavailable.String()}[i] }),
-		Unknown:        named(s.Gaps[:], func(i int) string { return gapNames[i] }),
-		SimulatedCalls: s.Count[simulatedCalls], SimulatedUSD: s.Simulated,
-		JevLatencyMS: s.JevLatency.latency(), FirstOutputMS: s.FirstOutput.latency(), EndToEndMS: s.EndToEnd.latency(),
+		Unknown:        named(s.Gaps[:], gapName),
+		SimulatedCalls: s.Count[tally.SimulatedCalls], SimulatedUSD: s.Simulated,
+		JevLatencyMS: s.JevLatency.Latency(),
 		MustBeZero: report.MustBeZero{
-			ChangesInToolLoop: s.Count[changesInToolLoop], ChangesOnRetry: s.Count[changesOnRetry], StaleEffort: s.Count[staleEfforts],
+			ChangesInToolLoop: s.Count[tally.ChangesInToolLoop], ChangesOnRetry: s.Count[tally.ChangesOnRetry], StaleEffort: s.Count[tally.StaleEfforts],
 		},
 	}
 	maps.Copy(a.Models, s.Unlisted)
-	if planned.simulated() {
-		a.RebuildTokens = s.Count[rebuildTokens]
-		a.RebuildTokensPerSwitch = per(a.RebuildTokens, s.Count[upgrades]+s.Count[downgrades])
-		a.Downgrades, a.NeverRepaid = new(s.Count[downgrades]), new(s.Count[neverRepaid])
-		signals := t.Traces().Signals
-		a.UpgradePct = per(100*s.Count[upgrades], signals.Recorded+signals.Estimated+signals.Missing)
+	if planned.Kind == Recorded {
+		a.FirstOutputMS, a.EndToEndMS = t.sums.Survey.FirstOutput.Latency(), t.sums.Survey.EndToEnd.Latency()
 	}
-	for _, sampled := range s.Sample.lowest() {
+	if planned.simulated() {
+		a.RebuildTokens = s.Count[tally.RebuildTokens]
+		a.RebuildTokensPerSwitch = per(a.RebuildTokens, s.Count[tally.Upgrades]+s.Count[tally.Downgrades])
+		a.Downgrades, a.NeverRepaid = new(s.Count[tally.Downgrades]), new(s.Count[tally.NeverRepaid])
+		signals := traces.Signals
+		a.UpgradePct = per(100*s.Count[tally.Upgrades], signals.Recorded+signals.Estimated+signals.Missing)
+	}
+	for _, sampled := range s.Sample.Lowest() {
 		a.SwitchSample = append(a.SwitchSample, sampled.Switch)
 	}
 	return a
 }
 
 // InexactThreads counts the threads on which a Hindsight arm cut its search short.
-func (t *Totals) InexactThreads(arm int) int64 { return t.sums.Arms[arm].Count[inexactThreads] }
+func (t *Totals) InexactThreads(arm int) int64 { return t.sums.Arms[arm].Count[tally.InexactThreads] }
 
 // Backtest says how well the cache model predicts, blind, the prompts that follow the
 // recording's own switches and expiries. It is empty if there were none.
-func (t *Totals) Backtest() []report.Accuracy {
-	events := []report.Accuracy{}
-	var all trial
-	for _, provider := range slices.Sorted(maps.Keys(t.sums.Providers)) {
-		for event, tried := range t.sums.Providers[provider].Events {
-			if tried.Calls > 0 {
-				events = append(events, tried.accuracy(provider, cache.Event(event).String()))
-				all.add(&tried)
-			}
-		}
-	}
-	if all.Calls > 0 {
-		events = append(events, all.accuracy("all", "all"))
-	}
-	return events
-}
-
-func (t *trial) accuracy(provider, event string) report.Accuracy {
-	return report.Accuracy{
-		Provider: provider, Event: event, Calls: t.Calls, ActualUSD: t.Actual, PredictedUSD: t.Predicted, ErrorUSD: t.Error,
-		BiasPct: report.Percent(t.Predicted.Sub(t.Actual).Float(), t.Actual.Float()), ErrorPct: report.Percent(t.Error.Float(), t.Actual.Float()),
-	}
-}
+func (t *Totals) Backtest() []report.Accuracy { return t.sums.Survey.Backtest() }
 
 // A Workload is a provider's mean routed call, in the tokens of its strong model.
 type Workload struct {
@@ -162,11 +141,11 @@ type Workload struct {
 
 // Workload describes a provider's routed calls, if it had any.
 func (t *Totals) Workload(provider string) (Workload, bool) {
-	p := t.sums.Providers[provider]
+	p := t.sums.Survey.Providers[provider]
 	if p == nil || p.Growth.Of+p.Output.Of+p.Prefix.Of == 0 {
 		return Workload{}, false
 	}
-	return Workload{p.Growth.mean(), p.Output.mean(), p.Prefix.mean(), 2*p.LongWrites.Sum > p.LongWrites.Of}, true
+	return Workload{p.Growth.Mean(), p.Output.Mean(), p.Prefix.Mean(), 2*p.LongWrites.Sum > p.LongWrites.Of}, true
 }
 
 // named gives the counts that are not zero, by name.

@@ -1,164 +1,181 @@
 package replay
 
 import (
-	"slices"
-
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
-	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay/internal/pinned"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/sim"
+	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/survey"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
-// A worker replays one session at a time. It owns all of its buffers, and once they
-// have grown it allocates nothing.
+// A worker replays one session at a time. It owns all of its buffers, and once they have
+// grown it allocates next to nothing.
 type worker struct {
 	*plan
-	number    int
-	resolvers []*resolver // by world
-	sums      *runSums
+	groups  []*workerGroup
+	arms    []workerArm
+	session *tally.Session
+	survey  *survey.Survey
+	outcome Outcome
 
-	outcome   Outcome
-	strata    map[Stratum]*Slice
-	spare     []*Slice
-	uncounted *Slice // takes the charges of calls outside the counted period
-	discarded sums   // likewise
+	pass      strategy.Pass
+	loop      sim.Loop
+	fast      pinned.Server
+	collector tally.Collector
+	itemizer  itemizer
+}
 
-	thread     thread
-	track      track
-	walker     walker
-	precedents precedents
+// A workerGroup is what one worker keeps for a group of arms.
+type workerGroup struct {
+	thread *recording.Thread
+	arms   []*workerArm
+	// unshared are the arms that are charged for every thread, routed or not.
+	unshared []*workerArm
+	// The arms on the fast path pay alike for the calls that none of them routes. Those are
+	// charged to shared, and then to the full and the brief arms that share them.
+	shared      tally.SharedBooks
+	full, brief []int
+}
 
-	// For the survey of the traces.
-	witness                cache.Store // follows the recording's own keys
-	compactions, sideCalls int64       // of the session in hand
+// A workerArm is what one worker keeps for an arm.
+type workerArm struct {
+	*Arm
+	wants    tally.Wants
+	books    tally.ArmBooks
+	strategy strategy.Strategy
+	// router is the strategy's part for routed steps, if the fast path can serve it.
+	router strategy.Pinned
 }
 
 func newWorker(p *plan, number int) *worker {
-	w := &worker{plan: p, number: number, sums: newRunSums(len(p.arms)), strata: map[Stratum]*Slice{}}
-	tariffs, scales := memo[tariffKey, *tariff]{}, memo[scaleKey, *scale]{}
-	for _, world := range p.worlds {
-		w.resolvers = append(w.resolvers, &resolver{
-			world: world, plan: p, tariffs: tariffs, scales: scales,
-			origins: memo[originKey, *origin]{}, ladders: memo[policy.Tiers, *ladder]{},
-		})
-	}
-	w.uncounted = &Slice{Bills: make([]Bill, len(p.arms))}
+	w := &worker{plan: p, arms: make([]workerArm, len(p.arms)), survey: survey.New()}
+	w.session = tally.NewSession(tally.Slicing{Since: p.Since, Until: p.Until, By: p.By}, len(p.arms))
 	w.outcome.Items = make([][]Item, len(p.arms))
-	w.walker = walker{worker: w, track: &w.track, custom: map[int]Router{}}
+	for _, planned := range p.groups {
+		g := &workerGroup{thread: recording.NewThread(&planned.Settings), shared: tally.SharedBooks{Session: w.session}}
+		for seat, i := range planned.arms {
+			a := &w.arms[i]
+			*a = workerArm{Arm: &p.arms[i], wants: p.wants(&p.arms[i]), books: tally.ArmBooks{Session: w.session, Arm: i}}
+			a.strategy, a.router = a.newStrategy(seat, number)
+			g.add(a)
+		}
+		w.groups = append(w.groups, g)
+	}
 	return w
 }
 
+func (g *workerGroup) add(a *workerArm) {
+	g.arms = append(g.arms, a)
+	switch {
+	case a.router == nil:
+		g.unshared = append(g.unshared, a)
+	case a.Brief:
+		g.brief = append(g.brief, a.books.Arm)
+	default:
+		g.full = append(g.full, a.books.Arm)
+	}
+}
+
+// replay serves a session under every arm.
 func (w *worker) replay(session *model.Session) (*Outcome, error) {
-	w.begin(session)
-	for _, r := range w.resolvers {
-		for first := 0; first < len(session.Calls); first += len(w.thread.calls) {
-			w.thread.load(w, r, first)
-			if err := w.replayThread(r); err != nil {
+	w.session.Reset()
+	w.outcome.Session = session
+	for _, g := range w.groups {
+		for first := 0; first < len(session.Calls); first += len(g.thread.Calls) {
+			g.thread.Load(session, first)
+			w.session.Deal(g.thread)
+			if err := w.replayThread(g); err != nil {
 				return nil, err
 			}
 		}
-		for _, slice := range w.outcome.Slices {
-			for _, arm := range r.simulated {
-				if arm.Brief {
-					slice.Bills[arm.index].addBrief(&slice.common)
-				} else {
-					slice.Bills[arm.index].Add(&slice.common)
-				}
-			}
-			slice.common = Bill{}
-		}
+		g.shared.ShareOut(g.full, g.brief)
 	}
-	w.surveySession()
+	w.outcome.Slices = w.session.Slices
+	w.outcome.Began = w.survey.EndSession(w.session.Slices)
 	return &w.outcome, nil
 }
 
-func (w *worker) begin(session *model.Session) {
-	w.spare = append(w.spare, w.outcome.Slices...)
-	w.outcome.Session, w.outcome.Began, w.outcome.Slices = session, model.MaxTime, w.outcome.Slices[:0]
-	clear(w.strata)
-	for _, r := range w.resolvers {
-		for _, arm := range r.itemized {
-			w.outcome.Items[arm.index] = resize(w.outcome.Items[arm.index], len(session.Calls))
-		}
-	}
-}
+var wantsDetail = tally.Wants{Detail: true}
 
-// resize gives a buffer the length n, with no promise about its contents.
-func resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
+func (w *worker) replayThread(g *workerGroup) error {
+	w.fast.Prepare(g.thread)
+	w.collector.Begin(g.thread, &wantsDetail, &g.shared)
+	w.fast.ServeUnrouted(&w.collector)
+	if g == w.groups[0] {
+		w.survey.UnroutedUSD = w.survey.UnroutedUSD.Add(w.collector.Known)
+		w.survey.AddThread(g.thread, w.session.Slices)
+	}
 
-func (w *worker) replayThread(r *resolver) error {
-	w.billAsRecorded(r)
-	surveyed := r.index == 0
-	if w.thread.ladder == nil && !surveyed {
-		return nil
+	w.pass = strategy.Pass{Thread: g.thread}
+	if g.thread.Provider != nil {
+		w.pass.ReturnWithin = g.thread.Assumptions.ReturnWithin(g.thread.Provider.Name)
 	}
-	w.track.follow(&w.thread, r)
-	if w.thread.ladder != nil && len(w.track.steps) > 0 {
-		w.track.convert(&w.thread, r)
-		w.track.signal(&w.thread, r, w.threadHash())
-		w.precedents.reset()
-		returnWithin := r.assumptions.ReturnWithin(w.thread.provider.Name)
-		for _, arm := range r.simulated {
-			serve := (*worker).serveInFull
-			if arm.Brief {
-				serve = (*worker).serveBrief
-			}
-			if err := serve(w, arm, returnWithin); err != nil {
-				return err
-			}
+	arms := g.unshared
+	if w.fast.HasRoutedSteps() {
+		arms = g.arms
+	}
+	for _, a := range arms {
+		if err := w.serveArm(a); err != nil {
+			return err
 		}
-	}
-	if surveyed {
-		w.surveyThread(r)
 	}
 	return nil
 }
 
-// slice gives the session's slice for a stratum.
-func (w *worker) slice(stratum Stratum) *Slice {
-	s := w.strata[stratum]
-	if s != nil {
-		return s
+// serveArm charges the thread in hand to an arm.
+func (w *worker) serveArm(a *workerArm) (err error) {
+	if gate, ok := a.router.(*strategy.Gate); ok && a.Brief {
+		receipt := w.fast.Recall(gate)
+		if receipt == nil {
+			if receipt, err = w.fast.Remember(&w.pass, gate, &a.wants, &w.collector); err != nil {
+				return err
+			}
+		}
+		a.books.Post(receipt)
+		return nil
 	}
-	if n := len(w.spare) - 1; n >= 0 {
-		s, w.spare = w.spare[n], w.spare[:n]
-		clear(s.Bills)
-		*s = Slice{Stratum: stratum, Bills: s.Bills}
-	} else {
-		s = &Slice{Stratum: stratum, Bills: make([]Bill, len(w.arms))}
+	if err := w.runPass(a, &a.books); err != nil {
+		return err
 	}
-	w.strata[stratum], w.outcome.Slices = s, append(w.outcome.Slices, s)
-	return s
+	if w.pass.Inexact {
+		a.books.Sums.Count[tally.InexactThreads]++
+	}
+	if a.Range && !a.Brief {
+		return w.findRange(a)
+	}
+	return nil
 }
 
-// account gives an arm's account for a slice.
-func (w *worker) account(s *Slice, arm int) account {
-	if s == w.uncounted {
-		return account{&s.Bills[arm], &w.discarded}
+// runPass serves the thread in hand under the conditions in w.pass, by the fast path if it can.
+// With no books it only finds the cost, which it leaves in the collector.
+func (w *worker) runPass(a *workerArm, books tally.Books) error {
+	w.pass.Findings, w.pass.Explain = strategy.Findings{}, a.Itemize && books != nil
+	w.collector.Begin(w.pass.Thread, &a.wants, books)
+	defer w.collector.End()
+	recorded, asRecorded := a.strategy.(strategy.Recorded)
+	switch {
+	case w.pass.Explain:
+		return w.loop.Run(&w.pass, a.strategy, w.itemize(a))
+	case a.router != nil:
+		return w.fast.Route(&w.pass, a.router, &w.collector)
+	case asRecorded && !a.plain:
+		return w.fast.ServeAsRecorded(recorded, &w.collector)
 	}
-	return account{&s.Bills[arm], &w.sums.Arms[arm]}
+	return w.loop.Run(&w.pass, a.strategy, &w.collector)
 }
 
-// commonAccount gives the account that all simulated arms of a world share.
-func (w *worker) commonAccount(s *Slice, r *resolver) account {
-	if s == w.uncounted {
-		return account{&s.common, &w.discarded}
-	}
-	return account{&s.common, &r.common}
-}
-
-// threadHash identifies the thread in hand, whatever file it came from.
-func (w *worker) threadHash() uint64 {
-	return mix(xxhash.Sum64String(w.outcome.Session.ID)) ^ xxhash.Sum64String(w.thread.name)
-}
-
-// finish gives the worker's sums, once it has replayed its last session.
-func (w *worker) finish() *runSums {
-	for _, r := range w.resolvers {
-		for _, arm := range r.simulated {
-			w.sums.Arms[arm.index].add(&r.common)
+// addTo adds the worker's sums to a run's, once it has replayed its last session.
+func (w *worker) addTo(run *runSums) {
+	run.Survey.Add(w.survey)
+	for _, g := range w.groups {
+		for _, a := range g.arms {
+			sums := &run.Arms[a.books.Arm]
+			sums.Add(&a.books.Sums)
+			if a.router != nil {
+				sums.Add(&g.shared.Sums)
+			}
 		}
 	}
-	return w.sums
 }

@@ -1,0 +1,112 @@
+// Package billing is the only code of the engine that turns tokens into money.
+//
+// A Tariff is what a model charges, and a Card is its rates for one band of prompt sizes.
+// An Order says what some calls used, and gives a Charge. What cannot be priced adds
+// nothing to a charge, and is named by a Gap.
+package billing
+
+import "github.com/replay/replay/model"
+
+// The parts of a charge that follow the classes of token.
+const (
+	JevPart = iota + model.Classes
+	EdgePart
+	SearchPart
+	ExtraWorkPart
+
+	NumParts
+)
+
+// Parts splits a cost by class of token, and then by the parts above.
+type Parts [NumParts]model.USD
+
+// Add adds q to p.
+func (p *Parts) Add(q *Parts) {
+	for i := range q {
+		p[i] = p[i].Add(q[i])
+	}
+}
+
+// An Order is one call, or several that were served alike and so pay the same rates.
+type Order struct {
+	Calls  int64
+	Tokens model.Tokens // of all the calls together
+	Card   *Card
+
+	// Rejected calls are free, even where the card lacks a rate.
+	Rejected bool
+	// Reduced calls were served below the strong tier or the base effort, and pay for the
+	// assumed extra work.
+	Reduced bool
+	// Edge and Search are the fees of each call.
+	Edge, Search model.USD
+	Jev          JevRequests
+	// Gaps are those that the recording has, whatever the rates.
+	Gaps Gaps
+}
+
+// JevRequests are so many like requests to the classifier.
+type JevRequests struct {
+	Count  int64
+	Signal *model.Signal
+	Tariff *Tariff
+	// AssumedTokens stands in for a count that the signal lacks.
+	AssumedTokens int64
+}
+
+// A Charge is what an order costs.
+type Charge struct {
+	Parts  Parts
+	Tokens model.USD // the parts that are classes of token
+	Total  model.USD // all the parts
+	Gaps   Gaps
+}
+
+// Charge prices the order, and puts the result in c.
+func (o *Order) Charge(c *Charge) {
+	*c = Charge{Gaps: o.Gaps}
+	if !o.Rejected {
+		for class := range model.Classes {
+			if n := o.Tokens[class]; n != 0 {
+				c.Parts[class] = o.Card.Price(class, n)
+				c.Tokens = c.Tokens.Add(c.Parts[class])
+			}
+		}
+		c.Total = c.Tokens
+		c.Gaps |= o.Card.Gaps(&o.Tokens)
+		if o.Reduced {
+			c.add(ExtraWorkPart, o.Card.ExtraWork(&o.Tokens))
+		}
+		c.add(EdgePart, o.Edge.Times(o.Calls))
+		c.add(SearchPart, o.Search.Times(o.Calls))
+	}
+	if o.Jev.Count > 0 {
+		each, gaps := o.Jev.cost()
+		c.add(JevPart, each.Times(o.Jev.Count))
+		c.Gaps |= gaps
+	}
+}
+
+// OfTokens gives the part of the charge that depends on the model: the tokens and their extra work.
+func (c *Charge) OfTokens() model.Cost {
+	return model.Cost{Known: c.Tokens.Add(c.Parts[ExtraWorkPart]), Unknown: c.Gaps&Unpriced != 0}
+}
+
+func (c *Charge) add(part model.Class, amount model.USD) {
+	c.Parts[part], c.Total = amount, c.Total.Add(amount)
+}
+
+// cost prices one request. If it recorded no tokens it is taken to have used the assumed
+// number, unless it failed.
+func (r *JevRequests) cost() (model.USD, Gaps) {
+	switch {
+	case r.Signal.Failed && !r.Signal.Tokens.Known():
+		return model.USD{}, JevFailed.Set()
+	case !r.Tariff.PricesInput():
+		return model.USD{}, JevUnpriced.Set()
+	}
+	return r.Tariff.cards[0].Price(model.Uncached, r.Signal.Tokens.Or(r.AssumedTokens)), 0
+}
+
+// PricesInput reports whether the tariff has the one rate that a request to Jev needs.
+func (t *Tariff) PricesInput() bool { return t.cards[0].rates.Has(model.Uncached) }

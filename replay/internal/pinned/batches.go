@@ -1,0 +1,97 @@
+package pinned
+
+import (
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/tally"
+)
+
+// A batch is neighbouring calls that, left as recorded, pay the same rates and fees, and
+// give a collector nothing to note after the first.
+type batch struct {
+	first          *recording.Call
+	calls, partial int64
+	tokens         model.Tokens
+}
+
+func (s *Server) findBatches() {
+	s.batches = s.batches[:0]
+	for calls := s.thread.Calls; len(calls) > 0; {
+		s.batches = append(s.batches, batch{first: &calls[0]})
+		b := &s.batches[len(s.batches)-1]
+		b.fill(calls)
+		calls = calls[b.calls:]
+	}
+}
+
+// fill makes b the longest batch at the start of calls.
+func (b *batch) fill(calls []recording.Call) {
+	first := b.first
+	b.add(first)
+	prompt := first.Tokens.Prompt()
+	recorded, repriced := first.Origin.Recorded.Tariff.Card(prompt), first.Origin.Repriced.Tariff.Card(prompt)
+	complete := first.Origin.Recorded.Tariff.Complete && first.Origin.Repriced.Tariff.Complete
+	ordinary := func(c *recording.Call) bool {
+		priced := complete || recorded.Gaps(&c.Tokens)|repriced.Gaps(&c.Tokens) == 0
+		return priced && c.Jev == nil && !c.WritesUnknown() && billedAlike(first, c)
+	}
+	if !ordinary(first) {
+		return
+	}
+	for i := 1; i < len(calls); i++ {
+		c := &calls[i]
+		prompt = c.Tokens.Prompt()
+		if !ordinary(c) || c.IsStep != first.IsStep || c.Compacted || !recorded.Holds(prompt) || !repriced.Holds(prompt) {
+			return
+		}
+		b.add(c)
+	}
+}
+
+func (b *batch) add(c *recording.Call) {
+	b.calls++
+	b.tokens.Add(&c.Tokens)
+	if c.Partial {
+		b.partial++
+	}
+}
+
+// billedAlike reports whether c went well, has no gap or search of its own, and shares its
+// origin, slice and gateway fee with first.
+func billedAlike(first, c *recording.Call) bool {
+	sameFee := c.Edge == first.Edge || c.Edge != nil && first.Edge != nil && *c.Edge == *first.Edge
+	return c.Origin == first.Origin && c.Slice == first.Slice && c.Status == model.OK && c.Gaps == 0 && c.WebSearches.Or(0) == 0 && sameFee
+}
+
+// ServeAsRecorded serves all of the thread's calls as they were recorded.
+func (s *Server) ServeAsRecorded(recorded strategy.Recorded, collector *tally.Collector) error {
+	for i := range s.batches {
+		s.entry.Plan.Reset(s.thread, s.batches[i].first)
+		if err := recorded.Choose(&s.entry.Plan); err != nil {
+			return err
+		}
+		s.serveBatch(&s.batches[i], collector)
+	}
+	return nil
+}
+
+// ServeUnrouted serves the calls that Route does not.
+func (s *Server) ServeUnrouted(collector *tally.Collector) {
+	for i := range s.batches {
+		if b := &s.batches[i]; !b.first.IsStep || s.thread.Unrouted != "" {
+			s.entry.Plan.Reset(s.thread, b.first)
+			s.serveBatch(b, collector)
+		}
+	}
+}
+
+func (s *Server) serveBatch(b *batch, collector *tally.Collector) {
+	e := &s.entry
+	e.Plan.Order(s.thread, b.calls, &e.Order)
+	e.Order.Tokens, e.Order.Card = b.tokens, e.Plan.Target.Tariff.Card(b.first.Tokens.Prompt())
+	e.Order.Charge(&e.Charge)
+	e.Partial, e.Source = b.partial, cache.Recorded
+	collector.Add(e, nil)
+}

@@ -1,0 +1,128 @@
+package pinned
+
+import (
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/gate"
+	"github.com/replay/replay/replay/internal/lookup"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/tally"
+)
+
+// A decisionTrie holds the series of decisions that gates have made on the thread in hand,
+// each with its receipt. It has a level for each leg.
+type decisionTrie struct {
+	// The first nodes are roots, one for each base effort, since that changes a receipt too.
+	nodes     []node
+	questions []question // by leg; made when a gate first needs them
+	receipts  []*tally.Receipt
+	kept      int // the receipts that some node refers to
+	trail     []legOutcome
+}
+
+// A legOutcome is what a gate decided on one leg, and what it was then told.
+type legOutcome struct {
+	decision gate.Decision
+	response gate.Response
+}
+
+type node struct {
+	legOutcome
+	child, sibling int32          // 0 is none
+	receipt        *tally.Receipt // at the end of a series
+}
+
+// A question is what every gate is asked at the start of a leg.
+type question struct {
+	period *lookup.PricePeriod
+	// request is nil inside a turn, where every gate keeps its choice.
+	request *gate.Request
+}
+
+// maxNodes bounds the memory that a very long thread takes. Later series are not kept.
+const maxNodes = 1 << 17
+
+func (t *decisionTrie) reset() {
+	t.nodes, t.questions, t.kept = recording.Resize(t.nodes, int(model.Max)+1), t.questions[:0], 0
+	clear(t.nodes)
+}
+
+// Recall gives the receipt of a gate that decides as an earlier one did, or else nil.
+func (s *Server) Recall(g *strategy.Gate) *tally.Receipt {
+	t := &s.decisions
+	if len(t.questions) == 0 {
+		s.listQuestions()
+	}
+	var state gate.State
+	n := &t.nodes[g.Rules.BaseEffort]
+	for _, q := range t.questions {
+		router, next := q.period.Gate(g.Arm, g.Rules), n.child
+		if q.request != nil {
+			next = t.child(n, router.Route(&state, q.request))
+		}
+		if next == 0 {
+			return nil
+		}
+		n = &t.nodes[next]
+		router.Observe(&state, &n.response)
+	}
+	return n.receipt
+}
+
+func (s *Server) listQuestions() {
+	steps := s.thread.Steps
+	for at := 0; at < len(steps); at = int(s.legs.ends[at]) {
+		step := steps[at]
+		q := question{period: step.Origin.OnLadder.Period}
+		if step.NewTurn {
+			q.request = &s.thread.Turns[step.TurnIndex].Request
+		} else if step.AfterCompaction {
+			q.request = &gate.Request{Time: step.Time, Compacted: true}
+		}
+		s.decisions.questions = append(s.decisions.questions, q)
+	}
+}
+
+func (t *decisionTrie) child(parent *node, d gate.Decision) int32 {
+	i := parent.child
+	for i != 0 && t.nodes[i].decision != d {
+		i = t.nodes[i].sibling
+	}
+	return i
+}
+
+// Remember serves the thread's routed steps through a gate, and keeps the receipt for the
+// gates that will decide alike. The receipt is valid until the next is asked for.
+func (s *Server) Remember(pass *strategy.Pass, g *strategy.Gate, wants *tally.Wants, collector *tally.Collector) (*tally.Receipt, error) {
+	t := &s.decisions
+	if t.kept == len(t.receipts) {
+		t.receipts = append(t.receipts, new(tally.Receipt))
+	}
+	receipt := t.receipts[t.kept]
+	receipt.Reset()
+	t.trail = t.trail[:0]
+	collector.Begin(s.thread, wants, receipt)
+	if err := s.route(pass, g, collector, &t.trail); err != nil {
+		return nil, err
+	}
+	receipt.Close()
+	if len(t.nodes)+len(t.trail) <= maxNodes {
+		t.keep(int32(g.Rules.BaseEffort), receipt)
+	}
+	return receipt, nil
+}
+
+// keep adds the trail below a root.
+func (t *decisionTrie) keep(at int32, receipt *tally.Receipt) {
+	for _, outcome := range t.trail {
+		next := t.child(&t.nodes[at], outcome.decision)
+		if next == 0 {
+			next = int32(len(t.nodes))
+			t.nodes = append(t.nodes, node{legOutcome: outcome, sibling: t.nodes[at].child})
+			t.nodes[at].child = next
+		}
+		at = next
+	}
+	t.nodes[at].receipt = receipt
+	t.kept++
+}

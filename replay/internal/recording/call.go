@@ -1,0 +1,85 @@
+package recording
+
+import (
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/lookup"
+)
+
+// A Call is a recorded call with its names looked up and its counts read.
+type Call struct {
+	*model.Call
+	Origin *lookup.Origin
+	// Tokens are as recorded. They are 0 where a count is unknown, and for a rejected call.
+	Tokens model.Tokens
+
+	// Cache is what the recording shows of the cache, for a step whose size is known.
+	// RoutedCache is the same under the lifetime that routed calls are assumed to have.
+	Cache       cache.Call
+	RoutedCache *cache.Call
+
+	Index     int32 // in the session
+	StepIndex int32 // in the thread, for a step
+	TurnIndex int32 // in the thread, for a step
+	// Slice is the index of the session's slice that counts the call, or Uncounted.
+	Slice int32
+	// Gaps are those that the call has under every arm, apart from a partial output.
+	Gaps billing.Gaps
+
+	IsStep          bool // it is a step of the conversation or a retry of one, and so can be routed
+	Sized           bool // it was served, and the size of its prompt is known
+	Partial         bool // it was served, and its output was logged only in part
+	NewTurn         bool // it is the first step of a user's turn
+	AfterCompaction bool // the history was compacted since the step before
+}
+
+// Uncounted is the Slice of a call outside the period that is counted.
+const Uncounted = -1
+
+// readCounts fills in the tokens, and the gaps that they leave.
+func (c *Call) readCounts(unsplitLong bool) {
+	c.Gaps = 0
+	if c.Status == model.Rejected {
+		c.Tokens, c.Sized, c.Partial = model.Tokens{}, false, false
+		return
+	}
+	long := c.CacheWriteLong.Or(0)
+	written := max(c.CacheWrite.Or(0), long)
+	if unsplitLong && !c.CacheWriteLong.Known() {
+		long = written
+	}
+	c.Tokens = model.Tokens{c.Uncached.Or(0), c.CacheRead.Or(0), written - long, long, c.Output.Or(0)}
+	c.Sized, c.Partial = c.Uncached.Known() && c.CacheRead.Known(), c.OutputPartial
+	if !c.Sized || !c.Output.Known() {
+		c.Gaps = billing.MissingCount.Set()
+	}
+	if c.WebSearches.Or(0) > 0 && c.searchFee() == nil {
+		c.Gaps |= billing.UnknownSearchFee.Set()
+	}
+}
+
+func (c *Call) searchFee() *model.USD {
+	if spec := c.Origin.Model.Spec; spec != nil {
+		return spec.Provider.WebSearch
+	}
+	return nil
+}
+
+// SearchCost gives the known cost of the call's web searches.
+func (c *Call) SearchCost() model.USD {
+	if n := c.WebSearches.Or(0); n > 0 && c.searchFee() != nil {
+		return c.searchFee().Times(n)
+	}
+	return model.USD{}
+}
+
+// WritesUnknown reports whether the call may have paid for writes that were not recorded.
+// Only an arm that leaves the call as it was has that gap: any other works the writes out.
+func (c *Call) WritesUnknown() bool {
+	return c.Origin.Model.BillsWrites && !c.CacheWrite.Known() && c.Status != model.Rejected
+}
+
+// Anonymous reports whether the call is a failed attempt that names no model. Such a call
+// says nothing of which models the thread used.
+func (c *Call) Anonymous() bool { return c.Status != model.OK && !c.Sized && c.Model == "" }

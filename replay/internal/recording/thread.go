@@ -1,0 +1,203 @@
+// Package recording is the engine's first stage. It reads one thread of a session at a time,
+// and works out what holds whichever arm serves it: the steps and turns, the ladder, each
+// turn's signal, and what the recording shows of the cache.
+package recording
+
+import (
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay/internal/lookup"
+)
+
+// The reasons for which no gate routes a call.
+const (
+	SideOrVerify = "side-or-verify"
+	Subagent     = "subagent"
+	Unlisted     = "unlisted-model"
+	NoLadder     = "no-ladder"
+)
+
+// Settings say how threads are read. Arms with equal settings share the reading.
+type Settings struct {
+	lookup.Settings
+	// Policy gives the ladders, and says whether subagents are routed.
+	Policy *policy.Policy
+	// RecordedSignals leaves a turn that recorded no signal without one.
+	RecordedSignals bool
+}
+
+// A Thread is the calls of one conversation with a model: the main one of a session, or a
+// subagent's. Load reuses its memory.
+type Thread struct {
+	*Settings
+	Table *lookup.Table
+	// Edge is the gateway's assumed fee for a call that recorded none.
+	Edge model.USD
+
+	Session *model.Session
+	Name    string
+	Calls   []Call
+	Steps   []*Call // the calls that can be routed
+	Turns   []Turn  // empty unless the thread has a ladder
+
+	// Provider is that of the first step. It is nil if that step's model is not listed.
+	Provider *model.Provider
+	// Ladder is nil if the thread is not routed, and Unrouted then gives the reason.
+	Ladder   *lookup.Ladder
+	Unrouted string
+	// AllListed is set if the book has the model of every step.
+	AllListed bool
+
+	firstSized   *Call
+	routedCaches []cache.Call
+}
+
+// NewThread makes a thread that is ready to be loaded.
+func NewThread(s *Settings) *Thread {
+	return &Thread{Settings: s, Table: lookup.NewTable(&s.Settings), Edge: model.USDOf(s.Assumptions.Edge)}
+}
+
+// Load reads the thread that begins at a session's call number first.
+func (t *Thread) Load(session *model.Session, first int) {
+	end := first + 1
+	for end < len(session.Calls) && session.Calls[end].Thread == session.Calls[first].Thread {
+		end++
+	}
+	t.Session, t.Name = session, session.Calls[first].Thread
+	t.readCalls(first, end)
+	t.findProvider()
+	t.followCache()
+	t.findLadder()
+	t.Turns = t.Turns[:0]
+	if t.Ladder != nil {
+		t.findTurns()
+	}
+}
+
+func (t *Thread) readCalls(first, end int) {
+	t.Calls, t.Steps = Resize(t.Calls, end-first), t.Steps[:0]
+	var origin *lookup.Origin
+	var lastStep *Call
+	turn, compacted := int32(-1), false
+	for i := range t.Calls {
+		c := &t.Calls[i]
+		c.Call, c.Index = &t.Session.Calls[first+i], int32(first+i)
+		origin = t.Table.Origin(c.Call, origin)
+		c.Origin = origin
+		c.readCounts(t.Assumptions.UnsplitLong)
+		c.IsStep, c.NewTurn, c.AfterCompaction = c.Kind == model.Step || c.Kind == model.Retry, false, false
+		compacted = compacted || c.Compacted
+		if !c.IsStep {
+			continue
+		}
+		// Where no turns were recorded, every step but a retry counts as one.
+		c.NewTurn = lastStep == nil || c.Turn != lastStep.Turn || c.Turn == "" && c.Kind == model.Step
+		if c.NewTurn {
+			turn++
+		}
+		c.StepIndex, c.TurnIndex, c.AfterCompaction = int32(len(t.Steps)), turn, compacted
+		t.Steps, lastStep, compacted = append(t.Steps, c), c, false
+	}
+}
+
+func (t *Thread) findProvider() {
+	t.Provider, t.AllListed = nil, true
+	for _, c := range t.Steps {
+		spec := c.Origin.Model.Spec
+		switch {
+		case spec == nil && !c.Anonymous():
+			t.AllListed = false
+			return
+		case spec != nil && t.Provider == nil:
+			t.Provider = &spec.Provider
+		}
+	}
+	if spec := t.Calls[0].Origin.Model.Spec; t.Provider == nil && spec != nil {
+		t.Provider = &spec.Provider // the thread has no step that names a model
+	}
+}
+
+// followCache notes what the recording shows of the cache at each step.
+func (t *Thread) followCache() {
+	var asRecorded, asRouted cache.Recording
+	if t.Provider != nil {
+		asRecorded = cache.Recording{Short: t.Provider.ShortLifetime, Long: t.Provider.LongLifetime}
+		asRouted = asRecorded
+		asRouted.Imposed = [...]time.Duration{policy.LifetimeShort: asRecorded.Short, policy.LifetimeLong: asRecorded.Long}[t.Assumptions.Lifetime]
+	}
+	if asRouted.Imposed != 0 {
+		t.routedCaches = Resize(t.routedCaches, len(t.Steps))
+	}
+	t.firstSized = nil
+	compacted := false
+	for i, c := range t.Steps {
+		c.RoutedCache, compacted = &c.Cache, compacted || c.AfterCompaction
+		if !c.Sized {
+			continue
+		}
+		if t.firstSized == nil {
+			t.firstSized = c
+		}
+		m := c.Origin.Model
+		usage := cache.Usage{
+			Time: c.Time, Key: m.Keys[c.Origin.AssumedEffort], Tokens: &c.Tokens,
+			WritesUnseen: !m.BillsWrites || !c.CacheWrite.Known(), Compacted: compacted,
+		}
+		asRecorded.Next(&usage, &c.Cache)
+		if asRouted.Imposed != 0 {
+			c.RoutedCache = &t.routedCaches[i]
+			asRouted.Next(&usage, c.RoutedCache)
+		}
+		compacted = false
+	}
+}
+
+func (t *Thread) findLadder() {
+	t.Ladder, t.Unrouted = nil, ""
+	switch {
+	case t.Name != model.MainThread && !t.Policy.RouteSubagents:
+		t.Unrouted = Subagent
+	case !t.AllListed || t.Provider == nil:
+		t.Unrouted = Unlisted
+	default:
+		if tiers, ok := t.Policy.Tiers(t.Provider.Name); ok {
+			t.Ladder = t.Table.Ladder(tiers)
+		}
+		if t.Ladder == nil {
+			t.Unrouted = NoLadder
+		}
+	}
+}
+
+// SharedPrefix gives, in a model's tokens, the system prompt and tools that other sessions
+// keep warm. They are what the thread's first step read, up to the assumed cap.
+func (t *Thread) SharedPrefix(m *lookup.Model) int64 {
+	read := min(t.firstSized.Tokens[model.CacheRead], t.Assumptions.SharedPrefixCap)
+	return t.firstSized.Origin.Model.Recount(read, m)
+}
+
+// Hash identifies the thread, whatever file it came from.
+func (t *Thread) Hash() uint64 {
+	return Mix(xxhash.Sum64String(t.Session.ID)) ^ xxhash.Sum64String(t.Name)
+}
+
+// Mix scatters the bits of n, with the finalizer of SplitMix64.
+func Mix(n uint64) uint64 {
+	n += 0x9e3779b97f4a7c15
+	n = (n ^ n>>30) * 0xbf58476d1ce4e5b9
+	n = (n ^ n>>27) * 0x94d049bb133111eb
+	return n ^ n>>31
+}
+
+// Extend makes a buffer one longer. The new element keeps whatever it last held, so that
+// its own buffers are reused.
+func Extend[T any](buffer []T) []T { return slices.Grow(buffer, 1)[:len(buffer)+1] }
+
+// Resize gives a buffer the length n, with no promise about its contents.
+func Resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }

@@ -1,0 +1,125 @@
+package strategy
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/gate"
+	"github.com/replay/replay/replay/internal/recording"
+)
+
+// Gate serves each turn as the built-in gate decides.
+type Gate struct {
+	Ladder
+	state   gate.State
+	explain bool
+}
+
+// Begin gives the gate a new thread.
+func (g *Gate) Begin(pass *Pass) error {
+	g.state, g.explain = gate.State{}, pass.Explain
+	return nil
+}
+
+// Choose asks the gate, and pays for Jev where the gate looked at the signal.
+func (g *Gate) Choose(p *Plan) error {
+	router, request := g.GateAt(p.Call), p.Request()
+	if g.explain && p.Call.NewTurn {
+		p.Working = new(router.Explain(g.state, request))
+	}
+	d := router.Route(&g.state, request)
+	g.route(p, d.Tier, d.Effort)
+	p.Grounds = d.Grounds
+	if d.AskedJev {
+		p.Jev = request.Signal
+	}
+	return nil
+}
+
+// Holds asks the gate about each of the steps. It should keep its choice for all of them, and
+// asking is what makes the counts that must be zero a real check of that.
+func (g *Gate) Holds(p *Plan, next []*recording.Call) int {
+	router := g.GateAt(p.Call)
+	var request gate.Request
+	for i, c := range next {
+		request.Time = c.Time
+		d := router.Route(&g.state, &request)
+		if d.Tier != p.Tier || d.Effort != p.Effort {
+			return i
+		}
+	}
+	return len(next)
+}
+
+// Observe tells the gate.
+func (g *Gate) Observe(step *recording.Call, r *gate.Response) error {
+	g.GateAt(step).Observe(&g.state, r)
+	return nil
+}
+
+// A Router is a caller's own gate. It is told all that the built-in one is, for one thread
+// at a time.
+type Router interface {
+	// Begin starts a thread, on these models.
+	Begin(session, thread string, ladder [model.Long]*model.Spec, day model.Date) error
+	// Route is asked about every step and retry. A new turn's request holds its
+	// signal, if it has one, whether or not the router would have asked for it.
+	Route(r *gate.Request) (Answer, error)
+	Observe(r *gate.Response) error
+}
+
+// An Answer is a Router's decision.
+type Answer struct {
+	Tier   model.Tier
+	Effort model.Effort // served at the nearest level that the model has
+	// These two count only on a new turn.
+	Reason   string
+	AskedJev bool
+}
+
+// OwnGate serves each step as a caller's Router answers.
+type OwnGate struct {
+	Ladder
+	Name string
+	// Start makes the router. It is called when the first routed thread begins.
+	Start func() (Router, error)
+
+	router  Router
+	session string
+}
+
+// Begin tells the router of the thread and its models.
+func (o *OwnGate) Begin(pass *Pass) (err error) {
+	if o.router == nil {
+		if o.router, err = o.Start(); err != nil {
+			return err
+		}
+	}
+	o.session = pass.Session.ID
+	return o.router.Begin(o.session, pass.Name, pass.Ladder.Specs(), pass.PayDay(pass.Steps[0].Time.Date()))
+}
+
+// Choose asks the router, which gets a copy of the request since other arms share it.
+func (o *OwnGate) Choose(p *Plan) error {
+	answer, err := o.router.Route(new(*p.Request()))
+	if err != nil {
+		return err
+	}
+	if answer.Tier < model.Fast || answer.Tier > model.Long {
+		return fmt.Errorf("arm %s chose no tier for session %q", o.Name, o.session)
+	}
+	o.route(p, answer.Tier, cmp.Or(answer.Effort, o.Rules.BaseEffort))
+	if p.Call.NewTurn {
+		p.Reason = answer.Reason
+		if answer.AskedJev {
+			p.Jev = p.Request().Signal
+		}
+	}
+	return nil
+}
+
+// Observe tells the router.
+func (o *OwnGate) Observe(_ *recording.Call, r *gate.Response) error {
+	return o.router.Observe(new(*r))
+}

@@ -1,0 +1,120 @@
+package strategy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/replay/internal/recording"
+)
+
+// maxPaths bounds the search. A cache entry dies after a few calls on other models, so the
+// distinct caches that a thread can hold are normally far fewer.
+const maxPaths = 512
+
+// Hindsight serves a thread on the cheapest tiers that are never below a turn's signal.
+//
+// It finds them by dynamic programming. All that the past passes on to the future is the
+// cache, so of the paths that leave the same cache only the cheapest need go on.
+type Hindsight struct {
+	Ladder
+	ignoresResponses
+	holdsForTurn
+
+	tiers       []model.Tier // by turn
+	paths, next []path
+	links       []link
+	scratch     cache.Store
+}
+
+// A path is one choice of tiers for the turns so far.
+type path struct {
+	store cache.Store
+	cost  model.USD
+	last  link
+}
+
+// A link is the tier of one turn of a path.
+type link struct {
+	tier   model.Tier
+	before int32 // the index of the link of the turn before
+}
+
+// Choose serves the turn on the tier that the search has set for it.
+func (h *Hindsight) Choose(p *Plan) error {
+	h.route(p, h.tiers[p.Call.TurnIndex], h.Rules.BaseEffort)
+	return nil
+}
+
+// Begin searches the whole thread.
+func (h *Hindsight) Begin(pass *Pass) error {
+	h.tiers, h.links, h.paths = recording.Resize(h.tiers, len(pass.Turns)), h.links[:0], recording.Resize(h.paths, 1)
+	h.paths[0].store.Reset(pass.ReturnWithin)
+	h.paths[0].cost, h.paths[0].last = model.USD{}, link{}
+	for turn := range pass.Turns {
+		h.next = h.next[:0]
+		for i := range h.paths {
+			if err := h.extend(pass, &h.paths[i], turn); err != nil {
+				return err
+			}
+		}
+		slices.SortStableFunc(h.next, func(a, b path) int { return a.cost.Cmp(b.cost) })
+		pass.Inexact = pass.Inexact || len(h.next) > maxPaths
+		h.paths, h.next = h.next[:min(len(h.next), maxPaths)], h.paths
+	}
+	cheapest := h.paths[0].last
+	for turn := len(h.tiers) - 1; turn >= 0; turn-- {
+		h.tiers[turn], cheapest = cheapest.tier, h.links[cheapest.before]
+	}
+	return nil
+}
+
+// extend continues a path through turn n, on each tier that may serve it. A turn with no
+// signal is taken to need the tier that the policy starts from.
+func (h *Hindsight) extend(pass *Pass, from *path, n int) error {
+	turn := &pass.Turns[n]
+	first, nextTurnAt := pass.Steps[turn.First], model.MaxTime
+	if turn.End < len(pass.Steps) {
+		nextTurnAt = pass.Steps[turn.End].Time
+	}
+	before := int32(len(h.links))
+	h.links = append(h.links, from.last)
+
+	router, wanted := h.GateAt(first), cmp.Or(turn.Asked, h.Rules.StartTier)
+	floor := router.Usable(wanted, wanted, &turn.Request)
+	for tier := floor; tier <= model.Long; tier++ {
+		if tier > floor && router.Usable(tier, floor, &turn.Request) != tier {
+			continue
+		}
+		h.scratch.Fork(&from.store, first.Time)
+		h.tiers[n] = tier
+		cost, err := pass.Pricer.PriceTurn(turn, h, &h.scratch)
+		if err != nil {
+			return err
+		}
+		// What cannot be priced is not therefore cheap.
+		if tier == floor || !cost.Unknown {
+			h.keep(from.cost.Add(cost.Known), link{tier, before}, nextTurnAt)
+		}
+	}
+	return nil
+}
+
+// keep adds the path that left the scratch store, unless a cheaper one left the same cache.
+func (h *Hindsight) keep(cost model.USD, last link, now model.Time) {
+	n := len(h.next)
+	h.next = recording.Extend(h.next)
+	p := &h.next[n]
+	p.store.Fork(&h.scratch, now)
+	p.cost, p.last = cost, last
+	for i := range h.next[:n] {
+		if rival := &h.next[i]; rival.store.Equal(&p.store) {
+			if cost.Less(rival.cost) {
+				rival.cost, rival.last = cost, last
+			}
+			h.next = h.next[:n]
+			return
+		}
+	}
+}

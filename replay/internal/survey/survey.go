@@ -1,0 +1,177 @@
+// Package survey describes the traces themselves, whatever any arm does with them: what they
+// hold, what a mean call looks like, and how well the cache model predicts them.
+package survey
+
+import (
+	"maps"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/tally"
+)
+
+// A fact is one of the counts that describe the traces.
+type fact uint8
+
+const (
+	allSessions fact = iota
+	syntheticSessions
+	allCalls
+	failedCalls
+	allTurns
+	unmarkedTurns // calls that count as turns because none was recorded
+	routedCalls
+	recordedSignals
+	estimatedSignals
+	missingSignals
+	inferredSignals
+	compactions
+	missingSummaries
+
+	numFacts
+)
+
+// A Survey adds up, exactly and in any order, what the counted calls hold.
+type Survey struct {
+	Facts                 [numFacts]int64
+	First, Last           model.Time
+	Unrouted              tally.ByName // calls, by the reason
+	UnroutedUSD           model.USD
+	FirstOutput, EndToEnd tally.Histogram
+	Providers             map[string]*Provider
+
+	// These are of the session in hand.
+	began                  model.Time
+	compactions, sideCalls int64
+	// witness follows the recording's own models through the cache.
+	witness cache.Store
+}
+
+// New makes an empty survey.
+func New() *Survey {
+	return &Survey{First: model.MaxTime, began: model.MaxTime, Providers: map[string]*Provider{}}
+}
+
+// Add adds another survey.
+func (s *Survey) Add(t *Survey) {
+	tally.AddEach(s.Facts[:], t.Facts[:])
+	s.First, s.Last = min(s.First, t.First), max(s.Last, t.Last)
+	s.Unrouted.Add(t.Unrouted)
+	s.UnroutedUSD = s.UnroutedUSD.Add(t.UnroutedUSD)
+	s.FirstOutput.Add(&t.FirstOutput)
+	s.EndToEnd.Add(&t.EndToEnd)
+	for name, from := range t.Providers {
+		s.provider(name).add(from)
+	}
+}
+
+// AddThread counts what a thread holds, here and in the session's slices.
+func (s *Survey) AddThread(t *recording.Thread, slices []*tally.Slice) {
+	var steps, others int64
+	for i := range t.Calls {
+		c := &t.Calls[i]
+		if c.Kind == model.Side {
+			s.sideCalls++
+		}
+		if c.Slice == recording.Uncounted {
+			continue
+		}
+		if c.IsStep {
+			steps++
+		} else {
+			others++
+		}
+		s.addCall(t, c, slices[c.Slice])
+	}
+	if others > 0 {
+		s.Unrouted.Count(recording.SideOrVerify, others)
+	}
+	if t.Unrouted == "" {
+		s.Facts[routedCalls] += steps
+		s.addSignals(t)
+	} else if steps > 0 {
+		s.Unrouted.Count(t.Unrouted, steps)
+	}
+	if t.Provider != nil && t.Unrouted != recording.Unlisted {
+		s.addCache(t)
+	}
+}
+
+func (s *Survey) addCall(t *recording.Thread, c *recording.Call, slice *tally.Slice) {
+	slice.Calls++
+	s.began, s.Last = min(s.began, c.Time), max(s.Last, c.Time)
+	if c.Status != model.OK {
+		s.Facts[failedCalls]++
+	}
+	if c.Compacted {
+		s.compactions++
+	}
+	if c.LatencyMS.Known() || c.FirstOutputMS.Known() {
+		s.FirstOutput.Observe(c.FirstOutputMS)
+		s.EndToEnd.Observe(c.LatencyMS)
+	}
+	if c.NewTurn && (t.Unrouted == "" || t.Name == model.MainThread) {
+		slice.Turns++
+		if c.Turn == "" {
+			s.Facts[unmarkedTurns]++
+		}
+	}
+}
+
+func (s *Survey) addSignals(t *recording.Thread) {
+	for i := range t.Turns {
+		turn := &t.Turns[i]
+		switch first := t.Steps[turn.First]; {
+		case first.Slice == recording.Uncounted:
+		case turn.Estimated:
+			s.Facts[estimatedSignals]++
+		case turn.Request.Signal == nil:
+			s.Facts[missingSignals]++
+		default:
+			s.Facts[recordedSignals]++
+			if first.Labels.Get(model.InferredLabel) != "" {
+				s.Facts[inferredSignals]++
+			}
+		}
+	}
+}
+
+// EndSession counts the session whose threads were just added, and gives the time of its
+// first counted call.
+func (s *Survey) EndSession(slices []*tally.Slice) (began model.Time) {
+	s.Facts[compactions] += s.compactions
+	s.Facts[missingSummaries] += max(0, s.compactions-s.sideCalls)
+	began, s.began, s.compactions, s.sideCalls = s.began, model.MaxTime, 0, 0
+	if len(slices) == 0 {
+		return began
+	}
+	s.Facts[allSessions]++
+	s.First = min(s.First, began)
+	synthetic := false
+	for _, slice := range slices {
+		s.Facts[allCalls] += slice.Calls
+		s.Facts[allTurns] += slice.Turns
+		synthetic = synthetic || slice.Synthetic
+	}
+	if synthetic {
+		s.Facts[syntheticSessions]++
+	}
+	return began
+}
+
+// Traces puts the survey in a report's terms.
+func (s *Survey) Traces() report.Traces {
+	f := &s.Facts
+	traces := report.Traces{
+		Sessions: f[allSessions], SyntheticSessions: f[syntheticSessions],
+		Calls: f[allCalls], FailedCalls: f[failedCalls], Turns: f[allTurns], UnmarkedTurns: f[unmarkedTurns],
+		First: min(s.First, s.Last), Last: s.Last,
+		RoutedCalls: f[routedCalls], Unrouted: map[string]int64{}, UnroutedUSD: s.UnroutedUSD,
+		Signals:     report.Signals{Recorded: f[recordedSignals], Estimated: f[estimatedSignals], Missing: f[missingSignals], Inferred: f[inferredSignals]},
+		Compactions: f[compactions], MissingSummaries: f[missingSummaries],
+	}
+	maps.Copy(traces.Unrouted, s.Unrouted)
+	return traces
+}

@@ -1,0 +1,74 @@
+package tally
+
+import (
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// A Bill is what one arm pays for some calls.
+type Bill struct {
+	Known        model.USD
+	UnknownCalls int64
+	// Unpriced identifies the calls that lacked a model or a rate. Two arms could
+	// price the same calls if their bills agree in it.
+	Unpriced uint64
+	Counts
+
+	// These are parts of Known. Rebuilds is the cost of reading less than the recording
+	// did, and Effort that of leaving the first policy's base effort.
+	Rebuilds, Effort, Jev, ExtraWork model.USD
+	// Reduced is the token cost of calls served below strong or below the base
+	// effort, which is what the assumption extra_work multiplies.
+	Reduced model.USD
+	// SameTokens prices the recorded tokens, unchanged, on the arm's models.
+	SameTokens model.USD
+	// Range is what each of the first three extremes would add to Known. It holds only
+	// for a whole session.
+	Range [3]model.USD
+}
+
+// EffortSavesNothing is the index in Bill.Range of the one extreme that needs no pass of its own.
+const EffortSavesNothing = 2
+
+// Counts are the counts of a Bill.
+type Counts struct {
+	Switches    int64
+	Routed      int64 // calls
+	Signalled   int64 // routed calls whose turn's signal named a tier
+	Underserved int64 // those served below it
+}
+
+// Add adds c to b.
+func (b *Bill) Add(c *Bill) {
+	b.addBrief(c)
+	b.Rebuilds, b.Effort = b.Rebuilds.Add(c.Rebuilds), b.Effort.Add(c.Effort)
+	b.Jev, b.ExtraWork = b.Jev.Add(c.Jev), b.ExtraWork.Add(c.ExtraWork)
+	b.Reduced, b.SameTokens = b.Reduced.Add(c.Reduced), b.SameTokens.Add(c.SameTokens)
+	for i := range b.Range {
+		b.Range[i] = b.Range[i].Add(c.Range[i])
+	}
+}
+
+func (b *Bill) addBrief(c *Bill) {
+	b.Known = b.Known.Add(c.Known)
+	b.UnknownCalls += c.UnknownCalls
+	b.Unpriced += c.Unpriced
+	b.Counts.Add(&c.Counts)
+}
+
+// Add adds d to c.
+func (c *Counts) Add(d *Counts) {
+	c.Switches += d.Switches
+	c.Routed += d.Routed
+	c.Signalled += d.Signalled
+	c.Underserved += d.Underserved
+}
+
+// UnderservedPct gives the share of routed calls that were served below their turn's
+// signal, or nil if no turn had one.
+func (c *Counts) UnderservedPct() *float64 {
+	if c.Signalled == 0 {
+		return nil
+	}
+	return report.Percent(float64(c.Underserved), float64(c.Routed))
+}
