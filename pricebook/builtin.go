@@ -59,8 +59,8 @@ func (f family) selling(services multipliers) family {
 	return f
 }
 
-func (f family) efforts(lowest, highest model.Effort) family {
-	f.Efforts = model.Efforts{Lowest: lowest, Highest: highest}
+func (f family) effortsUpTo(highest model.Effort) family {
+	f.Efforts = model.Efforts{Lowest: model.Low, Highest: highest}
 	return f
 }
 

@@ -19,7 +19,7 @@ func claudeModels() []*model.Spec {
 	early := anthropic.window(200_000)
 	early.Tokenizer = oldClaudeTokens
 	before45 := early.withoutRegionalPremium()
-	v45 := early.efforts(model.Low, model.Max)
+	v45 := early.effortsUpTo(model.Max)
 	v46 := v45.window(1_000_000)
 	v47 := v46
 	v47.Tokenizer = claudeTokens
@@ -86,10 +86,10 @@ func claudeModels() []*model.Spec {
 
 func openAIModels() []*model.Spec {
 	const long = 272_000 // the window of small and early models, and where the others charge more
-	small54 := openAI.window(long).efforts(model.Low, model.XHigh)
+	small54 := openAI.window(long).effortsUpTo(model.XHigh)
 	v5 := small54.withoutRegionalPremium()
 	v54 := small54.window(922_000)
-	v56 := v54.efforts(model.Low, model.Max)
+	v56 := v54.effortsUpTo(model.Max)
 	v6 := v56
 	v6.InBandEffort = true
 	ultrafast := v6.selling(openAI.Provider.Services)

@@ -10,7 +10,7 @@ func geminiModels() []*model.Spec {
 	pro25 := google.window(1_048_576).selling(multipliers{"batch": half, "flex": half})
 	flash25 := pro25
 	flash25.OwnMinCached = 1024
-	pro := google.window(1_048_576).efforts(model.Low, model.High)
+	pro := google.window(1_048_576).effortsUpTo(model.High)
 	flash := pro
 	flash.OwnMinCached = flash25.OwnMinCached
 	v4 := pro.selling(multipliers{"batch": half})
@@ -141,8 +141,8 @@ func qwenModels() []*model.Spec {
 func grokModels() []*model.Spec {
 	const long = 200_000 - 1 // a prompt of exactly 200k tokens pays the higher rates
 	early := xai.window(256_000)
-	v45 := xai.window(500_000).efforts(model.Low, model.High)
-	v46 := v45.efforts(model.Low, model.XHigh)
+	v45 := xai.window(500_000).effortsUpTo(model.High)
+	v46 := v45.effortsUpTo(model.XHigh)
 	grok46 := costs("2 0.5 - - 6").above(long, "4 1 - - 12")
 	return []*model.Spec{
 		early.model("grok-code-fast-1", costs("0.2 0.02 - - 1.5")),

@@ -44,7 +44,9 @@ func (b *Book) Overlay(r io.Reader, name string) (*Book, []string, error) {
 	for _, normal := range slices.Sorted(maps.Keys(byModel)) {
 		o.add(normal, byModel[normal])
 	}
-	return o.book(), append(file.Warnings, o.warnings(name)...), nil
+	book := o.book()
+	o.idle = book.withoutModels(file.Providers)
+	return book, append(file.Warnings, o.warnings(name)...), nil
 }
 
 // An overlay gathers the specs that one file makes.
@@ -53,7 +55,7 @@ type overlay struct {
 	specs map[string]*model.Spec
 
 	// Names to warn of.
-	assumed, disputed, keptProvider []string
+	assumed, disputed, keptProvider, idle []string
 }
 
 // add takes all the listings of one model. One of them prices the model itself;
@@ -191,5 +193,6 @@ func (o *overlay) warnings(file string) (warnings []string) {
 		"the provider's tokenizer or else OpenAI's); set them in the CSV columns provider, window, efforts and tokenizer")
 	warn(o.disputed, "several names of one model have different prices, so none of them prices the plain name: %s")
 	warn(o.keptProvider, "the provider's cache rules are not known, so the known one is kept for %s. To use it, give it a row with a cache_lifetime")
+	warn(o.idle, "no model so far has the provider %s, so its rules change nothing; check the name against replay prices --providers, or add its models")
 	return warnings
 }

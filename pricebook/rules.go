@@ -98,6 +98,20 @@ func (b *Book) withProviders(providers []listing.Provider, file string) (*Book, 
 	return changed, nil
 }
 
+// withoutModels names those of some providers that no model has.
+func (b *Book) withoutModels(providers []listing.Provider) (idle []string) {
+	used := map[string]bool{}
+	for _, spec := range b.specs {
+		used[spec.Provider.Name] = true
+	}
+	for _, p := range providers {
+		if !used[p.Name] {
+			idle = append(idle, p.Name)
+		}
+	}
+	return idle
+}
+
 // amended lays the rules that a file gives over those that are known.
 func amended(p model.Provider, given *listing.Provider) model.Provider {
 	hasOneLifetime := p.ShortLifetime == p.LongLifetime

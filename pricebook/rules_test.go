@@ -2,6 +2,7 @@ package pricebook_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -107,6 +108,13 @@ func TestAModelMovesToAProviderWhoseRulesAreGiven(t *testing.T) {
 	book, warnings := overlay(t, pricebook.Builtin(), "model,input,output,provider,cache_lifetime\nclaude-haiku-4-5,1,5,gateway,30m\n")
 	if p := book.Lookup("claude-haiku-4-5").Provider; p.Name != "gateway" || p.ShortLifetime != 30*time.Minute || len(warnings) > 0 {
 		t.Errorf("got %+v, %q", p, warnings)
+	}
+}
+
+func TestAMistypedProviderGetsAWarning(t *testing.T) {
+	_, warnings := overlay(t, pricebook.Builtin(), "provider,cache_lifetime\nantropic,10m\nzai,10m\n")
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "has the provider antropic, so") {
+		t.Errorf("got %q", warnings)
 	}
 }
 

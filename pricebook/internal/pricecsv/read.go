@@ -37,7 +37,7 @@ func Read(text []byte, file string) (listing.File, error) {
 	}
 	for col, name := range rows.Columns() {
 		if !slices.Contains(allColumns, name) {
-			rows.Fail(col, fmt.Errorf("%w Rename or remove it; remarks go under note", &model.UnknownNameError{What: "column", Name: name, Valid: allColumns}))
+			rows.Fail(col, fmt.Errorf("%w (rename or remove it; remarks go under note)", &model.UnknownNameError{What: "column", Name: name, Valid: allColumns}))
 		}
 	}
 	entries, providers := readRows(rows, file)

@@ -63,7 +63,7 @@ func readRates(value jsontext.Value) (model.Rates, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(row)) {
 		if !slices.Contains(knownMembers, name) {
-			return model.Rates{}, fmt.Errorf("%w Rename or remove it", &model.UnknownNameError{What: "rate", Name: name, Valid: knownMembers})
+			return model.Rates{}, fmt.Errorf("%w (rename or remove it)", &model.UnknownNameError{What: "rate", Name: name, Valid: knownMembers})
 		}
 	}
 	rates, err := row.Rates(members, 0)
