@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
+	"strings"
 
 	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/parquetfile"
@@ -34,7 +36,7 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 		in.utf16 = true
 		text, n, err = in.readHead(head)
 	}
-	in.format = formatOf(importer.Head{Text: head[:n], Extension: in.extension(), Named: in.named})
+	in.format = formatOf(importer.Head{Text: head[:n], Name: strings.ToLower(path.Base(in.name)), Extension: in.extension(), Named: in.named})
 	switch {
 	case in.format == nil:
 		return in.fault(fmt.Errorf("%w or a log; name Parquet, Arrow, CSV, or JSON Lines with one object on each line", schema.ErrNoTrace))

@@ -112,7 +112,9 @@ func (r *run) add(row *row) {
 		t.compacted = true
 	case row.Type == "user":
 		t.ready = row.Time.At
-	case row.Type == "assistant" && row.Message.Usage != nil && row.Message.Model != "<synthetic>":
+	case row.Type == "assistant" && row.Message.Usage == nil:
+		r.Note("an answer in a stream like that of claude -p has no token counts, and is not counted")
+	case row.Type == "assistant" && row.Message.Model != "<synthetic>":
 		r.answer(t, row)
 	case row.Event.Type == "message_delta" && t.last >= 0:
 		c, final := &r.calls[t.last], row.Event.Usage.Output
@@ -136,9 +138,6 @@ func (r *run) answer(t *thread, row *row) {
 			Time: cmp.Or(t.ready, r.now), LatencyMS: agentlog.Latency(t.ready, row.Time.At), Turn: "1",
 			OutputPartial: true, Compacted: t.compacted,
 		})
-		if r.Failed() {
-			return
-		}
 		if row.Thread == "" { // a resumed session goes on in another file, where a number would start again
 			r.calls[i].Turn = r.calls[r.turnStart].ID
 		}

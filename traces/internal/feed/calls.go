@@ -61,7 +61,7 @@ func Label(labels model.Labels, name string, value Name) model.Labels {
 	if found || value == "" {
 		return labels
 	}
-	return slices.Insert(slices.Clip(labels), i, model.Label{Name: name, Value: harmless(string(value))})
+	return slices.Insert(slices.Clip(labels), i, model.Label{Name: name, Value: harmless(schema.Label(string(value)))})
 }
 
 // Agent labels calls with the agent that made them and, as their project, the last
@@ -89,11 +89,15 @@ func (t *Turns) Next() string {
 
 // Append adds to the calls of a session that are kept until its end.
 func (r *Reader) Append(calls []model.Call, more ...model.Call) []model.Call {
-	if len(calls)+len(more) > schema.MaxSessionCalls {
-		r.Fail(fmt.Errorf("a session has more calls than the limit of %d; give each conversation a file of its own", schema.MaxSessionCalls))
-		return calls
-	}
+	r.Limit(len(calls) + len(more))
 	return append(calls, more...)
+}
+
+// Limit ends the reading if a session has come to too many records.
+func (r *Reader) Limit(records int) {
+	if records > schema.MaxSessionCalls {
+		r.Fail(fmt.Errorf("a session is longer than the limit of %d calls; give each conversation a file of its own", schema.MaxSessionCalls))
+	}
 }
 
 // AddInOrder takes calls of a session in the order in which they were made. A call
@@ -120,7 +124,7 @@ func (r *Reader) AddInOrder(session string, calls []model.Call) {
 		}
 		c.Time, next = min(next, model.MaxTime-1), next+1
 	}
-	r.Fail(Add(r.File, session, calls...))
+	r.gave, r.err = true, Add(r.File, session, calls...)
 }
 
 // FileTime gives the time that stands in where a file records none, and warns of it.

@@ -10,8 +10,11 @@ package feed
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/traces/internal/agentlog"
 	"github.com/replay/replay/traces/internal/importer"
 )
@@ -32,15 +35,19 @@ type Reader struct {
 
 	ctx  context.Context
 	err  error
+	gave bool // some call or part has been handed over
 	json walker
 	row  int // the place of the current record, in a file that is not JSON
 }
 
-// Read makes the Read of a format from a function that uses a Reader.
+// Read makes the Read of a format from a function that uses a Reader. If a file gives
+// nothing but a warning, that is the reason why it is not counted.
 func Read(read func(*Reader)) func(context.Context, *importer.File) error {
 	return func(ctx context.Context, f *importer.File) error {
 		r := &Reader{File: f, ctx: ctx}
-		read(r)
+		if read(r); !r.gave && len(f.Skipped) == 0 && len(f.Notes) > 0 {
+			r.Fail(importer.NotCounted(slices.Min(slices.Collect(maps.Keys(f.Notes)))))
+		}
 		return r.err
 	}
 }
@@ -53,6 +60,13 @@ func (r *Reader) Fail(err error) {
 	if r.err == nil {
 		r.err = err
 	}
+}
+
+// FailAt ends the reading with damage at the current record, past which nothing can be found.
+func (r *Reader) FailAt(damage error) { r.failAt(r.line(), damage) }
+
+func (r *Reader) failAt(line int, damage error) {
+	r.Fail(&table.Error{File: r.File.Path, Line: line, Err: fmt.Errorf("%w; export the file again, or remove it", damage)})
 }
 
 // Failed reports whether the reading has ended with an error.
@@ -82,7 +96,7 @@ func (r *Reader) Add(session string, c model.Call) {
 	case c.Time == 0:
 		r.Skip(agentlog.ErrNoTime)
 	default:
-		r.err = Add(r.File, session, c)
+		r.gave, r.err = true, Add(r.File, session, c)
 	}
 }
 
@@ -94,6 +108,6 @@ func (r *Reader) Hold(group string, p importer.Part) {
 	case p.Call != nil && p.Call.Time == 0:
 		r.Skip(agentlog.ErrNoTime)
 	default:
-		r.err = r.File.Hold(group, &p)
+		r.gave, r.err = true, r.File.Hold(group, &p)
 	}
 }

@@ -11,12 +11,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/replay/replay/model/table"
 )
 
-// lenient accepts what real writers produce. Neither fault bears on a count.
-var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+// Lenient accepts what real writers produce. Neither fault bears on a count.
+var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // A walker is a Reader's place in a file of JSON.
 type walker struct {
@@ -56,7 +54,7 @@ func (r *Reader) Objects() iter.Seq[struct{}] {
 			}
 		}
 		for more := true; more && r.err == nil; {
-			w.decoder.Reset(w.source, lenient)
+			w.decoder.Reset(w.source, Lenient)
 			for w.syntax = nil; r.check(nil); {
 				if before := w.decoder.InputOffset(); w.decoder.PeekKind() == '[' {
 					for range r.Items() {
@@ -88,7 +86,7 @@ func (r *Reader) endLine() bool {
 	case w.source.byLine && (more || line > 1):
 		r.skipAt(line, reasonOf(w.syntax))
 	default:
-		r.Fail(&table.Error{File: r.File.Path, Line: line, Err: fmt.Errorf("%w; export the file again, or remove it", reasonOf(w.syntax))})
+		r.failAt(line, reasonOf(w.syntax))
 	}
 	return more
 }
@@ -116,6 +114,9 @@ func reasonOf(err error) error {
 	}
 	return errors.New("the text is not valid JSON")
 }
+
+// IsObject reports whether the next value is an object.
+func (r *Reader) IsObject() bool { return r.json.decoder.PeekKind() == '{' }
 
 // Fields yields the keys of the next value, which should be an object. A value that
 // the loop does not take is passed over.
@@ -197,14 +198,14 @@ func (r *Reader) DecodeRest(v any, take func(key string), types ...Name) bool {
 
 // Unmarshal is Decode for a record that is at hand.
 func (r *Reader) Unmarshal(record []byte, v any, types ...Name) bool {
-	err := json.Unmarshal(record, v, lenient)
+	err := json.Unmarshal(record, v, Lenient)
 	if err == nil {
 		return true
 	}
 	var row struct {
 		Type Name `json:"type"`
 	}
-	if len(types) == 0 || json.Unmarshal(record, &row, lenient) != nil || row.Type == "" || slices.Contains(types, row.Type) {
+	if len(types) == 0 || json.Unmarshal(record, &row, Lenient) != nil || row.Type == "" || slices.Contains(types, row.Type) {
 		r.Skip(reasonOf(err))
 	}
 	return false

@@ -2,12 +2,11 @@ package feed
 
 import (
 	"bytes"
-	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/traces/internal/importer"
 )
 
@@ -20,11 +19,7 @@ type Shape []string
 // objects, one of any of the shapes.
 func Recognize(shapes ...Shape) func(importer.Head) bool {
 	return func(head importer.Head) bool {
-		text := head.Text
-		if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
-			text, _ = io.ReadAll(table.Decode(bytes.NewReader(text))) // a head may end in the middle of a character
-		}
-		text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+		text := bytes.TrimPrefix(head.Text, byteOrderMark)
 		for _, s := range shapes {
 			if s.mayBeIn(text) && s.isIn(text) {
 				return true
@@ -72,7 +67,7 @@ func (s Shape) isIn(text []byte) bool {
 // It passes over the rows of a trace table, whose labels may have any name.
 func (s Shape) isInValues(text []byte) bool {
 	const deepest = 4
-	d := jsontext.NewDecoder(bytes.NewBuffer(text), lenient)
+	d := jsontext.NewDecoder(bytes.NewBuffer(text), Lenient)
 	var keys []string // one for each object that is open
 	found := map[string]bool{}
 	matched := func() bool { return len(found) == len(s) && !found[""] }
@@ -96,7 +91,7 @@ func (s Shape) isInValues(text []byte) bool {
 		case token.Kind() != '"' || len(keys) == 0 || len(keys) > deepest:
 		case isKey:
 			keys[len(keys)-1] = token.String()
-			if len(keys) == 1 && keys[0] == "uncached_tokens" {
+			if len(keys) == 1 && slices.Contains(traceColumns, keys[0]) {
 				found[""] = true
 			}
 			s.mark(found, strings.Join(keys, "/"))

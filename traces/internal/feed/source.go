@@ -9,12 +9,13 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/traces/internal/importer"
 )
 
 // ErrTooLarge refuses a record of more than MaxRecord bytes.
 var ErrTooLarge = fmt.Errorf("a record is larger than the limit of %d MiB", MaxRecord>>20)
+
+var byteOrderMark = []byte("\uFEFF")
 
 // A source feeds a JSON decoder. If the file has a value on each line it gives one
 // line at a time, so that damage ends with its line. No line is ever held whole.
@@ -30,11 +31,14 @@ type source struct {
 }
 
 func newSource(r io.Reader, decoder *jsontext.Decoder) *source {
-	s := &source{text: bufio.NewReaderSize(table.Decode(r), importer.HeadSize), decoder: decoder}
+	s := &source{text: bufio.NewReaderSize(r, importer.HeadSize), decoder: decoder}
 	head, err := s.text.Peek(importer.HeadSize)
-	if s.byLine = !spansLines(head); !errors.Is(err, io.EOF) {
+	if !errors.Is(err, io.EOF) {
 		s.err = err
 	}
+	text := bytes.TrimPrefix(head, byteOrderMark)
+	s.byLine = !spansLines(text)
+	_, _ = s.text.Discard(len(head) - len(text)) // cannot fail: these bytes were peeked
 	return s
 }
 

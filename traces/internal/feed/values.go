@@ -136,7 +136,7 @@ func (e *Embedded[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		return err
 	}
 	text, _ := jsontext.AppendUnquote(nil, value)
-	if len(bytes.TrimSpace(text)) > 0 && json.Unmarshal(text, &e.Value, lenient) != nil {
+	if len(bytes.TrimSpace(text)) > 0 && json.Unmarshal(text, &e.Value, Lenient) != nil {
 		return problem("is text that does not hold the JSON that the format gives it")
 	}
 	return nil
@@ -150,7 +150,7 @@ type Optional[T any] struct{ Value T }
 func (o *Optional[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	value, err := d.ReadValue()
 	var fitted Embedded[T]
-	if err == nil && (json.Unmarshal(value, &fitted.Value, lenient) == nil || json.Unmarshal(value, &fitted, lenient) == nil) {
+	if err == nil && (json.Unmarshal(value, &fitted.Value, Lenient) == nil || json.Unmarshal(value, &fitted, Lenient) == nil) {
 		o.Value = fitted.Value
 	}
 	return err

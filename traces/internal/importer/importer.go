@@ -40,6 +40,8 @@ const HeadSize = 64 << 10
 type Head struct {
 	// Text is the first HeadSize bytes, decompressed. It may end in mid-line.
 	Text []byte
+	// Name is the file's own, in lower case and without its folders.
+	Name string
 	// Extension is in lower case, with its dot, and ignores .gz and .zst.
 	Extension string
 	// Named is set if the user gave the file itself, and not a folder above it.

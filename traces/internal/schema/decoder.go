@@ -30,6 +30,7 @@ type Decoder struct {
 	partition Partition
 	columns   []Column // the table's own, and then the partition's
 	session   int      // the session's position in columns
+	prompt    int      // that of the count of whole prompts, or -1
 	fields    []int    // the positions of the schema's other columns
 	labels    []int    // those of the labels, in order of name
 
@@ -54,8 +55,12 @@ func (d *Decoder) SetColumns(names []string) {
 	}
 	names = slices.Concat(names, d.partition.Names)
 	d.columns, d.fields, d.labels = d.columns[:0], d.fields[:0], d.labels[:0]
+	d.prompt = PromptIndex(names)
 	for i, name := range names {
 		column, known := Lookup(name)
+		if i == d.prompt {
+			column, known = wholePrompt, true
+		}
 		d.columns = append(d.columns, column)
 		switch {
 		case name == Session:
@@ -185,6 +190,11 @@ func (d *Decoder) finish(firstRow int, calls []model.Call) error {
 		}
 		if c.Jev != nil && *c.Jev == (model.Signal{}) { // a table may say "not failed" in every row
 			c.Jev = nil
+		}
+		if d.prompt >= 0 {
+			if err := withoutCache(c); err != nil {
+				return d.fault(firstRow+i, promptColumn, err)
+			}
 		}
 		if c.CacheWriteLong.Or(0) > c.CacheWrite.Or(model.MaxCount) {
 			return d.fault(firstRow+i, longWrite, fmt.Errorf("%s is more than the whole write of %s; count it in cache_write_tokens too",

@@ -65,12 +65,19 @@ func CheckHeader(names []string) error {
 		}
 		missing = append(missing, name)
 	}
-	if 2*len(missing) > len(required) {
+	meant := 2*len(missing) <= len(required)
+	if PromptIndex(names) >= 0 {
+		missing = slices.DeleteFunc(missing, func(name string) bool { return PromptReplaces(strings.Fields(name)[0]) })
+	}
+	if !meant {
 		sort := ErrNoTrace
 		if !has("arm") && slices.ContainsFunc(names, tokenColumn.MatchString) { // a table of live runs has arms
 			sort = ErrOtherUsage
 		}
 		return fmt.Errorf("%w: it lacks the columns %s; add or rename them", sort, strings.Join(missing, ", "))
+	}
+	if len(missing) == 1 && missing[0] == uncachedColumn {
+		missing[0] += fmt.Sprintf(" (or %s, for a count that includes the cache)", promptColumn)
 	}
 	if len(missing) > 0 {
 		return fmt.Errorf("missing column %s; add or rename it (its cells may be empty where a count is unknown)",

@@ -15,7 +15,8 @@ import (
 func ReadCSV(path string, r io.Reader, sink schema.Sink) ([]string, error) {
 	required, optional := schema.Names()
 	inFolders := schema.PartitionOf(path, nil).Names
-	required = slices.DeleteFunc(required, func(name string) bool { return slices.Contains(inFolders, name) })
+	optional = slices.Concat(optional, required)
+	required = slices.DeleteFunc(required, func(name string) bool { return slices.Contains(inFolders, name) || schema.PromptReplaces(name) })
 	t, err := table.NewReader(r, path, table.Schema{Required: required, Optional: slices.Concat(optional, inFolders)})
 	if missing, ok := errors.AsType[*table.MissingColumnsError](err); ok {
 		return nil, &table.Error{File: path, Err: schema.CheckHeader(schema.WithPartition(path, missing.Found))}
@@ -30,6 +31,9 @@ func ReadCSV(path string, r io.Reader, sink schema.Sink) ([]string, error) {
 	getters := make([]func() schema.Cell, len(names))
 	for i, name := range names {
 		getters[i] = getter(t, i, name)
+	}
+	if i := schema.PromptIndex(names); i >= 0 {
+		getters[i] = func() schema.Cell { return schema.CountCell(t.Count(i)) }
 	}
 	var decoder schema.Decoder
 	decoder.Reset(path, names, sink)

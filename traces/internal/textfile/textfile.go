@@ -19,7 +19,7 @@ func IsJSON(head []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(decode(he
 // MayBeTable reports whether head could hold the header of a trace.
 func MayBeTable(head []byte) bool {
 	text := bytes.ToLower(decode(head))
-	return bytes.Contains(text, []byte("uncached"))
+	return bytes.Contains(text, []byte("uncached")) || bytes.Contains(text, []byte("prompt_tokens"))
 }
 
 func decode(head []byte) []byte {

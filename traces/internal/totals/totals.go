@@ -52,6 +52,9 @@ func (s *Sum) Add(c *model.Call) {
 // Prompt gives the tokens of the prompts.
 func (s *Sum) Prompt() int64 { return s[0] + s[1] + s[2] }
 
+// Read gives the tokens that were read from the cache.
+func (s *Sum) Read() int64 { return s[1] }
+
 // Output gives the tokens of the outputs.
 func (s *Sum) Output() int64 { return s[outputIndex] }
 

@@ -10,8 +10,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog/logtest"
 	"github.com/replay/replay/traces/internal/importer"
@@ -61,8 +59,7 @@ func Run(t *testing.T, format *importer.Format, cases []Case) {
 			variants := map[string][]string{"backward": backward, "twice": slices.Concat(c.Files, c.Files)}
 			for _, text := range c.Files {
 				if crlf := strings.ReplaceAll(text, "\n", "\r\n"); !c.Binary {
-					wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
-					variants["UTF-16"], variants["CRLF"] = append(variants["UTF-16"], wide), append(variants["CRLF"], "\uFEFF"+crlf)
+					variants["CRLF"] = append(variants["CRLF"], "\uFEFF"+crlf)
 				}
 			}
 			for name, files := range variants {

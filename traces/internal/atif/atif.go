@@ -1,0 +1,211 @@
+// Package atif reads trajectories in the Agent Trajectory Interchange Format, in which
+// Harbor and other benchmark harnesses record a run.
+package atif
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/feed"
+	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/totals"
+)
+
+// Format is one trajectory or more, of any version.
+var Format = &importer.Format{
+	Recognize: feed.Recognize(feed.Shape{"schema_version=ATIF-*"}, feed.Shape{"steps/step_id", "agent/name"}),
+	Read:      feed.Read(read),
+}
+
+type trajectory struct {
+	ID      feed.Name `json:"trajectory_id"`
+	Session feed.Name `json:"session_id"`
+	Agent   struct {
+		Name  feed.Name `json:"name"`
+		Model feed.Name `json:"model_name"`
+	} `json:"agent"`
+	Final struct {
+		Prompt feed.Count           `json:"total_prompt_tokens"`
+		Cached feed.Count           `json:"total_cached_tokens"`
+		Output feed.Count           `json:"total_completion_tokens"`
+		Extra  feed.Optional[extra] `json:"extra"`
+	} `json:"final_metrics"`
+
+	calls     []model.Call
+	subagents []*trajectory
+	turns     feed.Turns
+	compacted bool
+	uncounted int // the agent's steps that have no counts
+}
+
+type step struct {
+	ID        feed.Name  `json:"step_id"`
+	Time      feed.Time  `json:"timestamp"`
+	Source    feed.Name  `json:"source"`
+	Model     feed.Name  `json:"model_name"`
+	Effort    feed.Name  `json:"reasoning_effort"`
+	Copied    feed.Name  `json:"is_copied_context"`
+	CallCount feed.Count `json:"llm_call_count"`
+	Metrics   struct {
+		Prompt feed.Count           `json:"prompt_tokens"`
+		Cached feed.Count           `json:"cached_tokens"`
+		Output feed.Count           `json:"completion_tokens"`
+		Extra  feed.Optional[extra] `json:"extra"`
+	} `json:"metrics"`
+	Extra feed.Optional[struct {
+		Sidechain bool      `json:"is_sidechain"`
+		Context   *struct{} `json:"context_management"`
+	}] `json:"extra"`
+}
+
+// extra holds what the format has no field for. Converters copy the provider's usage
+// into it, whole or in part, and some put that a level down.
+type extra struct {
+	feed.APIUsage
+	Nested     feed.APIUsage `json:"usage"`
+	Write      feed.Count    `json:"cache_write_tokens"`
+	WriteInput feed.Count    `json:"cache_write_input_tokens"`
+	Creation   feed.Count    `json:"cache_creation_tokens"`
+	TotalWrite feed.Count    `json:"total_cache_creation_input_tokens"`
+	Reasoning  feed.Count    `json:"reasoning_tokens"`
+}
+
+// usage gives the counts of a step or of a whole run.
+func (e *extra) usage(prompt, cached, output feed.Count) feed.Usage {
+	flat, nested := e.Usage(), e.Nested.Usage()
+	return feed.Usage{
+		Input: prompt, Output: output, Read: cmp.Or(cached, flat.Read, nested.Read), Long: cmp.Or(flat.Long, nested.Long),
+		Write:     cmp.Or(flat.Write, nested.Write, e.Write, e.WriteInput, e.Creation, e.TotalWrite),
+		Reasoning: cmp.Or(e.Reasoning, flat.Reasoning, nested.Reasoning),
+	}
+}
+
+func read(r *feed.Reader) {
+	for range r.Objects() {
+		if t := readTrajectory(r); t != nil {
+			t.add(r)
+		}
+	}
+}
+
+func readTrajectory(r *feed.Reader) *trajectory {
+	t := new(trajectory)
+	lists := func(key string) {
+		switch key {
+		case "steps":
+			for range r.Items() {
+				if s := new(step); r.Decode(s) {
+					t.step(r, s)
+				}
+			}
+		case "subagent_trajectories":
+			for range r.Items() {
+				if sub := readTrajectory(r); sub != nil && len(sub.calls)+len(sub.subagents) > 0 {
+					t.subagents = append(t.subagents, sub)
+				}
+			}
+		}
+	}
+	if !r.DecodeRest(t, lists) {
+		return nil
+	}
+	t.reconcile(r)
+	return t
+}
+
+func (t *trajectory) step(r *feed.Reader, s *step) {
+	m, sidechain := &s.Metrics, s.Extra.Value.Sidechain
+	u := m.Extra.Value.usage(m.Prompt, m.Cached, m.Output)
+	switch {
+	case s.Copied.True():
+	case s.Source == "user" && !sidechain:
+		t.turns.Prompt()
+	case s.Extra.Value.Context != nil && !u.Given():
+		t.compacted = true
+	case u.Given():
+		// A run's files may share every id, and each numbers its steps from 1.
+		c := model.Call{
+			ID: feed.Digest(s.ID, s.Time, m.Prompt, m.Output), Time: s.Time.At, Turn: t.turns.Next(),
+			Model: string(s.Model), Effort: s.Effort.Effort(), Compacted: t.compacted,
+		}
+		if t.compacted = false; sidechain {
+			c.Thread = "sidechain"
+		}
+		r.Inclusive(u, &c)
+		if m.Extra.Value.Terms(&c); s.CallCount.Or(1) > 1 {
+			r.Note("a step of a trajectory is the sum of several calls, and is booked as side calls, which no arm routes")
+			t.calls = r.Append(t.calls, totals.Split(c)...)
+		} else {
+			t.calls = r.Append(t.calls, c)
+		}
+	case s.Source == "agent" && s.CallCount.Or(1) > 0:
+		t.uncounted++
+	}
+}
+
+// sum adds up the calls, with or without those of the subagents.
+func (t *trajectory) sum(s *totals.Sum, subagents bool) {
+	for i := range t.calls {
+		s.Add(&t.calls[i])
+	}
+	for _, sub := range t.subagents {
+		if subagents {
+			sub.sum(s, true)
+		}
+	}
+}
+
+// reconcile holds the steps against the totals, which may or may not cover the subagents.
+func (t *trajectory) reconcile(r *feed.Reader) {
+	final := t.Final.Extra.Value.usage(t.Final.Prompt, t.Final.Cached, t.Final.Output)
+	var own, all totals.Sum
+	t.sum(&own, false)
+	t.sum(&all, true)
+	agrees := func(s totals.Sum) bool {
+		return final.Input.Or(s.Prompt()) == s.Prompt() && final.Output.Or(s.Output()) == s.Output()
+	}
+	switch {
+	case !final.Given():
+		r.File.Note("a step of a trajectory has no token counts, and is not counted", t.uncounted)
+	case all == totals.Sum{}:
+		r.Note("a trajectory gives only its totals, which are booked as side calls that no arm routes")
+		c := model.Call{ID: feed.Digest(final), Turn: "1"}
+		r.Inclusive(final, &c)
+		t.calls = totals.Split(c)
+	case !agrees(own) && !agrees(all):
+		r.Note("the final_metrics of a trajectory differ from the sum of its steps; the steps are counted, so calls may be missing")
+	case final.Read.Or(-1) == own.Read(): // writers leave out a count of zero, and here the total proves that it is
+		for i := range t.calls {
+			if c := &t.calls[i]; c.Uncached.Known() {
+				c.CacheRead = model.CountOf(c.CacheRead.Or(0))
+			}
+		}
+	}
+}
+
+// add hands over a run. Its subagents are threads of its session.
+func (t *trajectory) add(r *feed.Reader) {
+	session := cmp.Or(string(t.Session), string(t.ID))
+	if session == "" {
+		session = feed.Digest(t.Agent, t.calls)
+	}
+	labels := feed.Agent(t.Agent.Name, "")
+	var calls []model.Call
+	threads := 0
+	var gather func(t *trajectory, thread, served string)
+	gather = func(t *trajectory, thread, served string) {
+		served = cmp.Or(string(t.Agent.Model), served)
+		for _, c := range t.calls {
+			c.ID = fmt.Sprintf("%s/%s", feed.Digest(session, thread, t.ID), c.ID)
+			c.Thread, c.Model, c.Labels = cmp.Or(thread, c.Thread), cmp.Or(c.Model, served), labels
+			calls = r.Append(calls, c)
+		}
+		for _, sub := range t.subagents {
+			threads++
+			gather(sub, cmp.Or(string(sub.ID), fmt.Sprint("subagent-", threads)), served)
+		}
+	}
+	gather(t, "", "")
+	r.AddInOrder(session, calls)
+}

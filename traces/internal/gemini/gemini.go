@@ -1,0 +1,133 @@
+// Package gemini reads the chats that Gemini CLI records.
+//
+// A chat is a header and then its messages, a line each, or in early versions one
+// document. A message is written again whenever it changes, and again in each
+// snapshot of the history, so the last copy that has tokens counts. A rewind takes
+// messages out of the history, but they were billed, so it is ignored.
+package gemini
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/feed"
+	"github.com/replay/replay/traces/internal/importer"
+)
+
+// Format is a chat of Gemini CLI.
+var Format = &importer.Format{
+	Recognize: feed.Recognize(feed.Shape{"projectHash", "sessionId"}, feed.Shape{"tokens/thoughts", "type=gemini"}),
+	Read:      feed.Read(read),
+	Folders: func(home string) []string {
+		return feed.Within(filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp"), "*/chats")
+	},
+}
+
+// A row is a header or a message.
+type row struct {
+	Session feed.Name `json:"sessionId"`
+	Kind    feed.Name `json:"kind"`
+
+	ID      feed.Name    `json:"id"`
+	Type    feed.Name    `json:"type"`
+	Time    feed.Time    `json:"timestamp"`
+	Model   feed.Name    `json:"model"`
+	Content isToolResult `json:"content"`
+	Tokens  *struct {
+		Input    feed.Count `json:"input"`
+		Cached   feed.Count `json:"cached"`
+		Tool     feed.Count `json:"tool"`
+		Output   feed.Count `json:"output"`
+		Thoughts feed.Count `json:"thoughts"`
+	} `json:"tokens"`
+}
+
+// isToolResult says whether a message's content holds what a tool gave back.
+type isToolResult bool
+
+// UnmarshalJSONFrom takes any content.
+func (is *isToolResult) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	type part = feed.Optional[struct {
+		Response *struct{} `json:"functionResponse"`
+	}]
+	return feed.Each(d, func(p *part) error {
+		*is = *is || p.Value.Response != nil
+		return nil
+	})
+}
+
+type chat struct {
+	*feed.Reader
+	session  feed.Name
+	subagent bool
+
+	calls []model.Call
+	seen  map[feed.Name]int // the index of a message's call, or -1
+	turns feed.Turns
+	ready model.Time // the time of the input since the last call, or zero
+}
+
+func read(r *feed.Reader) {
+	c := &chat{Reader: r, seen: map[feed.Name]int{}}
+	for range r.Objects() {
+		c.object()
+	}
+	// A subagent's chat lies in a folder that is named after its parent's session.
+	session, thread := cmp.Or(string(c.session), filepath.Base(r.File.Path)), ""
+	if path, err := filepath.Abs(r.File.Path); err == nil && c.subagent && filepath.Base(filepath.Dir(filepath.Dir(path))) == "chats" {
+		session, thread = filepath.Base(filepath.Dir(path)), session
+	}
+	labels := feed.Agent("gemini-cli", "")
+	for i := range c.calls {
+		c.calls[i].Thread, c.calls[i].Labels = thread, labels
+	}
+	r.AddInOrder(session, c.calls)
+}
+
+// object takes a row, and the messages inside it.
+func (c *chat) object() {
+	inner := func(key string) {
+		switch key {
+		case "$set":
+			c.object()
+		case "messages":
+			for range c.Items() {
+				if row := new(row); c.Decode(row, "gemini") {
+					c.add(row)
+				}
+			}
+		}
+	}
+	if row := new(row); c.DecodeRest(row, inner, "gemini") {
+		c.add(row)
+	}
+}
+
+func (c *chat) add(row *row) {
+	// A resumed chat is given a new id, but what was imported before has the first.
+	c.session, c.subagent = cmp.Or(c.session, row.Session), c.subagent || row.Kind == "subagent"
+	id := cmp.Or(row.ID, feed.Name(feed.Digest(c.session, row.Type, row.Time)))
+	i, seen := c.seen[id]
+	switch {
+	case row.Type == "user" && !seen:
+		if c.seen[id], c.ready = -1, row.Time.At; !row.Content {
+			c.turns.Prompt()
+		}
+	case row.Type == "gemini" && row.Tokens != nil:
+		if !seen || i < 0 {
+			i = len(c.calls)
+			c.calls = c.Append(c.calls, model.Call{
+				ID: string(id), Turn: c.turns.Next(), Time: cmp.Or(c.ready, row.Time.At), LatencyMS: agentlog.Latency(c.ready, row.Time.At),
+			})
+			c.seen[id], c.ready = i, 0
+		}
+		t, call := row.Tokens, &c.calls[i]
+		call.Model = cmp.Or(string(row.Model), call.Model)
+		c.Inclusive(feed.Usage{Input: t.Input.Plus(t.Tool), Read: t.Cached, Output: t.Output.Plus(t.Thoughts), Reasoning: t.Thoughts}, call)
+	}
+}

@@ -1,0 +1,154 @@
+// Package litellm reads the spend logs of LiteLLM's proxy, and the standard payload
+// that it hands to loggers. Either has a row for each request to the gateway.
+package litellm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/feed"
+	"github.com/replay/replay/traces/internal/importer"
+)
+
+// JSON is rows as JSON Lines, as a list, or as a page of the proxy's API.
+var JSON = &importer.Format{
+	Recognize: feed.Recognize(
+		feed.Shape{"call_type", "startTime", "request_id"},
+		feed.Shape{"call_type", "startTime", "id"},
+		feed.Shape{"call_type", "request_id", "spend"},
+		feed.Shape{"data/call_type", "data/startTime", "data/request_id"},
+	),
+	Read: feed.Read(readJSON),
+}
+
+// Table is the table of spend logs, exported from its database.
+var Table = &importer.Format{
+	Recognize: feed.RecognizeTable(columns...),
+	Read: feed.Read(func(r *feed.Reader) {
+		for object := range r.Rows(columns...) {
+			if row := new(row); r.Unmarshal(object, row) {
+				row.add(r)
+			}
+		}
+	}),
+}
+
+var columns = []string{"request_id", "call_type", "start_time", "prompt_tokens"}
+
+type row struct {
+	ID        feed.Name `json:"id"`
+	RequestID feed.Name `json:"request_id"`
+	Session   feed.Name `json:"session_id"`
+	Trace     feed.Name `json:"trace_id"`
+	CallType  feed.Name `json:"call_type"`
+	Status    feed.Name `json:"status"`
+	CacheHit  feed.Name `json:"cache_hit"`
+	Model     feed.Name `json:"model"`
+	User      feed.Name `json:"user"`
+	Team      feed.Name `json:"team_id"`
+
+	Start       feed.Time `json:"startTime,case:ignore"`
+	End         feed.Time `json:"endTime,case:ignore"`
+	FirstOutput feed.Time `json:"completionStartTime,case:ignore"`
+
+	Prompt     feed.Count              `json:"prompt_tokens"`
+	Completion feed.Count              `json:"completion_tokens"`
+	Metadata   feed.Embedded[metadata] `json:"metadata"`
+	// Response has the usage in payloads whose metadata does not.
+	Response feed.Optional[struct {
+		Usage       *feed.APIUsage `json:"usage"`
+		ServiceTier feed.Name      `json:"service_tier"`
+	}] `json:"response"`
+	Parameters feed.Optional[struct {
+		Effort    feed.Optional[feed.Name] `json:"reasoning_effort"`
+		Reasoning effort                   `json:"reasoning"`
+		Output    effort                   `json:"output_config"`
+	}] `json:"model_parameters"`
+}
+
+type effort struct {
+	Effort feed.Name `json:"effort"`
+}
+
+type metadata struct {
+	Usage *feed.APIUsage `json:"usage_object"`
+	// Additional is all but the two main counts, and is all that early spend logs have.
+	Additional *feed.APIUsage `json:"additional_usage_values"`
+	Status     feed.Name      `json:"status"`
+	User       feed.Name      `json:"user_api_key_user_id"`
+	Team       feed.Name      `json:"user_api_key_team_id"`
+	TeamName   feed.Name      `json:"user_api_key_team_alias"`
+}
+
+func readJSON(r *feed.Reader) {
+	for range r.Objects() {
+		var only row
+		isPage := false
+		page := func(key string) {
+			if key != "data" {
+				return
+			}
+			isPage = true
+			for range r.Items() {
+				if row := new(row); r.Decode(row) {
+					row.add(r)
+				}
+			}
+		}
+		if r.DecodeRest(&only, page) && !isPage {
+			only.add(r)
+		}
+	}
+}
+
+// conversations are in the names of the types of call that an agent's steps are.
+var conversations = []string{"completion", "responses", "messages", "generate_content", "pass_through", "passthrough"}
+
+func (row *row) add(r *feed.Reader) {
+	meta := &row.Metadata.Value
+	api := cmp.Or(meta.Usage, row.Response.Value.Usage, meta.Additional, &feed.APIUsage{})
+	u := api.Usage()
+	u.Input, u.Output = cmp.Or(row.Prompt, u.Input), cmp.Or(row.Completion, u.Output)
+	failed := cmp.Or(row.Status, meta.Status) == "failure"
+	isStep := slices.ContainsFunc(conversations, func(name string) bool { return strings.Contains(string(row.CallType), name) })
+	switch {
+	case row.CacheHit.True():
+		r.Note("LiteLLM answered a request from its own cache, so no provider was called, and it is not counted")
+		return
+	case failed && !u.Given():
+		r.Note("a request through LiteLLM failed with no tokens, and is not counted")
+		return
+	case !isStep && !u.Given():
+		r.Note("a request through LiteLLM is not billed by the token, such as one for a tool or an image, and is not counted")
+		return
+	}
+	settings := &row.Parameters.Value
+	c := model.Call{
+		ID: feed.ResponseID(cmp.Or(row.RequestID, row.ID)), Time: row.Start.At, Model: string(row.Model),
+		Effort:    cmp.Or(settings.Effort.Value, settings.Reasoning.Effort, settings.Output.Effort).Effort(),
+		LatencyMS: agentlog.Latency(row.Start.At, row.End.At),
+		Labels:    feed.Label(feed.Label(nil, "team", cmp.Or(meta.TeamName, row.Team, meta.Team)), "user", cmp.Or(row.User, meta.User)),
+	}
+	c.ID = cmp.Or(c.ID, feed.Digest(row.Start, row.End, row.Model, u))
+	if row.FirstOutput.At < row.End.At { // they are equal unless the answer was streamed
+		c.FirstOutputMS = agentlog.Latency(row.Start.At, row.FirstOutput.At)
+	}
+	if failed {
+		c.Status = model.Cut
+	}
+	if !isStep {
+		c.Kind, u.Read = model.Side, cmp.Or(u.Read, feed.CountOf(0))
+	}
+	if prompt := u.Input.Or(0); u.Read.Or(0) <= prompt && u.Read.Or(0)+u.Write.Or(0) > prompt {
+		u.Input = u.Input.Plus(u.Write) // early versions counted the reads in the prompt, but not the writes
+	}
+	r.Inclusive(u, &c)
+	api.Terms(&c)
+	c.ServiceTier = cmp.Or(c.ServiceTier, feed.ServiceTier(row.Response.Value.ServiceTier))
+	r.Note("LiteLLM records no turns, and gives each call a session of its own unless the client sends a session id; " +
+		"costs are exact, but routing is replayed call by call")
+	r.Add(cmp.Or(string(row.Session), string(row.Trace), c.ID), c)
+}

@@ -1,0 +1,133 @@
+// Package minisweagent reads the trajectories of mini-swe-agent. A file is one run of
+// one task, and so one session of one turn.
+package minisweagent
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/feed"
+	"github.com/replay/replay/traces/internal/importer"
+)
+
+// Format is a trajectory. The key that names the format comes last in it, so a long
+// one is known by its info, which may itself open with a long patch.
+var Format = &importer.Format{
+	Recognize: feed.Recognize(
+		feed.Shape{"trajectory_format=mini-swe-agent*"},
+		feed.Shape{"info/mini_version"},
+		feed.Shape{"info/model_stats/api_calls", "info/config/agent"},
+		feed.Shape{"info/exit_status", "info/submission"},
+	),
+	Read: feed.Read(read),
+}
+
+type trajectory struct {
+	Task feed.Name `json:"instance_id"`
+	Info struct {
+		Stats struct {
+			Calls feed.Count `json:"api_calls"`
+		} `json:"model_stats"`
+		Config feed.Optional[struct {
+			Model struct {
+				Name     feed.Name `json:"model_name"`
+				Settings feed.Optional[struct {
+					Effort    feed.Name `json:"reasoning_effort"`
+					Reasoning struct {
+						Effort feed.Name `json:"effort"`
+					} `json:"reasoning"`
+				}] `json:"model_kwargs"`
+			} `json:"model"`
+		}] `json:"config"`
+	} `json:"info"`
+}
+
+// A message holds the provider's answer under extra. With the Responses API it is
+// that answer itself. Its role does not matter: an answer that the agent could not
+// parse was billed, and stands on the user message that complains of it.
+type message struct {
+	answer
+	Extra struct {
+		Time     feed.Time              `json:"timestamp"`
+		Response *feed.Optional[answer] `json:"response"`
+	} `json:"extra"`
+}
+
+type answer struct {
+	ID          feed.Name      `json:"id"`
+	Model       feed.Name      `json:"model"`
+	Created     feed.Time      `json:"created"`
+	CreatedAt   feed.Time      `json:"created_at"`
+	ServiceTier feed.Name      `json:"service_tier"`
+	Usage       *feed.APIUsage `json:"usage"`
+}
+
+func read(r *feed.Reader) {
+	for range r.Objects() {
+		var t trajectory
+		var calls []model.Call
+		messages := func(key string) {
+			if key != "messages" {
+				return
+			}
+			for range r.Items() {
+				if m := new(message); r.Decode(m) {
+					calls = r.Append(calls, m.calls(r)...)
+				}
+			}
+		}
+		if r.DecodeRest(&t, messages) {
+			t.add(r, calls)
+		}
+	}
+}
+
+// calls gives the message's call, if it has one.
+func (m *message) calls(r *feed.Reader) []model.Call {
+	a := m.answer
+	if m.Extra.Response != nil {
+		a = m.Extra.Response.Value
+	} else if a.Usage == nil {
+		return nil
+	}
+	// The provider's clock is in whole seconds, and the agent's is read after the answer.
+	start := cmp.Or(a.Created.At, a.CreatedAt.At)
+	c := model.Call{ID: string(a.ID), Model: string(a.Model), Turn: "1", Time: cmp.Or(start, m.Extra.Time.At)}
+	if m.Extra.Time.At.Sub(start) > time.Second {
+		c.LatencyMS = agentlog.Latency(start, m.Extra.Time.At)
+	}
+	if api := a.Usage; api != nil {
+		if api.Terms(&c); api.IsAnthropic() {
+			api.Usage().Exclusive(&c)
+		} else {
+			r.Inclusive(api.Usage(), &c)
+		}
+	}
+	c.ServiceTier = cmp.Or(c.ServiceTier, feed.ServiceTier(a.ServiceTier))
+	return []model.Call{c}
+}
+
+// add names the session after the task and the first answer, since every run of a
+// task has the same instance_id.
+func (t *trajectory) add(r *feed.Reader, calls []model.Call) {
+	r.File.Note("a call that a trajectory of mini-swe-agent counts in api_calls has no answer in it, and is not counted",
+		int(t.Info.Stats.Calls.Or(0))-len(calls))
+	if len(calls) == 0 {
+		return
+	}
+	session := cmp.Or(calls[0].ID, feed.Digest(calls[0].Time, calls[0].Uncached, calls[0].Output))
+	if t.Task != "" {
+		session = string(t.Task) + "/" + session
+	}
+	config := &t.Info.Config.Value.Model
+	labels := feed.Label(feed.Agent("mini-swe-agent", ""), "task", t.Task)
+	for i := range calls {
+		c := &calls[i]
+		c.ID = cmp.Or(feed.ResponseID(feed.Name(c.ID)), feed.Digest(session, i))
+		c.Model, c.Labels = cmp.Or(c.Model, string(config.Name)), labels
+		c.Effort = cmp.Or(config.Settings.Value.Effort, config.Settings.Value.Reasoning.Effort).Effort()
+	}
+	r.AddInOrder(session, calls)
+}

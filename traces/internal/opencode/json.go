@@ -1,0 +1,107 @@
+package opencode
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/feed"
+	"github.com/replay/replay/traces/internal/importer"
+)
+
+// JSON is an export, a list of messages from the server, a message's own file, or
+// the output of a run.
+var JSON = &importer.Format{
+	Recognize: feed.Recognize(
+		feed.Shape{"info/id=ses_*"},
+		feed.Shape{"info/sessionID=ses_*", "info/role"},
+		feed.Shape{"messages/info/sessionID", "messages/info/role"},
+		feed.Shape{"sessionID=ses_*", "role", "time/created"},
+		feed.Shape{"part/sessionID", "part/messageID", "sessionID", "type"},
+	),
+	Read: feed.Read(readJSON),
+}
+
+// An object is a message, a wrapper of one, or an event of a run.
+type object struct {
+	message
+	Info      *message  `json:"info"`
+	Timestamp feed.Time `json:"timestamp"`
+	Part      struct {
+		Message feed.Name `json:"messageID"`
+		Tokens  *tokens   `json:"tokens"`
+	} `json:"part"`
+}
+
+func readJSON(r *feed.Reader) {
+	var loose thread // for messages that are in no export
+	for range r.Objects() {
+		var o object
+		var messages []*message
+		list := func(key string) {
+			if key != "messages" {
+				return
+			}
+			for range r.Items() {
+				if o := new(object); r.Decode(o) {
+					messages = append(messages, cmp.Or(o.Info, &o.message))
+				}
+				r.Limit(len(messages))
+			}
+		}
+		switch {
+		case !r.DecodeRest(&o, list, "step_finish"):
+		case len(messages) > 0:
+			addExport(r, cmp.Or(o.Info, &message{}), messages)
+		case o.Type == "step_finish" && o.Part.Tokens != nil:
+			loose.turn = cmp.Or(loose.turn, o.Part.Message) // a run answers one prompt
+			addStep(r, &o, loose.turn)
+		default:
+			loose.add(r, cmp.Or(o.Info, &o.message))
+		}
+	}
+}
+
+func addExport(r *feed.Reader, session *message, messages []*message) {
+	t := thread{session: string(session.ID), folder: session.Folder, began: session.Time.Created.At}
+	if session.Parent != "" {
+		t.session, t.name = string(session.Parent), string(session.ID)
+	}
+	var input int64
+	for _, m := range messages {
+		if t.add(r, m); m.Tokens != nil {
+			input += m.Tokens.Input.Or(0)
+		}
+	}
+	if session.Tokens != nil && session.Tokens.Input.Or(0) > input {
+		r.Note("an export of OpenCode states more tokens than its messages hold; the messages are counted, so calls may be missing")
+	}
+}
+
+// addStep takes the end of a step of a run. It gets the id that its message has in the
+// database, so that the two count once.
+func addStep(r *feed.Reader, o *object, turn feed.Name) {
+	u := o.Part.Tokens.usage(false)
+	created := createdAt(o.Part.Message, o.Timestamp.At)
+	c := model.Call{
+		ID: callID(created, u), Time: created, Turn: string(turn), LatencyMS: agentlog.Latency(created, o.Timestamp.At), Labels: feed.Agent(agent, ""),
+	}
+	u.Exclusive(&c)
+	r.Note("the output of opencode run names no model, so its cost is UNKNOWN; name OpenCode's database or an export of the session too")
+	r.Add(cmp.Or(string(o.Session), c.ID), c)
+}
+
+// createdAt gives the time of a message, shortly before a known one. Its id opens with
+// the low 36 bits of the millisecond, in hex.
+func createdAt(id feed.Name, soonAfter model.Time) model.Time {
+	const bits, longestCall = 36, 24 * 60 * 60 * 1000
+	digits := strings.TrimPrefix(string(id), "msg_")
+	low, err := strconv.ParseInt(digits[:min(len(digits), bits/4)], 16, 64)
+	now := int64(soonAfter / 1000)
+	if age := (now - low) & (1<<bits - 1); err == nil && age < min(now, longestCall) {
+		return model.Time(now-age) * 1000
+	}
+	return soonAfter
+}

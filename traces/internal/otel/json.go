@@ -1,0 +1,240 @@
+package otel
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/replay/replay/traces/internal/feed"
+	"github.com/replay/replay/traces/internal/importer"
+)
+
+// JSON is OTLP's JSON, as one document or a batch on each line, and the exports of Tempo and Jaeger.
+var JSON = &importer.Format{
+	Recognize: feed.Recognize(
+		feed.Shape{"resourceSpans"}, feed.Shape{"resourceLogs"}, feed.Shape{"resourceMetrics"},
+		feed.Shape{"resource_spans"}, feed.Shape{"resource_logs"},
+		feed.Shape{"batches/resource/attributes"}, feed.Shape{"batches/scopeSpans"}, feed.Shape{"batches/instrumentationLibrarySpans"},
+		feed.Shape{"trace/resourceSpans"}, feed.Shape{"result/resourceSpans"},
+		feed.Shape{"data/spans/spanID"}, feed.Shape{"spans/spanID"},
+	),
+	Read:   feed.Read(readJSON),
+	Settle: settle,
+}
+
+// An item is a span or a log event, as OTLP or Jaeger writes it.
+type item struct {
+	Trace      feed.Name  `json:"traceId,case:ignore"`
+	Span       feed.Name  `json:"spanId,case:ignore"`
+	Parent     feed.Name  `json:"parentSpanId,case:ignore"`
+	Name       shortText  `json:"name"`
+	Start      feed.Time  `json:"startTimeUnixNano,case:ignore"`
+	End        feed.Time  `json:"endTimeUnixNano,case:ignore"`
+	Attributes attributes `json:"attributes"`
+	Status     struct {
+		Code feed.Name `json:"code"`
+	} `json:"status"`
+
+	Time     feed.Time `json:"timeUnixNano,case:ignore"`
+	Observed feed.Time `json:"observedTimeUnixNano,case:ignore"`
+	Event    shortText `json:"eventName,case:ignore"`
+	Body     shortText `json:"body"`
+
+	Operation    shortText  `json:"operationName"`
+	Began        feed.Time  `json:"startTime"`
+	Microseconds float64    `json:"duration"`
+	Tags         attributes `json:"tags"`
+	Process      feed.Name  `json:"processID"`
+	References   parentSpan `json:"references"`
+}
+
+var failedKey = newKey("error", "otel.status_code")
+
+func (it *item) record(isEvent bool) *record {
+	r := &record{
+		isEvent: isEvent, trace: hexID(it.Trace, traceIDSize), span: hexID(it.Span, spanIDSize),
+		parent: hexID(cmp.Or(it.Parent, feed.Name(it.References)), spanIDSize),
+		name:   string(cmp.Or(it.Name, it.Operation, it.Body, it.Event)),
+		start:  it.Start.At, end: cmp.Or(it.End.At, it.Time.At, it.Observed.At),
+		failed: it.Status.Code == "2" || it.Status.Code == "STATUS_CODE_ERROR",
+		own:    it.Attributes,
+	}
+	if it.Began.At != 0 { // Jaeger's
+		r.start, r.end, r.own = it.Began.At, it.Began.At.Add(time.Duration(min(max(it.Microseconds, 0), 1e15))*time.Microsecond), it.Tags
+		_, failed := r.lookUp(failedKey)
+		r.failed = failed == "true" || failed == "ERROR"
+	}
+	return r
+}
+
+// A shortText is a scalar, bare or in one of OTLP's wrappers. It is empty for
+// anything else, and for a text too long to be a name.
+type shortText string
+
+const longestShortText = 4096
+
+// UnmarshalJSONFrom takes any value.
+func (s *shortText) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	value, err := d.ReadValue()
+	*s = shortTextOf(value)
+	return err
+}
+
+func shortTextOf(value jsontext.Value) shortText {
+	if len(value) == 0 || len(value) > longestShortText {
+		return ""
+	}
+	if value.Kind() == '{' {
+		var wrapped struct {
+			String jsontext.Value `json:"stringValue,case:ignore"`
+			Int    jsontext.Value `json:"intValue,case:ignore"`
+			Double jsontext.Value `json:"doubleValue,case:ignore"`
+			Bool   jsontext.Value `json:"boolValue,case:ignore"`
+		}
+		_ = json.Unmarshal(value, &wrapped, feed.Lenient) // the decoder has checked it, and these fields take any value
+		for _, value = range [...]jsontext.Value{wrapped.String, wrapped.Int, wrapped.Double, wrapped.Bool} {
+			if len(value) > 0 && value.Kind() != 'n' {
+				break
+			}
+		}
+	}
+	text, _ := feed.Scalar(value)
+	return shortText(strings.ToValidUTF8(text, "\uFFFD"))
+}
+
+// UnmarshalJSONFrom reads a list of keys and values.
+func (a *attributes) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	type pair struct {
+		Key   string         `json:"key"`
+		Value jsontext.Value `json:"value"`
+	}
+	return feed.Each(d, func(p *pair) error {
+		if wanted[p.Key] {
+			a.set(p.Key, string(shortTextOf(p.Value)))
+		}
+		return nil
+	})
+}
+
+// A parentSpan is the first span that a span of Jaeger's refers to as its parent.
+type parentSpan feed.Name
+
+// UnmarshalJSONFrom reads a list of references.
+func (p *parentSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	type reference struct {
+		Type feed.Name `json:"refType"`
+		Span feed.Name `json:"spanID"`
+	}
+	return feed.Each(d, func(r *reference) error {
+		if *p == "" && r.Type == "CHILD_OF" {
+			*p = parentSpan(r.Span)
+		}
+		return nil
+	})
+}
+
+// A jsonFile is a file that is being walked.
+type jsonFile struct {
+	*feed.Reader
+	hasRecords, hasMetrics bool
+}
+
+func readJSON(r *feed.Reader) {
+	f := jsonFile{Reader: r}
+	for range r.Objects() {
+		f.batch(&origin{})
+	}
+	if f.hasMetrics && !f.hasRecords {
+		r.Fail(errOnlyMetrics)
+	}
+}
+
+// An origin is the resource of some records, or the processes of a trace of Jaeger's.
+// It may stand after them in the file, so they wait for it.
+type origin struct {
+	resources map[feed.Name]attributes // by process; OTLP's has no name
+	waiting   []waitingRecord
+}
+
+type waitingRecord struct {
+	*record
+	process feed.Name
+}
+
+// mostWaiting bounds the memory that a file with no resources can take.
+const mostWaiting = 10_000
+
+// batch walks an object at any level above the records.
+func (f *jsonFile) batch(o *origin) {
+	for key := range f.Fields() {
+		switch key = strings.ToLower(strings.ReplaceAll(key, "_", "")); key {
+		case "trace", "result":
+			f.batch(o)
+		case "resourcespans", "resourcelogs", "batches", "data":
+			for range f.Items() {
+				f.batch(&origin{})
+			}
+		case "scopespans", "scopelogs", "instrumentationlibraryspans", "instrumentationlibrarylogs":
+			for range f.Items() {
+				for key := range f.Fields() {
+					f.records(o, strings.ToLower(strings.ReplaceAll(key, "_", "")))
+				}
+			}
+		case "resource":
+			var resource struct {
+				Attributes attributes `json:"attributes"`
+			}
+			f.Decode(&resource)
+			o.resources = map[feed.Name]attributes{"": resource.Attributes}
+		case "processes":
+			o.resources = f.processes()
+		case "resourcemetrics":
+			f.hasMetrics = true
+		default:
+			f.records(o, key)
+		}
+	}
+	f.release(o)
+}
+
+// records takes a member if it is a list of spans or of events.
+func (f *jsonFile) records(o *origin, key string) {
+	if key != "spans" && key != "logrecords" {
+		return
+	}
+	for range f.Items() {
+		var it item
+		if f.hasRecords = true; f.Decode(&it) {
+			o.waiting = append(o.waiting, waitingRecord{it.record(key != "spans"), it.Process})
+		}
+		if o.resources != nil || len(o.waiting) == mostWaiting {
+			f.release(o)
+		}
+	}
+}
+
+func (f *jsonFile) release(o *origin) {
+	for _, w := range o.waiting {
+		w.resource = o.resources[w.process]
+		hold(f.Reader, w.record)
+	}
+	o.waiting = o.waiting[:0]
+}
+
+func (f *jsonFile) processes() map[feed.Name]attributes {
+	resources := map[feed.Name]attributes{}
+	for id := range f.Fields() {
+		var process struct {
+			Service shortText  `json:"serviceName"`
+			Tags    attributes `json:"tags"`
+		}
+		if len(resources) < mostWaiting && f.Decode(&process) {
+			process.Tags.set(serviceKey[0], string(process.Service))
+			resources[feed.Name(id)] = process.Tags
+		}
+	}
+	return resources
+}

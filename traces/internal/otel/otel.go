@@ -1,0 +1,160 @@
+// Package otel reads the calls in OpenTelemetry's spans and log events.
+//
+// Every encoding is first brought to one form, the record: json.go reads OTLP's JSON
+// and the exports of Tempo and Jaeger, and proto.go the collector's protobuf. Then
+// spans.go and events.go map the conventions of each writer. What a record means
+// depends on its neighbours, which may be in another file, so records are held by
+// trace or by session, and settled at the end.
+package otel
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/hex"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/feed"
+	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/spantree"
+)
+
+// A record is a span or a log event.
+type record struct {
+	isEvent             bool
+	trace, span, parent string // in hex
+	name                string
+	start, end          model.Time // an event has only an end
+	failed              bool
+	own                 attributes
+
+	resource attributes
+	fault    error // about the first attribute that was not of the sort asked for
+}
+
+// attributes are those of a record or a resource that some key names, as text.
+type attributes map[string]string
+
+// A key is the names that writers give one attribute, the preferred one first.
+type key []string
+
+// wanted holds every name of every key. No other attribute is even copied, so the
+// text of prompts goes no further than the decoder.
+var wanted = map[string]bool{}
+
+func newKey(names ...string) key {
+	for _, name := range names {
+		wanted[name] = true
+	}
+	return names
+}
+
+// Attributes that spans and events share.
+var (
+	sessionKey = newKey("gen_ai.conversation.id", "session.id", "conversation.id", "langfuse.session.id",
+		"traceloop.association.properties.session_id", "gcp.vertex.agent.session_id")
+	serviceKey = newKey("service.name")
+	userKey    = newKey("user.account_uuid", "user.account_id", "user.id", "enduser.id", "traceloop.association.properties.user_id")
+	teamKey    = newKey("team.id", "team.name", "team")
+)
+
+func (a *attributes) set(name, value string) {
+	if *a == nil {
+		*a = attributes{}
+	}
+	(*a)[name] = value
+}
+
+// lookUp gives an attribute of the record, or failing that of its resource.
+func (r *record) lookUp(k key) (name, value string) {
+	for _, from := range [...]attributes{r.own, r.resource} {
+		for _, name := range k {
+			if value := from[name]; value != "" {
+				return name, value
+			}
+		}
+	}
+	return "", ""
+}
+
+func get[T any](r *record, k key, parse func(string) (T, error)) T {
+	name, text := r.lookUp(k)
+	value, err := parse(text)
+	if err != nil && r.fault == nil {
+		r.fault = &attributeError{name, err}
+	}
+	return value
+}
+
+type attributeError struct {
+	name    string
+	problem error
+}
+
+func (e *attributeError) Error() string { return e.name + " " + e.problem.Error() }
+
+func (r *record) text(k key) feed.Name   { return get(r, k, feed.ParseName) }
+func (r *record) count(k key) feed.Count { return get(r, k, feed.ParseCount) }
+
+// millis gives a duration, which may have a fraction. One that cannot be read is unknown.
+func (r *record) millis(k key) model.Count {
+	_, text := r.lookUp(k)
+	whole, _, _ := strings.Cut(text, ".")
+	ms, _ := feed.ParseCount(whole)
+	return ms.Count
+}
+
+// labels gives those that say whose call it was.
+func (r *record) labels(agent feed.Name) model.Labels {
+	labels := feed.Label(feed.Agent(agent, ""), "service", r.text(serviceKey))
+	return feed.Label(feed.Label(labels, "team", r.text(teamKey)), "user", r.text(userKey))
+}
+
+// The names of groups begin with one of these.
+const traceGroup, eventGroup = "trace ", "session "
+
+// hold hands over what a record says, unless it is damaged.
+func hold(reader *feed.Reader, r *record) {
+	var group string
+	var part importer.Part
+	if r.isEvent {
+		part = r.event(reader)
+		group = eventGroup + part.Session
+	} else {
+		part = r.spanPart(reader)
+		group = traceGroup + cmp.Or(r.trace, part.ID)
+	}
+	if r.fault != nil {
+		reader.Skip(r.fault)
+	} else if !r.isEvent || part.Role != "" {
+		reader.Hold(group, part)
+	}
+}
+
+func settle(group string, parts []importer.Part) error {
+	if trace, ok := strings.CutPrefix(group, traceGroup); ok {
+		return spantree.Settle(trace, parts)
+	}
+	return settleEvents(strings.TrimPrefix(group, eventGroup), parts)
+}
+
+// hexID gives an id of so many bytes as OTLP's JSON should write it. General
+// protobuf libraries write base64, and Jaeger drops leading zeros.
+func hexID(id feed.Name, size int) string {
+	text := string(id)
+	if strings.HasSuffix(text, "=") {
+		if raw, err := base64.StdEncoding.DecodeString(text); err == nil {
+			text = hex.EncodeToString(raw)
+		}
+	}
+	if strings.Trim(text, "0") == "" {
+		return ""
+	}
+	return strings.Repeat("0", max(0, 2*size-len(text))) + strings.ToLower(text)
+}
+
+// The sizes of ids, in bytes.
+const traceIDSize, spanIDSize = 16, 8
+
+// errOnlyMetrics passes over a file of metrics, which are sums over many calls.
+var errOnlyMetrics = importer.NotCounted("it holds OpenTelemetry metrics, which are sums and not calls; export logs or traces as well")

@@ -1,0 +1,129 @@
+// Package pi reads the sessions of the coding agent pi.
+//
+// A session is a header and then entries that form a tree. Every branch was billed,
+// so the entries are taken in the order in which they were written. A fork copies
+// entries into a file of its own, and their calls keep their ids there.
+package pi
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/feed"
+	"github.com/replay/replay/traces/internal/importer"
+)
+
+// Format is a session of pi, or its output with --mode json.
+var Format = &importer.Format{
+	Recognize: feed.Recognize(feed.Shape{"cwd", "id", "type=session"}, feed.Shape{"message/usage/cacheRead", "type=message"}),
+	Read:      feed.Read(read),
+	Folders: func(home string) []string {
+		return []string{filepath.Join(cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), filepath.Join(home, ".pi", "agent")), "sessions")}
+	},
+}
+
+type entry struct {
+	Type     feed.Name `json:"type"`
+	ID       feed.Name `json:"id"`
+	Time     feed.Time `json:"timestamp"`
+	Folder   feed.Name `json:"cwd"`
+	Thinking feed.Name `json:"thinkingLevel"`
+	ModelID  feed.Name `json:"modelId"`
+	Model    feed.Name `json:"model"`
+	Usage    *usage    `json:"usage"`
+	Message  struct {
+		Role       feed.Name `json:"role"`
+		Time       feed.Time `json:"timestamp"`
+		Model      feed.Name `json:"model"`
+		Answerer   feed.Name `json:"responseModel"`
+		ResponseID feed.Name `json:"responseId"`
+		StopReason feed.Name `json:"stopReason"`
+		Usage      *usage    `json:"usage"`
+	} `json:"message"`
+}
+
+// A usage's input leaves out the cache, and its output includes the reasoning.
+type usage struct {
+	Input     feed.Count `json:"input"`
+	Read      feed.Count `json:"cacheRead"`
+	Write     feed.Count `json:"cacheWrite"`
+	Long      feed.Count `json:"cacheWrite1h"`
+	Output    feed.Count `json:"output"`
+	Reasoning feed.Count `json:"reasoning"`
+}
+
+type session struct {
+	*feed.Reader
+	id    string
+	calls []model.Call
+	turns feed.Turns
+	next  model.Call // what the entries so far say of the next call
+}
+
+func read(r *feed.Reader) {
+	s := &session{Reader: r, id: filepath.Base(r.File.Path), next: model.Call{Labels: feed.Agent("pi", "")}}
+	for range r.Objects() {
+		if e := new(entry); r.Decode(e, "session", "message", "message_end", "compaction", "branch_summary", "usage") {
+			s.add(e)
+		}
+	}
+	r.AddInOrder(s.id, s.calls)
+}
+
+func (s *session) add(e *entry) {
+	switch e.Type {
+	case "session":
+		s.AddInOrder(s.id, s.calls)
+		*s = session{Reader: s.Reader, id: cmp.Or(string(e.ID), s.id)}
+		s.next = model.Call{Model: string(e.ModelID), Effort: e.Thinking.Effort(), Labels: feed.Agent("pi", e.Folder)}
+		s.File.Began = e.Time.At
+	case "model_change":
+		s.next.Model = string(e.ModelID)
+	case "thinking_level_change":
+		s.next.Effort = e.Thinking.Effort()
+	case "compaction", "branch_summary", "usage":
+		s.side(e, cmp.Or(string(e.Model), s.next.Model), e.Usage)
+		s.next.Compacted = s.next.Compacted || e.Type == "compaction"
+	case "message", "message_end":
+		switch e.Message.Role {
+		case "user":
+			s.turns.Prompt()
+		case "assistant":
+			s.answer(e)
+		case "toolResult": // a tool that called some model itself
+			s.side(e, "", e.Message.Usage)
+		}
+	}
+}
+
+func (s *session) answer(e *entry) {
+	m := &e.Message
+	c := s.next
+	c.Model, c.Turn = string(cmp.Or(m.Answerer, m.Model)), s.turns.Next()
+	c.Time, c.LatencyMS = cmp.Or(m.Time.At, e.Time.At), agentlog.Latency(m.Time.At, e.Time.At)
+	u := feed.Usage(*cmp.Or(m.Usage, &usage{}))
+	u.Exclusive(&c)
+	// The first version has no ids, and a file gets new ones when pi upgrades it.
+	c.ID = cmp.Or(feed.ResponseID(m.ResponseID), feed.Digest(c.Time, m.Model, u))
+	switch {
+	case m.StopReason == "error" && m.ResponseID == "" && !u.Given(): // no answer began
+		c.Status, c.Compacted = model.Rejected, false
+	case m.StopReason == "error" || m.StopReason == "aborted":
+		c.Status, c.OutputPartial = model.Cut, u.Given()
+	}
+	s.calls = s.Append(s.calls, c)
+	s.next.Model, s.next.Turn, s.next.Compacted = c.Model, c.Turn, s.next.Compacted && !c.Compacted
+}
+
+func (s *session) side(e *entry, served string, counts *usage) {
+	if counts == nil || !feed.Usage(*counts).Given() {
+		return
+	}
+	c := model.Call{Kind: model.Side, Model: served, Time: cmp.Or(e.Message.Time.At, e.Time.At), Turn: cmp.Or(s.next.Turn, "1"), Labels: s.next.Labels}
+	c.ID = feed.Digest(c.Time, e.Type, *counts)
+	feed.Usage(*counts).Exclusive(&c)
+	s.calls = s.Append(s.calls, c)
+}
