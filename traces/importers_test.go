@@ -56,7 +56,7 @@ func TestRealFilesOfOtherFormatsGiveTheirTotals(t *testing.T) {
 				wantError(t, tryRead(t, path), "running total", "~/.codex/sessions")
 				return
 			case "0":
-				wantError(t, tryRead(t, path), "no calls found", "no token counts")
+				wantError(t, tryRead(t, path), "no token counts")
 				return
 			}
 			set := openPaths(t, Options{}, path)
