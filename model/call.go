@@ -72,7 +72,7 @@ type Status uint8
 // The ways in which a call ends.
 const (
 	OK       Status = iota
-	Rejected        // an HTTP error: not billed
+	Rejected        // not billed: an HTTP error, no connection, or a free refusal
 	Cut             // dropped midway: billed
 )
 

@@ -19,6 +19,7 @@ var fileCalls int64 = 1 << 20
 type Imported struct {
 	Sessions, Calls int64
 	Added, Updated  int64 // calls
+	Removed         int64 // stored calls that others supersede, such as copies that were taken for calls
 	Info            Info  // with no Files or Fingerprint, since nothing is hashed
 }
 
@@ -77,7 +78,8 @@ func (s *Set) measure(ctx context.Context) (*Imported, string, error) {
 		return nil, "", err
 	}
 	err := s.eachMerged(ctx, 1, func(_ int, session *merge.Session) error {
-		added, updated := session.Changes()
+		added, updated, removed := session.Changes()
+		done.Removed += int64(removed)
 		done.Sessions, done.Calls = done.Sessions+1, done.Calls+int64(len(session.Calls))
 		done.Added, done.Updated = done.Added+int64(added), done.Updated+int64(updated)
 		session.Digest(hash)

@@ -1,13 +1,13 @@
 package traces
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"slices"
 	"sync/atomic"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
 	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/parquetfile"
@@ -29,6 +29,7 @@ func (s *Set) load(ctx context.Context, replaying bool) error {
 	}
 	all := slices.Clone(s.inputs)
 	s.dropRefused()
+	numbered := slices.Clone(s.inputs) // as merge.Origin numbers them
 	if err := s.readRows(ctx, replaying); err != nil {
 		return err
 	}
@@ -45,6 +46,7 @@ func (s *Set) load(ctx context.Context, replaying bool) error {
 	if err := s.merger.Resolve(ctx, cores()); err != nil {
 		return err
 	}
+	s.notes.noteOverlap(s.merger.Overlap(), numbered)
 	return s.tryJoin(ctx)
 }
 
@@ -55,14 +57,14 @@ func (s *Set) dropRefused() {
 // readRows reads first the files that are not ours. If none of them turns out to
 // be a trace, ours may stream.
 func (s *Set) readRows(ctx context.Context, replaying bool) error {
-	l := loader{merger: merge.New(mergeBudget), hashed: replaying, parents: map[string]string{}, stores: map[string]int{}}
+	l := loader{merger: merge.New(mergeBudget), hashed: replaying, lineage: lineageOf(s.inputs), stores: map[string]int{}}
 	s.merger, l.parts = l.merger, newHeldParts()
 	defer l.parts.groups.Close()
 	var ours, others []int
 	var size int64
 	for i, in := range s.inputs {
 		if size += in.size; in.seal == nil {
-			others, l.parents[in.thread] = append(others, i), cmp.Or(l.parents[in.thread], in.parent)
+			others = append(others, i)
 			continue
 		}
 		if ours = append(ours, i); in.seal.Import != "" && l.stores[in.seal.Import] == 0 {
@@ -96,8 +98,8 @@ type loader struct {
 	parts   *heldParts
 	meter   *meter
 	hashed  bool
-	parents map[string]string // of Codex threads
-	stores  map[string]int    // numbers the imports among the files
+	lineage lineage
+	stores  map[string]int // numbers the imports among the files
 }
 
 func (l *loader) read(ctx context.Context, in *input, index int) error {
@@ -109,11 +111,12 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 		origin.Store = l.stores[in.seal.Import]
 	}
 	in.calls = 0
-	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.root, Modified: in.modified}
+	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.lineage.root, Retract: l.merger.Retract, Modified: in.modified}
 	f.Hold = l.parts.holder(in, f)
 	if in.onDisk && in.compression == nil {
 		f.DiskPath = in.path
 	}
+	f.History = func(thread string) agentlog.History { return l.lineage.history(ctx, thread) }
 	var run sessionRun
 	f.Add = func(s *model.Session) error {
 		if err := run.extend(s); err != nil {
@@ -163,15 +166,6 @@ func readGroups(ctx context.Context, f *parquetfile.File, sink func(*model.Sessi
 		}
 	}
 	return nil
-}
-
-// root gives the thread from which a thread descends.
-func (l *loader) root(thread string) string {
-	const deepest = 100 // ends a circle of parents
-	for depth := 0; l.parents[thread] != "" && depth < deepest; depth++ {
-		thread = l.parents[thread]
-	}
-	return thread
 }
 
 // tryJoin learns what joining the decisions to the sessions will come to.

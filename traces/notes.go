@@ -13,6 +13,7 @@ import (
 
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/schema"
 )
 
@@ -26,6 +27,13 @@ type notes struct {
 	Columns []string           `json:"columns,omitempty"` // warnings about tables
 	Join    []string           `json:"join,omitempty"`    // warnings about decision logs
 	Remarks map[string]*remark `json:"remarks,omitempty"` // by their text
+	Overlap overlap            `json:"overlap,omitzero"`
+}
+
+// An overlap is the calls that seem to be counted twice, and the warning about them.
+type overlap struct {
+	Calls   int64  `json:"calls"`
+	Warning string `json:"warning"`
 }
 
 // damage is the skipped lines of one log.
@@ -92,6 +100,9 @@ func gatherNotes(inputs []*input) notes {
 // recall adds what an import kept of the logs that are not yet known, and makes them known.
 func (n *notes) recall(kept notes, known map[string]bool) {
 	n.Columns, n.Join = sortedSet(n.Columns, kept.Columns), append(n.Join, kept.Join...)
+	if kept.Overlap.Calls > n.Overlap.Calls {
+		n.Overlap = kept.Overlap
+	}
 	recalled := map[string]bool{}
 	for _, d := range kept.Damage {
 		if key := shortKey(d.Log); !known[key] {
@@ -122,9 +133,23 @@ func (n *notes) remark(text, path, key string, count int) {
 	r.Counts[key] += count
 }
 
+// noteOverlap keeps what an import remembers unless more was found, since that
+// names the sources and not the import's own files.
+func (n *notes) noteOverlap(o merge.Overlap, inputs []*input) {
+	if o.Calls <= n.Overlap.Calls {
+		return
+	}
+	n.Overlap = overlap{o.Calls, strings.ToValidUTF8(report.Sprintf(
+		"the same calls seem to be given twice, and no id ties them, so they count twice (calls: %d; sessions: %d; tokens: %d), as in %s and %s; "+
+			"give only one form of them", o.Calls, o.Sessions, o.Tokens, inputs[o.Files[0]].path, inputs[o.Files[1]].path), "\uFFFD")}
+}
+
 // warnings gives all but the damage as sentences.
 func (n *notes) warnings() []string {
 	var remarks []string
+	if n.Overlap.Calls > 0 {
+		remarks = append(remarks, n.Overlap.Warning)
+	}
 	for _, text := range slices.Sorted(maps.Keys(n.Remarks)) {
 		r, total := n.Remarks[text], 0
 		for _, count := range r.Counts {

@@ -18,7 +18,7 @@ func importCommand() *cli.Command {
 longer hold. No prompt text is stored. Replaying DIR is much faster than replaying logs.
 
 Example:
-  replay import -o traces/ ~/.claude/projects ~/.codex/sessions`,
+  replay import -o traces/ ~/.claude/projects ~/.codex/sessions ~/.codex/archived_sessions`,
 		Flags:  []cli.Flag{&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "store the traces in the folder `DIR`"}},
 		Action: importAction,
 	}
@@ -37,6 +37,10 @@ func importAction(c *cli.Context) error {
 	for _, note := range readingNotes(done.Info) {
 		say(c.App.ErrWriter, "warning: %s", note.Text)
 	}
-	say(c.App.Writer, "%s", report.Sprintf("%s holds %d calls in %d sessions: %d added, %d updated.", dir, done.Calls, done.Sessions, done.Added, done.Updated))
+	changes := report.Sprintf("%d added, %d updated", done.Added, done.Updated)
+	if done.Removed > 0 {
+		changes += report.Sprintf(", %d superseded", done.Removed)
+	}
+	say(c.App.Writer, "%s", report.Sprintf("%s holds %d calls in %d sessions: %s.", dir, done.Calls, done.Sessions, changes))
 	return nil
 }

@@ -3,10 +3,12 @@ package agentlog
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/schema"
 )
 
 // ErrNoTime refuses a call that no row of its file can date.
@@ -36,14 +38,26 @@ func Latency(start, end model.Time) model.Count {
 }
 
 // Project labels calls with the last part of a folder's path, which may have
-// been written on any system.
+// been written on any system. Case does not count on Windows, so a name from
+// there is put in lower case.
 func Project(folder string) model.Labels {
-	folder = strings.TrimRight(folder, `/\`)
-	name := folder[strings.LastIndexAny(folder, `/\`)+1:]
+	name := strings.TrimRight(folder, `/\`)
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	if windowsPath.MatchString(folder) {
+		name = strings.ToLower(name)
+	}
 	if name == "" {
 		return nil
 	}
-	return model.Labels{{Name: "project", Value: name}}
+	return model.Labels{{Name: "project", Value: schema.Label(name)}}
+}
+
+// windowsPath matches a drive or a share, and the name that Claude Code gives the folder of a drive's project.
+var windowsPath = regexp.MustCompile(`^([A-Za-z](:[/\\]|--)|\\\\)`)
+
+// Labels gives the labels of an agent's calls in a folder.
+func Labels(agent, folder string) model.Labels {
+	return append(model.Labels{{Name: "agent", Value: agent}}, Project(folder)...)
 }
 
 // ServiceTier gives the tier that a call is billed at: nothing for the usual one.

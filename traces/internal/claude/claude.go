@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
@@ -31,7 +32,7 @@ func Recognize(head []byte) bool {
 			known = keys.Has("leafUuid")
 		case "file-history-snapshot", "queue-operation":
 			known = true
-		case "last-prompt", "ai-title", "custom-title", "permission-mode":
+		case "last-prompt", "ai-title", "custom-title", "permission-mode", "cost-state":
 			known = keys.Has("sessionId")
 		}
 		if known || keys.Has("parentUuid", "isSidechain") {
@@ -47,6 +48,7 @@ func Read(path string, r io.Reader) (*agentlog.File, error) {
 	t := transcript{
 		place: placeOf(path),
 		byKey: map[threadKey]*thread{}, byID: map[string]*attempt{}, chains: map[string]string{},
+		byRow: map[string]*attempt{}, unlogged: map[unloggedRow]int{}, costStates: map[string]costState{},
 	}
 	skipped, err := agentlog.Rows(r, (*row).decode, t.add)
 	if err != nil {
@@ -62,7 +64,10 @@ type transcript struct {
 	threads    []*thread
 	byKey      map[threadKey]*thread
 	byID       map[string]*attempt
-	chains     map[string]string // the unnamed subagent of each row that has one
+	byRow      map[string]*attempt // by uuid, for the rows that have no request id
+	unlogged   map[unloggedRow]int
+	costStates map[string]costState // the last of each session
+	chains     map[string]string    // the unnamed subagent of each row that has one
 }
 
 type threadKey struct{ session, name string }
@@ -79,6 +84,12 @@ func (t *transcript) add(line int, r *row) error {
 	case r.sidechain:
 		name = t.chain(r)
 	}
+	if r.typ == "cost-state" && len(r.costState) > 0 {
+		t.costStates[cmp.Or(r.sessionID, t.place.session)] = r.costState
+	}
+	if r.typ == "ai-title" {
+		t.unlogged[unloggedRow{note: noteBackground}] = 1
+	}
 	if !e.matters() {
 		return nil
 	}
@@ -93,6 +104,11 @@ func (t *transcript) follow(th *thread, e *entry, line int) {
 	switch {
 	case e.typ == "user":
 		th.user(e)
+		t.addSearches(th, e, line)
+	case e.subtype == "away_summary":
+		t.unlogged[unloggedRow{noteBackground, th.rowID(e, line)}] = 1
+	case strings.HasPrefix(e.subtype, "model_refusal"):
+		th.explainRefusal(e.refusal)
 	case e.subtype == "compact_boundary":
 		th.compacted = true
 	case e.subtype == "api_error":
@@ -101,17 +117,10 @@ func (t *transcript) follow(th *thread, e *entry, line int) {
 			th.fail(t.byID[id], e)
 		}
 	case e.typ == "assistant" && e.usage != nil && e.model != "<synthetic>":
-		id := e.messageID + ":" + e.requestID
-		if id == ":" {
-			id += th.rowID(e, line)
+		t.attemptOf(th, e, line, written).answer(e)
+		if e.content.searches > 0 {
+			t.unlogged[unloggedRow{noteSearches, th.rowID(e, line)}] = e.content.searches
 		}
-		a := t.byID[id]
-		if a == nil {
-			a = th.begin(id, line, written)
-			a.Compacted, th.compacted = th.compacted, false
-			t.byID[id] = a
-		}
-		a.answer(e)
 	}
 }
 
@@ -149,7 +158,8 @@ func (t *transcript) thread(name string) *thread {
 
 func (t *transcript) file(skipped []agentlog.Skip) *agentlog.File {
 	labels := t.place.project(t.cwd)
-	calls := map[string][]model.Call{}
+	file := &agentlog.File{Began: t.began, Notes: t.notes()}
+	calls, named, former := map[string][]model.Call{}, map[string]*attempt{}, map[*thread][]string{}
 	for _, th := range t.threads {
 		th.attempts = slices.DeleteFunc(th.attempts, func(a *attempt) bool {
 			if a.Time, a.Labels = cmp.Or(a.Time, t.began), labels; a.Time == 0 {
@@ -157,13 +167,25 @@ func (t *transcript) file(skipped []agentlog.Skip) *agentlog.File {
 			}
 			return a.Time == 0
 		})
+		former[th] = th.completeIDs(named)
+	}
+	for _, th := range t.threads {
+		for _, id := range former[th] {
+			if named[id] == nil {
+				file.Retract(th.session, id)
+			}
+		}
 		if len(th.attempts) > 0 {
 			calls[th.session] = th.appendCalls(slices.Grow(calls[th.session], len(th.attempts)))
 		}
 	}
 	slices.SortFunc(skipped, func(a, b agentlog.Skip) int { return a.Line - b.Line })
-	file := &agentlog.File{Began: t.began, Skipped: skipped}
+	file.Skipped = skipped
 	for _, id := range slices.Sorted(maps.Keys(calls)) {
+		// If the transcript holds another session's calls, its total may cover them.
+		if state := t.costStates[id]; state != nil && len(calls) == 1 {
+			calls[id] = state.appendTotals(calls[id], id)
+		}
 		agentlog.Order(calls[id])
 		file.Sessions = append(file.Sessions, model.Session{ID: id, Calls: calls[id]})
 	}

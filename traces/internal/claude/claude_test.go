@@ -51,13 +51,13 @@ func untimed(row string) string { return strings.Replace(row, `"timestamp"`, `"o
 func TestCalls(t *testing.T) {
 	logtest.Run(t, claude.Read, []logtest.Case{{
 		Name: "every column",
-		Rows: []string{with(`"cwd":"C:\\code\\shop"`, prompt(0)), with(`"effort":"xhigh"`, block(3, "a", `"end_turn"`,
+		Rows: []string{with(`"cwd":"C:\\code\\Shop"`, prompt(0)), with(`"effort":"xhigh"`, block(3, "a", `"end_turn"`,
 			counts+`,"cache_creation":{"ephemeral_1h_input_tokens":120},"speed":"fast","service_tier":"standard","server_tool_use":{"web_search_requests":2}`))},
-		Want: []string{"session=s thread=main id=a:r at=0 ms=3000 turn=1 step ok model=opus effort=xhigh service=fast 1/20/300/40 long=120 searches=2 partial=false labels=[{project shop}]"},
+		Want: []string{"session=s thread=main id=a:r at=0 ms=3000 turn=1 step ok model=opus effort=xhigh service=fast 1/20/300/40 long=120 searches=2 partial=false labels=[{agent claude-code} {project shop}]"},
 	}, {
 		Name: "absent counts stay unknown",
-		Rows: []string{block(0, "a", "null", `"input_tokens":0,"output_tokens":null,"speed":"standard","service_tier":"batch"`)},
-		Want: []string{"0/// long= searches= effort= service=batch labels=[]"},
+		Rows: []string{block(0, "a", "null", `"input_tokens":5,"output_tokens":null,"speed":"standard","service_tier":"batch"`)},
+		Want: []string{"5/// long= searches= effort= service=batch labels=[{agent claude-code}]"},
 	}, {
 		Name: "the blocks of a call lie apart, and the largest output counts",
 		Rows: []string{prompt(0), block(1, "a", "null", `"output_tokens":2`), result(2), answer(3, "a"), result(4), answer(5, "b"), block(3, "a", "null", `"output_tokens":9`)},
@@ -69,7 +69,7 @@ func TestCalls(t *testing.T) {
 	}, {
 		Name: "a gateway gives one message id to two requests, or no request id",
 		Rows: []string{answer(1, "a"), strings.Replace(answer(2, "a"), `"r"`, `"q"`, 1), strings.Replace(answer(3, "b"), `"r"`, "null", 1)},
-		Want: []string{"id=a:r", "id=a:q", "id=b:"},
+		Want: []string{"id=a:r", "id=a:q", "id=b:~321@1796115602000"},
 	}, {
 		Name: "notices and the usage in a tool's result are no calls",
 		Rows: []string{with(`"error":"rate_limit"`, strings.Replace(answer(1, "a"), "opus", "<synthetic>", 1)), with(`"toolUseResult":{"usage":{`+counts+`}}`, result(2))},
@@ -92,7 +92,7 @@ func TestCalls(t *testing.T) {
 	}, {
 		Name: "a fallback",
 		Rows: iterations(`{"type":"message","model":"fable","input_tokens":321,"output_tokens":0},{"type":"fallback_message","model":"opus",` + counts + `}`),
-		Want: []string{"side model=fable 321///0", "step model=opus 1/20/300/40"},
+		Want: []string{"side model=fable 321///0", "step model=opus 1/20/300/40", "note 1: refusals"},
 	}, {
 		Name: "bad counts damage a call, but not a row of another type",
 		Rows: []string{block(1, "a", "null", `"output_tokens":-4`), row(2, "novel", `"message":"hello","data":[1]`), answer(3, "b"), answer(4, "c")[:90]},
@@ -143,12 +143,12 @@ func TestThreads(t *testing.T) {
 		Name: "the same subagent in its own file",
 		Path: subagents + "agent-helper.jsonl",
 		Rows: []string{with(`"cwd":"/home/me/shop/web"`, prompt(2)), answer(4, "b")},
-		Want: []string{"session=s thread=helper id=b:r at=2 turn=1 step labels=[{project shop}]"},
+		Want: []string{"session=s thread=helper id=b:r at=2 turn=1 step labels=[{agent claude-code} {project shop}]"},
 	}, {
 		Name: "the subagent that summarises",
 		Path: subagents + "agent-acompact-1.jsonl",
 		Rows: []string{prompt(2), strings.Replace(answer(4, "b"), "sessionId", "other", 1)},
-		Want: []string{"session=s thread=acompact-1 side labels=[{project -home-me-shop}]"},
+		Want: []string{"session=s thread=acompact-1 side labels=[{agent claude-code} {project -home-me-shop}]"},
 	}, {
 		Name: "sidechains with and without an id",
 		Rows: []string{

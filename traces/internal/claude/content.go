@@ -13,6 +13,8 @@ import (
 type content struct {
 	notPrompt bool // it is a tool's result or a notice
 	size      replySize
+	searches  int      // uses of the tool WebSearch
+	declined  category // why a fallback took over
 }
 
 func (c *content) decode(d *agentlog.Decoder) {
@@ -35,6 +37,12 @@ func (c *content) decodeBlock(d *agentlog.Decoder, first bool) {
 			case "tool_use", "server_tool_use":
 				c.size.tools++
 			}
+		case "name":
+			if string(d.Opening()) == "WebSearch" {
+				c.searches++
+			}
+		case "trigger":
+			c.declined = decodeCategory(d)
 		case "text":
 			opening, length := d.Measure()
 			c.notPrompt = c.notPrompt || first && isNotice(opening)

@@ -10,6 +10,9 @@ import (
 	"github.com/replay/replay/traces/internal/agentlog"
 )
 
+// agent is the label that tells these calls from those of other agents.
+const agent = "claude-code"
+
 // A place is what a transcript's path says of it. Transcripts lie at
 // projects/FOLDER/SESSION.jsonl and projects/FOLDER/SESSION/subagents/agent-AGENT.jsonl.
 type place struct{ folder, session, agent string }
@@ -43,13 +46,14 @@ var dashed = regexp.MustCompile(`[^a-zA-Z0-9]`)
 // letters and digits; a subagent may start below that.
 func (p place) project(cwd string) model.Labels {
 	if cwd == "" {
-		return agentlog.Project(p.folder)
+		return agentlog.Labels(agent, p.folder)
 	}
-	if p.folder != "" && strings.HasPrefix(dashed.ReplaceAllString(cwd, "-"), p.folder) {
+	asFolder := dashed.ReplaceAllString(cwd, "-")
+	if p.folder != "" && len(asFolder) >= len(p.folder) && strings.EqualFold(asFolder[:len(p.folder)], p.folder) {
 		rest := string([]rune(cwd)[len(p.folder):])
 		if strings.IndexAny(rest, `/\`) == 0 {
 			cwd = strings.TrimSuffix(cwd, rest)
 		}
 	}
-	return agentlog.Project(cwd)
+	return agentlog.Labels(agent, cwd)
 }

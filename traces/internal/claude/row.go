@@ -3,6 +3,7 @@ package claude
 import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
+	"strings"
 )
 
 // A row is what is kept of a line.
@@ -10,6 +11,8 @@ type row struct {
 	entry
 	sessionID, agentID, parentUUID, cwd string
 	sidechain                           bool
+
+	costState costState
 
 	// A progress row has these.
 	progress      string // its type
@@ -26,17 +29,22 @@ type entry struct {
 	requestID, messageID string
 	model, advisorModel  string
 	effort               model.Effort
-	stopped              bool
+	stopReason           string
+	refusal              category // why the model refused, if the row says
 	usage                *usage
 	content              content
 
+	searches int64 // that the tool WebSearch ran, in the row of its result
+
 	httpStatus model.Count
+	unsent     bool // the request failed before it reached the provider
 	retryInMS  float64
 }
 
 // matters reports whether the entry has any bearing on calls.
 func (e *entry) matters() bool {
-	return e.typ == "user" || e.typ == "assistant" || e.subtype == "api_error" || e.subtype == "compact_boundary"
+	return e.typ == "user" || e.typ == "assistant" || e.subtype == "api_error" || e.subtype == "compact_boundary" ||
+		e.subtype == "away_summary" || strings.HasPrefix(e.subtype, "model_refusal")
 }
 
 func (r *row) decode(d *agentlog.Decoder) error {
@@ -52,13 +60,15 @@ func (r *row) decode(d *agentlog.Decoder) error {
 			r.cwd = d.Name()
 		case "isSidechain":
 			r.sidechain, _ = d.Bool()
+		case "modelUsage":
+			r.costState = decodeCostState(d)
 		case "data":
 			r.decodeProgress(d)
 		default:
 			r.decodeField(key, d)
 		}
 	}
-	if r.matters() || r.progress == "agent_progress" && r.copied.matters() {
+	if r.matters() || r.typ == "cost-state" || r.progress == "agent_progress" && r.copied.matters() {
 		return d.Misfit()
 	}
 	return nil
@@ -102,15 +112,12 @@ func (e *entry) decodeField(key []byte, d *agentlog.Decoder) {
 		e.decodeMessage(d)
 	case "retryInMs":
 		e.retryInMS, _ = d.Number(model.MaxCount)
-	case "error":
-		if !d.Is('{') {
-			return // a notice's error is a word
-		}
-		for key := range d.Fields() {
-			if string(key) == "status" {
-				e.httpStatus = d.Count()
-			}
-		}
+	case "error", "cause":
+		e.decodeError(d)
+	case "apiRefusalCategory":
+		e.refusal = categoryOf(d.Name())
+	case "toolUseResult":
+		e.searches = countSearches(d)
 	}
 }
 
@@ -122,7 +129,9 @@ func (e *entry) decodeMessage(d *agentlog.Decoder) {
 		case "model":
 			e.model = d.Name()
 		case "stop_reason":
-			e.stopped = d.Name() != ""
+			e.stopReason = d.Name()
+		case "stop_details":
+			e.refusal = decodeCategory(d)
 		case "content":
 			e.content.decode(d)
 			e.notPrompt = e.notPrompt || e.content.notPrompt

@@ -18,6 +18,7 @@ type thread struct {
 	attempts      []*attempt
 
 	turns     int
+	inputs    int        // how many user rows there have been
 	prompted  bool       // a prompt has come since the last attempt
 	compacted bool       // a compaction has come since the last answer
 	ready     model.Time // the time of the input since the last attempt, or zero
@@ -29,12 +30,23 @@ type attempt struct {
 	line   int
 	end    model.Time // the time of its last row
 	extras []iteration
-	reply  replySize
-	rows   map[string]bool // the uuids of those that reply has counted
+	used   tokens // as the row that counts has them
+
+	noRequestID   bool
+	formerPrompts []int64 // sizes that later rows corrected
+	inputs        int     // those of its thread, at its last row
+
+	refused           bool
+	refusal, declined category // of the answer, and of an attempt that a fallback replaced
+	toolSearches      int64
+
+	reply replySize
+	rows  map[string]bool // the uuids of those that reply has counted
 }
 
 func (t *thread) user(e *entry) {
 	t.ready = e.time
+	t.inputs++
 	t.prompted = t.prompted || !e.notPrompt
 }
 
@@ -56,13 +68,19 @@ func (t *thread) begin(id string, line int, written model.Time) *attempt {
 // answer takes in one of the rows of a call.
 func (a *attempt) answer(e *entry) {
 	u := e.usage
-	a.OutputPartial = a.OutputPartial && !e.stopped
+	a.OutputPartial = a.OutputPartial && e.stopReason == ""
 	a.Effort = cmp.Or(a.Effort, e.effort)
 	a.end = max(a.end, e.time)
 	a.measure(e)
-	if u.output.Or(-1) < a.Output.Or(-1) {
+	a.refused = a.refused || e.stopReason == "refusal"
+	a.refusal, a.declined = max(a.refusal, e.refusal), max(a.declined, e.content.declined)
+	if u.output.Or(-1) < a.used.output.Or(-1) || u.sum() == 0 && a.used.sum() > 0 {
 		return
 	}
+	if a.noRequestID && a.used != (tokens{}) && a.used.prompt() != u.prompt() {
+		a.formerPrompts = append(a.formerPrompts, a.used.prompt())
+	}
+	a.used = u.tokens
 	u.fill(&a.Call)
 	a.Model = cmp.Or(e.model, a.Model)
 	a.ServiceTier = cmp.Or(u.speed, u.serviceTier, a.ServiceTier)
@@ -89,7 +107,7 @@ func (a *attempt) measure(e *entry) {
 // fail marks an attempt as failed, and notes when the next one was due.
 func (t *thread) fail(a *attempt, e *entry) {
 	a.Status, a.OutputPartial = model.Cut, false
-	if e.httpStatus.Known() {
+	if e.httpStatus.Known() || e.unsent {
 		a.Status = model.Rejected
 	}
 	if a.end = e.time; a.end != 0 {
@@ -103,6 +121,12 @@ func (t *thread) fail(a *attempt, e *entry) {
 func (t *thread) appendCalls(calls []model.Call) []model.Call {
 	t.nameFailures()
 	for i, a := range t.attempts {
+		if a.refused && a.refusal.free(a.used) {
+			a.Status = model.Rejected
+		}
+		if a.toolSearches > 0 {
+			a.WebSearches = model.CountOf(min(a.WebSearches.Or(0)+a.toolSearches, model.MaxCount))
+		}
 		a.LatencyMS = agentlog.Latency(a.Time, a.end)
 		if a.OutputPartial {
 			a.Reply = a.reply.known()
@@ -149,6 +173,9 @@ func (a *attempt) side(x iteration) model.Call {
 	}
 	if c.Model == a.Model {
 		c.ServiceTier = a.ServiceTier
+	}
+	if x.replaced && a.declined.free(x.tokens) {
+		c.Status = model.Rejected
 	}
 	x.fill(&c)
 	return c

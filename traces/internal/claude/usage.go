@@ -21,6 +21,7 @@ type iteration struct {
 	tokens
 	index      int
 	typ, model string
+	replaced   bool // a fallback took over from it
 }
 
 type tokens struct{ input, read, write, long, output model.Count }
@@ -91,9 +92,17 @@ func countIn(d *agentlog.Decoder, name string) (count model.Count) {
 	return count
 }
 
-func (t *tokens) sum() int64 { return t.input.Or(0) + t.read.Or(0) + t.write.Or(0) + t.output.Or(0) }
+func (t *tokens) prompt() int64 { return t.input.Or(0) + t.read.Or(0) + t.write.Or(0) }
+func (t *tokens) sum() int64    { return t.prompt() + t.output.Or(0) }
 
-func (t *tokens) fill(c *model.Call) {
+// fill gives a call its counts. No prompt is empty, so one of zero is unknown: a
+// proxy that reports no usage writes zeros.
+func (t tokens) fill(c *model.Call) {
+	if t.sum() == 0 {
+		t = tokens{}
+	} else if t.prompt() == 0 {
+		t = tokens{output: t.output}
+	}
 	c.Uncached, c.CacheRead, c.CacheWrite, c.Output = t.input, t.read, t.write, t.output
 	c.CacheWriteLong = model.Count{}
 	if t.write.Known() && t.long.Known() {
@@ -116,6 +125,7 @@ func (u *usage) extras(served, advisor string) []iteration {
 				room -= it.sum()
 				continue
 			}
+			it.replaced = true
 		case "advisor_message":
 			it.model = cmp.Or(it.model, advisor)
 		case "compaction":

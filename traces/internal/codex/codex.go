@@ -6,20 +6,14 @@ package codex
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
 )
-
-// copyWindow is how soon after a fork's first row its parent's history is stamped.
-const copyWindow = 2 * time.Second
 
 // Recognize reports whether head, which may end in mid-line, is the start of a
 // rollout.
@@ -33,9 +27,13 @@ func Recognize(head []byte) bool {
 }
 
 // Read reads a rollout. Its path names the thread if the first row is lost. A
-// damaged line is no error.
-func Read(path string, r io.Reader) (*agentlog.File, error) {
-	t := rollout{meta: meta{id: threadInName(path)}, counted: map[stamp]bool{}}
+// damaged line is no error. History gives that of another thread, or nil if its
+// rollout is not at hand.
+func Read(path string, r io.Reader, history func(thread string) agentlog.History) (*agentlog.File, error) {
+	t := rollout{
+		meta: meta{id: threadInName(path)}, history: history, counter: counter{seen: map[size]bool{}},
+		counted: map[stamp]bool{}, recordsAlone: map[size]int{}, responses: map[string]int{}, notes: map[string]int{},
+	}
 	skipped, err := agentlog.Rows(r, (*row).decode, t.add)
 	if err != nil {
 		return nil, err
@@ -55,13 +53,28 @@ type rollout struct {
 	named      bool       // a session_meta has been read
 	began, now model.Time // the first and the latest time that a row gave
 
-	next    request  // what a request would be if it were sent now
-	open    *request // the request whose output has begun and is not yet counted
-	last    request  // the last one counted
-	turns   int
-	total   total
+	history  func(thread string) agentlog.History
+	turnBorn model.Time // the time in the current turn's id, or zero
+	lastCopy model.Time // when the last copied count was stamped
+
+	next  request  // what a request would be if it were sent now
+	open  *request // the request whose output has begun and is not yet counted
+	last  request  // the last one counted
+	turns int
+
+	counter counter
 	counted map[stamp]bool
-	calls   []model.Call
+	counts  int64 // the token_counts that were calls
+	// A call's token_count and its token_usage_record are paired by their size.
+	countAlone   size           // of the last call, if it has no record yet
+	recordsAlone map[size]int   // indexes of the calls that have no token_count yet
+	responses    map[string]int // indexes of calls, by the ids of their records
+	summary      string         // the response that the last compaction named
+
+	searches, own searches // since the last call, and in all the thread's own calls
+	calls         []model.Call
+	retracted     []string
+	notes         map[string]int
 }
 
 // A request is the thread's state as a call starts.
@@ -73,12 +86,6 @@ type request struct {
 	compacted          bool
 }
 
-// A stamp tells a call from the others of its thread.
-type stamp struct {
-	written model.Time
-	tokens  int64 // the running total, or failing that the number of calls before
-}
-
 func (t *rollout) add(line int, r *row) error {
 	t.now = cmp.Or(r.time, t.now)
 	t.began = cmp.Or(t.began, t.now)
@@ -87,9 +94,11 @@ func (t *rollout) add(line int, r *row) error {
 		t.name(line, r.meta)
 	case "turn_context":
 		t.next.model, t.next.effort = r.model, r.effort
+		t.turnBorn = cmp.Or(timeInID(r.turnID), t.turnBorn)
 	case "compacted":
-		t.next.compacted, t.open = !t.copying(), nil
-		t.input()
+		t.compact(r.responseID)
+	case "token_usage_record":
+		return t.record(r)
 	case "response_item":
 		t.item(r)
 	case "event_msg":
@@ -103,6 +112,9 @@ func (t *rollout) add(line int, r *row) error {
 func (t *rollout) name(line int, m meta) {
 	switch {
 	case t.named:
+		if t.meta.forkedFrom == "" && m.id != t.meta.id && len(t.calls) == 0 {
+			t.meta.forkedFrom = m.id
+		}
 	case line == 2 && m.id != t.meta.id && len(m.id) == len(t.meta.id):
 		t.meta.forkedFrom, t.meta.cwd = m.id, m.cwd
 	default:
@@ -112,20 +124,25 @@ func (t *rollout) name(line int, m meta) {
 	t.named = true
 }
 
-// copying reports whether the current row may be a copy from a fork's parent.
-func (t *rollout) copying() bool {
-	return t.meta.forkedFrom != "" && t.now.Sub(t.began) <= copyWindow
-}
-
 func (t *rollout) input() { t.next.start, t.next.inputs = t.now, t.next.inputs+1 }
 
 // item takes in a response_item. Early versions write a call's output after its
 // count, so output with no input before it opens no request.
 func (t *rollout) item(r *row) {
+	if r.subtype == "web_search_call" {
+		t.searches.items++
+		switch r.action {
+		case "search":
+			t.searches.billed++
+		case "open_page", "find_in_page": // these are free
+		default:
+			t.searches.unclear++
+		}
+	}
 	switch {
 	case r.isInput():
 		t.input()
-	case r.isOutput() && !t.copying() && t.next.inputs > t.last.inputs:
+	case r.isOutput() && t.next.inputs > t.last.inputs:
 		if t.open == nil {
 			t.open = new(t.next)
 		}
@@ -135,10 +152,16 @@ func (t *rollout) item(r *row) {
 
 func (t *rollout) event(r *row) error {
 	switch r.subtype {
-	case "turn_aborted":
-		t.open = nil
+	case "turn_aborted", "task_complete":
+		t.endTurn()
+	case "web_search_end":
+		t.searches.ends++
 	case "task_started":
-		t.open = nil
+		t.endTurn()
+		t.turnBorn = timeInID(r.turnID)
+		if t.lastCopy != 0 && len(t.calls) == 0 {
+			t.next.compacted = false // it was the parent that compacted
+		}
 		fallthrough
 	case "user_message":
 		t.next.prompts++
@@ -146,43 +169,8 @@ func (t *rollout) event(r *row) error {
 	case "thread_settings_applied":
 		t.next.serviceTier = r.serviceTier
 	case "token_count":
-		return t.count(r.total, &r.last)
+		return t.count(r)
 	}
-	return nil
-}
-
-// count takes in a token_count, which is a call unless it is empty or a repeat.
-func (t *rollout) count(running total, u *usage) error {
-	if *u == (usage{}) {
-		return nil
-	}
-	repeated := running == t.total && running != total{}
-	t.total = running
-	key := stamp{t.now, cmp.Or(int64(running.input+running.output), int64(len(t.calls)))}
-	if repeated || u.input.Or(1) == 0 || t.copying() || t.counted[key] {
-		return nil
-	}
-	if t.now == 0 {
-		return agentlog.ErrNoTime
-	}
-	req := *cmp.Or(t.open, &t.next)
-	t.open = nil
-	c := model.Call{
-		ID: fmt.Sprintf("%d:%d", key.written/1000, key.tokens), Time: cmp.Or(req.start, t.now),
-		Model: req.model, Effort: req.effort, ServiceTier: req.serviceTier, Compacted: req.compacted,
-		LatencyMS: agentlog.Latency(req.start, req.end),
-	}
-	if err := u.fill(&c); err != nil {
-		return err
-	}
-	if t.turns == 0 || req.prompts != t.last.prompts {
-		t.turns++
-	}
-	if t.last = req; t.next.inputs == req.inputs {
-		t.next.start = t.now // unless input comes, the next call follows at once
-	}
-	c.Turn = strconv.Itoa(t.turns)
-	t.calls, t.counted[key], t.next.compacted = append(t.calls, c), true, false
 	return nil
 }
 
@@ -196,10 +184,15 @@ func (t *rollout) file(skipped []agentlog.Skip) *agentlog.File {
 		parent, thread = cmp.Or(parent, session), m.id
 	}
 	file := &agentlog.File{Began: t.began, Skipped: skipped, Thread: m.id, Parent: parent}
-	labels := agentlog.Project(m.cwd)
+	t.notes[noteSearches] = t.own.unclear + max(t.own.ends-t.own.items, 0)
+	file.Notes = t.notes
+	labels := agentlog.Labels("codex", m.cwd)
 	for i := range t.calls {
 		c := &t.calls[i]
 		c.ID, c.Thread, c.Labels = file.Thread+":"+c.ID, thread, labels
+	}
+	for _, id := range t.retracted {
+		file.Retract(session, file.Thread+":"+id)
 	}
 	if agentlog.Order(t.calls); len(t.calls) > 0 {
 		file.Sessions = []model.Session{{ID: session, Calls: t.calls}}

@@ -2,12 +2,19 @@ package codex_test
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
+	"github.com/replay/replay/traces/internal/agentlog"
 	"github.com/replay/replay/traces/internal/agentlog/logtest"
 	"github.com/replay/replay/traces/internal/codex"
 )
+
+// read reads a rollout whose parent is not at hand.
+func read(path string, r io.Reader) (*agentlog.File, error) {
+	return codex.Read(path, r, func(string) agentlog.History { return nil })
+}
 
 func row(at int, typ, payload string) string {
 	return fmt.Sprintf(`{"timestamp":%q,"type":%q,"payload":{%s}}`, logtest.At(at), typ, payload)
@@ -31,14 +38,14 @@ func count(at, total int) string {
 }
 
 func TestCalls(t *testing.T) {
-	logtest.Run(t, codex.Read, []logtest.Case{{
+	logtest.Run(t, read, []logtest.Case{{
 		Name: "every column",
 		Rows: []string{
 			meta(`"id":"s","session_id":"s","source":"cli","cwd":"/home/me/shop/"`), context(0, "sol"),
 			row(0, "event_msg", `"type":"thread_settings_applied","thread_settings":{"service_tier":"priority"}`), prompt(1), item(3, "reasoning"),
 			usage(4, 100, `"input_tokens":100,"cached_input_tokens":60,"cache_write_input_tokens":30,"output_tokens":9,"reasoning_output_tokens":4`),
 		},
-		Want: []string{"session=s thread=main id=s:1796115604000:100 at=1 ms=2000 turn=1 model=sol effort=low service=priority 10/60/30/9 reasoning=4 labels=[{project shop}]"},
+		Want: []string{"session=s thread=main id=s:1796115604000:100 at=1 ms=2000 turn=1 model=sol effort=low service=priority 10/60/30/9 reasoning=4 labels=[{agent codex} {project shop}]"},
 	}, {
 		Name: "absent counts stay unknown",
 		Rows: []string{count(1, 100), usage(2, 200, `"input_tokens":100`)},
@@ -47,12 +54,12 @@ func TestCalls(t *testing.T) {
 		Name: "rows that are no calls",
 		Rows: []string{
 			row(1, "event_msg", `"type":"token_count","info":null`), count(2, 100), count(3, 100), usage(4, 101, `"input_tokens":0`),
-			row(5, "token_usage_record", `"usage":{"input_tokens":100}`), count(2, 100),
+			count(2, 100),
 		},
 		Want: []string{"at=2"},
 	}, {
 		Name: "the running total restarts, or passes any one call's limit",
-		Rows: []string{count(1, 100), count(2, 5e9), count(3, 100)},
+		Rows: []string{count(1, 100), count(2, 5e9), prompt(3), count(3, 100)},
 		Want: []string{"40/60//9", "40/60//9", "40/60//9"},
 	}, {
 		Name: "bad counts",
@@ -62,7 +69,7 @@ func TestCalls(t *testing.T) {
 }
 
 func TestTurnsAndTimes(t *testing.T) {
-	logtest.Run(t, codex.Read, []logtest.Case{{
+	logtest.Run(t, read, []logtest.Case{{
 		Name: "a count after the tool's output, and after the next prompt",
 		Rows: []string{
 			event(0, "task_started"), context(0, "sol"), prompt(1), item(2, "function_call"), item(5, "function_call_output"), count(5, 100),
@@ -79,7 +86,7 @@ func TestTurnsAndTimes(t *testing.T) {
 	}, {
 		Name: "an interrupted call is not the next one",
 		Rows: []string{prompt(0), item(1, "reasoning"), event(2, "turn_aborted"), prompt(30), item(31, "reasoning"), count(32, 100)},
-		Want: []string{"at=30 ms=1000 turn=1"},
+		Want: []string{"at=30 ms=1000 turn=1", "note 1: interrupted"},
 	}, {
 		Name: "a compaction, and a call with no input",
 		Rows: []string{prompt(0), count(1, 100), row(9, "compacted", ""), item(10, "reasoning"), count(11, 200), count(15, 300)},
@@ -91,19 +98,19 @@ func TestForksAndSubagents(t *testing.T) {
 	history := []string{meta(`"id":"root"`), prompt(0), item(0, "reasoning"), count(0, 100), row(1, "compacted", ""), count(2, 200)}
 	own := []string{event(2, "task_started"), count(3, 200), item(4, "reasoning"), count(5, 300)}
 	fork := func(first string) []string { return append(append([]string{first}, history...), own...) }
-	logtest.Run(t, codex.Read, []logtest.Case{{
+	logtest.Run(t, read, []logtest.Case{{
 		Name: "a forked subagent",
 		Rows: fork(meta(`"id":"kid","forked_from_id":"root","source":{"subagent":{"thread_spawn":{"parent_thread_id":"root"}}}`)),
-		Want: []string{"session=root thread=kid at=2 turn=1 compacted=false"},
+		Want: []string{"session=root thread=kid at=2 turn=1 compacted=false", "note 1: clock;"},
 	}, {
 		Name: "a user's fork is a session of its own",
 		Rows: fork(meta(`"id":"fork","forked_from_id":"root"`)),
-		Want: []string{"session=fork thread=main at=2"},
+		Want: []string{"session=fork thread=main at=2", "note 1: clock;"},
 	}, {
 		Name: "a fork whose first line is damaged",
 		Path: "rollout-2026-12-01T09-00-00-fork.jsonl.gz",
 		Rows: fork(`{"timest`),
-		Want: []string{"session=fork thread=main at=2", "line 1:"},
+		Want: []string{"session=fork thread=main at=2", "line 1:", "note 1: clock;"},
 	}})
 }
 
@@ -114,7 +121,7 @@ func TestLineage(t *testing.T) {
 		`"id":"kid","session_id":"root"`:                                      "root kid root",
 		`"id":"root","session_id":"root"`:                                     "root root ",
 	} {
-		file := logtest.Read(t, codex.Read, "", []byte(meta(payload)+"\n"+count(5, 100)))
+		file := logtest.Read(t, read, "", []byte(meta(payload)+"\n"+count(5, 100)))
 		if got := file.Sessions[0].ID + " " + file.Thread + " " + file.Parent; got != want || file.Began != logtest.Start {
 			t.Errorf("%s: session, thread and parent are %q from %s, want %q", payload, got, file.Began, want)
 		}
@@ -137,7 +144,7 @@ func TestRecognize(t *testing.T) {
 
 func TestRealLogs(t *testing.T) {
 	want := logtest.Totals{Calls: 7874, Prompt: 788_052_333, Read: 740_719_360, Output: 2_562_143, Damaged: 1}
-	if got := logtest.Real(t, "codex", codex.Recognize, codex.Read); got != want {
+	if got := logtest.Real(t, "codex", codex.Recognize, read); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -147,6 +154,6 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(strings.Join([]string{context(0, "sol"), prompt(1), item(2, "reasoning"), row(2, "compacted", ""), count(3, 100)}, "\n")))
 	f.Fuzz(func(t *testing.T, log []byte) {
 		codex.Recognize(log)
-		logtest.Read(t, codex.Read, "rollout.jsonl", log)
+		logtest.Read(t, read, "rollout.jsonl", log)
 	})
 }

@@ -20,17 +20,25 @@ var Format = &importer.Format{
 	Read:      readFile,
 	Folders:   folders,
 	Lineage:   lineage,
+	History:   readHistory,
 }
 
 // readFile puts a subagent of a subagent in the session of their root, which
 // only the files between them name.
 func readFile(_ context.Context, f *importer.File) error {
-	log, err := Read(f.Path, f.Text)
+	log, err := Read(f.Path, f.Text, f.History)
 	if err != nil {
 		return err
 	}
-	if log.Parent != "" && len(log.Sessions) > 0 {
-		log.Sessions[0].ID = f.Root(log.Sessions[0].ID)
+	if log.Parent != "" {
+		for i := range log.Sessions {
+			log.Sessions[i].ID = f.Root(log.Sessions[i].ID)
+		}
+		retracted := log.Retracted
+		log.Retracted = nil
+		for session, ids := range retracted {
+			log.Retract(f.Root(session), ids...)
+		}
 	}
 	return f.AddLog(log)
 }
@@ -41,7 +49,7 @@ func folders(home string) []string {
 }
 
 func lineage(path string, text io.Reader) (thread, parent string) {
-	start, err := Read(path, firstLines(text))
+	start, err := Read(path, firstLines(text), func(string) agentlog.History { return nil })
 	if err != nil {
 		return "", "" // the fault shows when the whole file is read
 	}

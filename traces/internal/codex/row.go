@@ -18,8 +18,12 @@ type row struct {
 	effort      model.Effort // turn_context
 	role        string       // response_item
 	serviceTier string       // thread_settings_applied
-	last        usage        // token_count
-	total       total        // token_count
+	last        usage        // token_count, token_usage_record
+	total       usage        // token_count
+	turnID      string       // task_started, turn_context
+	threadID    string       // token_usage_record
+	responseID  string       // token_usage_record, compacted
+	action      string       // web_search_call
 }
 
 // meta says whose thread a rollout holds.
@@ -31,7 +35,8 @@ func matters(typ, subtype string) bool {
 		return subtype == "token_count" || subtype == "task_started" || subtype == "turn_aborted" ||
 			subtype == "user_message" || subtype == "thread_settings_applied"
 	}
-	return typ == "session_meta" || typ == "turn_context" || typ == "compacted" || typ == "response_item"
+	return typ == "session_meta" || typ == "turn_context" || typ == "compacted" || typ == "token_usage_record" ||
+		typ == "response_item"
 }
 
 // isOutput and isInput tell which way a response_item went. Some, such as
@@ -80,11 +85,21 @@ func (r *row) decodePayload(key []byte, d *agentlog.Decoder) {
 		for key := range d.Fields() {
 			switch string(key) {
 			case "last_token_usage":
-				r.last.decode(d)
+				r.last.decode(d, (*agentlog.Decoder).Count)
 			case "total_token_usage":
-				r.total.decode(d)
+				r.total.decode(d, largeCount)
 			}
 		}
+	case "usage":
+		r.last.decode(d, (*agentlog.Decoder).Count)
+	case "turn_id":
+		r.turnID = d.Name()
+	case "thread_id":
+		r.threadID = d.Name()
+	case "response_id", "compaction_response_id":
+		r.responseID = d.Name()
+	case "action":
+		r.action = nameAt(d, "type")
 	case "id":
 		r.meta.id = d.Name()
 	case "session_id":
@@ -94,7 +109,9 @@ func (r *row) decodePayload(key []byte, d *agentlog.Decoder) {
 	case "source":
 		r.meta.parent = cmp.Or(r.meta.parent, nameAt(d, "subagent", "thread_spawn", "parent_thread_id"))
 	case "forked_from_id":
-		r.meta.forkedFrom = d.Name()
+		r.meta.forkedFrom = cmp.Or(d.Name(), r.meta.forkedFrom)
+	case "history_base":
+		r.meta.forkedFrom = cmp.Or(r.meta.forkedFrom, nameAt(d, "thread_id"))
 	case "cwd":
 		r.meta.cwd = d.Name()
 	}

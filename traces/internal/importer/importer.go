@@ -31,6 +31,9 @@ type Format struct {
 	// thread which spawned it. It is nil unless a log names only its parent, so
 	// that the root of a session can be found only through other files.
 	Lineage func(path string, text io.Reader) (thread, parent string)
+	// History adds the rows of a log to history, for a format with Lineage whose
+	// logs open with a copy of their parent's.
+	History func(text io.Reader, history agentlog.History)
 }
 
 // HeadSize is how much of a file's text shows its format.
@@ -70,6 +73,10 @@ type File struct {
 	Hold func(group string, p *Part) error
 	// Root gives the thread from which a thread descends, by Format.Lineage.
 	Root func(thread string) string
+	// History gives Format.History of another thread, or nil if no file holds it.
+	History func(thread string) agentlog.History
+	// Retract says that ids stand for no call, whichever file holds them.
+	Retract func(session string, ids []string) error
 
 	// Began is the time of a log's first row. If two sessions hold the same call,
 	// it helps to tell the original from the copy. Set it before the first Add,
@@ -102,6 +109,11 @@ func (f *File) AddLog(log *agentlog.File) error {
 	f.Began, f.Skipped = log.Began, log.Skipped
 	for text, n := range log.Notes {
 		f.Note(text, n)
+	}
+	for session, ids := range log.Retracted {
+		if err := f.Retract(session, ids); err != nil {
+			return err
+		}
 	}
 	for i := range log.Sessions {
 		if err := f.Add(&log.Sessions[i]); err != nil {

@@ -9,9 +9,9 @@ import (
 // Rows counts the rows that were added to the session, copies included.
 func (s *Session) Rows() int { return len(s.rows) }
 
-// Changes counts the calls that no held row stands for, and those that differ
-// from theirs.
-func (s *Session) Changes() (added, updated int) {
+// Changes counts the calls that no held row stands for, those that differ from
+// theirs, and the held rows that stand for no call.
+func (s *Session) Changes() (added, updated, removed int) {
 	held := map[string][]*model.Call{}
 	key := func(c *model.Call) string {
 		if c.ID == "" {
@@ -26,7 +26,7 @@ func (s *Session) Changes() (added, updated int) {
 		}
 	}
 	if len(held) == 0 {
-		return len(s.Calls), 0
+		return len(s.Calls), 0, 0
 	}
 	for i := range s.Calls {
 		c := &s.Calls[i]
@@ -40,7 +40,10 @@ func (s *Session) Changes() (added, updated int) {
 		}
 		held[k] = held[k][1:]
 	}
-	return added, updated
+	for _, left := range held {
+		removed += len(left)
+	}
+	return added, updated, removed
 }
 
 // Digest writes all that the session holds to h.

@@ -7,6 +7,9 @@
 // what it used. A row with no id is known by its content and by how often that
 // content has occurred in its input, so that an input is never counted twice
 // beside its own import.
+//
+// Resolve has three steps: it completes ids of which a source knew only half,
+// measures the overlap between inputs that no id ties, and settles the owners.
 package merge
 
 import (
@@ -23,6 +26,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/agentlog"
 	"github.com/replay/replay/traces/internal/routerlog"
 	"github.com/replay/replay/traces/internal/schema"
 	"github.com/replay/replay/traces/internal/spill"
@@ -43,8 +47,10 @@ type Origin struct {
 
 // The kinds of record in a Merger's spill.
 const (
-	rowsRecord    = iota // calls of one session from one file
-	verdictRecord        // what becomes of a call that several sessions hold
+	rowsRecord       = iota // calls of one session from one file
+	verdictRecord           // what becomes of a call that several sessions hold
+	retractionRecord        // ids that stand for no call
+	renameRecord            // the whole id of rows that have half of one
 )
 
 // A Merger collects rows. Call Add, from any goroutines, then Resolve, then Each.
@@ -52,17 +58,20 @@ type Merger struct {
 	budget   int
 	sessions *spill.Spill
 
-	mu     sync.Mutex
-	rows   int64
-	hasIDs bool
-	routed bool
-	rare   bool
-	labels map[string]bool
+	mu                              sync.Mutex
+	rows                            int64
+	files                           map[int]bool
+	hasIDs, hasHalfIDs, hasWholeIDs bool
+	mayOverlap                      bool // some row has no id, or one that a log need not share
+	overlap                         Overlap
+	routed                          bool
+	rare                            bool
+	labels                          map[string]bool
 }
 
 // New gives a Merger that keeps a small multiple of budget bytes in memory.
 func New(budget int) *Merger {
-	return &Merger{budget: budget, sessions: spill.New(budget), labels: map[string]bool{}}
+	return &Merger{budget: budget, sessions: spill.New(budget), files: map[int]bool{}, labels: map[string]bool{}}
 }
 
 // Hash places a session: Each visits sessions in this order, given one worker.
@@ -84,7 +93,7 @@ func (m *Merger) Add(origin Origin, s *model.Session) error {
 	*e = append(*e, bit(origin.Held, 1))
 	e.number(int64(origin.Began))
 	e.calls(s.Calls)
-	m.note(s.Calls)
+	m.note(origin, s.Calls)
 	err := m.sessions.Add(Hash(s.ID), *e)
 	if errors.Is(err, spill.ErrLargeGroup) {
 		return fmt.Errorf("session %.80q: %w; give each conversation an id of its own", s.ID, err)
@@ -92,12 +101,18 @@ func (m *Merger) Add(origin Origin, s *model.Session) error {
 	return err
 }
 
-func (m *Merger) note(calls []model.Call) {
+func (m *Merger) note(origin Origin, calls []model.Call) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.rows += int64(len(calls))
+	m.files[origin.File] = true
 	for i := range calls {
-		m.hasIDs = m.hasIDs || calls[i].ID != ""
+		id := calls[i].ID
+		m.hasIDs, m.hasHalfIDs = m.hasIDs || id != "", m.hasHalfIDs || agentlog.IsHalf(id)
+		if !m.hasWholeIDs {
+			_, _, m.hasWholeIDs = agentlog.Halves(id)
+		}
+		m.mayOverlap = m.mayOverlap || id == "" || origin.isExport()
 		m.rare = m.rare || calls[i].Region != "" || calls[i].Reply != nil
 		m.routed = m.routed || calls[i].Model == routerlog.RouterModel
 		if i > 0 && slices.Equal(calls[i].Labels, calls[i-1].Labels) {

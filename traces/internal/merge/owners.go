@@ -16,7 +16,8 @@ import (
 type claim struct {
 	session string
 	span
-	usage model.Call // only its ID and what takeUsage copies
+	renamed bool
+	usage   model.Call // only its ID and what takeUsage copies
 }
 
 // A span says when a session ran. A resumed session copies its past with the
@@ -37,25 +38,40 @@ func (b *builder) span() span {
 }
 
 func byAge(x, y claim) int {
-	return cmp.Or(strings.Compare(x.usage.ID, y.usage.ID), cmp.Compare(x.first, y.first),
+	return cmp.Or(strings.Compare(x.usage.ID, y.usage.ID), prefer(!x.renamed, !y.renamed), cmp.Compare(x.first, y.first),
 		cmp.Compare(x.logBegan, y.logBegan), cmp.Compare(x.last, y.last), strings.Compare(x.session, y.session))
 }
 
 // Resolve settles which session owns each call that several of them hold. It
 // regroups the calls by id, and adds a verdict to each session that is affected.
 func (m *Merger) Resolve(ctx context.Context, workers int) error {
-	if !m.hasIDs {
+	mayOverlap := m.mayOverlap && len(m.files) > 1
+	if !m.hasIDs && !mayOverlap {
 		return nil
+	}
+	if m.hasHalfIDs && m.hasWholeIDs {
+		if err := m.completeIDs(ctx, workers); err != nil {
+			return err
+		}
 	}
 	claims := spill.New(m.budget)
 	defer claims.Close()
-	builders := make([]builder, workers)
+	builders, overlaps := make([]builder, workers), make([]Overlap, workers)
 	err := scan(ctx, m.sessions, workers, func(worker int, records [][]byte) error {
 		b := &builders[worker]
-		return b.each(records, func() error { return b.claim(claims) })
+		return b.each(records, func() error {
+			rows := b.distinct()
+			if mayOverlap {
+				overlaps[worker].add(overlapAmong(b.id, rows))
+			}
+			return b.claim(claims, rows)
+		})
 	})
 	if err != nil {
 		return err
+	}
+	for _, o := range overlaps {
+		m.overlap.add(o)
 	}
 	return scan(ctx, claims, workers, func(_ int, records [][]byte) error {
 		if len(records) == 1 {
@@ -65,18 +81,18 @@ func (m *Merger) Resolve(ctx context.Context, workers int) error {
 	})
 }
 
-func (b *builder) claim(claims *spill.Spill) error {
+func (b *builder) claim(claims *spill.Spill, rows []*row) error {
 	var e encoder
 	span := b.span()
 	e.texts(b.id)
 	e.number(int64(span.first))
 	e.number(int64(span.logBegan))
 	e.number(int64(span.last))
-	for _, r := range b.distinct() {
+	for _, r := range rows {
 		if r.ID == "" {
 			continue
 		}
-		record, usage := e, model.Call{ID: r.ID}
+		record, usage := append(e, bit(r.renamed, 1)), model.Call{ID: r.ID}
 		takeUsage(&usage, &r.Call)
 		record.call(&usage, &model.Call{})
 		if err := claims.Add(xxhash.Sum64String(r.ID), record); err != nil {
@@ -94,6 +110,7 @@ func (m *Merger) judge(records [][]byte) error {
 		d := decoder(record)
 		claims[i].session = d.text()
 		claims[i].span = span{model.Time(d.number()), model.Time(d.number()), model.Time(d.number())}
+		claims[i].renamed = d.byte() != 0
 		d.call(&claims[i].usage)
 	}
 	slices.SortFunc(claims, byAge)

@@ -18,13 +18,16 @@ type row struct {
 	// support counts the calls of its thread in its log. A subagent's own log has
 	// more of them than the copies in its parent's.
 	support int
+	renamed bool // its source knew only half of its id
 }
 
 // A builder merges one session after another, in the same memory.
 type builder struct {
-	id       string
-	rows     []row
-	verdicts map[string]*model.Call // by id: the copy with the best usage, or nil if another session owns the call
+	id        string
+	rows      []row
+	verdicts  map[string]*model.Call // by id: the copy with the best usage, or nil if another session owns the call
+	retracted map[string]bool        // ids
+	wholeIDs  map[string]string      // by halfKey
 
 	order   []*row
 	calls   []model.Call
@@ -36,6 +39,7 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 	for len(records) > 0 {
 		first := decoder(records[0][1:])
 		b.id, b.rows, b.verdicts = strings.Clone(first.text()), b.rows[:0], nil
+		b.retracted, b.wholeIDs = nil, nil
 		others := records[:0] // of another session with the same hash
 		for _, record := range records {
 			d := decoder(record[1:])
@@ -44,10 +48,15 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 				others = append(others, record)
 			case record[0] == verdictRecord:
 				b.loadVerdict(d)
+			case record[0] == retractionRecord:
+				b.loadRetractions(d)
+			case record[0] == renameRecord:
+				b.loadRename(d)
 			case !b.loadRows(d):
 				return schema.LongSession(b.id)
 			}
 		}
+		b.rename()
 		if err := visit(); err != nil {
 			return err
 		}
@@ -88,10 +97,15 @@ const maxRows = 2 * schema.MaxSessionCalls
 // build gives the loaded session, with each call once and in order.
 func (b *builder) build() *Session {
 	b.calls = b.calls[:0]
-	kept := slices.DeleteFunc(b.distinct(), func(r *row) bool {
+	kept := b.distinct()
+	before := len(kept)
+	kept = slices.DeleteFunc(kept, func(r *row) bool {
 		best, shared := b.verdicts[r.ID]
 		return shared && best == nil
 	})
+	if len(kept) < before { // its totals may cover the calls that another session owns
+		kept = slices.DeleteFunc(kept, func(r *row) bool { return totals.IsTotal(&r.Call) })
+	}
 	slices.SortFunc(kept, inOrder)
 	for _, r := range kept {
 		b.calls = append(b.calls, r.Call)
@@ -115,7 +129,7 @@ func (b *builder) distinct() []*row {
 	b.order = withoutRepeatedInputs(b.order)
 	nameless := len(b.order)
 	for i := range b.rows {
-		if b.rows[i].ID != "" {
+		if id := b.rows[i].ID; id != "" && !b.retracted[id] {
 			b.order = append(b.order, &b.rows[i])
 		}
 	}
@@ -128,7 +142,7 @@ func (b *builder) distinct() []*row {
 		}
 		kept, named = append(kept, oneOf(named[:copies])), named[copies:]
 	}
-	return kept
+	return kept[:nameless+len(withoutSideCopies(kept[nameless:]))]
 }
 
 // inOrder compares rows as a model.Session orders its calls.

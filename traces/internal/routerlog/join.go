@@ -54,16 +54,26 @@ func Key(thread string) string {
 // Join gives each turn of s the decision made at its start, and adds to t what it
 // did. Joining a session again changes nothing. Sessions may be joined at the
 // same time, each with a Tally of its own.
+//
+// Codex sends a subagent's requests under the id of the root session, or in older
+// versions under that of the subagent, so a turn may find its decision under either.
 func (l *Log) Join(s *model.Session, t *Tally) {
+	var underRoot [][]model.Call
 	for calls := s.Calls; len(calls) > 0; {
 		thread := leading(calls, func(c *model.Call) string { return c.Thread })
 		calls = calls[len(thread):]
-		id := thread[0].Thread
-		if id == model.MainThread {
-			id = s.ID
+		var own []int
+		if name := thread[0].Thread; name != model.MainThread {
+			own = l.byKey[Key(name)]
 		}
-		l.joinThread(thread, l.byKey[Key(id)], t)
+		if len(own) > 0 {
+			l.joinTurns(appendTurns(nil, thread), own, t)
+		} else {
+			underRoot = appendTurns(underRoot, thread)
+		}
 	}
+	slices.SortStableFunc(underRoot, func(a, b []model.Call) int { return cmp.Compare(a[0].Time, b[0].Time) })
+	l.joinTurns(underRoot, l.byKey[Key(s.ID)], t)
 }
 
 // leading gives the calls at the front that have the same field as the first.
@@ -75,12 +85,16 @@ func leading(calls []model.Call, field func(*model.Call) string) []model.Call {
 	return calls[:n]
 }
 
-func (l *Log) joinThread(calls []model.Call, decisions []int, t *Tally) {
-	var turns [][]model.Call
-	for len(calls) > 0 {
-		turn := leading(calls, func(c *model.Call) string { return c.Turn })
-		turns, calls = append(turns, turn), calls[len(turn):]
+func appendTurns(turns [][]model.Call, thread []model.Call) [][]model.Call {
+	for len(thread) > 0 {
+		turn := leading(thread, func(c *model.Call) string { return c.Turn })
+		turns, thread = append(turns, turn), thread[len(turn):]
 	}
+	return turns
+}
+
+// joinTurns takes turns and decisions that are both in time order.
+func (l *Log) joinTurns(turns [][]model.Call, decisions []int, t *Tally) {
 	for i, index := range l.match(turns, decisions) {
 		if index < 0 {
 			if turns[i][0].Model == RouterModel {
@@ -93,24 +107,48 @@ func (l *Log) joinThread(calls []model.Call, decisions []int, t *Tally) {
 	}
 }
 
-// match gives the index of each turn's decision, or -1. A decision goes to the
-// turn that starts nearest to it, and a turn keeps the nearest that it is given.
+// A fit is a decision and a turn that it may belong to.
+type fit struct {
+	decision, turn int
+	gap            time.Duration
+}
+
+// match gives the index of each turn's decision, or -1. The nearest pairs are
+// made first, so subagents that start together each get a decision.
 func (l *Log) match(turns [][]model.Call, decisions []int) []int {
-	gap := func(turn, decision int) time.Duration {
-		return turns[turn][0].Time.Sub(l.decisions[decision].Time).Abs()
-	}
-	matches := slices.Repeat([]int{-1}, len(turns))
-	turn := 0
+	var fits []fit
 	for _, d := range decisions {
-		for turn+1 < len(turns) && gap(turn+1, d) <= gap(turn, d) {
-			turn++
-		}
-		if gap(turn, d) <= maxGap && routed(turns[turn], &l.decisions[d]) &&
-			(matches[turn] < 0 || gap(turn, d) < gap(turn, matches[turn])) {
-			matches[turn] = d
+		fits = append(fits, l.fits(turns, d)...)
+	}
+	slices.SortStableFunc(fits, func(a, b fit) int { return cmp.Compare(a.gap, b.gap) })
+	matches, taken := slices.Repeat([]int{-1}, len(turns)), map[int]bool{}
+	for _, f := range fits {
+		if matches[f.turn] < 0 && !taken[f.decision] {
+			matches[f.turn], taken[f.decision] = f.decision, true
 		}
 	}
 	return matches
+}
+
+// fits gives, for each thread, the turn that starts nearest to a decision, if it
+// is near enough and the router can have served it.
+func (l *Log) fits(turns [][]model.Call, decision int) (fits []fit) {
+	const reach = 32 // turns on either side
+	d := &l.decisions[decision]
+	next, _ := slices.BinarySearchFunc(turns, d.Time, func(turn []model.Call, at model.Time) int { return cmp.Compare(turn[0].Time, at) })
+	for i := max(next-reach, 0); i < min(next+reach, len(turns)); i++ {
+		f := fit{decision, i, turns[i][0].Time.Sub(d.Time).Abs()}
+		if f.gap > maxGap {
+			continue
+		}
+		rival := slices.IndexFunc(fits, func(other fit) bool { return turns[other.turn][0].Thread == turns[i][0].Thread })
+		if rival < 0 {
+			fits = append(fits, f)
+		} else if f.gap <= fits[rival].gap {
+			fits[rival] = f
+		}
+	}
+	return slices.DeleteFunc(fits, func(f fit) bool { return !routed(turns[f.turn], d) })
 }
 
 // routed reports whether the router can have served a turn: a user who picks a
@@ -126,7 +164,8 @@ func apply(d *model.LoggedDecision, turn []model.Call) {
 			c.Model, c.Effort = cmp.Or(d.Model, c.Model), cmp.Or(d.Effort, c.Effort)
 		}
 	}
-	first := &turn[0]
+	// A turn may open with a summarising call, which no gate sees.
+	first := &turn[max(slices.IndexFunc(turn, func(c model.Call) bool { return c.Kind != model.Side }), 0)]
 	first.Jev, first.Override = d.Jev, d.Override
 	if d.JevInferred && first.Labels.Get(model.InferredLabel) == "" {
 		first.Labels = append(slices.Clone(first.Labels), model.Label{Name: model.InferredLabel, Value: "true"})

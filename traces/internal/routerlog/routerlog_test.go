@@ -157,3 +157,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestSubagentsJoinUnderTheirRootsKey(t *testing.T) {
+	call := func(thread string, at int) model.Call {
+		return model.Call{Thread: thread, Turn: "1", Time: logtest.At(at), Model: routerlog.RouterModel}
+	}
+	s := &model.Session{ID: "abc", Calls: []model.Call{call(model.MainThread, 0), call("a", 20), call("b", 20), call("c", 10)}}
+	log := routerlog.NewLog(read(t,
+		row(1, abc, "strong", "jev", "v1"), row(11, abc, "long", "jev", "v1"), row(21, abc, "fast", "jev", "v1"), row(22, abc, "balanced", "jev", "v1")))
+	log.Join(s, new(routerlog.Tally))
+	logtest.Match(t, logtest.Describe(*s), []string{"model=m-strong", "model=m-fast", "model=m-balanced", "model=m-long"})
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,7 @@ type Case struct {
 	Path string
 	Rows []string
 	// Want has a line for each call, made of the words of Describe that the case
-	// is about, and then one for each damaged line.
+	// is about, and then one for each damaged line and for each note.
 	Want []string
 }
 
@@ -48,6 +49,11 @@ func Run(t *testing.T, read Reader, cases []Case) {
 				}
 				for _, skip := range file.Skipped {
 					got = append(got, fmt.Sprintf("line %d: %s", skip.Line, skip.Reason))
+				}
+				for _, text := range slices.Sorted(maps.Keys(file.Notes)) {
+					if n := file.Notes[text]; n > 0 {
+						got = append(got, fmt.Sprintf("note %d: %s", n, text))
+					}
 				}
 				Match(t, got, c.Want)
 			}
