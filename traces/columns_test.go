@@ -30,6 +30,16 @@ func TestRegionAndReplySizeAreStored(t *testing.T) {
 	}
 }
 
+func TestBlankedTranscriptGivesNoReplySize(t *testing.T) {
+	row := func(id, block string) string {
+		return strings.Replace(answer("s", id, 1, 1), `"usage"`, `"content":[`+block+`],"usage"`, 1)
+	}
+	log := save(t, t.TempDir(), "s.jsonl", row("a", `{"type":"text","text":"***"}`)+row("b", `{"type":"tool_use"}`))
+	if reply := read(t, log)[0].Calls[0].Reply; reply != nil {
+		t.Errorf("got %v", *reply)
+	}
+}
+
 func TestColumnNamedRegionIsALabel(t *testing.T) {
 	dir := t.TempDir()
 	importPaths(t, dir, save(t, t.TempDir(), "a.csv", "region,"+header+"us,"+oneRow))

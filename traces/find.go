@@ -146,5 +146,5 @@ func (r root) nothing() error {
 			why = fmt.Sprintf(" (%s)", in.refusal)
 		}
 	}
-	return fmt.Errorf("%s: no calls found%s; name Claude Code or Codex logs, or traces as Parquet, Arrow, CSV or JSON Lines", r.path, why)
+	return fmt.Errorf("%s: no calls found%s; name Claude Code or Codex logs, those of another agent or gateway (see docs/formats.md), or traces as Parquet, Arrow, CSV or JSON Lines", r.path, why)
 }

@@ -60,6 +60,7 @@ func Read(path string, r io.Reader) (*agentlog.File, error) {
 type transcript struct {
 	place      place
 	cwd        string
+	blanked    bool       // see replySize.blanked
 	began, now model.Time // the first and the latest time that a row gave
 	threads    []*thread
 	byKey      map[threadKey]*thread
@@ -118,6 +119,7 @@ func (t *transcript) follow(th *thread, e *entry, line int) {
 		}
 	case e.typ == "assistant" && e.usage != nil && e.model != "<synthetic>":
 		t.attemptOf(th, e, line, written).answer(e)
+		t.blanked = t.blanked || e.content.size.blanked()
 		if e.content.searches > 0 {
 			t.unlogged[unloggedRow{noteSearches, th.rowID(e, line)}] = e.content.searches
 		}
@@ -162,6 +164,9 @@ func (t *transcript) file(skipped []agentlog.Skip) *agentlog.File {
 	calls, named, former := map[string][]model.Call{}, map[string]*attempt{}, map[*thread][]string{}
 	for _, th := range t.threads {
 		th.attempts = slices.DeleteFunc(th.attempts, func(a *attempt) bool {
+			if a.OutputPartial && !t.blanked {
+				a.Reply = a.reply.known()
+			}
 			if a.Time, a.Labels = cmp.Or(a.Time, t.began), labels; a.Time == 0 {
 				skipped = append(skipped, agentlog.Skip{Line: a.line, Reason: agentlog.ErrNoTime.Error()})
 			}

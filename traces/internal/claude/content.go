@@ -74,9 +74,13 @@ func (s *replySize) add(more replySize) {
 	s.tools += more.tools
 }
 
-// known gives nil for a reply with no length, whose text was taken out of the log.
+// blanked reports whether a tool was called with no input at all, not even {}. The
+// text of such a transcript was taken out, so its lengths mean nothing.
+func (s *replySize) blanked() bool { return s.tools > 0 && s.toolInput == 0 }
+
+// known gives nil for a reply with no length.
 func (s *replySize) known() *model.Reply {
-	if s.text+s.signature == 0 && s.toolInput <= s.tools*int64(len("{}")) {
+	if *s == (replySize{}) {
 		return nil
 	}
 	count := func(n int64) model.Count { return model.CountOf(min(n, model.MaxCount)) }

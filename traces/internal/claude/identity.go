@@ -82,7 +82,7 @@ func (t *thread) completeIDs(named map[string]*attempt) (former []string) {
 			return false
 		}
 		if first.OutputPartial = first.OutputPartial && a.OutputPartial; a.used.sum() > first.used.sum() {
-			first.used = a.used
+			first.used, first.Reply = a.used, a.Reply
 			a.used.fill(&first.Call)
 		}
 		return true

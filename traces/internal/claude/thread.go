@@ -128,9 +128,6 @@ func (t *thread) appendCalls(calls []model.Call) []model.Call {
 			a.WebSearches = model.CountOf(min(a.WebSearches.Or(0)+a.toolSearches, model.MaxCount))
 		}
 		a.LatencyMS = agentlog.Latency(a.Time, a.end)
-		if a.OutputPartial {
-			a.Reply = a.reply.known()
-		}
 		if i > 0 && t.attempts[i-1].Status != model.OK && t.attempts[i-1].Turn == a.Turn {
 			a.Kind = model.Retry
 		}
