@@ -2,6 +2,7 @@ package charts
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
@@ -15,11 +16,42 @@ func savingsPage(s *report.Savings) *doc.Document {
 		"baseline", "served", "uncached_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens", "baseline_usd", "served_usd", "saved_usd",
 	}
 	notes := doc.Section("Notes", doc.Notes(s.Notes))
-	if s.SavedUSD == nil || s.BaselineUSD == nil {
-		d.Add(doc.Headline{Text: "There is no estimate.", Tone: doc.Caution}, doc.List(s.NoEstimate), notes)
-		return d
+	terms := doc.Asidef("Both sides pay %s.%s", pricesOf(s.PricesAt), show.If(s.SessionStart, " Calls before a user's switch are measured against the session's start model."))
+	switch p := s.Priced; {
+	case s.SavedUSD != nil && s.BaselineUSD != nil:
+		addEstimate(d, s, "On the same tokens", terms)
+	case p != nil:
+		opening := report.Sprintf("In the %d of %d sessions that can be priced (%s), on the same tokens", p.Sessions, p.AllSessions, show.Percent(p.SessionsPct))
+		if p.Sessions == p.AllSessions {
+			opening = "With some outputs estimated, on the same tokens"
+		}
+		addEstimate(d, p.Estimate(), opening, pricedShare(p), terms)
+		d.Sheet.AddConstant("priced_sessions_pct", p.SessionsPct)
+		d.Add(doc.Section("Why there is no figure for the whole, as logged", doc.List(s.NoEstimate)))
+	default:
+		d.Add(doc.Headline{Text: "There is no estimate.", Tone: doc.Caution}, doc.List(s.NoEstimate))
 	}
+	d.Add(notes)
+	return d
+}
 
+// pricedShare says how much the figure for the priced sessions leaves out, or estimates.
+func pricedShare(p *report.PricedSavings) doc.Paragraph {
+	var sentences []string
+	if p.Sessions < p.AllSessions {
+		sentences = append(sentences, report.Sprintf(
+			"Those sessions hold %s of the known tokens, and %s of those that ran on another model than their baseline. They are no fair sample, so do not scale the figure up.",
+			show.Percent(p.TokensPct), show.Percent(p.ReroutedPct)))
+	}
+	if p.PartialCalls > 0 {
+		sentences = append(sentences, "The output of "+show.Count(p.PartialCalls, "call")+" was logged only in part, and is estimated.")
+	}
+	return doc.Paragraph{Tone: doc.Caution, Text: strings.Join(sentences, " ")}
+}
+
+// addEstimate lays out the figures of a report that has them. The headline begins with
+// the opening, and the remarks follow it.
+func addEstimate(d *doc.Document, s *report.Savings, opening string, remarks ...doc.Block) {
 	money := show.MoneyFor(*s.BaselineUSD)
 	routes := doc.NewTable("Served by", "In the place of", "Baseline", "Served", "Saving")
 	for _, r := range s.Routes {
@@ -29,7 +61,7 @@ func savingsPage(s *report.Savings) *doc.Document {
 	}
 	estimates := doc.NewTable("Estimate", "Saving", "Share", "Baseline", "Served")
 	estimates.Add("Same tokens, repriced", money.Exact(s.SavedUSD), show.Percent(s.SavedPct), money.Exact(s.BaselineUSD), money.Exact(s.ServedUSD)).Tone = signTone(*s.SavedUSD)
-	headline := doc.Headline{Text: "On the same tokens, routing " + outcome(*s.SavedUSD, s.SavedPct, money)}
+	headline := doc.Headline{Text: opening + ", routing " + outcome(*s.SavedUSD, s.SavedPct, money)}
 	var gap doc.Block
 	if c := s.CacheAware; c != nil {
 		row := estimates.Add("With the cache replayed", money.Exact(c.ReplaySavedUSD), show.Percent(c.ReplaySavedPct), money.Exact(c.ReplayBaselineUSD), money.Exact(c.ReplayServedUSD))
@@ -40,10 +72,7 @@ func savingsPage(s *report.Savings) *doc.Document {
 		}
 	}
 	headline.Text += "."
-	d.Add(headline,
-		doc.Asidef("Both sides pay %s.%s", pricesOf(s.PricesAt), show.If(s.SessionStart, " Calls before a user's switch are measured against the session's start model.")),
-		estimates, gap, doc.Section("By model", routes), notes)
-	return d
+	d.Add(headline, doc.Only(doc.Everywhere, remarks...), estimates, gap, doc.Section("By model", routes))
 }
 
 // outcome gives "saved $0.24 (48.0%)" or "cost $0.04 more (10.0%)".

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/replay/replay/charts"
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/savings"
@@ -114,10 +115,25 @@ func estimateSavings(t *task) (s *report.Savings, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, reason := range s.NoEstimate {
-		say(t.c.App.ErrWriter, "no estimate: %s", reason)
-	}
+	explainNoEstimate(t.c, s)
 	return s, nil
+}
+
+// explainNoEstimate gives the reasons on standard error. The suggested price lines go
+// there only where the format has no place for notes, so that they are printed once.
+func explainNoEstimate(c *cli.Context, s *report.Savings) {
+	format := c.String("format")
+	if s.Priced != nil && (format == string(charts.Table) || format == string(charts.Markdown)) {
+		return // the report has a figure to show, and gives the reasons under it
+	}
+	for _, reason := range s.NoEstimate {
+		say(c.App.ErrWriter, "no estimate: %s", reason)
+	}
+	for _, note := range s.Notes {
+		if note.Code == "unlisted-model" && (format == formatRow || format == string(charts.CSV)) {
+			say(c.App.ErrWriter, "%s", note.Text)
+		}
+	}
 }
 
 // readUsageFiles gives none if the paths are all traces. A file that is named twice counts once.

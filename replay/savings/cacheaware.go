@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
@@ -17,9 +18,18 @@ const (
 	numArms
 )
 
+// A replayed is the engine's result, over all sessions and over those that are priced.
 type replayed struct {
-	totals *replay.Totals
-	bills  [numArms]replay.Bill
+	totals      *replay.Totals
+	all, priced bills
+}
+
+type bills [numArms]replay.Bill
+
+func (b *bills) add(c *bills) {
+	for arm := range b {
+		b[arm].Add(&c[arm])
+	}
 }
 
 func (m *measurer) replay(ctx context.Context) (*replayed, error) {
@@ -36,35 +46,53 @@ func (m *measurer) replay(ctx context.Context) (*replayed, error) {
 		onBaseline:           {Name: "the baseline", Kind: replay.Assigned, Policy: p, Assign: m.baseline},
 		onBaselineSameCounts: {Name: "the baseline", Kind: replay.Assigned, Policy: p, Assign: m.baseline, Assumptions: &sameCounts},
 	}
-	byWorker := make([][numArms]replay.Bill, opts.Workers)
+	byWorker := make([]replayed, opts.Workers)
 	r := &replayed{}
 	r.totals, err = replay.Run(ctx, m, opts, arms, func(worker int, o *replay.Outcome) error {
-		for arm := range numArms {
-			byWorker[worker][arm].Add(new(o.Bill(arm)))
+		var session bills
+		for arm := range session {
+			session[arm] = o.Bill(arm)
+		}
+		byWorker[worker].all.add(&session)
+		if m.desks[worker].priced {
+			byWorker[worker].priced.add(&session)
 		}
 		return nil
 	})
-	for _, bills := range byWorker {
-		for arm := range numArms {
-			r.bills[arm].Add(&bills[arm])
-		}
+	for i := range byWorker {
+		r.all.add(&byWorker[i].all)
+		r.priced.add(&byWorker[i].priced)
 	}
 	return r, err
 }
 
-// describe puts the cache-aware figure beside an estimate.
+// describe puts the cache-aware figure beside whichever estimate the report has.
 func (r *replayed) describe(s *report.Savings) {
-	s.Notes = slices.DeleteFunc(r.totals.Notes(asServed), func(n report.Note) bool {
-		return n.Code != "quality" && n.Code != "synthetic" && n.Code != "unknown"
-	})
-	served, baseline, sameCounts := &r.bills[asServed], &r.bills[onBaseline], &r.bills[onBaselineSameCounts]
-	if served.UnknownCalls+baseline.UnknownCalls+sameCounts.UnknownCalls > 0 {
+	s.CacheAware = &report.CacheAware{}
+	shown := []string{"quality", "synthetic", "unknown"}
+	switch {
+	case s.SavedUSD != nil:
+		s.CacheAware = r.all.cacheAware(*s.SavedUSD)
+	case s.Priced != nil:
+		// The report already says what is UNKNOWN of the other sessions.
+		s.Priced.CacheAware, shown = r.priced.cacheAware(s.Priced.SavedUSD), []string{"quality", "synthetic"}
+	default:
 		return
+	}
+	notes := slices.DeleteFunc(r.totals.Notes(asServed), func(n report.Note) bool { return !slices.Contains(shown, n.Code) })
+	s.Notes = append(notes, s.Notes...)
+}
+
+// cacheAware gives the replayed saving, and its gap from the saving on the same tokens.
+func (b *bills) cacheAware(sameTokens model.USD) *report.CacheAware {
+	served, baseline, sameCounts := &b[asServed], &b[onBaseline], &b[onBaselineSameCounts]
+	if served.UnknownCalls+baseline.UnknownCalls+sameCounts.UnknownCalls > 0 {
+		return &report.CacheAware{}
 	}
 	saved := baseline.Known.Sub(served.Known)
 	gap := report.Gap{Cache: sameCounts.Rebuilds, Tokenizers: baseline.Known.Sub(sameCounts.Known), Jev: baseline.Jev.Sub(served.Jev)}
-	gap.Other = saved.Sub(*s.SavedUSD).Sub(gap.Cache).Sub(gap.Tokenizers).Sub(gap.Jev)
-	s.CacheAware = &report.CacheAware{
+	gap.Other = saved.Sub(sameTokens).Sub(gap.Cache).Sub(gap.Tokenizers).Sub(gap.Jev)
+	return &report.CacheAware{
 		ReplaySavedUSD: &saved, ReplayBaselineUSD: &baseline.Known, ReplayServedUSD: &served.Known,
 		ReplaySavedPct: report.Percent(saved.Float(), baseline.Known.Float()), Gap: &gap,
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/estimate"
 )
 
 // A measurer stands between a source and the engine, so that one pass gives both
@@ -19,14 +21,16 @@ type measurer struct {
 type desk struct {
 	session   model.Session
 	baselines []string // by call
-	sums      tally
+	tokens    tally    // of the session
+	priced    bool     // every token of the session has a count and a price
+	sums      *sums
 }
 
 func newMeasurer(source model.Source, opts Options) *measurer {
 	m := &measurer{source: source, opts: opts, desks: make([]desk, opts.Workers), deskOf: map[*model.Session]*desk{}}
 	for i := range m.desks {
 		d := &m.desks[i]
-		d.sums, m.deskOf[&d.session] = tally{}, d
+		d.tokens, d.sums, m.deskOf[&d.session] = tally{}, newSums(), d
 	}
 	return m
 }
@@ -37,9 +41,15 @@ func (m *measurer) Each(ctx context.Context, workers int, visit func(int, *model
 		d := &m.desks[worker]
 		d.session.ID, d.session.Calls = s.ID, withoutSideCalls(d.session.Calls[:0], s.Calls)
 		d.baselines = baselines(d.baselines[:0], d.session.Calls, &m.opts)
+		estimateOutputs(d.session.Calls, m.opts.Book)
+		clear(d.tokens)
 		for i := range d.session.Calls {
 			d.add(&d.session.Calls[i], d.baselines[i], &m.opts)
+			// The tally has counted the call as estimated, which rules out a figure for the
+			// whole. The engine may now price it like any other.
+			d.session.Calls[i].OutputPartial = false
 		}
+		d.priced = d.sums.addSession(d.tokens, &m.opts)
 		return visit(worker, &d.session)
 	})
 }
@@ -47,12 +57,11 @@ func (m *measurer) Each(ctx context.Context, workers int, visit func(int, *model
 // baseline tells the engine which model to serve a call on.
 func (m *measurer) baseline(s *model.Session, call int) string { return m.deskOf[s].baselines[call] }
 
-func (m *measurer) tally() tally {
-	all := tally{}
+// sums adds up those of all workers.
+func (m *measurer) sums() *sums {
+	all := newSums()
 	for i := range m.desks {
-		for r, u := range m.desks[i].sums {
-			all.at(r).add(u)
-		}
+		all.add(m.desks[i].sums)
 	}
 	return all
 }
@@ -72,6 +81,28 @@ func withoutSideCalls(kept, calls []model.Call) []model.Call {
 	return kept
 }
 
+// estimateOutputs puts an estimate in the place of each output that was logged only in
+// part. The calls keep their mark.
+func estimateOutputs(calls []model.Call, book *pricebook.Book) {
+	for len(calls) > 0 {
+		end := 1
+		for end < len(calls) && calls[end].Thread == calls[0].Thread {
+			end++
+		}
+		thread := calls[:end]
+		for i := range thread {
+			if !thread[i].OutputPartial {
+				continue
+			}
+			if spec := book.Lookup(thread[i].Model); spec != nil {
+				likely, _ := estimate.Output(thread, i, spec.Tokenizer.InexactFloat64())
+				thread[i].Output = model.CountOf(likely)
+			}
+		}
+		calls = calls[end:]
+	}
+}
+
 func (d *desk) add(c *model.Call, baseline string, opts *Options) {
 	if c.Status == model.Rejected || c.Time < opts.Since || opts.Until != 0 && c.Time >= opts.Until {
 		return
@@ -80,7 +111,7 @@ func (d *desk) add(c *model.Call, baseline string, opts *Options) {
 	if opts.RecordedPrices {
 		day = c.Time.Date()
 	}
-	u := d.sums.at(route{baseline, c.Model, day})
+	u := d.tokens.at(route{baseline, c.Model, day})
 	switch {
 	case !c.Uncached.Known() || !c.CacheRead.Known() || !c.Output.Known():
 		u.uncounted++

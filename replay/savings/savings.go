@@ -6,8 +6,9 @@
 // package therefore also replays every call on its baseline, and says where the
 // two figures part.
 //
-// A partial figure is never given. If anything cannot be priced there is no
-// estimate, and the result says why.
+// If anything cannot be priced there is no estimate for the whole, and the result
+// says why. The figure for the sessions that can be priced is then given apart, with
+// their share.
 package savings
 
 import (
@@ -51,25 +52,26 @@ func FromUsage(files []*model.Usage, opts Options) (*report.Savings, error) {
 		return nil, err
 	}
 	opts.RecordedPrices = false
-	sums := tally{}
+	sums := newSums()
 	var flaws []string
 	for _, u := range files {
-		start := cmp.Or(opts.StartModel, u.StartModel)
+		session, start := tally{}, cmp.Or(opts.StartModel, u.StartModel)
 		switch {
 		case u.Flaw != "":
-			flaws = append(flaws, fmt.Sprintf("%s: %s", u.File, u.Flaw))
+			flaws, sums.sessions = append(flaws, fmt.Sprintf("%s: %s", u.File, u.Flaw)), sums.sessions+1
 		case opts.SessionStart && start == "":
-			flaws = append(flaws, u.File+" names no start_model")
+			flaws, sums.sessions = append(flaws, u.File+" names no start_model"), sums.sessions+1
 		default:
 			for _, e := range u.Entries {
 				if opts.SessionStart && e.FollowsStart {
 					e.Baseline = start
 				}
-				sums.at(route{e.Baseline, e.Served, opts.PricesAt}).tokens.Add(&e.Tokens)
+				session.at(route{e.Baseline, e.Served, opts.PricesAt}).tokens.Add(&e.Tokens)
 			}
+			sums.addSession(session, &opts)
 		}
 	}
-	return sums.estimate(opts, flaws), nil
+	return sums.report(&opts, flaws), nil
 }
 
 // FromTraces gives the estimate over recorded sessions, with the cache-aware
@@ -89,11 +91,8 @@ func FromTraces(ctx context.Context, source model.Source, opts Options) (*report
 	if replayed.totals.Traces().Calls == 0 {
 		return nil, replay.ErrNoCalls
 	}
-	s := m.tally().estimate(opts, nil)
-	s.CacheAware = &report.CacheAware{}
-	if s.SavedUSD != nil {
-		replayed.describe(s)
-	}
+	s := m.sums().report(&opts, nil)
+	replayed.describe(s)
 	s.Notes = append(s.Notes, opts.Input.Notes...)
 	return s, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
@@ -36,15 +37,35 @@ func (u *use) add(v *use) {
 	u.uncounted, u.partial, u.writesUnseen = u.uncounted+v.uncounted, u.partial+v.partial, u.writesUnseen+v.writesUnseen
 }
 
-// estimate prices the tally, unless it or the input has a flaw.
-func (t tally) estimate(opts Options, flaws []string) *report.Savings {
-	p := pricing{Options: &opts, routes: map[[2]string]*report.Route{}, unpriced: map[string]bool{}}
+func (t tally) add(u tally) {
+	for r, used := range u {
+		t.at(r).add(used)
+	}
+}
+
+// acceptPartial lets the outputs that were logged only in part count at their estimates,
+// and gives the number of them.
+func (t tally) acceptPartial() (calls int64) {
+	for _, u := range t {
+		calls, u.partial = calls+u.partial, 0
+	}
+	return calls
+}
+
+func (t tally) price(opts *Options) *pricing {
+	p := &pricing{Options: opts, routes: map[[2]string]*report.Route{}, unpriced: map[string]bool{}, unlisted: map[string]bool{}}
 	for r, u := range t {
 		p.add(r, u)
 	}
+	return p
+}
+
+// estimate prices the tally, unless it or the input has a flaw.
+func (t tally) estimate(opts *Options, flaws []string) *report.Savings {
+	p := t.price(opts)
 	s := &report.Savings{
 		Routes: []report.Route{}, SessionStart: opts.SessionStart, PricesAt: opts.PricesAt.String(),
-		NoEstimate: append(flaws, p.flaws()...), Notes: []report.Note{},
+		NoEstimate: append(flaws, p.flaws()...), Notes: p.notes(),
 	}
 	if opts.RecordedPrices {
 		s.PricesAt = "recorded"
@@ -73,6 +94,7 @@ type pricing struct {
 	*Options
 	routes   map[[2]string]*report.Route
 	unpriced map[string]bool // the reasons
+	unlisted map[string]bool // the models that the book lacks
 	unknown  use
 }
 
@@ -103,15 +125,15 @@ func (p *pricing) add(r route, u *use) {
 
 var classNames = [model.Classes]string{"input", "cache reads", "cache writes", "long cache writes", "output"}
 
-// rates gives a model's base rates, and notes why if they cannot price the tokens.
+// rates gives a model's base rates, and notes why if they cannot price the tokens. The
+// router's figure knows no size bands, so only the cache-aware one applies them.
 func (p *pricing) rates(name string, day model.Date, tokens *model.Tokens, unnamed string) (rates model.Rates) {
 	spec := p.Book.Lookup(name)
 	switch {
 	case name == "":
 		p.unpriced[unnamed] = true
 	case spec == nil:
-		p.unpriced[report.Sprintf("model %.200q has no price; to price it, pass --prices with a CSV file of these lines:\n%s",
-			name, pricebook.MissingLine(name))] = true
+		p.unpriced[report.Sprintf("model %.200q has no price", name)], p.unlisted[name] = true, true
 	case spec.PriceOn(day) == nil:
 		p.unpriced[report.Sprintf("%s has no price on %s", spec.Name, day)] = true
 	default:
@@ -126,11 +148,13 @@ func (p *pricing) rates(name string, day model.Date, tokens *model.Tokens, unnam
 	return rates
 }
 
+// mostNamed is the number of missing prices that a report spells out.
+const mostNamed = 5
+
 func (p *pricing) flaws() []string {
-	const most = 5
 	flaws := slices.Sorted(maps.Keys(p.unpriced))
-	if len(flaws) > most {
-		flaws = append(flaws[:most], report.Sprintf("%d more prices are missing", len(flaws)-most))
+	if len(flaws) > mostNamed {
+		flaws = append(flaws[:mostNamed], report.Sprintf("%d more prices are missing", len(flaws)-mostNamed))
 	}
 	if n := p.unknown.uncounted; n > 0 {
 		flaws = append(flaws, report.Sprintf("a token count is missing in %d of the calls", n))
@@ -139,6 +163,23 @@ func (p *pricing) flaws() []string {
 		flaws = append(flaws, report.Sprintf("the output was logged only in part in %d of the calls", n))
 	}
 	return flaws
+}
+
+// notes suggests one price table for all the models that the book lacks.
+func (p *pricing) notes() report.Notes {
+	notes, names := report.Notes{}, slices.Sorted(maps.Keys(p.unlisted))
+	var lines []string
+	for _, name := range names[:min(mostNamed, len(names))] {
+		header, row, _ := strings.Cut(pricebook.MissingLine(name), "\n")
+		if len(lines) == 0 {
+			lines = append(lines, header)
+		}
+		lines = append(lines, row)
+	}
+	if len(lines) > 0 {
+		notes.Add("unlisted-model", "To price what is missing, pass --prices with a CSV file of these lines:\n%s", strings.Join(lines, "\n"))
+	}
+	return notes
 }
 
 func (p *pricing) sortedRoutes() (routes []report.Route) {

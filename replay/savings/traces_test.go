@@ -9,6 +9,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/savings"
 )
@@ -144,5 +145,61 @@ func TestTracesNeedAListedStartModel(t *testing.T) {
 	}
 	if _, err := savings.FromTraces(t.Context(), source, savings.Options{SessionStart: true, StartModel: "opsu"}); !errors.As(err, new(*model.UnknownNameError)) {
 		t.Error(err)
+	}
+}
+
+func TestTheSessionsThatCanBePricedGetAFigureOfTheirOwn(t *testing.T) {
+	source := model.Sessions{
+		{ID: "priced", Calls: []model.Call{call("main", 0, opus), call("a", 1, haiku)}},
+		{ID: "plain", Calls: []model.Call{call("main", 0, opus)}},
+		{ID: "unlisted", Calls: []model.Call{call("main", 0, opus), call("a", 1, "acme"), call("a", 2, "zeta")}},
+		{ID: "uncounted", Calls: []model.Call{call("main", 0, opus), call("a", 1, haiku), {Thread: "a", Time: minute(2), Model: haiku, Status: model.Cut}}},
+		{ID: "free", Calls: []model.Call{{Thread: "main", Time: minute(2), Status: model.Rejected}}},
+	}
+	s, err := savings.FromTraces(t.Context(), source, savings.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s.Text != nil || s.SavedUSD != nil || s.ReplaySavedUSD != nil || len(s.Routes) > 0 {
+		t.Errorf("the figures of the whole are not null: %+v", s)
+	}
+	p := s.Priced
+	// They hold 3 of the 8 million tokens, and 1 of the 4 million that were rerouted.
+	const want = "2 4 50 37.5 25 15 11 4 4"
+	if got := fmt.Sprint(p.Sessions, p.AllSessions, *p.SessionsPct, *p.TokensPct, *p.ReroutedPct, p.BaselineUSD, p.ServedUSD, p.SavedUSD, p.ReplaySavedUSD); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if all := fmt.Sprint(s.NoEstimate, s.Notes); strings.Count(all, "model,input") != 1 || !strings.Contains(all, "\nacme,?,?,?,?,?\nzeta,?") {
+		t.Errorf("the price lines are not given once, as one table: %s", all)
+	}
+	p.SavedUSD = p.BaselineUSD
+	if report.Seal(s, "test"); len(report.Verify(s)) == 0 {
+		t.Error("an edited figure passes for intact")
+	}
+}
+
+func TestTheCacheAwareFigurePaysEverySizeBand(t *testing.T) {
+	const prices = "provider,model,tokenizer,input,output,tier_above,tier_input,tier_output\n" +
+		"anthropic,acme,1.2,1,1,1000,2,2\n" +
+		"anthropic,acme,1.2,1,1,500000,4,4\n"
+	book, _, err := pricebook.Builtin().Overlay(strings.NewReader(prices), "acme.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	tokens := func(n int64) func(*model.Call) { return func(c *model.Call) { c.Uncached = model.CountOf(n) } }
+	s := measure(t, savings.Options{Options: replay.Options{Book: book}},
+		call("main", 0, opus, tokens(0)), call("a", 1, "acme", tokens(1000)), call("b", 2, "acme", tokens(100_000)), call("c", 3, "acme", tokens(600_000)))
+	const want = "0.701 2.601" // at the base rate, as the router has it; and 0.001 + 0.2 + 2.4
+	if got := fmt.Sprint(s.ServedUSD, s.ReplayServedUSD); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// With no other evidence, an output is taken to be 450 of OpenAI's tokens: 540 of Haiku's.
+func TestAnOutputThatWasLoggedInPartIsEstimatedInBothFigures(t *testing.T) {
+	s := measure(t, savings.Options{}, call("main", 0, opus), call("a", 1, haiku, func(c *model.Call) { c.OutputPartial = true }))
+	const want = "<nil> 1 4.0108 4.0108"
+	if got := fmt.Sprint(s.SavedUSD, s.Priced.PartialCalls, s.Priced.SavedUSD, s.Priced.ReplaySavedUSD); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
