@@ -51,6 +51,9 @@ func calibrationPage(record *report.Calibration) *doc.Document {
 
 func (c calibration) headline() doc.Headline {
 	text := "On the same tasks,"
+	if slices.ContainsFunc(c.Arms, func(a report.CalibratedArm) bool { return a.Live.LowerBound || a.From.LowerBound }) {
+		text = "On the same tasks, and as far as the costs are known,"
+	}
 	for i := range c.Arms {
 		arm := &c.Arms[i]
 		change := func(usd model.USD) string {

@@ -3,6 +3,7 @@ package live
 import (
 	"slices"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
 
@@ -48,7 +49,7 @@ func (x *calibrator) noteRuns(n *report.Notes, arm *report.CalibratedArm) {
 			if s := x.sessions[row.session]; s != nil && s.moves[0].from.Model == arm.Served.Model && s.moves[0].from != *arm.Served {
 				otherEffort = append(otherEffort, task.Task)
 			}
-			if paid := spec.PriceOn(day); row.stated != nil && paid != nil && paid != spec.PriceOn(x.opts.PricesAt) {
+			if row.stated != nil && repriced(spec, day, x.opts.PricesAt) {
 				otherPrice = append(otherPrice, task.Task)
 			}
 		}
@@ -58,9 +59,15 @@ func (x *calibrator) noteRuns(n *report.Notes, arm *report.CalibratedArm) {
 			arm.Name, *arm.Served, listTasks(slices.Compact(otherEffort)))
 	}
 	if len(otherPrice) > 0 {
-		n.Warn("other-prices", "%s had another price when %s ran than on %s, so the curve takes that change for a change in work. Give the day of the runs with --prices-at.",
-			spec.Name, listTasks(slices.Compact(otherPrice)), x.opts.PricesAt)
+		n.Warn("other-prices", "The price of %s changed between the runs of %s and %s, and the curve takes that for a change in work. Give the day of the runs with --prices-at.",
+			spec.Name, count(len(slices.Compact(otherPrice)), "task"), x.opts.PricesAt)
 	}
+}
+
+// repriced reports whether a model had other base rates on one day than on another.
+func repriced(spec *model.Spec, day, other model.Date) bool {
+	a, b := spec.PriceOn(day), spec.PriceOn(other)
+	return a != nil && b != nil && report.Digest(a.Rates) != report.Digest(b.Rates)
 }
 
 // noteStatedCosts warns of runs whose stated cost is far from what their session comes

@@ -9,6 +9,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/pricebook"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 	"github.com/replay/replay/replay/live"
 )
@@ -126,6 +127,20 @@ func TestCalibrationRefuses(t *testing.T) {
 	x.rows = append(x.rows, row{task: "t00", arm: "router", cost: "1"})
 	_, err = x.tryCalibrate(t, live.CalibrateOptions{})
 	wantError(t, err, `arm "router" cannot be replayed`)
+}
+
+func TestCalibrationWarnsOfABillAtOtherPricesThanItFreezes(t *testing.T) {
+	const prices = "model,valid_from,valid_to,input,output\n" + sonnet + ",,2026-12-09,6,30\n" + sonnet + ",2026-12-10,,3,15\n"
+	var opts live.CalibrateOptions
+	var err error
+	if opts.Book, _, err = pricebook.Builtin().Overlay(strings.NewReader(prices), "prices.csv"); err != nil {
+		t.Fatal(err)
+	}
+	x := newPairs(10) // whose sessions are of 1 December
+	x.rows[1].cost, x.rows[1].session = "12", ""
+	want(t, "at the book's date", strings.Contains(note(rt.Must(x.tryCalibrate(t, opts)).Notes, "other-prices"), "the runs of 1 task"), true)
+	opts.PricesAt = rt.Start.Date()
+	want(t, "at the day of the runs", note(rt.Must(x.tryCalibrate(t, opts)).Notes, "other-prices"), "")
 }
 
 func TestCalibrationWarns(t *testing.T) {

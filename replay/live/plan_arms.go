@@ -69,5 +69,8 @@ func calibrationPlanNotes(p *report.Plan) (n report.Notes) {
 		n.Add("few-tasks", "With %d tasks the forecast will have a wide interval; about %d are advised. More repeats do not replace tasks.", tasks, advisedTasks)
 	}
 	n.Add("calibration", "Choose tasks of the sizes that your real sessions have. A curve holds only for logs that were recorded on the model and effort of %s, so set those to what you use today.", report.FixedStrong)
+	if name := p.Provenance.Policies[0].Name; !slices.Contains(p.Arms, name) {
+		n.Add("fixed-only", "A fixed arm's curve covers only the calls that move to its model and effort, which may be few of a router's. To forecast %s itself, run it too: add --arm %[1]s.", name)
+	}
 	return n
 }

@@ -26,11 +26,17 @@ func (f *Forecaster) Notes(t *Tally, arms ...int) []report.Note {
 			n.Warn("calibration-"+note.Code, "In the calibration: %s", note.Text)
 		}
 	}
+	var gaps []string
 	for _, arm := range arms {
 		if s := &t.Arms[arm]; s.Uncalibrated > 0 {
-			n.Warn("uncalibrated", "No curve covers %d of the %d calls that %s moves to another model or effort, so they stay as replayed. The calibration covers only %s.",
-				s.Uncalibrated, s.Moved, f.arms[arm].name, f.covered())
+			if gap := report.Sprintf("%d of the %d calls that %s moves", s.Uncalibrated, s.Moved, f.arms[arm].name); !slices.Contains(gaps, gap) {
+				gaps = append(gaps, gap)
+			}
 		}
+	}
+	if len(gaps) > 0 {
+		n.Warn("uncalibrated", "No curve covers %s to another model or effort. They stay as replayed, and the interval leaves out their error. The calibration covers only %s. To cover a policy whole, run it live too, beside the model that these sessions were recorded on.",
+			strings.Join(gaps, ", or "), f.covered())
 	}
 	if t.OtherAgents > 0 {
 		n.Warn("other-agent", "%d sessions come from another agent than the calibration's (%s). On public runs, a curve from another agent was no better than none; calibrate on each.",
