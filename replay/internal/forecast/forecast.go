@@ -39,6 +39,8 @@ type Forecaster struct {
 	arms        []jobArm
 	// reassumed is set if some arm is replayed under other assumptions than the frozen ones.
 	reassumed bool
+	// setAside names the policies whose own curves are not used.
+	setAside []string
 }
 
 // A jobArm is one of the job's own arms.
@@ -83,6 +85,25 @@ func New(calibration *report.Calibration, opts replay.Options, arms []replay.Arm
 	for i := range arms {
 		f.arms = append(f.arms, jobArm{name: arms[i].Name, own: f.ownCurve(&arms[i], sizers)})
 		AskForPairs(&all[i])
+	}
+	return f, all, nil
+}
+
+// NewForRanking is New for a job that ranks many variants of a policy. It sets aside the
+// curve of a policy that was run live: no variant would share it, so each could look
+// cheaper for that alone, even one that decides every call alike.
+func NewForRanking(calibration *report.Calibration, opts replay.Options, arms []replay.Arm) (*Forecaster, []replay.Arm, error) {
+	f, all, err := New(calibration, opts, arms)
+	if f == nil {
+		return nil, all, err
+	}
+	for i := range f.arms {
+		f.arms[i].own = noCurve
+	}
+	for _, c := range f.curves {
+		if c.Served == nil {
+			f.setAside = append(f.setAside, c.Name)
+		}
 	}
 	return f, all, nil
 }

@@ -188,3 +188,26 @@ func TestAnEditedCalibrationIsRefusedEvenIfItIsSealedAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestAnArmDoesNotWinBecauseOnlyItsRivalIsCalibrated(t *testing.T) {
+	// At low effort Opus replays at 1.05 times Sonnet, which the calibration makes thrice as dear.
+	lowEffort := replay.FixedStrong.Under(rt.RoundPolicy("base_effort=low"))
+	j := run(t, forecasttest.Calibration(round[0], 3), sessionsOf(slices.Repeat([]float64{1}, 50)...), replay.Options{}, lowEffort, balanced)
+	for _, s := range []*report.ForecastSaving{j.compare(0, 1), j.compare(1, 0)} {
+		if s.Result != report.Inconclusive || !strings.Contains(s.Why, "covers few") {
+			t.Errorf("%s (%s)", s.Result, s.Why)
+		}
+	}
+}
+
+func TestARankingSetsAsideAPolicysOwnCurve(t *testing.T) {
+	f, arms, err := forecast.NewForRanking(forecasttest.Calibration(round[0], 5, round[0].Name), replay.Options{}, []replay.Arm{gate})
+	if err != nil {
+		t.Fatal(err)
+	}
+	j := runPrepared(t, f, sessionsOf(3), replay.Options{}, arms)
+	near(t, "usd", j.arm(0).USD.Float(), j.totals.Brief(0).KnownUSD.Float())
+	if !strings.Contains(j.note("curve-set-aside"), "v1.1") {
+		t.Errorf("notes: %v", j.Notes(j.tally, 0))
+	}
+}

@@ -27,6 +27,12 @@ func run(t *testing.T, c *report.Calibration, sessions model.Sessions, opts repl
 	if err != nil {
 		t.Fatal(err)
 	}
+	return runPrepared(t, f, sessions, opts, arms)
+}
+
+func runPrepared(t *testing.T, f *forecast.Forecaster, sessions model.Sessions, opts replay.Options, arms []replay.Arm) job {
+	t.Helper()
+	var err error
 	opts.Workers = 1
 	j := job{Forecaster: f, tally: f.NewTally()}
 	j.totals, err = replay.Run(t.Context(), sessions, opts, arms, func(_ int, o *replay.Outcome) error {

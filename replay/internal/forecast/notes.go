@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,6 +39,9 @@ func (f *Forecaster) Notes(t *Tally, arms ...int) []report.Note {
 		n.Warn("uncalibrated", "No curve covers %s to another model or effort. They stay as replayed, and the interval leaves out their error. The calibration covers only %s. To cover a policy whole, run it live too, beside the model that these sessions were recorded on.",
 			strings.Join(gaps, ", or "), f.covered())
 	}
+	for _, name := range f.setAside {
+		n.Add("curve-set-aside", "The curve of %s itself is not used here. It holds for no other settings, so those would look cheaper or dearer for that alone.", name)
+	}
 	if t.OtherAgents > 0 {
 		n.Warn("other-agent", "%d sessions come from another agent than the calibration's (%s). On public runs, a curve from another agent was no better than none; calibrate on each.",
 			t.OtherAgents, strings.Join(f.calibration.Agents, ", "))
@@ -74,5 +78,13 @@ func (f *Forecaster) covered() string {
 			moves = append(moves, report.Sprintf("moves from %s to %s", c.Recorded, *c.Served))
 		}
 	}
-	return strings.Join(moves, "; ")
+	text := strings.Join(moves, "; ")
+	// Forgetting these flags is the likeliest reason for a calibration to cover nothing.
+	if changed := f.calibration.Provenance.Policies[0].Changed; len(changed) > 0 {
+		text += ", and was made with"
+		for _, key := range slices.Sorted(maps.Keys(changed)) {
+			text += " --set " + key + "=" + changed[key]
+		}
+	}
+	return text
 }

@@ -103,6 +103,8 @@ func doubt(s *report.ForecastSaving, arm, baseline *Sum, sameWork *report.Compar
 		return "too few sessions for an interval"
 	case sign > 0 && s.CIPct[0] <= 0 || sign < 0 && s.CIPct[1] >= 0:
 		return "the interval includes zero"
+	case sign != sameWork.SavingUSD.Sign() && (sign > 0 && arm.mostlyUncalibrated() || sign < 0 && baseline.mostlyUncalibrated()):
+		return "the cheaper side may look so only because the calibration covers few of its calls"
 	case s.SavingUSD.Sub(baseline.Extrapolated).Add(arm.Extrapolated).Sign() != sign:
 		return "the sign rests on sessions far outside the sizes that were calibrated"
 	}

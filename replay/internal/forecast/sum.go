@@ -38,6 +38,8 @@ func (s *Sum) add(t *Sum, sign int64) {
 	}
 }
 
+func (s *Sum) mostlyUncalibrated() bool { return 2*s.Uncalibrated > s.Moved }
+
 // scaled gives a curve's part, which is empty in a Sum of no sessions.
 func (s *Sum) scaled(curve int) Scaled {
 	if curve >= len(s.Scaled) {
