@@ -45,7 +45,14 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 	case (in.format == parquetTable || in.format == arrowTable) && in.compression != nil:
 		return in.fault(errors.New("only text may be compressed as a whole; unzip it"))
 	case in.format == parquetTable:
-		return in.fault(in.openParquet())
+		if err = in.openParquet(); err == nil {
+			return nil
+		}
+		export := formatOf(importer.Head{Columns: parquetfile.ColumnNames(in.bytes())})
+		if export == nil {
+			return in.fault(err)
+		}
+		in.format, in.parquet = export, nil
 	case in.format.Lineage != nil:
 		in.thread, in.parent = in.format.Lineage(in.path, io.MultiReader(bytes.NewReader(head[:n]), text))
 	}

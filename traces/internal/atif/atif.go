@@ -167,7 +167,7 @@ func (t *trajectory) reconcile(r *feed.Reader) {
 	}
 	switch {
 	case !final.Given():
-		r.File.Note("a step of a trajectory has no token counts, and is not counted", t.uncounted)
+		r.File.Note("a step of a trajectory has no token counts, so its call is missing", t.uncounted)
 	case all == totals.Sum{}:
 		r.Note("a trajectory gives only its totals, which are booked as side calls that no arm routes")
 		c := model.Call{ID: feed.Digest(final), Turn: "1"}

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"iter"
 	"slices"
 	"strings"
 
@@ -13,63 +12,110 @@ import (
 
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/parquetfile"
 )
-
-// RecognizeTable gives the Recognize of a format that is exported as separated values
-// with at least the given columns, spelled as table.ColumnName would.
-func RecognizeTable(required ...string) func(importer.Head) bool {
-	return func(head importer.Head) bool {
-		if !head.Named && !slices.Contains([]string{".csv", ".tsv", ".txt", ".tab"}, head.Extension) {
-			return false
-		}
-		t, err := table.NewReader(bytes.NewReader(head.Text), "", table.Schema{Required: required, Optional: traceColumns})
-		return err == nil && !slices.ContainsFunc(traceColumns, func(name string) bool { return t.Index(name) >= 0 })
-	}
-}
 
 // traceColumns mark a table in the trace schema, whose labels may have any name.
 var traceColumns = []string{"session", "uncached_tokens"}
 
-// IsJSON tells the JSON of a format from its table, before either is read.
-func (r *Reader) IsJSON() bool {
+// RecognizeTable gives the Recognize of a format that is exported as separated values or
+// Parquet, with at least the given columns. They are spelled as table.ColumnName would.
+func RecognizeTable(required ...string) func(importer.Head) bool {
+	return func(head importer.Head) bool {
+		columns := head.Columns
+		if head.Named || slices.Contains([]string{".csv", ".tsv", ".txt", ".tab"}, head.Extension) {
+			if t, err := table.NewReader(bytes.NewReader(head.Text), "", table.Schema{Required: required}); err == nil {
+				columns = t.Columns()
+			}
+		}
+		has := func(name string) bool {
+			return slices.Contains(columns, name) || slices.Contains(columns, strings.ReplaceAll(name, "_", ""))
+		}
+		return !slices.ContainsFunc(traceColumns, has) && !slices.ContainsFunc(required, func(name string) bool { return !has(name) })
+	}
+}
+
+// opening gives the start of the file, before any of it is read.
+func (r *Reader) opening() []byte {
 	text := bufio.NewReader(r.File.Text)
 	r.File.Text = text
 	head, err := text.Peek(text.Size())
 	if !errors.Is(err, io.EOF) {
 		r.Fail(err)
 	}
-	head = bytes.TrimSpace(bytes.TrimPrefix(head, byteOrderMark))
+	return head
+}
+
+// IsJSON tells the JSON of a format from its table, before either is read.
+func (r *Reader) IsJSON() bool {
+	head := bytes.TrimSpace(bytes.TrimPrefix(r.opening(), byteOrderMark))
 	return bytes.HasPrefix(head, []byte("{")) || bytes.HasPrefix(head, []byte("["))
 }
 
-// Rows yields each row of a table as if it had been exported as JSON: an object of
-// its cells that are not empty, as strings under the names of their columns. The
-// columns whose names end in "_tokens" are counts, as a spreadsheet may write them.
-func (r *Reader) Rows(required ...string) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		t, err := table.NewReader(r.File.Text, r.File.Path, table.Schema{Required: required})
-		if r.Fail(err); err != nil {
-			return
-		}
-		var object []byte
-		for r.err == nil && t.Next() {
-			object = append(object[:0], '{')
-			for i, name := range t.Columns() {
-				text := t.Text(i)
-				if strings.HasSuffix(name, "_tokens") {
-					text = t.Count(i).String()
-				}
-				if !t.Empty(i) {
-					object, _ = jsontext.AppendQuote(object, name) // its one error is for bytes that it has replaced
-					object, _ = jsontext.AppendQuote(append(object, ':'), text)
-					object = append(object, ',')
-				}
-			}
-			r.At(t.Line())
-			if t.Err() != nil || !yield(append(bytes.TrimSuffix(object, []byte(",")), '}')) {
-				break
+// Rows hands visit each row of a table, decoded as if it had been exported as JSON:
+// an object of its cells that are not empty, as strings under the names of their
+// columns. The header is known by the key column. The embedded column holds JSON that
+// the format cannot do without, so it may not be of a type that has to be left out.
+func Rows[Row any](r *Reader, key, embedded string, visit func(*Row)) {
+	var object []byte
+	take := func(line int, names, cells []string) error {
+		object = append(object[:0], '{')
+		for i, text := range cells {
+			if text != "" {
+				object, _ = jsontext.AppendQuote(object, names[i]) // its one error is for bytes that it has replaced
+				object, _ = jsontext.AppendQuote(append(object, ':'), text)
+				object = append(object, ',')
 			}
 		}
-		r.Fail(t.Err())
+		r.At(line)
+		if row := new(Row); r.Unmarshal(append(bytes.TrimSuffix(object, []byte(",")), '}'), row) {
+			visit(row)
+		}
+		return r.err
 	}
+	if bytes.HasPrefix(r.opening(), []byte(parquetfile.Magic)) && r.File.Bytes != nil {
+		r.Fail(r.parquetRows(embedded, take))
+	} else {
+		r.Fail(r.textRows(key, take))
+	}
+}
+
+func (r *Reader) parquetRows(embedded string, take func(line int, names, cells []string) error) error {
+	var names []string
+	row := 0
+	return parquetfile.ScanText(r.ctx, r.File.Path, r.File.Bytes, []string{embedded}, func(cells []string) error {
+		if names == nil {
+			names = slices.Clone(cells)
+			return nil
+		}
+		row++
+		return take(row, names, cells)
+	})
+}
+
+func (r *Reader) textRows(key string, take func(line int, names, cells []string) error) error {
+	t, err := table.NewReader(r.File.Text, r.File.Path, table.Schema{Required: []string{key}})
+	if err != nil {
+		return err
+	}
+	cells := make([]string, len(t.Columns()))
+	for t.Next() {
+		for i, name := range t.Columns() {
+			switch {
+			case t.Empty(i):
+				cells[i] = ""
+			case strings.HasSuffix(name, "_tokens"): // which a spreadsheet may have written with separators
+				cells[i] = t.Count(i).String()
+			default:
+				cells[i] = t.Text(i)
+			}
+		}
+		if t.Err() != nil {
+			break
+		}
+		if err := take(t.Line(), t.Columns(), cells); err != nil {
+			return err
+		}
+	}
+	return t.Err()
 }

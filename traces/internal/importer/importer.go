@@ -49,6 +49,8 @@ type Head struct {
 	Extension string
 	// Named is set if the user gave the file itself, and not a folder above it.
 	Named bool
+	// Columns is set, and nothing else, for a Parquet file that is no trace.
+	Columns []string
 }
 
 // A File is a file that is being read, and what its format has found in it.

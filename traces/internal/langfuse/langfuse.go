@@ -70,29 +70,25 @@ type row struct {
 
 func read(r *feed.Reader) {
 	if !r.IsJSON() {
-		for object := range r.Rows("id") {
-			if row := new(row); r.Unmarshal(object, row) {
-				row.hold(r)
-			}
-		}
+		feed.Rows(r, "id", "usage_details", func(row *row) { row.hold(r) })
 		return
 	}
 	for range r.Objects() {
-		readObject(r)
+		readObject(r, false)
 	}
 }
 
 // readObject takes a row, and the rows inside it. A download lists its observations
-// twice, and spantree takes each once.
-func readObject(r *feed.Reader) {
+// both in its trace and beside it, and a listed trace has only their ids.
+func readObject(r *feed.Reader, isDownloadedTrace bool) {
 	inner := func(key string) {
 		switch key {
 		case "trace":
-			readObject(r)
+			readObject(r, true)
 		case "observations", "data", "traces":
 			for range r.Items() {
-				if r.IsObject() { // a listed trace has only its observations' ids
-					readObject(r)
+				if !isDownloadedTrace && r.IsObject() {
+					readObject(r, false)
 				}
 			}
 		}

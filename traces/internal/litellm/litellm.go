@@ -26,17 +26,11 @@ var JSON = &importer.Format{
 
 // Table is the table of spend logs, exported from its database.
 var Table = &importer.Format{
-	Recognize: feed.RecognizeTable(columns...),
+	Recognize: feed.RecognizeTable("request_id", "call_type", "start_time", "prompt_tokens"),
 	Read: feed.Read(func(r *feed.Reader) {
-		for object := range r.Rows(columns...) {
-			if row := new(row); r.Unmarshal(object, row) {
-				row.add(r)
-			}
-		}
+		feed.Rows(r, "request_id", "metadata", func(row *row) { row.add(r) })
 	}),
 }
-
-var columns = []string{"request_id", "call_type", "start_time", "prompt_tokens"}
 
 type row struct {
 	ID        feed.Name `json:"id"`
@@ -149,6 +143,6 @@ func (row *row) add(r *feed.Reader) {
 	api.Terms(&c)
 	c.ServiceTier = cmp.Or(c.ServiceTier, feed.ServiceTier(row.Response.Value.ServiceTier))
 	r.Note("LiteLLM records no turns, and gives each call a session of its own unless the client sends a session id; " +
-		"costs are exact, but routing is replayed call by call")
+		"its calls are priced, but routing is replayed call by call")
 	r.Add(cmp.Or(string(row.Session), string(row.Trace), c.ID), c)
 }

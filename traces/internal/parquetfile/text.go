@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/replay/replay/model/table"
@@ -14,8 +15,13 @@ import (
 // then each row's cells as text, in a slice that it reuses. A column of a type that no cell
 // can hold is left out, or refused if it is one of those wanted.
 func ReadText(path string, data []byte, wanted []string, row func(cells []string) error) error {
-	f := &File{path: path, r: bytes.NewReader(data)}
-	if err := f.open(int64(len(data)), func() error { return f.checkFlat(wanted) }); err != nil {
+	return ScanText(context.Background(), path, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), wanted, row)
+}
+
+// ScanText is ReadText for a file of any size.
+func ScanText(ctx context.Context, path string, file *io.SectionReader, wanted []string, row func(cells []string) error) error {
+	f := &File{path: path, r: file}
+	if err := f.open(file.Size(), func() error { return f.checkFlat(wanted) }); err != nil {
 		return &table.Error{File: path, Err: err}
 	}
 	cells := slices.DeleteFunc(slices.Clone(f.Names), func(name string) bool { return name == "" })
@@ -40,11 +46,18 @@ func ReadText(path string, data []byte, wanted []string, row func(cells []string
 	}
 	var r Reader
 	for i := range f.Groups {
-		if err := r.scan(context.Background(), f, &f.Groups[i], f.Names, rows); err != nil {
+		if err := r.scan(ctx, f, &f.Groups[i], f.Names, rows); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// ColumnNames gives the names of a file's columns, or none if its footer is damaged.
+func ColumnNames(file *io.SectionReader) []string {
+	f := &File{r: file}
+	_ = f.open(file.Size(), func() error { return nil }) // whoever reads the rows meets the fault again
+	return f.Names
 }
 
 func (f *File) checkFlat(wanted []string) error {

@@ -69,10 +69,10 @@ func Settle(trace string, parts []importer.Part) error {
 			c.Thread, c.Turn, c.Labels = cmp.Or(c.Thread, s.thread), trace, withLabels(c.Labels, labels)
 		}
 		if session == "" {
-			s.File.Note("a trace names no session, so it counts as a session of one turn; "+
+			s.File.Note("a call's trace names no session, so it counts as a session of one turn; "+
 				"record a session or conversation id to replay routing across turns", 1)
 		} else {
-			s.File.Note("traces record no turns, so each trace counts as one", 1)
+			s.File.Note("spans record no turns, so the calls of each trace count as one turn", 1)
 		}
 		if err := feed.Add(s.File, cmp.Or(s.Session, session, trace), calls...); err != nil {
 			return err
