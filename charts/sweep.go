@@ -47,9 +47,11 @@ func (s sweep) coverage() doc.Block {
 	if unknown == 0 {
 		return nil
 	}
-	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf(
-		"Partial result: at %d of %s some cost is UNKNOWN. A cost after >= is a lower bound, and savings are of the known parts.",
-		unknown, show.Count(len(s.Points), "point"))}
+	shown := "A cost after >= is a lower bound, and savings are of the known parts."
+	if s.calibrated() {
+		shown = "Forecasts and savings are of the known parts."
+	}
+	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: at %d of %s some cost is UNKNOWN. %s", unknown, show.Count(len(s.Points), "point"), shown)}
 }
 
 // calibrated reports whether the points were ranked on forecasts of the real bill.
@@ -63,13 +65,13 @@ func (s sweep) basis() string {
 	return "for the same work"
 }
 
-// ranked gives the cost on which an arm was ranked.
+// ranked gives the cost on which an arm was ranked. A forecast is no lower bound, so it is not
+// shown as one.
 func ranked(t *report.Totals) report.ArmCost {
-	cost := t.ArmCost
-	if t.Forecast != nil {
-		cost.KnownUSD = t.Forecast.USD
+	if f := t.Forecast; f != nil {
+		return report.ArmCost{USD: &f.USD, KnownUSD: f.USD}
 	}
-	return cost
+	return t.ArmCost
 }
 
 // saving gives a point's saving in the cost on which it was ranked.

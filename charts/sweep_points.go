@@ -79,18 +79,18 @@ func (s sweep) pointTable() doc.Block {
 		title = joined(func(key string) string { return key })
 		name = func(p *report.Point) string { return joined(func(key string) string { return p.Settings[key] }) }
 	}
-	t := doc.NewTable(title, "Cost", "95% from", "to", "Against fixed-strong", "Against fixed-balanced", "Underserved", "Switches", "")
+	t := doc.NewTable(title, "Cost", "95% interval", "Against fixed-strong", "Against fixed-balanced", "Underserved", "Switches", "")
 	if s.calibrated() {
 		t.Columns[1] = "Forecast"
 	}
 	cells := func(totals *report.Totals, strong, balanced, marks string) []string {
-		var low, high string
+		var interval string
 		if f := totals.Forecast; f != nil {
-			low, high = s.money.USD(f.LowUSD), s.money.USD(f.HighUSD)
+			interval = s.money.USD(f.LowUSD) + " to " + s.money.USD(f.HighUSD)
 		}
 		// The interval, or a point's own baselines, take the room of the switches.
 		switches := show.If(!s.ownBaselines && !s.calibrated(), show.Int(totals.Switches))
-		return []string{s.money.Cost(ranked(totals)), low, high, strong, balanced, show.Percent(totals.UnderservedPct), switches, marks}
+		return []string{s.money.Cost(ranked(totals)), interval, strong, balanced, show.Percent(totals.UnderservedPct), switches, marks}
 	}
 	add := func(name string, p *report.Point, marks string) *doc.Row {
 		return t.Add(append([]string{name}, cells(&p.Totals, s.against(p, report.FixedStrong), s.against(p, report.FixedBalanced), marks)...)...)

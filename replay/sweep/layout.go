@@ -84,7 +84,7 @@ func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
 		l.hindsight = l.addArm(replay.Hindsight.Under(opts.Policy))
 	}
 	var err error
-	l.forecaster, l.allArms, err = forecast.New(opts.Calibration, opts.Options, l.arms)
+	l.forecaster, l.allArms, err = forecast.NewForRanking(opts.Calibration, opts.Options, l.arms)
 	return l, err
 }
 
