@@ -17,7 +17,7 @@ type Kind uint8
 
 // The kinds of arm.
 const (
-	Gate          Kind = iota // the policy's gate
+	Gate          Kind = iota // the policy's gate, levers and rules
 	Recorded                  // as served, at each day's prices
 	Repriced                  // as served, at the prices that the other arms pay
 	FixedStrong               // one tier at the base effort, without Jev
@@ -69,8 +69,11 @@ type Arm struct {
 	// assigned an unlisted model is UNKNOWN.
 	Assign func(session *model.Session, call int) string
 
-	// plain keeps the arm off the fast path, for the tests that compare the two.
-	plain bool
+	// ByPair asks for Outcome.Pairs.
+	ByPair bool
+
+	// plain keeps the arm off the fast path, and rows sends its rows to Options.Rows.
+	plain, rows bool
 }
 
 type (
@@ -78,6 +81,9 @@ type (
 	// thread at a time: Begin starts the thread, Route is asked about each step and retry,
 	// and Observe is told how that went.
 	Router = strategy.Router
+	// A LabelledRouter is a Router with one more method, Labels, which is given the labels of
+	// each thread just before Begin.
+	LabelledRouter = strategy.LabelledRouter
 	// An Answer is a Router's decision: a tier and an effort, and on a new turn a reason and
 	// whether Jev was asked.
 	Answer = strategy.Answer
@@ -85,41 +91,8 @@ type (
 
 func (a *Arm) simulated() bool { return a.Kind != Recorded && a.Kind != Repriced }
 
-func (a *Arm) hasGate() bool { return a.Kind == Gate || a.Kind == Custom }
-
-// newStrategy makes one worker's strategy for the arm, whose number in its group is seat. It
-// also gives the strategy's part for routed steps, if the fast path can serve that.
-func (a *Arm) newStrategy(seat, worker int) (whole strategy.Strategy, pinned strategy.Pinned) {
-	ladder := strategy.Ladder{Arm: seat, Rules: &a.Policy.Rules}
-	switch a.Kind {
-	case Recorded, Repriced:
-		return strategy.Recorded{OwnDay: a.Kind == Recorded}, nil
-	case Assigned:
-		return &strategy.Assigned{Assign: a.Assign}, nil
-	case Custom:
-		start := func() (Router, error) { return a.Router(worker) }
-		return &strategy.WhereRouted{Router: &strategy.OwnGate{Ladder: ladder, Name: a.Name, Start: start}}, nil
-	case FixedStrong:
-		pinned = &strategy.Fixed{Ladder: ladder, Tier: model.Strong}
-	case FixedBalanced:
-		pinned = &strategy.Fixed{Ladder: ladder, Tier: model.Balanced}
-	case FixedCheap:
-		pinned = &strategy.Fixed{Ladder: ladder, Tier: model.Fast}
-	case EffortOnly:
-		pinned = strategy.NewEffortOnly(ladder)
-	case PerCall:
-		pinned = &strategy.PerCall{Ladder: ladder}
-	case Hindsight:
-		pinned = &strategy.Hindsight{Ladder: ladder}
-	default:
-		pinned = &strategy.Gate{Ladder: ladder}
-	}
-	whole = &strategy.WhereRouted{Router: pinned}
-	if a.Itemize || a.plain {
-		return whole, nil
-	}
-	return whole, pinned
-}
+// followsPolicy reports whether the arm is a policy's own, and so has its levers and rules.
+func (a *Arm) followsPolicy() bool { return a.Kind == Gate || a.Kind == Custom }
 
 // Distinct gives the policies of a run, renamed with a number where one would share its
 // name with another arm. None gives the default policy.

@@ -12,6 +12,10 @@ type Outcome struct {
 	Slices  []*Slice
 	// Items holds, for each arm that asked, an item for each of the session's calls.
 	Items [][]Item
+	// Extras holds, for the same arms, the requests that their levers added.
+	Extras [][]Extra
+	// Pairs holds, for each arm that asked, its cost by recorded and served model.
+	Pairs [][]PairCost
 }
 
 // Bill gives an arm's bill for the whole session.
@@ -32,6 +36,9 @@ type (
 	Stratum = tally.Stratum
 	// A Bill is what one arm pays for some calls.
 	Bill = tally.Bill
+	// A PairCost is what an arm paid for the calls that were recorded on one model and effort,
+	// and that it served on one model and effort. A session may have several for one pair.
+	PairCost = tally.PairCost
 	// Counts are the counts of a Bill.
 	Counts = tally.Counts
 )

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/internal/lookup"
@@ -19,6 +19,8 @@ type plan struct {
 	arms   []Arm
 	groups []*group
 	listed []string // the models of all the books, sorted; a model's number is its index
+	// These are the indexes of the arms that asked for items, and for pairs.
+	itemized, byPair []int
 }
 
 // A group is the arms that read a thread alike, since they have the same book, ladders and
@@ -30,24 +32,28 @@ type group struct {
 
 // A groupKey is equal for arms that can share a group.
 type groupKey struct {
-	book              *pricebook.Book
-	assumptions       string
-	openAI, anthropic policy.Tiers
-	subagents         bool
+	book        *pricebook.Book
+	assumptions string
+	ladders     string
+	subagents   bool
 }
 
 func newPlan(opts Options, arms []Arm) (*plan, error) {
 	p := &plan{Options: opts, arms: slices.Clone(arms)}
+	if err := p.markRows(); err != nil {
+		return nil, err
+	}
 	groups := map[groupKey]*group{}
 	described := map[*policy.Assumptions]string{}
 	for i := range p.arms {
 		a := &p.arms[i]
-		a.Book, a.Assumptions = cmp.Or(a.Book, opts.Book), cmp.Or(a.Assumptions, opts.Assumptions)
-		a.Brief = a.Brief && !a.Itemize
+		if err := p.addArm(i); err != nil {
+			return nil, err
+		}
 		if described[a.Assumptions] == "" {
 			described[a.Assumptions] = fmt.Sprint(a.Assumptions.Settings())
 		}
-		key := groupKey{a.Book, described[a.Assumptions], a.Policy.OpenAI, a.Policy.Anthropic, a.Policy.RouteSubagents}
+		key := a.groupKey(described[a.Assumptions])
 		if groups[key] == nil {
 			if err := checkLadders(&a.Policy, a.Book); err != nil {
 				return nil, err
@@ -55,7 +61,9 @@ func newPlan(opts Options, arms []Arm) (*plan, error) {
 			groups[key] = p.addGroup(a)
 		}
 		g := groups[key]
-		g.arms, g.OwnDays = append(g.arms, i), g.OwnDays || a.Kind == Recorded
+		g.arms = append(g.arms, i)
+		g.OwnDays = g.OwnDays || a.Kind == Recorded
+		g.AllLadders = g.AllLadders || a.followsPolicy() && len(a.Policy.UserRules()) > 0
 	}
 	for _, g := range p.groups {
 		g.Listed = p.listed
@@ -63,16 +71,42 @@ func newPlan(opts Options, arms []Arm) (*plan, error) {
 	return p, nil
 }
 
-func checkLadders(p *policy.Policy, book *pricebook.Book) error {
-	for _, provider := range policy.Providers() {
-		tiers, _ := p.Tiers(provider)
-		for i, name := range tiers {
-			if name != "" && book.Lookup(name) == nil {
-				return fmt.Errorf("policy %s: tiers.%s.%s: %w", p.Name, provider, model.Tier(i+1), book.Unknown(name))
-			}
+func (p *plan) markRows() error {
+	if p.Rows == nil {
+		p.RowArms = nil
+	}
+	for _, i := range p.RowArms {
+		if i < 0 || i >= len(p.arms) || p.arms[i].rows {
+			return fmt.Errorf("RowArms names arm %d, which is not one of the %d arms or is named twice", i, len(p.arms))
 		}
+		p.arms[i].rows = true
 	}
 	return nil
+}
+
+// addArm fills in an arm's defaults, and checks it.
+func (p *plan) addArm(i int) error {
+	a := &p.arms[i]
+	a.Book, a.Assumptions = cmp.Or(a.Book, p.Book), cmp.Or(a.Assumptions, p.Assumptions)
+	if a.Itemize {
+		a.Brief, a.plain, p.itemized = false, true, append(p.itemized, i)
+	}
+	if a.ByPair {
+		p.byPair = append(p.byPair, i)
+	}
+	if !a.followsPolicy() {
+		return nil
+	}
+	return checkLevers(&a.Policy, a.Book, a.Assumptions)
+}
+
+func (a *Arm) groupKey(assumptions string) groupKey {
+	key := groupKey{book: a.Book, assumptions: assumptions, subagents: a.Policy.RouteSubagents}
+	for _, provider := range a.Policy.Ladders() {
+		tiers, _ := a.Policy.Tiers(provider)
+		key.ladders += provider + "\x00" + strings.Join(tiers[:], "\x00") + "\x00"
+	}
+	return key
 }
 
 func (p *plan) addGroup(a *Arm) *group {
@@ -95,7 +129,7 @@ func (p *plan) addGroup(a *Arm) *group {
 // wants says which figures an arm keeps.
 func (p *plan) wants(a *Arm) tally.Wants {
 	return tally.Wants{
-		Detail: !a.Brief, RecordedChanges: !a.simulated(), Sample: a.hasGate(),
+		Detail: !a.Brief, RecordedChanges: !a.simulated(), Sample: a.followsPolicy(), Pairs: a.ByPair,
 		BaseEffort: a.Policy.BaseEffort, ReportedEffort: p.arms[0].Policy.BaseEffort,
 	}
 }

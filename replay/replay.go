@@ -1,10 +1,20 @@
 // Package replay is the engine: it serves recorded sessions again under other
 // policies and prices, and says what each would have cost.
 //
-// An arm is one way of serving the calls: as recorded, on a fixed tier, or
-// through a gate. A thread is routed if the arm may move its calls to the models
-// of a ladder. A slice is the calls of a session that share a provider and a
-// label, and a Bill is what one arm pays for one slice.
+// An arm is one way of serving the calls: as recorded, on a fixed tier, or through a policy.
+// A thread is routed if a gate may move its calls among the models of a ladder. A slice is
+// the calls of a session that share a provider and a label, and a Bill is what one arm pays
+// for one slice.
+//
+// Each call flows one way, through a package under internal for each stage:
+//
+//  1. recording reads the call, its turn and its signal.
+//  2. strategy says what to send.
+//  3. caching says what that reads and writes.
+//  4. billing says what it costs.
+//  5. tally adds it up.
+//
+// Package sim is the plain loop over those stages, and pinned is a fast path that must agree with it.
 //
 // A replay holds the work fixed: the same calls, at the same times, with the same
 // history. It estimates cost, and says nothing of quality.
@@ -17,11 +27,13 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"time"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
 // ErrNoCalls is a job's answer when there is nothing to report on.
@@ -43,8 +55,17 @@ type Options struct {
 	// Only calls from Since and before Until are counted, though earlier ones still
 	// warm the cache. Zero is no bound.
 	Since, Until model.Time
-	// By names the label by which sessions are sliced.
+	// By names the label by which sessions are sliced. It may also be one of the
+	// Dimensions, which then stands in for a call that has no such label.
 	By string
+	// Zone is the one in which days begin and rules see the hour; nil is UTC.
+	Zone *time.Location
+
+	// Rows, if set, is given a ledger row for every counted request of the arms whose
+	// indexes are in RowArms. Each session's rows come from one worker, an arm at a time
+	// in that order and in several batches, each of which is valid until Rows returns.
+	Rows    func(worker int, rows []model.LedgerRow) error
+	RowArms []int
 
 	// Input describes where the sessions came from, for reports.
 	Input Input
@@ -52,6 +73,10 @@ type Options struct {
 	// no result.
 	Workers int
 }
+
+// Dimensions lists what Options.By takes besides a label: day, week (an ISO one, such as
+// 2026-W07), month, model, provider, session and thread. A call's model is the recorded one.
+func Dimensions() []string { return tally.Dimensions() }
 
 // An Input is what a report says of the files that were read.
 type Input struct {
@@ -69,6 +94,7 @@ func (o Options) WithDefaults() Options {
 		o.Assumptions = new(policy.DefaultAssumptions())
 	}
 	o.PricesAt = cmp.Or(o.PricesAt, o.Book.AsOf())
+	o.Zone = cmp.Or(o.Zone, time.UTC)
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	return o
 }

@@ -88,7 +88,7 @@ func (t *Totals) Arm(arm int) report.Arm {
 	per := func(a, b int64) *float64 { return report.Ratio(float64(a), float64(b)) }
 	a := report.Arm{
 		Totals: brief,
-		Gate:   planned.hasGate(),
+		Gate:   planned.followsPolicy(),
 		Parts: report.Parts{
 			Uncached: s.Parts[model.Uncached], CacheRead: s.Parts[model.CacheRead], CacheWrite: s.Parts[model.CacheWrite],
 			CacheWriteLong: s.Parts[model.CacheWriteLong], Output: s.Parts[model.Output],
@@ -138,6 +138,9 @@ type Workload struct {
 	Growth, Output, SharedPrefix model.Count
 	LongLifetime                 bool // most writes were long
 }
+
+// Providers lists the providers on which the threads began.
+func (t *Totals) Providers() []string { return slices.Sorted(maps.Keys(t.sums.Survey.Providers)) }
 
 // Workload describes a provider's routed calls, if it had any.
 func (t *Totals) Workload(provider string) (Workload, bool) {

@@ -14,6 +14,7 @@ import (
 // grown it allocates next to nothing.
 type worker struct {
 	*plan
+	number  int
 	groups  []*workerGroup
 	arms    []workerArm
 	session *tally.Session
@@ -28,38 +29,37 @@ type worker struct {
 }
 
 // A workerGroup is what one worker keeps for a group of arms.
+//
+// Most arms of a sweep only route, and pay alike for the calls that they do not. Those calls
+// are charged once, to shared, and the sharing arms are served only where there is routing to do.
 type workerGroup struct {
 	thread *recording.Thread
-	arms   []*workerArm
-	// unshared are the arms that are charged for every thread, routed or not.
-	unshared []*workerArm
-	// The arms on the fast path pay alike for the calls that none of them routes. Those are
-	// charged to shared, and then to the full and the brief arms that share them.
-	shared      tally.SharedBooks
-	full, brief []int
+	// The arms whose rows are written are in neither list, but are served afterwards.
+	sharing, alone []*workerArm
+	shared         tally.SharedBooks
+	sharedWants    tally.Wants
 }
 
 // A workerArm is what one worker keeps for an arm.
 type workerArm struct {
 	*Arm
-	wants    tally.Wants
-	books    tally.ArmBooks
-	strategy strategy.Strategy
-	// router is the strategy's part for routed steps, if the fast path can serve it.
-	router strategy.Pinned
+	strategies
+	group *workerGroup
+	wants tally.Wants
+	books tally.ArmBooks
 }
 
 func newWorker(p *plan, number int) *worker {
-	w := &worker{plan: p, arms: make([]workerArm, len(p.arms)), survey: survey.New()}
-	w.session = tally.NewSession(tally.Slicing{Since: p.Since, Until: p.Until, By: p.By}, len(p.arms))
-	w.outcome.Items = make([][]Item, len(p.arms))
+	w := &worker{plan: p, number: number, arms: make([]workerArm, len(p.arms)), survey: survey.New()}
+	w.session = tally.NewSession(tally.Slicing{Since: p.Since, Until: p.Until, By: p.By, Zone: p.Zone}, len(p.arms))
+	w.outcome = Outcome{Items: make([][]Item, len(p.arms)), Extras: make([][]Extra, len(p.arms)), Pairs: make([][]PairCost, len(p.arms))}
 	for _, planned := range p.groups {
-		g := &workerGroup{thread: recording.NewThread(&planned.Settings), shared: tally.SharedBooks{Session: w.session}}
+		g := &workerGroup{thread: recording.NewThread(&planned.Settings), sharedWants: tally.Wants{Detail: true}}
+		g.shared.Session = w.session
 		for seat, i := range planned.arms {
-			a := &w.arms[i]
-			*a = workerArm{Arm: &p.arms[i], wants: p.wants(&p.arms[i]), books: tally.ArmBooks{Session: w.session, Arm: i}}
-			a.strategy, a.router = a.newStrategy(seat, number)
-			g.add(a)
+			arm := &p.arms[i]
+			w.arms[i] = workerArm{arm, arm.newStrategies(seat, number), g, p.wants(arm), tally.ArmBooks{Session: w.session, Arm: i}}
+			g.add(&w.arms[i])
 		}
 		w.groups = append(w.groups, g)
 	}
@@ -67,115 +67,176 @@ func newWorker(p *plan, number int) *worker {
 }
 
 func (g *workerGroup) add(a *workerArm) {
-	g.arms = append(g.arms, a)
 	switch {
-	case a.router == nil:
-		g.unshared = append(g.unshared, a)
-	case a.Brief:
-		g.brief = append(g.brief, a.books.Arm)
+	case a.rows:
+	case a.router == nil || a.wrapped != nil || a.plain:
+		g.alone = append(g.alone, a)
 	default:
-		g.full = append(g.full, a.books.Arm)
+		g.sharing = append(g.sharing, a)
+		g.shared.Join(&a.books, a.Brief, a.ByPair)
+		g.sharedWants.Pairs = g.sharedWants.Pairs || a.ByPair
 	}
 }
 
 // replay serves a session under every arm.
 func (w *worker) replay(session *model.Session) (*Outcome, error) {
-	w.session.Reset()
-	w.outcome.Session = session
+	w.begin(session)
 	for _, g := range w.groups {
-		for first := 0; first < len(session.Calls); first += len(g.thread.Calls) {
-			g.thread.Load(session, first)
-			w.session.Deal(g.thread)
-			if err := w.replayThread(g); err != nil {
-				return nil, err
-			}
+		if err := w.eachThread(g, func() error { return w.replayThread(g) }); err != nil {
+			return nil, err
 		}
-		g.shared.ShareOut(g.full, g.brief)
+		g.shared.ShareOut()
+	}
+	if err := w.writeRows(); err != nil {
+		return nil, err
+	}
+	for _, i := range w.byPair {
+		w.outcome.Pairs[i] = w.arms[i].books.Pairs
 	}
 	w.outcome.Slices = w.session.Slices
 	w.outcome.Began = w.survey.EndSession(w.session.Slices)
 	return &w.outcome, nil
 }
 
-var wantsDetail = tally.Wants{Detail: true}
+func (w *worker) begin(session *model.Session) {
+	w.session.Reset()
+	w.outcome.Session = session
+	for _, i := range w.byPair {
+		w.arms[i].books.Pairs = w.arms[i].books.Pairs[:0]
+	}
+	for _, i := range w.itemized {
+		w.outcome.Items[i], w.outcome.Extras[i] = recording.Resize(w.outcome.Items[i], len(session.Calls)), w.outcome.Extras[i][:0]
+	}
+}
 
-func (w *worker) replayThread(g *workerGroup) error {
-	w.fast.Prepare(g.thread)
-	w.collector.Begin(g.thread, &wantsDetail, &g.shared)
-	w.fast.ServeUnrouted(&w.collector)
-	if g == w.groups[0] {
-		w.survey.UnroutedUSD = w.survey.UnroutedUSD.Add(w.collector.Known)
-		w.survey.AddThread(g.thread, w.session.Slices)
-	}
-
-	w.pass = strategy.Pass{Thread: g.thread}
-	if g.thread.Provider != nil {
-		w.pass.ReturnWithin = g.thread.Assumptions.ReturnWithin(g.thread.Provider.Name)
-	}
-	arms := g.unshared
-	if w.fast.HasRoutedSteps() {
-		arms = g.arms
-	}
-	for _, a := range arms {
-		if err := w.serveArm(a); err != nil {
+// eachThread reads each thread of the session in hand as a group does, and serves it.
+func (w *worker) eachThread(g *workerGroup, serve func() error) error {
+	t, session := g.thread, w.outcome.Session
+	for first := 0; first < len(session.Calls); first += len(t.Calls) {
+		t.Load(session, first)
+		if err := w.session.Deal(t); err != nil {
+			return err
+		}
+		w.pass = strategy.Pass{Thread: t, Zone: w.Zone, Conditions: strategy.UsualConditions(t)}
+		if err := serve(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// serveArm charges the thread in hand to an arm.
-func (w *worker) serveArm(a *workerArm) (err error) {
-	if gate, ok := a.router.(*strategy.Gate); ok && a.Brief {
-		receipt := w.fast.Recall(gate)
-		if receipt == nil {
-			if receipt, err = w.fast.Remember(&w.pass, gate, &a.wants, &w.collector); err != nil {
-				return err
-			}
+func (w *worker) replayThread(g *workerGroup) error {
+	w.fast.Prepare(g.thread)
+	routed := w.fast.HasRoutedSteps()
+	canShare := !routed || w.fast.CanRoute()
+	var books tally.Books
+	if canShare {
+		books = &g.shared
+	}
+	w.collector.Begin(g.thread, &g.sharedWants, books)
+	w.fast.ServeUnrouted(&w.collector)
+	if g == w.groups[0] {
+		w.survey.UnroutedUSD = w.survey.UnroutedUSD.Add(w.collector.Known)
+		w.survey.AddThread(g.thread, w.session.Slices)
+	}
+
+	for _, a := range g.alone {
+		if err := w.serve(a, w.pathAlone(a, canShare)); err != nil {
+			return err
 		}
-		a.books.Post(receipt)
+	}
+	if !routed {
 		return nil
 	}
-	if err := w.runPass(a, &a.books); err != nil {
+	path := plainLoop
+	if canShare {
+		path = fastRouted
+	}
+	for _, a := range g.sharing {
+		if err := w.serve(a, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A path is a way of serving a thread. All give the same result.
+type path uint8
+
+const (
+	plainLoop  path = iota
+	fastWhole       // the fast path serves every call
+	fastRouted      // it serves the routed steps, and the shared books have the rest
+)
+
+// pathAlone gives the path of an arm that shares nothing, for the thread in hand.
+func (w *worker) pathAlone(a *workerArm, canRoute bool) path {
+	fast := a.recorded != nil || a.router != nil && canRoute
+	if !fast || a.plain || a.wrapped != nil && a.wrapped.Touches(w.pass.Thread) {
+		return plainLoop
+	}
+	return fastWhole
+}
+
+// serve charges the thread in hand to an arm.
+func (w *worker) serve(a *workerArm, by path) error {
+	if by == fastRouted && a.Brief && a.gate != nil {
+		return w.serveFromTrie(a)
+	}
+	if err := w.runPass(a, by, &a.books); err != nil {
 		return err
 	}
 	if w.pass.Inexact {
 		a.books.Sums.Count[tally.InexactThreads]++
 	}
 	if a.Range && !a.Brief {
-		return w.findRange(a)
+		return w.findRange(a, by)
 	}
 	return nil
 }
 
-// runPass serves the thread in hand under the conditions in w.pass, by the fast path if it can.
-// With no books it only finds the cost, which it leaves in the collector.
-func (w *worker) runPass(a *workerArm, books tally.Books) error {
+func (w *worker) serveFromTrie(a *workerArm) (err error) {
+	receipt := w.fast.Recall(a.gate, &a.wants)
+	if receipt == nil {
+		receipt, err = w.fast.Remember(&w.pass, a.gate, &a.wants, &w.collector)
+	}
+	if err == nil {
+		a.books.Post(receipt)
+	}
+	return err
+}
+
+// runPass serves the thread in hand under the conditions in w.pass. With no books it only
+// finds the cost, which it leaves in the collector.
+func (w *worker) runPass(a *workerArm, by path, books tally.Books) error {
 	w.pass.Findings, w.pass.Explain = strategy.Findings{}, a.Itemize && books != nil
 	w.collector.Begin(w.pass.Thread, &a.wants, books)
 	defer w.collector.End()
-	recorded, asRecorded := a.strategy.(strategy.Recorded)
 	switch {
-	case w.pass.Explain:
-		return w.loop.Run(&w.pass, a.strategy, w.itemize(a))
-	case a.router != nil:
-		return w.fast.Route(&w.pass, a.router, &w.collector)
-	case asRecorded && !a.plain:
-		return w.fast.ServeAsRecorded(recorded, &w.collector)
+	case by == plainLoop && books != nil && (a.Itemize || a.rows):
+		return w.itemize(a)
+	case by == plainLoop:
+		return w.loop.Run(&w.pass, a.whole, &w.collector)
+	case a.recorded != nil:
+		return w.fast.ServeAsRecorded(*a.recorded, &w.collector)
+	case by == fastWhole:
+		w.fast.ServeUnrouted(&w.collector)
 	}
-	return w.loop.Run(&w.pass, a.strategy, &w.collector)
+	if !w.fast.HasRoutedSteps() {
+		return nil
+	}
+	return w.fast.Route(&w.pass, a.router, &w.collector)
 }
 
 // addTo adds the worker's sums to a run's, once it has replayed its last session.
 func (w *worker) addTo(run *runSums) {
 	run.Survey.Add(w.survey)
+	for i := range w.arms {
+		run.Arms[i].Add(&w.arms[i].books.Sums)
+	}
 	for _, g := range w.groups {
-		for _, a := range g.arms {
-			sums := &run.Arms[a.books.Arm]
-			sums.Add(&a.books.Sums)
-			if a.router != nil {
-				sums.Add(&g.shared.Sums)
-			}
+		for _, a := range g.sharing {
+			run.Arms[a.books.Arm].Add(&g.shared.Sums)
 		}
 	}
 }

@@ -6,6 +6,9 @@
 //
 // A Recording turns each recorded step or retry into a Call, once for all arms.
 // Each arm then keeps its own Store, and asks it what every Call reads.
+//
+// These are the engine's own parts. They keep working, but a program that wants costs should
+// call replay.Run, which also follows each provider's rules and a policy's levers.
 package cache
 
 import (
@@ -43,17 +46,27 @@ type Call struct {
 	Expires model.Time // when what an arm caches at this call is gone
 	Long    bool       // arms write at the long lifetime
 
-	first   bool // of the thread
-	changed bool // the recording's key is not that of the call before
-	edited  bool // the history is not an extension of the call before
-	expired bool // the recording's own entry had outlived its lifetime
-	reaged  bool // the imposed lifetime and the recorded one disagree on that
-	unseen  bool // Usage.WritesUnseen
-	imposed bool // the lifetime is not the recording's to choose
+	first    bool // of the thread
+	changed  bool // the recording's key is not that of the call before
+	edited   bool // the history is not an extension of the call before
+	expired  bool // the recording's own entry had outlived its lifetime
+	otherAge bool // the arm's entry had not, or the other way round
+	unseen   bool // Usage.WritesUnseen
+	imposed  bool // the lifetime is not the recording's to choose
 }
 
 // Steady reports whether every arm that keeps its key reads what was recorded.
-func (c *Call) Steady() bool { return !c.first && !c.changed && !c.edited && !c.reaged }
+func (c *Call) Steady() bool { return !c.first && !c.changed && !c.edited && !c.otherAge }
+
+// Impose makes the call write all that it caches at the long lifetime, or all at the short one.
+func (c *Call) Impose(long bool) { c.Long, c.imposed = long, true }
+
+// Lapse says whether an arm's last entry has expired by the time of the call. Where the
+// recording's own entry fared otherwise, what it read is no evidence for that arm.
+func (c *Call) Lapse(expired bool) { c.otherAge = c.expired != expired }
+
+// Restart makes the call the first after a compaction that the recording did not make.
+func (c *Call) Restart() { c.first, c.edited, c.otherAge = false, true, true }
 
 // Shape turns a call's recorded tokens, in any model's count, into those of an
 // arm that reads what was recorded.
@@ -114,7 +127,7 @@ func (r *Recording) Next(u *Usage, c *Call) {
 	if r.begun {
 		gap := u.Time.Sub(r.time)
 		c.changed, c.expired = u.Key != r.key, gap > r.lifetime()
-		c.reaged = c.imposed && c.expired != (gap > r.Imposed)
+		c.otherAge = c.imposed && c.expired != (gap > r.Imposed)
 		// Across models a smaller prompt may be only another tokenizer.
 		shrank := u.Key.sameModel(r.key) && prompt < r.prompt
 		missed := !c.changed && !c.expired && 2*read < r.extent
@@ -129,7 +142,7 @@ func (r *Recording) Next(u *Usage, c *Call) {
 		r.long = u.Tokens[model.CacheWriteLong] > 0
 	}
 	if c.imposed {
-		c.Long, c.Expires = r.Imposed == r.Long, u.Time.Add(r.Imposed)
+		c.Long, c.Expires = r.Imposed == r.Long && r.Long != r.Short, u.Time.Add(r.Imposed)
 	} else {
 		c.Long, c.Expires = r.long, u.Time.Add(r.lifetime())
 	}

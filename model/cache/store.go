@@ -15,9 +15,12 @@ const (
 	Recorded     Source = iota // what the recording read
 	Returned                   // the arm's own entry for the key
 	SharedPrefix               // only the system prompt and tools, which other sessions keep warm
+	Missed                     // less than the entry, by the rules of another provider
 )
 
-func (s Source) String() string { return [...]string{"recorded", "returned", "shared-prefix"}[s] }
+func (s Source) String() string {
+	return [...]string{"recorded", "returned", "shared-prefix", "missed"}[s]
+}
 
 // A Store is one arm's cache entries for one thread. Call Lookup and then Keep
 // for each call.
@@ -51,7 +54,7 @@ func (s *Store) Reset(returnWithin int64) {
 func (s *Store) Lookup(c *Call, key Key) (source Source, tokens int64) {
 	changed := s.turnTo(c, key)
 	s.diverged = s.diverged || key != c.Key
-	if c.first || !c.reaged && (!s.diverged || !changed && !c.changed) {
+	if c.first || !c.otherAge && (!s.diverged || !changed && !c.changed) {
 		return Recorded, 0
 	}
 	return s.simulate(c)
@@ -62,6 +65,11 @@ func (s *Store) Lookup(c *Call, key Key) (source Source, tokens int64) {
 func (s *Store) Keep(last *Call, extent, calls int64) {
 	s.calls += calls
 	s.current.extent, s.current.expires, s.current.call = extent, last.Expires, s.calls
+}
+
+// Entry gives the size of the entry for the key last looked up, and the time when it expires.
+func (s *Store) Entry() (tokens int64, expires model.Time) {
+	return s.current.extent, s.current.expires
 }
 
 // Returns reports whether any return within the lifetime has so far been taken as warm, and

@@ -86,9 +86,9 @@ func (g *Gate) remember(s *State, r *Response) {
 			s.Caches[i].CallsSince += 1 + r.Unreported
 		}
 	}
-	lifetime := g.ladder.provider.ShortLifetime
+	lifetime := g.ladder.rungs[s.Tier].shortLifetime
 	if r.LongLifetime {
-		lifetime = g.ladder.provider.LongLifetime
+		lifetime = g.ladder.rungs[s.Tier].longLifetime
 	}
 	s.Caches[s.Tier-1] = Cache{Tokens: r.Cached.Or(0), Expires: r.Time.Add(lifetime)}
 }

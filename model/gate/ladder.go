@@ -2,14 +2,14 @@ package gate
 
 import (
 	"math"
+	"time"
 
 	"github.com/replay/replay/model"
 )
 
 // A Ladder is the four models that a gate chooses among, with one day's rates.
 type Ladder struct {
-	rungs    [model.Long + 1]rung
-	provider model.Provider
+	rungs [model.Long + 1]rung
 	// priced is set for a class of write if reads, output and such writes all have
 	// rates from fast to strong.
 	priced [model.Classes]bool
@@ -19,24 +19,32 @@ type rung struct {
 	window       int64
 	efforts      model.Efforts
 	inBandEffort bool
-	longAbove    int64
-	card         model.Card
-	longCard     model.Card
+	// card holds the base rates, and bands those of larger prompts in rising order.
+	card  model.Card
+	bands []band
+	// shortLifetime and longLifetime are those of the model's own provider.
+	shortLifetime, longLifetime time.Duration
+}
+
+type band struct {
+	above int64
+	card  model.Card
 }
 
 // NewLadder makes a ladder at the prices of one day. A model with no price on
 // that day can still be chosen, by the rules that need no rates.
 func NewLadder(day model.Date, fast, balanced, strong, long *model.Spec) *Ladder {
-	l := &Ladder{provider: strong.Provider}
+	l := new(Ladder)
 	for i, spec := range []*model.Spec{fast, balanced, strong, long} {
-		r := rung{window: math.MaxInt64, longAbove: math.MaxInt64, efforts: spec.Efforts, inBandEffort: spec.InBandEffort}
+		r := rung{window: math.MaxInt64, efforts: spec.Efforts, inBandEffort: spec.InBandEffort}
+		r.shortLifetime, r.longLifetime = spec.Provider.ShortLifetime, spec.Provider.LongLifetime
 		if spec.Window > 0 {
 			r.window = spec.Window
 		}
 		if price := spec.PriceOn(day); price != nil {
 			r.card = price.Rates.Card()
-			if price.LongAbove > 0 {
-				r.longAbove, r.longCard = price.LongAbove, price.LongRates.Card()
+			for _, b := range price.Bands()[1:] {
+				r.bands = append(r.bands, band{b.Above, b.Rates.Card()})
 			}
 		}
 		l.rungs[model.Fast+model.Tier(i)] = r
@@ -54,8 +62,11 @@ func NewLadder(day model.Date, fast, balanced, strong, long *model.Spec) *Ladder
 }
 
 func (r *rung) cardFor(prompt int64) *model.Card {
-	if prompt > r.longAbove {
-		return &r.longCard
+	card := &r.card
+	for i := range r.bands {
+		if prompt > r.bands[i].above {
+			card = &r.bands[i].card
+		}
 	}
-	return &r.card
+	return card
 }

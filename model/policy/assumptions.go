@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/shopspring/decimal"
 
@@ -26,9 +27,14 @@ type Assumptions struct {
 	SignalError float64
 	JevTokens   int64
 	Edge        decimal.Decimal
+
+	Compaction Compaction
+	// ImplicitHitShare is the share of the recording's reads that a call still makes on
+	// another provider, whose cache promises no hit.
+	ImplicitHitShare float64
 }
 
-// A Lifetime says for how long the simulated arms cache their prompts.
+// A Lifetime says for how long prompts are cached.
 type Lifetime uint8
 
 // The lifetimes.
@@ -53,6 +59,8 @@ func DefaultAssumptions() Assumptions {
 		ReturnWithinOpenAI:    20,
 		Tokenizers:            true,
 		JevTokens:             1000,
+		Compaction:            Compaction{Summary: 5700, RestartAnthropic: 60_000, RestartOpenAI: 30_000},
+		ImplicitHitShare:      1,
 	}
 }
 
@@ -93,10 +101,10 @@ func (a *Assumptions) keys() keys {
 	for e := model.Minimal; e <= model.Max; e++ {
 		efforts = append(efforts, key{"effort_output." + e.String(), "Relative output of a call at " + e.String() + " effort", number(&a.EffortOutput[e], 0.01, 10, 3)})
 	}
-	return append(efforts, keys{
+	return slices.Concat(efforts, keys{
 		{"unrecorded_effort", "The effort of a call that recorded none", named(&a.UnrecordedEffort, model.ParseEffort)},
 		{"effort_keeps_cache", "Whether an in-band effort update keeps the cache", flag(&a.EffortKeepsCache)},
-		{"lifetime", "The cache lifetime of the simulated arms: recorded, short or long", oneOf(&a.Lifetime, "recorded", "short", "long")},
+		{"lifetime", "The cache lifetime of the simulated arms: recorded, short or long", lifetime(&a.Lifetime)},
 		{"return_within_calls.anthropic", "Calls on other models that an Anthropic cache survives", whole(&a.ReturnWithinAnthropic, 0, model.MaxCount)},
 		{"return_within_calls.openai", "Calls on other models that an OpenAI cache survives", whole(&a.ReturnWithinOpenAI, 0, model.MaxCount)},
 		{"shared_prefix_cap", "The most tokens of system prompt and tools that other sessions keep warm", tokens(&a.SharedPrefixCap)},
@@ -106,5 +114,6 @@ func (a *Assumptions) keys() keys {
 		{"signal_error", "Share of estimated signals that are moved one tier up or down", share(&a.SignalError)},
 		{"jev_tokens", "Input tokens of a Jev call that recorded none", tokens(&a.JevTokens)},
 		{"edge_usd", "The gateway's charge for a call that recorded none", number(&a.Edge, 0, 1000, 18)},
-	}...)
+		{"implicit_hit_share", "Share of reads that remain on another provider whose cache promises no hit", share(&a.ImplicitHitShare)},
+	}, a.Compaction.keys(tokens))
 }

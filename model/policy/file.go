@@ -2,7 +2,9 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -71,12 +73,20 @@ func (f family[P]) resolve(entries []entry, file string) (p P, err error) {
 			return p, fmt.Errorf("%s:%d: extends: %w", file, entries[extends].line, err)
 		}
 	}
+	// Rules come last, since they read the parameters wherever those stand.
+	isRules := func(e entry) bool { return e.key == rulesName }
+	if i := slices.IndexFunc(entries, isRules); i >= 0 {
+		entries = append(slices.Concat(entries[:i], entries[i+1:]), entries[i])
+	}
 	ks := f.keys(&p)
-	for i, e := range entries {
-		if i == extends {
+	for _, e := range entries {
+		if e.key == "extends" {
 			continue
 		}
-		if err := ks.set("policy key", e.key, e.value); err != nil {
+		if err := ks.setEntry("policy key", e); err != nil {
+			if inner, ok := errors.AsType[lineError](err); ok && e.items != nil {
+				e.line = inner.line
+			}
 			return p, fmt.Errorf("%s:%d: %w", file, e.line, err)
 		}
 	}
@@ -84,6 +94,9 @@ func (f family[P]) resolve(entries []entry, file string) (p P, err error) {
 		return p, nil
 	}
 	for _, k := range ks {
+		if k.unset != "" || k.member != nil {
+			continue
+		}
 		if !slices.ContainsFunc(entries, func(e entry) bool { return e.key == k.name }) {
 			return p, fmt.Errorf("%s: key %q is not set; set every key, or inherit the rest with a line \"extends: NAME\" (one of %s)",
 				file, k.name, strings.Join(f.names(), ", "))
@@ -108,19 +121,44 @@ func WriteYAML(w io.Writer, settings []Setting) error {
 		if s.Help != "" {
 			fmt.Fprintf(&b, "# %s\n", s.Help)
 		}
-		fmt.Fprintf(&b, "%s: %s\n", s.Key, yamlScalar(s.Value))
+		if s.Key != rulesName {
+			fmt.Fprintf(&b, "%s: %s\n", yamlScalar(s.Key), yamlScalar(s.Value))
+		} else if err := writeRules(&b, s.Value); err != nil {
+			return err
+		}
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
-// Changes lists the settings of after that differ from those of before, which
-// must be of the same sort of policy.
+// writeRules writes the text of the key rules with a line for each key of each rule.
+func writeRules(b *strings.Builder, text string) error {
+	items, err := readRules(text)
+	b.WriteString(rulesName + ":\n")
+	for _, item := range items {
+		indent := "  - "
+		for _, e := range item {
+			fmt.Fprintf(b, "%s%s: %s\n", indent, e.key, yamlScalar(e.value))
+			indent = "    "
+		}
+	}
+	return err
+}
+
+// Changes lists the settings of after that differ from those of before, which must be of the
+// same sort of policy. An optional key that only before has is listed at its default.
 func Changes(before, after []Setting) []Setting {
 	var changes []Setting
-	for i, s := range after {
-		if s.Value != before[i].Value {
+	was, is := Map(before), Map(after)
+	for _, s := range after {
+		if old, had := was[s.Key]; !had || s.Value != old {
 			changes = append(changes, s)
+		}
+	}
+	for _, s := range before {
+		if _, has := is[s.Key]; !has {
+			v, _ := new(Policy).keys().find("policy key", s.Key)
+			changes = append(changes, Setting{Key: s.Key, Value: cmp.Or(v.unset, off), Help: s.Help})
 		}
 	}
 	return changes

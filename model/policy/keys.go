@@ -33,39 +33,90 @@ type key struct {
 type value struct {
 	get func() string
 	set func(text string) error
+	// setItems is for a key whose value, in a file, is a list of mappings.
+	setItems func(items [][]entry) error
+	// unset is the value at which an optional key changes nothing. It is empty for the others.
+	unset string
+
+	// An open key, such as replace.MODEL, has only these. It stands for a key for each name
+	// that member accepts, and members lists those that may be set.
+	member  func(name string) (v value, ok bool)
+	members []string
 }
 
 type keys []key
 
-func (ks keys) set(what, name, text string) error {
-	i := slices.IndexFunc(ks, func(k key) bool { return k.name == name })
-	if i < 0 {
-		unknown := &model.UnknownNameError{What: what, Name: name}
-		for _, k := range ks {
-			unknown.Valid = append(unknown.Valid, k.name)
+// find gives the value of the key with a name.
+func (ks keys) find(what, name string) (value, error) {
+	for i := range ks {
+		k := &ks[i]
+		if k.member == nil && k.name == name {
+			return k.value, nil
 		}
-		return unknown
+		if k.member != nil && strings.HasPrefix(name, k.prefix()) {
+			if v, ok := k.member(name[len(k.prefix()):]); ok {
+				return v, nil
+			}
+		}
 	}
-	if err := ks[i].set(strings.TrimSpace(text)); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+	unknown := &model.UnknownNameError{What: what, Name: name}
+	for _, k := range ks {
+		unknown.Valid = append(unknown.Valid, k.name)
+		for _, member := range k.members {
+			unknown.Valid = append(unknown.Valid, k.prefix()+member)
+		}
+	}
+	return value{}, unknown
+}
+
+func (ks keys) set(what, name, text string) error {
+	return ks.setEntry(what, entry{key: name, value: text})
+}
+
+func (ks keys) setEntry(what string, e entry) error {
+	v, err := ks.find(what, e.key)
+	if err != nil {
+		return err
+	}
+	if e.items != nil && v.setItems != nil {
+		return v.setItems(e.items)
+	}
+	if err := v.set(strings.TrimSpace(e.value)); err != nil {
+		return fmt.Errorf("%s: %w", e.key, err)
 	}
 	return nil
 }
 
 // change sets a policy key, and adds it to changed if that altered its value.
 func (ks keys) change(changed *[]Setting, name, text string) error {
-	before := ks.settings()
-	if err := ks.set("policy key", name, text); err != nil {
+	v, err := ks.find("policy key", name)
+	if err != nil {
 		return err
 	}
-	*changed = append(slices.Clip(*changed), Changes(before, ks.settings())...)
+	before := v.get()
+	if err := v.set(strings.TrimSpace(text)); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if v.get() != before {
+		*changed = append(slices.Clip(*changed), Setting{Key: name, Value: v.get()})
+	}
 	return nil
 }
 
-func (ks keys) settings() []Setting {
-	all := make([]Setting, len(ks))
-	for i, k := range ks {
-		all[i] = Setting{Key: k.name, Value: k.get(), Help: k.help}
+func (ks keys) settings() (all []Setting) {
+	add := func(name, help string, v value) {
+		if text := v.get(); v.unset == "" || text != v.unset {
+			all = append(all, Setting{Key: name, Value: text, Help: help})
+		}
+	}
+	for _, k := range ks {
+		if k.member == nil {
+			add(k.name, k.help, k.value)
+		}
+		for _, name := range k.members {
+			v, _ := k.member(name)
+			add(k.prefix()+name, k.help, v)
+		}
 	}
 	return all
 }

@@ -6,6 +6,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -18,33 +19,26 @@ import (
 // Default names the policy that is replayed unless another is asked for.
 const Default = "v1.1"
 
-// A Policy is a gate's rules and the models that it chooses among. It is a
-// plain value: a copy can be changed freely.
+// A Policy is a gate's rules, the models that it chooses among, and any levers and rules
+// of the user's own. It is a plain value: a copy can be changed freely.
 type Policy struct {
 	Name string
 	gate.Rules
+	// OpenAI and Anthropic are only two of the ladders that a policy may have.
+	//
+	// Deprecated: Read a ladder with [Policy.Tiers], and change one with [Policy.Set].
 	OpenAI, Anthropic Tiers
 	RouteSubagents    bool
+	// RoutingOff leaves every call on its recorded model, unless a lever or a rule moves it.
+	RoutingOff bool
+	Levers     Levers
 
-	changed []Setting // by Set; copied before it grows
+	// Copies of a policy share these, so each is copied before it is changed.
+	ladders map[string]Tiers // of the other providers
+	params  map[string]string
+	rules   []Rule
+	changed []Setting // by Set
 }
-
-// Tiers names a provider's models, from the fast tier to the long one.
-type Tiers [model.Long]string
-
-// Tiers gives the policy's models for a provider, if it has a ladder for it.
-func (p *Policy) Tiers(provider string) (Tiers, bool) {
-	switch provider {
-	case "openai":
-		return p.OpenAI, true
-	case "anthropic":
-		return p.Anthropic, true
-	}
-	return Tiers{}, false
-}
-
-// Providers lists the providers for which a policy has ladders.
-func Providers() []string { return []string{"anthropic", "openai"} }
 
 var policies = family[Policy]{folder: "gate", keys: (*Policy).keys}
 
@@ -72,20 +66,36 @@ func (p *Policy) Set(key, value string) error { return p.keys().change(&p.change
 // Changed gives the keys that Set has changed, with their values.
 func (p *Policy) Changed() map[string]string { return Map(p.changed) }
 
-// Settings lists every key with its value.
+// Settings lists every key with its value, but for the optional ones that are off.
 func (p *Policy) Settings() []Setting { return p.keys().settings() }
+
+// OptionalKeys describes the keys that a policy may leave out. A word in capitals stands
+// for a name of the user's choice.
+func OptionalKeys() (described []Setting) {
+	for _, k := range new(Policy).optionalKeys() {
+		described = append(described, Setting{Key: k.name, Value: cmp.Or(k.unset, off), Help: k.help})
+	}
+	return described
+}
 
 const mostTurns = 1_000_000
 
-func (p *Policy) keys() keys {
-	var ladders keys
-	for tier := model.Fast; tier <= model.Long; tier++ {
-		ladders = append(ladders, key{"tiers.anthropic." + tier.String(), "The " + tier.String() + " model for threads that began on Anthropic", word(&p.Anthropic[tier-1])})
-	}
-	for tier := model.Fast; tier <= model.Long; tier++ {
-		ladders = append(ladders, key{"tiers.openai." + tier.String(), "The " + tier.String() + " model for threads that began on OpenAI", word(&p.OpenAI[tier-1])})
-	}
-	return append(ladders, keys{
+func (p *Policy) keys() keys { return slices.Concat(p.ladderKeys(), p.gateKeys(), p.optionalKeys()) }
+
+func (p *Policy) optionalKeys() keys {
+	routing := either(&p.RoutingOff, "gate", off)
+	routing.unset = "gate"
+	return slices.Concat(keys{
+		{"routing", "gate, or off to leave calls on their recorded models", routing},
+		{"tiers.PROVIDER.TIER", "The ladder for threads that began on another provider; tiers.default serves all that have none", p.otherLadders()},
+	}, p.Levers.keys(), keys{
+		{"params.NAME", "A value that the conditions of rules can read, and a sweep can vary", p.paramsKey()},
+		{rulesName, "Your own rules; the first whose condition holds decides the turn", p.rulesKey()},
+	})
+}
+
+func (p *Policy) gateKeys() keys {
+	return keys{
 		{"start_tier", "The tier that a new thread starts from", named(&p.StartTier, model.ParseTier)},
 		{"allow_long", "Whether the long tier may serve", flag(&p.AllowLong)},
 		{"subagents", "recorded leaves subagents on their own models; route sends them through the gate", either(&p.RouteSubagents, "recorded", "route")},
@@ -124,7 +134,7 @@ func (p *Policy) keys() keys {
 		{"effort_cap", "The highest routed effort", named(&p.EffortCap, model.ParseEffort)},
 		{"effort_fallback", "The routed effort where Jev gave no scores", named(&p.EffortFallback, model.ParseEffort)},
 		{"effort_bands", "The scores below which effort is low, medium, high and xhigh", field(&p.EffortBands, parseBands, formatBands)},
-	}...)
+	}
 }
 
 func parseBands(text string) (bands [4]float64, err error) {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -29,7 +30,11 @@ const (
 type entry struct {
 	key, value string
 	line       int
+	items      [][]entry // in place of a value, for the list of rules
 }
+
+// rulesName is the one key whose value is a list of mappings.
+const rulesName = "rules"
 
 // readYAML flattens a YAML mapping to its entries.
 func readYAML(r io.Reader, file string) ([]entry, error) {
@@ -116,11 +121,37 @@ func (f *flattener) walk(key string, node ast.Node, depth int) error {
 	case f.lines[key] != 0:
 		return fmt.Errorf("%d: key %q was already set on line %d; remove one", line, key, f.lines[key])
 	}
+	f.lines[key] = line
+	if list, isList := node.(*ast.SequenceNode); isList && key == rulesName {
+		return f.walkItems(entry{key: key, line: line}, list, depth)
+	}
+	if _, tagged := node.(*ast.TagNode); tagged && key == "when" {
+		return fmt.Errorf("%d: YAML does not take a condition that begins with \"!\"; put it in single quotes, or write \"not\"", line)
+	}
 	text, ok := f.text(node)
 	if !ok {
 		return fmt.Errorf("%d: key %q needs one value or a short list; an alias may stand only for one value", line, key)
 	}
-	f.entries, f.lines[key] = append(f.entries, entry{key, text, line}), line
+	f.entries = append(f.entries, entry{key: key, value: text, line: line})
+	return nil
+}
+
+// walkItems adds an entry whose value is a list of mappings.
+func (f *flattener) walkItems(e entry, list *ast.SequenceNode, depth int) error {
+	if len(list.Values) > maxListItems {
+		return fmt.Errorf("%d: more than %d rules; join some with \"or\"", e.line, maxListItems)
+	}
+	for _, node := range list.Values {
+		item := flattener{anchors: f.anchors, lines: map[string]int{}}
+		if err := item.walk("", node, depth+1); err != nil {
+			return err
+		}
+		if len(item.entries) == 0 {
+			return fmt.Errorf("%d: the rule is empty; give it a \"when\", and a tier or another decision", node.GetToken().Position.Line)
+		}
+		e.items = append(e.items, item.entries)
+	}
+	f.entries = append(f.entries, e)
 	return nil
 }
 
@@ -150,6 +181,8 @@ func (f *flattener) scalar(node ast.Node) (text string, ok bool) {
 		f.anchors[n.Name.GetToken().Value] = text
 	case *ast.AliasNode:
 		text, ok = f.anchors[n.Value.GetToken().Value]
+	case *ast.LiteralNode:
+		text, ok = n.Value.Value, true
 	case *ast.NullNode:
 		ok = true
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
@@ -164,6 +197,9 @@ var plainYAML = regexp.MustCompile(`^(\w[\w./-]*|\[[\d., ]*\])$`)
 func yamlScalar(text string) string {
 	if plainYAML.MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
+	}
+	if strings.Contains(text, `"`) && !strings.ContainsFunc(text, func(r rune) bool { return r == '\'' || !unicode.IsPrint(r) }) {
+		return "'" + text + "'"
 	}
 	return strconv.Quote(text)
 }

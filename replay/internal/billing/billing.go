@@ -30,7 +30,7 @@ func (p *Parts) Add(q *Parts) {
 // An Order is one call, or several that were served alike and so pay the same rates.
 type Order struct {
 	Calls  int64
-	Tokens model.Tokens // of all the calls together
+	Tokens *model.Tokens // of all the calls together
 	Card   *Card
 
 	// Rejected calls are free, even where the card lacks a rate.
@@ -73,9 +73,9 @@ func (o *Order) Charge(c *Charge) {
 			}
 		}
 		c.Total = c.Tokens
-		c.Gaps |= o.Card.Gaps(&o.Tokens)
+		c.Gaps |= o.Card.Gaps(o.Tokens)
 		if o.Reduced {
-			c.add(ExtraWorkPart, o.Card.ExtraWork(&o.Tokens))
+			c.add(ExtraWorkPart, o.Card.ExtraWork(o.Tokens))
 		}
 		c.add(EdgePart, o.Edge.Times(o.Calls))
 		c.add(SearchPart, o.Search.Times(o.Calls))

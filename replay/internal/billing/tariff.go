@@ -2,7 +2,6 @@ package billing
 
 import (
 	"math"
-	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -14,9 +13,11 @@ type Terms struct {
 	Spec    *model.Spec  // nil if the model is not listed
 	Price   *model.Price // nil if the model had no price on the day
 	Service string
-	// StandIn is set for a model that an arm puts in the place of the recorded one. If it
-	// lacks the service tier, it pays the provider's usual multiplier.
-	StandIn bool
+	// Offered is set if the service tier is known to exist, though perhaps not for this model
+	// on this day. A model that lacks such a tier serves the call at its standard rates.
+	Offered bool
+	// Region is the factor of the region in which the call was recorded, as a decimal.
+	Region string
 	// ExtraWork is the assumption of that name as a decimal, or empty if there is none.
 	ExtraWork string
 }
@@ -27,6 +28,12 @@ type Tariff struct {
 	cards []Card
 	// Complete is set if every card has every rate.
 	Complete bool
+	// LacksService is set if the rates are the standard ones because the model lacks the service tier.
+	LacksService bool
+
+	// A price that depends on the hour has a tariff for each of its Terms.Hours.
+	price  *model.Price
+	byHour []*Tariff
 }
 
 // A Card holds the rates for prompts of more than Above tokens and at most UpTo.
@@ -35,7 +42,9 @@ type Card struct {
 
 	rates model.Card
 	extra *model.Card // the rates of the assumed extra work; nil if there is none
-	gap   Gap         // why a rate is missing, if one is
+	// hidden and hiddenExtra are those two rates of output, for a thousandth of a token.
+	hidden, hiddenExtra model.USD
+	gap                 Gap // why a rate is missing, if one is
 }
 
 // NewTariff works out the rates that some terms give.
@@ -46,14 +55,24 @@ func NewTariff(terms Terms) *Tariff {
 	if terms.Price == nil {
 		return unpriced(UnpricedDay)
 	}
-	factor, known := terms.Spec.ServiceFactor(terms.Price, terms.Service)
-	if !known && terms.StandIn {
-		factor, known = terms.Spec.Provider.Services[strings.ToLower(terms.Service)]
-	}
-	if !known {
+	factor, sold := terms.Spec.ServiceFactor(terms.Price, terms.Service)
+	switch {
+	case !sold && !terms.Offered:
 		return unpriced(UnknownService)
+	case !sold:
+		factor = decimal.NewFromInt(1)
 	}
-	return priced(terms, factor)
+	if terms.Region != "" {
+		factor = factor.Mul(decimal.RequireFromString(terms.Region))
+	}
+	t := priced(terms, factor)
+	t.price, t.LacksService = terms.Price, !sold
+	if terms.Price.Hourly() {
+		for _, hours := range terms.Price.Terms.Hours {
+			t.byHour = append(t.byHour, priced(terms, factor.Mul(hours.Factor)))
+		}
+	}
+	return t
 }
 
 func unpriced(gap Gap) *Tariff {
@@ -64,17 +83,47 @@ func priced(terms Terms, factor decimal.Decimal) *Tariff {
 	t := &Tariff{Complete: true}
 	for i, band := range terms.Price.Bands() {
 		rates := band.Rates.Scale(factor)
-		card := Card{Above: -1, UpTo: math.MaxInt64, rates: rates.Card(), gap: MissingRate}
+		card := Card{Above: -1, UpTo: math.MaxInt64, rates: rates.Card(), hidden: perThousandth(rates[model.Output]), gap: MissingRate}
 		if i > 0 {
 			card.Above, t.cards[i-1].UpTo = band.Above, band.Above
 		}
 		if terms.ExtraWork != "" {
-			card.extra = new(rates.Scale(decimal.RequireFromString(terms.ExtraWork)).Card())
+			extra := rates.Scale(decimal.RequireFromString(terms.ExtraWork))
+			card.extra, card.hiddenExtra = new(extra.Card()), perThousandth(extra[model.Output])
 		}
 		t.cards = append(t.cards, card)
 		t.Complete = t.Complete && card.rates.Complete()
 	}
 	return t
+}
+
+// perThousandth converts a rate for a million tokens.
+func perThousandth(rate decimal.NullDecimal) model.USD { return model.USDOf(rate.Decimal.Shift(-9)) }
+
+// Hourly reports whether the rates depend on the time of day.
+func (t *Tariff) Hourly() bool { return len(t.byHour) > 0 }
+
+// At gives the tariff that holds for a call that starts at a time.
+func (t *Tariff) At(start model.Time) *Tariff {
+	if !t.Hourly() {
+		return t
+	}
+	return t.atHour(start)
+}
+
+func (t *Tariff) atHour(start model.Time) *Tariff {
+	factor := t.price.HourFactor(start)
+	for i, hours := range t.price.Terms.Hours {
+		if hours.Factor.Equal(factor) {
+			return t.byHour[i]
+		}
+	}
+	return t
+}
+
+// CheaperThan compares two tariffs by their base rates for output.
+func (t *Tariff) CheaperThan(other *Tariff) bool {
+	return t.cards[0].Price(model.Output, 1).Less(other.cards[0].Price(model.Output, 1))
 }
 
 // Card gives the rates that a prompt of this size pays on all of its tokens.
@@ -109,6 +158,14 @@ func (c *Card) ExtraWork(tokens *model.Tokens) model.USD {
 		return model.USD{}
 	}
 	return cost(c.extra, tokens)
+}
+
+// Hidden gives the cost of output that is estimated but was not logged, in thousandths of a token.
+func (c *Card) Hidden(thousandths int64, reduced bool) model.USD {
+	if reduced {
+		return c.hidden.Add(c.hiddenExtra).Times(thousandths)
+	}
+	return c.hidden.Times(thousandths)
 }
 
 func cost(rates *model.Card, tokens *model.Tokens) (total model.USD) {

@@ -37,10 +37,12 @@ func (l *Ladder) Specs() (specs [model.Long]*model.Spec) {
 // LadderTargets are the models of a ladder as they would serve the calls of one origin.
 type LadderTargets struct {
 	ladder  *Ladder
-	Targets *[model.Long + 1]Target
+	Targets [model.Long + 1]*Target
 	Period  *PricePeriod
 	// Complete is set if every rate of every tier is known, and so is that of Jev.
 	Complete bool
+	// Hourly is set if the rates of some tier depend on the time of day.
+	Hourly bool
 }
 
 // Bind readies an origin's OnLadder for a ladder.
@@ -48,11 +50,13 @@ func (t *Table) Bind(o *Origin, l *Ladder) {
 	if o.OnLadder.ladder == l {
 		return
 	}
-	o.OnLadder = LadderTargets{l, new([model.Long + 1]Target), l.period(t.PayDay(o.day)), o.Repriced.JevTariff.PricesInput()}
+	on := LadderTargets{ladder: l, Period: l.period(t.PayDay(o.day)), Complete: o.Repriced.JevTariff.PricesInput()}
 	for tier := model.Fast; tier <= model.Long; tier++ {
-		o.OnLadder.Targets[tier] = t.Target(o, l.Models[tier])
-		o.OnLadder.Complete = o.OnLadder.Complete && o.OnLadder.Targets[tier].Tariff.Complete
+		target := t.Target(o, l.Models[tier])
+		on.Targets[tier], on.Complete = target, on.Complete && target.Tariff.Complete
+		on.Hourly = on.Hourly || target.Tariff.Hourly()
 	}
+	o.OnLadder = on
 }
 
 // A PricePeriod is a ladder over the days on which none of its prices changes. A gate weighs

@@ -51,7 +51,9 @@ type Model struct {
 	Number int         // if it is listed
 	// Tokenizer is the model's count for a text, in thousandths of OpenAI's.
 	Tokenizer int64
-	Efforts   model.Efforts
+	// RealTokenizer is the book's ratio, even where counts are assumed to be equal on all models.
+	RealTokenizer float64
+	Efforts       model.Efforts
 	// Keys names the model's cache entry at each effort.
 	Keys        [model.Max + 1]cache.Key
 	BillsWrites bool
@@ -63,17 +65,22 @@ func (m *Model) Is(other *Model) bool {
 }
 
 // Recount gives n of the model's tokens as another model counts them.
-func (m *Model) Recount(n int64, to *Model) int64 { return n * to.Tokenizer / m.Tokenizer }
+func (m *Model) Recount(n int64, to *Model) int64 {
+	if m.Tokenizer == to.Tokenizer {
+		return n
+	}
+	return n * to.Tokenizer / m.Tokenizer
+}
 
 // Model looks up a model's name.
 func (t *Table) Model(name string) *Model { return t.models.get(name, t.newModel) }
 
 func (t *Table) newModel(name string) *Model {
-	m := &Model{Name: name, Spec: t.Book.Lookup(name), Tokenizer: 1000}
+	m := &Model{Name: name, Spec: t.Book.Lookup(name), Tokenizer: 1000, RealTokenizer: 1}
 	if m.Spec == nil {
 		return m
 	}
-	m.Name, m.Efforts = m.Spec.Name, m.Spec.Efforts
+	m.Name, m.Efforts, m.RealTokenizer = m.Spec.Name, m.Spec.Efforts, m.Spec.Tokenizer.InexactFloat64()
 	m.Number, _ = slices.BinarySearch(t.Listed, m.Name)
 	m.BillsWrites = slices.ContainsFunc(m.Spec.Prices, func(p model.Price) bool { return p.Rates[model.CacheWrite].Valid })
 	if t.Assumptions.Tokenizers {
@@ -87,72 +94,6 @@ func (t *Table) newModel(name string) *Model {
 		}
 	}
 	return m
-}
-
-// An Origin is how some calls were served in the recording.
-type Origin struct {
-	originKey
-	Model *Model
-	// AssumedEffort is the recorded effort, or the assumed one where none was recorded.
-	AssumedEffort model.Effort
-	// Recorded and Repriced leave the calls where they are. The first pays the prices of
-	// their own day, and the second those that the arms pay.
-	Recorded, Repriced Target
-	// OnLadder holds the targets on the ladder that Bind was last given.
-	OnLadder LadderTargets
-}
-
-type originKey struct {
-	name, service string
-	effort        model.Effort
-	day           model.Date // zero if no arm's prices depend on it
-}
-
-// A Target is a model as it would serve the calls of one origin.
-type Target struct {
-	*Model
-	Tariff, JevTariff *billing.Tariff
-	// Scale is nil if the calls stay as they were recorded.
-	Scale *Scale
-}
-
-// Origin looks up how a call was served. Neighbouring calls nearly always share their origin,
-// so it takes that of the call before, which may be nil.
-func (t *Table) Origin(c *model.Call, before *Origin) *Origin {
-	key := originKey{name: c.Model, service: c.ServiceTier, effort: c.Effort}
-	if t.OwnDays {
-		key.day = c.Time.Date()
-	}
-	if before != nil && before.originKey == key {
-		return before
-	}
-	return t.origins.get(key, t.newOrigin)
-}
-
-func (t *Table) newOrigin(key originKey) *Origin {
-	o := &Origin{originKey: key, Model: t.Model(key.name), AssumedEffort: cmp.Or(key.effort, t.Assumptions.UnrecordedEffort)}
-	unmoved := func(day model.Date) Target {
-		return Target{
-			Model:     o.Model,
-			Tariff:    t.tariff(billing.Terms{Spec: o.Model.Spec, Service: key.service}, day),
-			JevTariff: t.tariff(billing.Terms{Spec: t.Model(model.JevModel).Spec}, day),
-		}
-	}
-	o.Recorded, o.Repriced = unmoved(key.day), unmoved(t.PayDay(key.day))
-	return o
-}
-
-// Target gives a listed model as it would serve the calls of an origin.
-func (t *Table) Target(o *Origin, m *Model) Target {
-	terms := billing.Terms{Spec: m.Spec, Service: o.service, StandIn: true}
-	if !t.Assumptions.ExtraWork.IsZero() {
-		terms.ExtraWork = t.Assumptions.ExtraWork.String()
-	}
-	scale := scaleKey{from: o.Model.Tokenizer, to: m.Tokenizer, recorded: o.AssumedEffort}
-	if o.Model.Spec == nil {
-		scale.from = scale.to // a failed attempt may name no model, and has nothing to convert
-	}
-	return Target{Model: m, Tariff: t.tariff(terms, t.PayDay(o.day)), JevTariff: o.Repriced.JevTariff, Scale: t.scales.get(scale, t.newScale)}
 }
 
 func (t *Table) tariff(terms billing.Terms, day model.Date) *billing.Tariff {

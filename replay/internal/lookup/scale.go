@@ -57,6 +57,12 @@ func (t *Table) newScale(key scaleKey) *Scale {
 // Output converts a count of output tokens to an effort. NoEffort changes only the tokenizer.
 func (s *Scale) Output(n int64, effort model.Effort) int64 { return s.byEffort[effort].of(n) }
 
+// OutputThousandths is like Output, but gives thousandths of a token and does not round each
+// count. So it gives the same for a sum of counts as for each of them in turn.
+func (s *Scale) OutputThousandths(n int64, effort model.Effort) int64 {
+	return n * s.byEffort[effort].of(1000)
+}
+
 // Convert changes the tokenizer of recorded tokens. It rounds each column as a trace holds
 // them, where the long writes are a part of the writes.
 func (s *Scale) Convert(from, to *model.Tokens) {

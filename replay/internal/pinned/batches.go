@@ -11,9 +11,10 @@ import (
 // A batch is neighbouring calls that, left as recorded, pay the same rates and fees, and
 // give a collector nothing to note after the first.
 type batch struct {
-	first          *recording.Call
-	calls, partial int64
-	tokens         model.Tokens
+	first   *recording.Call
+	calls   int64
+	partial recording.Partial
+	tokens  model.Tokens
 }
 
 func (s *Server) findBatches() {
@@ -37,7 +38,7 @@ func (b *batch) fill(calls []recording.Call) {
 		priced := complete || recorded.Gaps(&c.Tokens)|repriced.Gaps(&c.Tokens) == 0
 		return priced && c.Jev == nil && !c.WritesUnknown() && billedAlike(first, c)
 	}
-	if !ordinary(first) {
+	if !ordinary(first) || first.Origin.Recorded.Tariff.Hourly() || first.Origin.Repriced.Tariff.Hourly() {
 		return
 	}
 	for i := 1; i < len(calls); i++ {
@@ -53,9 +54,7 @@ func (b *batch) fill(calls []recording.Call) {
 func (b *batch) add(c *recording.Call) {
 	b.calls++
 	b.tokens.Add(&c.Tokens)
-	if c.Partial {
-		b.partial++
-	}
+	b.partial = b.partial.Plus(c.Partial)
 }
 
 // billedAlike reports whether c went well, has no gap or search of its own, and shares its
@@ -68,8 +67,8 @@ func billedAlike(first, c *recording.Call) bool {
 // ServeAsRecorded serves all of the thread's calls as they were recorded.
 func (s *Server) ServeAsRecorded(recorded strategy.Recorded, collector *tally.Collector) error {
 	for i := range s.batches {
-		s.entry.Plan.Reset(s.thread, s.batches[i].first)
-		if err := recorded.Choose(&s.entry.Plan); err != nil {
+		s.plan.Reset(s.thread, s.batches[i].first)
+		if err := recorded.Choose(&s.plan); err != nil {
 			return err
 		}
 		s.serveBatch(&s.batches[i], collector)
@@ -81,7 +80,7 @@ func (s *Server) ServeAsRecorded(recorded strategy.Recorded, collector *tally.Co
 func (s *Server) ServeUnrouted(collector *tally.Collector) {
 	for i := range s.batches {
 		if b := &s.batches[i]; !b.first.IsStep || s.thread.Unrouted != "" {
-			s.entry.Plan.Reset(s.thread, b.first)
+			s.plan.Reset(s.thread, b.first)
 			s.serveBatch(b, collector)
 		}
 	}
@@ -89,9 +88,7 @@ func (s *Server) ServeUnrouted(collector *tally.Collector) {
 
 func (s *Server) serveBatch(b *batch, collector *tally.Collector) {
 	e := &s.entry
-	e.Plan.Order(s.thread, b.calls, &e.Order)
-	e.Order.Tokens, e.Order.Card = b.tokens, e.Plan.Target.Tariff.Card(b.first.Tokens.Prompt())
-	e.Order.Charge(&e.Charge)
-	e.Partial, e.Source = b.partial, cache.Recorded
+	e.Usage.Tokens, e.Usage.Read.Source, e.Partial = b.tokens, cache.Recorded, b.partial
+	e.Bill(s.thread, b.calls, s.plan.Target.Tariff.At(b.first.Time).Card(b.first.Tokens.Prompt()))
 	collector.Add(e, nil)
 }

@@ -14,7 +14,7 @@ type legs struct {
 	ends []int32
 	// These hold at each index the total of all steps before that one.
 	recorded runningTokens
-	partial  []int64
+	partial  []recording.Partial
 
 	// There is a conversion for each distinct tokenizer on the ladder.
 	conversions []conversion
@@ -54,19 +54,16 @@ func (r runningTokens) prompt(i int) int64 { return r[i+1].Prompt() - r[i].Promp
 // find lays out the steps of a routed thread.
 func (l *legs) find(t *recording.Thread) {
 	l.recorded.reset(len(t.Steps))
-	l.partial = append(l.partial[:0], 0)
-	var partial int64
+	l.partial = recording.Resize(l.partial, len(t.Steps)+1)
+	l.partial[0] = recording.Partial{}
 	for i, c := range t.Steps {
 		l.recorded.set(i, &c.Tokens)
-		if c.Partial {
-			partial++
-		}
-		l.partial = append(l.partial, partial)
+		l.partial[i+1] = l.partial[i].Plus(c.Partial)
 	}
 
 	l.conversions = l.conversions[:0]
 	for tier := model.Fast; tier <= model.Long; tier++ {
-		if target := &t.Steps[0].Origin.OnLadder.Targets[tier]; l.on(target) == nil {
+		if target := t.Steps[0].Origin.OnLadder.Targets[tier]; l.on(target) == nil {
 			l.conversions = recording.Extend(l.conversions)
 			l.conversions[len(l.conversions)-1].fill(t.Steps, tier, target.Tokenizer)
 		}
@@ -146,7 +143,7 @@ func (l *legs) legEnd(steps []*recording.Call, first int) int {
 	// The leg ends early where a prompt crosses into another band of rates, or past a window.
 	for i := range l.conversions {
 		c := &l.conversions[i]
-		above, upTo := c.sizesAlike(head.Origin.OnLadder.Targets, c.tokens.prompt(first))
+		above, upTo := c.sizesAlike(&head.Origin.OnLadder.Targets, c.tokens.prompt(first))
 		for step := first + 1; step < end; step++ {
 			if size := c.tokens.prompt(step); size <= above || size > upTo {
 				end = step
@@ -162,10 +159,10 @@ func continuesLeg(head, step *recording.Call) bool {
 }
 
 // sizesAlike gives the sizes of prompt that every model with this tokenizer treats as it does one size.
-func (c *conversion) sizesAlike(targets *[model.Long + 1]lookup.Target, size int64) (above, upTo int64) {
+func (c *conversion) sizesAlike(targets *[model.Long + 1]*lookup.Target, size int64) (above, upTo int64) {
 	above, upTo = -1, math.MaxInt64
 	for tier := model.Fast; tier <= model.Long; tier++ {
-		target := &targets[tier]
+		target := targets[tier]
 		if target.Tokenizer != c.tokenizer {
 			continue
 		}

@@ -10,6 +10,8 @@
 package pinned
 
 import (
+	"slices"
+
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/gate"
@@ -25,9 +27,12 @@ type Server struct {
 	thread    *recording.Thread
 	batches   []batch
 	legs      legs
+	legsFound bool
 	decisions decisionTrie
 
 	store    cache.Store
+	pass     *strategy.Pass
+	plan     strategy.Plan
 	entry    tally.Entry
 	response gate.Response
 	// The entry is for the steps from first up to end.
@@ -36,16 +41,26 @@ type Server struct {
 
 // Prepare takes up a thread, once its calls have their slices.
 func (s *Server) Prepare(t *recording.Thread) {
-	s.thread = t
+	s.thread, s.entry.Plan, s.legsFound = t, &s.plan, false
 	s.findBatches()
-	if s.HasRoutedSteps() {
-		s.legs.find(t)
-		s.decisions.reset()
-	}
 }
 
-// HasRoutedSteps reports whether the thread has anything for Route to serve.
+// HasRoutedSteps reports whether the thread has anything for a gate to route.
 func (s *Server) HasRoutedSteps() bool { return s.thread.Unrouted == "" && len(s.thread.Steps) > 0 }
+
+// CanRoute reports whether Route can serve those steps. It cannot where they may change
+// provider, or where their rates depend on the hour.
+func (s *Server) CanRoute() bool {
+	return s.thread.OneProvider && !slices.ContainsFunc(s.thread.Origins(), func(o *lookup.Origin) bool { return o.OnLadder.Hourly })
+}
+
+func (s *Server) findLegs() {
+	if !s.legsFound {
+		s.legs.find(s.thread)
+		s.decisions.reset()
+		s.legsFound = true
+	}
+}
 
 // Route serves the thread's routed steps as the strategy chooses.
 func (s *Server) Route(pass *strategy.Pass, router strategy.Pinned, collector *tally.Collector) error {
@@ -54,7 +69,8 @@ func (s *Server) Route(pass *strategy.Pass, router strategy.Pinned, collector *t
 
 // route also appends to the trail, unless that is nil.
 func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *tally.Collector, trail *[]legOutcome) error {
-	pass.Pricer = s
+	s.findLegs()
+	s.pass, pass.Pricer = pass, s
 	s.store.Reset(pass.ReturnWithin)
 	if err := router.Begin(pass); err != nil {
 		return err
@@ -67,7 +83,7 @@ func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *t
 		if err := s.tell(router); err != nil {
 			return err
 		}
-		if p := &s.entry.Plan; trail != nil {
+		if p := &s.plan; trail != nil {
 			*trail = append(*trail, legOutcome{gate.Decision{Tier: p.Tier, Effort: p.Effort, Grounds: p.Grounds}, s.response})
 		}
 	}
@@ -80,43 +96,33 @@ func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *t
 func (s *Server) serve(at int, router strategy.Pinned, store *cache.Store) error {
 	e, steps := &s.entry, s.thread.Steps
 	e.Plan.Reset(s.thread, steps[at])
-	if err := router.Choose(&e.Plan); err != nil {
+	if err := router.Choose(e.Plan); err != nil {
 		return err
 	}
 	s.first, s.end = at, at+1
 	if rest := steps[at+1 : s.legs.ends[at]]; len(rest) > 0 {
-		s.end += router.Holds(&e.Plan, rest)
+		s.end += router.Holds(e.Plan, rest)
 	}
 
-	e.Order.Card = s.Staying(e.Plan.Target, e.Plan.Effort, &e.Order.Tokens)
-	e.Source = cache.Recorded
+	card := s.Staying(e.Plan.Target, e.Plan.Effort, &e.Usage.Tokens)
+	e.Usage.Read.Source = cache.Recorded
 	if steps[at].Sized {
 		s.useCache(store)
 	}
-
-	e.Plan.Order(s.thread, int64(s.end-at), &e.Order)
-	e.Order.Charge(&e.Charge)
-	e.Partial = s.legs.partial[s.end] - s.legs.partial[at]
+	e.Partial = s.legs.partial[s.end].Minus(s.legs.partial[at])
+	e.Bill(s.thread, int64(s.end-at), card)
 	return nil
 }
 
-// useCache simulates the read of the entry's first step where that is needed. The other
-// steps of a leg read what was recorded.
+// useCache asks the cache about the entry's first step. The other steps of a leg read what
+// was recorded.
 func (s *Server) useCache(store *cache.Store) {
-	e, target := &s.entry, s.entry.Plan.Target
-	seen, converted := e.Plan.Call.RoutedCache, s.legs.on(target).tokens
-	var held int64
-	e.Source, held = store.Lookup(seen, target.Keys[e.Plan.Effort])
-	if e.Source == cache.SharedPrefix {
-		held = s.thread.SharedPrefix(target.Model)
-	}
-	if e.Source != cache.Recorded {
-		var asRecorded model.Tokens
-		converted.between(s.first, s.first+1, &asRecorded)
-		simulated := asRecorded
-		seen.Reread(&simulated, held)
-		e.NoteSimulated(&asRecorded, &simulated)
-		e.Order.Tokens.Add(&e.Shift)
+	used, converted := &s.entry.Usage, s.legs.on(s.plan.Target).tokens
+	var first model.Tokens
+	converted.between(s.first, s.first+1, &first)
+	used.Read.Consult(s.pass, &s.plan, s.plan.Call.RoutedCache, store, &first)
+	if used.Read.Simulated() {
+		used.Tokens.Add(&used.Read.Shift)
 	}
 	extent := cache.Extent(&converted[s.end]) - cache.Extent(&converted[s.end-1])
 	store.Keep(s.thread.Steps[s.end-1].RoutedCache, extent, int64(s.end-s.first))
@@ -127,7 +133,7 @@ func (s *Server) tell(router strategy.Pinned) error {
 	last := s.thread.Steps[s.end-1]
 	s.response = gate.Response{Time: last.Time, Status: last.Status, Unreported: int64(s.end - s.first - 1)}
 	if last.Sized {
-		tokens := s.entry.Order.Tokens
+		tokens := s.entry.Usage.Tokens
 		if s.response.Unreported > 0 {
 			s.legs.on(s.entry.Plan.Target).tokens.between(s.end-1, s.end, &tokens)
 		}

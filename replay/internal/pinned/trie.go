@@ -12,7 +12,7 @@ import (
 // A decisionTrie holds the series of decisions that gates have made on the thread in hand,
 // each with its receipt. It has a level for each leg.
 type decisionTrie struct {
-	// The first nodes are roots, one for each base effort, since that changes a receipt too.
+	// The first nodes are the roots.
 	nodes     []node
 	questions []question // by leg; made when a gate first needs them
 	receipts  []*tally.Receipt
@@ -42,19 +42,31 @@ type question struct {
 // maxNodes bounds the memory that a very long thread takes. Later series are not kept.
 const maxNodes = 1 << 17
 
+// Besides its decisions, an arm's receipt depends on its base effort and on whether it wants
+// its cost by pair. Each combination has a root.
+const roots = 2 * (int(model.Max) + 1)
+
+func rootOf(wants *tally.Wants) int32 {
+	if wants.Pairs {
+		return 2*int32(wants.BaseEffort) + 1
+	}
+	return 2 * int32(wants.BaseEffort)
+}
+
 func (t *decisionTrie) reset() {
-	t.nodes, t.questions, t.kept = recording.Resize(t.nodes, int(model.Max)+1), t.questions[:0], 0
+	t.nodes, t.questions, t.kept = recording.Resize(t.nodes, roots), t.questions[:0], 0
 	clear(t.nodes)
 }
 
 // Recall gives the receipt of a gate that decides as an earlier one did, or else nil.
-func (s *Server) Recall(g *strategy.Gate) *tally.Receipt {
+func (s *Server) Recall(g *strategy.Gate, wants *tally.Wants) *tally.Receipt {
+	s.findLegs()
 	t := &s.decisions
 	if len(t.questions) == 0 {
 		s.listQuestions()
 	}
 	var state gate.State
-	n := &t.nodes[g.Rules.BaseEffort]
+	n := &t.nodes[rootOf(wants)]
 	for _, q := range t.questions {
 		router, next := q.period.Gate(g.Arm, g.Rules), n.child
 		if q.request != nil {
@@ -107,7 +119,7 @@ func (s *Server) Remember(pass *strategy.Pass, g *strategy.Gate, wants *tally.Wa
 	}
 	receipt.Close()
 	if len(t.nodes)+len(t.trail) <= maxNodes {
-		t.keep(int32(g.Rules.BaseEffort), receipt)
+		t.keep(rootOf(wants), receipt)
 	}
 	return receipt, nil
 }

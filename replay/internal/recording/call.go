@@ -19,6 +19,8 @@ type Call struct {
 	Cache       cache.Call
 	RoutedCache *cache.Call
 
+	Partial Partial
+
 	Index     int32 // in the session
 	StepIndex int32 // in the thread, for a step
 	TurnIndex int32 // in the thread, for a step
@@ -29,9 +31,25 @@ type Call struct {
 
 	IsStep          bool // it is a step of the conversation or a retry of one, and so can be routed
 	Sized           bool // it was served, and the size of its prompt is known
-	Partial         bool // it was served, and its output was logged only in part
 	NewTurn         bool // it is the first step of a user's turn
 	AfterCompaction bool // the history was compacted since the step before
+}
+
+// A Partial describes some calls whose output was logged only in part.
+type Partial struct {
+	Calls int64
+	// Likely and Most are the estimate and the ceiling of the output that was not logged.
+	Likely, Most int64
+}
+
+// Plus gives the sum of two.
+func (p Partial) Plus(q Partial) Partial {
+	return Partial{p.Calls + q.Calls, p.Likely + q.Likely, p.Most + q.Most}
+}
+
+// Minus gives the difference of two.
+func (p Partial) Minus(q Partial) Partial {
+	return Partial{p.Calls - q.Calls, p.Likely - q.Likely, p.Most - q.Most}
 }
 
 // Uncounted is the Slice of a call outside the period that is counted.
@@ -41,7 +59,7 @@ const Uncounted = -1
 func (c *Call) readCounts(unsplitLong bool) {
 	c.Gaps = 0
 	if c.Status == model.Rejected {
-		c.Tokens, c.Sized, c.Partial = model.Tokens{}, false, false
+		c.Tokens, c.Sized = model.Tokens{}, false
 		return
 	}
 	long := c.CacheWriteLong.Or(0)
@@ -50,7 +68,7 @@ func (c *Call) readCounts(unsplitLong bool) {
 		long = written
 	}
 	c.Tokens = model.Tokens{c.Uncached.Or(0), c.CacheRead.Or(0), written - long, long, c.Output.Or(0)}
-	c.Sized, c.Partial = c.Uncached.Known() && c.CacheRead.Known(), c.OutputPartial
+	c.Sized = c.Uncached.Known() && c.CacheRead.Known()
 	if !c.Sized || !c.Output.Known() {
 		c.Gaps = billing.MissingCount.Set()
 	}

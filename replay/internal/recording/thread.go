@@ -5,13 +5,13 @@ package recording
 
 import (
 	"slices"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay/internal/estimate"
 	"github.com/replay/replay/replay/internal/lookup"
 )
 
@@ -30,6 +30,8 @@ type Settings struct {
 	Policy *policy.Policy
 	// RecordedSignals leaves a turn that recorded no signal without one.
 	RecordedSignals bool
+	// AllLadders gives a ladder and turns to the threads that are not routed too, for rules to use.
+	AllLadders bool
 }
 
 // A Thread is the calls of one conversation with a model: the main one of a session, or a
@@ -48,12 +50,16 @@ type Thread struct {
 
 	// Provider is that of the first step. It is nil if that step's model is not listed.
 	Provider *model.Provider
-	// Ladder is nil if the thread is not routed, and Unrouted then gives the reason.
-	Ladder   *lookup.Ladder
+	// Unrouted says why no gate routes the thread, and is empty if gates do. A routed thread has a Ladder.
 	Unrouted string
+	Ladder   *lookup.Ladder
 	// AllListed is set if the book has the model of every step.
 	AllListed bool
+	// OneProvider is set if every listed model of the calls and of the ladder is the Provider's.
+	OneProvider bool
 
+	origins      []*lookup.Origin
+	misjudged    float64 // the share that Misjudge was last given
 	firstSized   *Call
 	routedCaches []cache.Call
 }
@@ -74,6 +80,7 @@ func (t *Thread) Load(session *model.Session, first int) {
 	t.findProvider()
 	t.followCache()
 	t.findLadder()
+	t.OneProvider = t.hasOneProvider()
 	t.Turns = t.Turns[:0]
 	if t.Ladder != nil {
 		t.findTurns()
@@ -81,16 +88,23 @@ func (t *Thread) Load(session *model.Session, first int) {
 }
 
 func (t *Thread) readCalls(first, end int) {
-	t.Calls, t.Steps = Resize(t.Calls, end-first), t.Steps[:0]
+	t.Calls, t.Steps, t.origins = Resize(t.Calls, end-first), t.Steps[:0], t.origins[:0]
 	var origin *lookup.Origin
 	var lastStep *Call
 	turn, compacted := int32(-1), false
 	for i := range t.Calls {
 		c := &t.Calls[i]
 		c.Call, c.Index = &t.Session.Calls[first+i], int32(first+i)
-		origin = t.Table.Origin(c.Call, origin)
-		c.Origin = origin
+		c.Origin = t.Table.Origin(c.Call, origin)
+		if c.Origin != origin {
+			origin, t.origins = c.Origin, append(t.origins, c.Origin)
+		}
 		c.readCounts(t.Assumptions.UnsplitLong)
+		c.Partial = Partial{}
+		if c.OutputPartial && c.Status != model.Rejected {
+			likely, most := estimate.Output(t.Session.Calls[first:end], i, origin.Model.RealTokenizer)
+			c.Partial = Partial{1, likely - c.Tokens[model.Output], most - c.Tokens[model.Output]}
+		}
 		c.IsStep, c.NewTurn, c.AfterCompaction = c.Kind == model.Step || c.Kind == model.Retry, false, false
 		compacted = compacted || c.Compacted
 		if !c.IsStep {
@@ -123,64 +137,40 @@ func (t *Thread) findProvider() {
 	}
 }
 
-// followCache notes what the recording shows of the cache at each step.
-func (t *Thread) followCache() {
-	var asRecorded, asRouted cache.Recording
-	if t.Provider != nil {
-		asRecorded = cache.Recording{Short: t.Provider.ShortLifetime, Long: t.Provider.LongLifetime}
-		asRouted = asRecorded
-		asRouted.Imposed = [...]time.Duration{policy.LifetimeShort: asRecorded.Short, policy.LifetimeLong: asRecorded.Long}[t.Assumptions.Lifetime]
-	}
-	if asRouted.Imposed != 0 {
-		t.routedCaches = Resize(t.routedCaches, len(t.Steps))
-	}
-	t.firstSized = nil
-	compacted := false
-	for i, c := range t.Steps {
-		c.RoutedCache, compacted = &c.Cache, compacted || c.AfterCompaction
-		if !c.Sized {
-			continue
-		}
-		if t.firstSized == nil {
-			t.firstSized = c
-		}
-		m := c.Origin.Model
-		usage := cache.Usage{
-			Time: c.Time, Key: m.Keys[c.Origin.AssumedEffort], Tokens: &c.Tokens,
-			WritesUnseen: !m.BillsWrites || !c.CacheWrite.Known(), Compacted: compacted,
-		}
-		asRecorded.Next(&usage, &c.Cache)
-		if asRouted.Imposed != 0 {
-			c.RoutedCache = &t.routedCaches[i]
-			asRouted.Next(&usage, c.RoutedCache)
-		}
-		compacted = false
-	}
-}
-
 func (t *Thread) findLadder() {
 	t.Ladder, t.Unrouted = nil, ""
-	switch {
-	case t.Name != model.MainThread && !t.Policy.RouteSubagents:
-		t.Unrouted = Subagent
-	case !t.AllListed || t.Provider == nil:
-		t.Unrouted = Unlisted
-	default:
+	excluded := t.Name != model.MainThread && !t.Policy.RouteSubagents
+	listed := t.AllListed && t.Provider != nil
+	if listed && (!excluded || t.AllLadders) {
 		if tiers, ok := t.Policy.Tiers(t.Provider.Name); ok {
 			t.Ladder = t.Table.Ladder(tiers)
 		}
-		if t.Ladder == nil {
-			t.Unrouted = NoLadder
-		}
+	}
+	switch {
+	case excluded:
+		t.Unrouted = Subagent
+	case !listed:
+		t.Unrouted = Unlisted
+	case t.Ladder == nil:
+		t.Unrouted = NoLadder
 	}
 }
 
-// SharedPrefix gives, in a model's tokens, the system prompt and tools that other sessions
-// keep warm. They are what the thread's first step read, up to the assumed cap.
-func (t *Thread) SharedPrefix(m *lookup.Model) int64 {
-	read := min(t.firstSized.Tokens[model.CacheRead], t.Assumptions.SharedPrefixCap)
-	return t.firstSized.Origin.Model.Recount(read, m)
+func (t *Thread) hasOneProvider() bool {
+	foreign := func(m *lookup.Model) bool {
+		return m != nil && m.Spec != nil && m.Spec.Provider.Name != t.Provider.Name
+	}
+	if t.Provider == nil || t.Ladder != nil && slices.ContainsFunc(t.Ladder.Models[:], foreign) {
+		return false
+	}
+	return !slices.ContainsFunc(t.origins, func(o *lookup.Origin) bool { return foreign(o.Model) })
 }
+
+// Origins gives the origins of the thread's calls. One that comes back may stand in it again.
+func (t *Thread) Origins() []*lookup.Origin { return t.origins }
+
+// IsFirstSized reports whether a call is the thread's first step of known size.
+func (t *Thread) IsFirstSized(c *Call) bool { return c == t.firstSized }
 
 // Hash identifies the thread, whatever file it came from.
 func (t *Thread) Hash() uint64 {

@@ -14,7 +14,8 @@ type Turn struct {
 	First, End int // its steps are Steps[First:End]
 	// Request is what a gate is told before the first step.
 	Request gate.Request
-	// Asked is the tier that the turn's signal names, if it has a usable one.
+	// Asked is the tier that the turn needs, if it has a usable signal. It is the true one,
+	// even where a mistake gives the gate another.
 	Asked model.Tier
 	// Estimated is set if the turn recorded no signal, and was given an estimate.
 	Estimated bool
@@ -36,6 +37,8 @@ func (t *Thread) findTurns() {
 	for n := range t.Turns {
 		t.describeTurn(n)
 	}
+	t.misjudged = 0
+	t.Misjudge(t.Assumptions.SignalError)
 }
 
 func (t *Thread) describeTurn(n int) {
@@ -51,17 +54,32 @@ func (t *Thread) describeTurn(n int) {
 	}
 	steps[sized].DescribePrompt(&turn.Request)
 
-	if rate := t.Assumptions.SignalError; rate > 0 {
-		turn.Mistake = drawMistake(rate, Mix(t.Hash()^xxhash.Sum64String(first.Turn)+uint64(n)))
-	}
-	if first.Jev == nil && !t.RecordedSignals {
+	switch {
+	case first.Jev == nil && !t.RecordedSignals:
 		turn.estimate = estimateSignal(steps)
-		turn.estimate.Tier = turn.Mistake.Move(turn.estimate.Tier)
-		turn.Estimated, turn.Request.Signal = true, &turn.estimate
+		turn.Estimated, turn.Asked, turn.Request.Signal = true, turn.estimate.Tier, &turn.estimate
+	case first.Jev != nil && !first.Jev.Failed:
+		turn.Asked = first.Jev.Tier
 	}
-	if signal := turn.Request.Signal; signal != nil && !signal.Failed {
-		turn.Asked = signal.Tier
+}
+
+// Misjudge makes a share of the estimated signals wrong by a tier, and the rest right. The
+// turns that are wrong at one share are wrong at every higher one. It reports whether any changed.
+func (t *Thread) Misjudge(share float64) (changed bool) {
+	if share == t.misjudged {
+		return false
 	}
+	t.misjudged = share
+	hash := t.Hash()
+	for n := range t.Turns {
+		turn := &t.Turns[n]
+		before := turn.Mistake
+		turn.Mistake = drawMistake(share, Mix(hash^xxhash.Sum64String(t.Steps[turn.First].Turn)+uint64(n)))
+		if turn.Estimated {
+			turn.estimate.Tier, changed = turn.Mistake.Move(turn.Asked), changed || turn.Mistake != before
+		}
+	}
+	return changed
 }
 
 // DescribePrompt tells a request the size of a step's prompt on each tier, and its lifetime,
@@ -72,9 +90,9 @@ func (c *Call) DescribePrompt(r *gate.Request) {
 		return
 	}
 	r.LongLifetime = c.RoutedCache.Long
-	targets := c.Origin.OnLadder.Targets
+	targets := &c.Origin.OnLadder.Targets
 	for tier := model.Fast; tier <= model.Long; tier++ {
-		if targets[tier].Scale == targets[tier-1].Scale {
+		if tier > model.Fast && targets[tier].Scale == targets[tier-1].Scale {
 			r.Prompt[tier] = r.Prompt[tier-1]
 		} else {
 			r.Prompt[tier] = model.CountOf(targets[tier].Scale.Prompt(&c.Tokens))

@@ -4,8 +4,8 @@
 // Each call flows one way:
 //
 //  1. The strategy says what to send.
-//  2. The cache says what that request reads and writes.
-//  3. Billing says what it costs.
+//  2. The cache says what each request reads and writes.
+//  3. Billing says what that costs.
 //  4. A collector adds it up.
 package sim
 
@@ -18,70 +18,82 @@ import (
 	"github.com/replay/replay/replay/internal/tally"
 )
 
-// A Collector takes the entry of each call. The entry is valid until it returns.
+// A Collector takes the entry of each request. The entry is valid until it returns.
 type Collector interface {
 	Add(e *tally.Entry, alternatives tally.Alternatives)
 }
 
 // A Loop serves one thread after another, and reuses its memory.
 type Loop struct {
-	pass  *strategy.Pass
-	store cache.Store
-	entry tally.Entry
-	// response is a field so that passing it to a strategy allocates nothing.
+	pass     *strategy.Pass
+	store    cache.Store
+	plan     strategy.Plan
+	entry    tally.Entry
 	response gate.Response
 }
 
 // Run serves the pass's thread as the strategy chooses.
 func (l *Loop) Run(pass *strategy.Pass, s strategy.Strategy, collector Collector) error {
-	l.pass, pass.Pricer = pass, l
+	l.pass, pass.Pricer, pass.Last, pass.Spent = pass, l, strategy.Choice{}, model.USD{}
 	l.store.Reset(pass.ReturnWithin)
 	if err := s.Begin(pass); err != nil {
 		return err
 	}
 	for i := range pass.Calls {
-		call := &pass.Calls[i]
-		if err := l.serve(call, s, &l.store); err != nil {
+		plan := &l.plan
+		plan.Reset(pass.Thread, &pass.Calls[i])
+		if err := s.Choose(plan); err != nil {
 			return err
 		}
-		collector.Add(&l.entry, l)
-		if err := l.tell(s, call); err != nil {
+		for j := range plan.Before {
+			l.send(&plan.Before[j], collector)
+		}
+		l.send(plan, collector)
+		if err := l.tell(s, plan); err != nil {
 			return err
+		}
+		for j := range plan.After {
+			l.send(&plan.After[j], collector)
 		}
 	}
 	pass.WarmReturn, pass.ColdReturn = l.store.Returns()
 	return nil
 }
 
-// serve takes a call through the first three stages, and leaves the result in l.entry.
-func (l *Loop) serve(call *recording.Call, s strategy.Strategy, store *cache.Store) error {
+// send serves one request, and collects it. A ping is not sent where nothing is cached.
+func (l *Loop) send(p *strategy.Plan, collector Collector) {
+	l.serve(p, &l.store)
+	if p.Extra.Kind == strategy.Ping && l.entry.Order.Tokens.Prompt() == 0 {
+		return
+	}
+	l.pass.Spent = l.pass.Spent.Add(l.entry.Charge.Total)
+	collector.Add(&l.entry, (*alternatives)(&l.entry))
+}
+
+// serve takes a request through the cache and through billing, and leaves the result in l.entry.
+func (l *Loop) serve(p *strategy.Plan, store *cache.Store) {
 	e := &l.entry
-	e.Plan.Reset(l.pass.Thread, call)
-	if err := s.Choose(&e.Plan); err != nil {
-		return err
+	e.Plan, e.Partial = p, recording.Partial{}
+	if p.Extra.Kind == 0 {
+		e.Partial = p.Call.Partial
 	}
-
-	l.useCache(e, store)
-
-	e.Plan.Order(l.pass.Thread, 1, &e.Order)
-	e.Order.Card = e.Plan.Target.Tariff.Card(e.Order.Tokens.Prompt())
-	e.Order.Charge(&e.Charge)
-	e.Partial = 0
-	if call.Partial {
-		e.Partial = 1
-	}
-	return nil
+	e.Usage.Serve(l.pass, p, store)
+	e.Bill(l.pass.Thread, 1, p.Target.Tariff.At(p.Time()).Card(e.Usage.Tokens.Prompt()))
 }
 
 // tell lets the strategy know how a step went.
-func (l *Loop) tell(s strategy.Strategy, call *recording.Call) error {
+func (l *Loop) tell(s strategy.Strategy, p *strategy.Plan) error {
+	call, used := p.Call, &l.entry.Usage
 	if !call.IsStep {
 		return nil
 	}
+	if p.Target.Name != "" {
+		l.pass.Last = p.Choice
+	}
 	l.response = gate.Response{Time: call.Time, Status: call.Status}
-	if tokens := &l.entry.Order.Tokens; call.Sized {
-		l.response.LongLifetime = call.RoutedCache.Long
-		l.response.Read, l.response.Cached = model.CountOf(tokens[model.CacheRead]), model.CountOf(cache.Extent(tokens))
+	if call.Sized {
+		l.response.LongLifetime = used.Long
+		l.response.Read, l.response.Cached = model.CountOf(used.Tokens[model.CacheRead]), model.CountOf(cache.Extent(&used.Tokens))
 	}
 	return s.Observe(call, &l.response)
 }
@@ -89,9 +101,11 @@ func (l *Loop) tell(s strategy.Strategy, call *recording.Call) error {
 // PriceTurn serves a turn on the side, for a strategy that looks ahead.
 func (l *Loop) PriceTurn(turn *recording.Turn, s strategy.Pinned, store *cache.Store) (cost model.Cost, err error) {
 	for _, step := range l.pass.Steps[turn.First:turn.End] {
-		if err := l.serve(step, s, store); err != nil {
+		l.plan.Reset(l.pass.Thread, step)
+		if err := s.Choose(&l.plan); err != nil {
 			return cost, err
 		}
+		l.serve(&l.plan, store)
 		if step.Slice != recording.Uncounted {
 			cost = cost.Add(l.entry.Charge.OfTokens())
 		}

@@ -12,27 +12,27 @@ import (
 // Gate serves each turn as the built-in gate decides.
 type Gate struct {
 	Ladder
-	state   gate.State
-	explain bool
+	state gate.State
+	pass  *Pass
 }
 
 // Begin gives the gate a new thread.
 func (g *Gate) Begin(pass *Pass) error {
-	g.state, g.explain = gate.State{}, pass.Explain
+	g.state, g.pass = gate.State{}, pass
 	return nil
 }
 
 // Choose asks the gate, and pays for Jev where the gate looked at the signal.
 func (g *Gate) Choose(p *Plan) error {
 	router, request := g.GateAt(p.Call), p.Request()
-	if g.explain && p.Call.NewTurn {
+	if g.pass.Explain && p.Call.NewTurn {
 		p.Working = new(router.Explain(g.state, request))
 	}
 	d := router.Route(&g.state, request)
 	g.route(p, d.Tier, d.Effort)
 	p.Grounds = d.Grounds
 	if d.AskedJev {
-		p.Jev = request.Signal
+		p.Jev, g.pass.ReadSignal = request.Signal, true
 	}
 	return nil
 }
@@ -69,6 +69,13 @@ type Router interface {
 	Observe(r *gate.Response) error
 }
 
+// A LabelledRouter is a Router that wants to see the labels of each thread.
+type LabelledRouter interface {
+	Router
+	// Labels is called just before Begin, with the labels of the thread's first step.
+	Labels(labels model.Labels)
+}
+
 // An Answer is a Router's decision.
 type Answer struct {
 	Tier   model.Tier
@@ -76,6 +83,8 @@ type Answer struct {
 	// These two count only on a new turn.
 	Reason   string
 	AskedJev bool
+	// AskedJevAgain pays for a request to Jev about a call that does not open its turn.
+	AskedJevAgain bool
 }
 
 // OwnGate serves each step as a caller's Router answers.
@@ -96,7 +105,10 @@ func (o *OwnGate) Begin(pass *Pass) (err error) {
 			return err
 		}
 	}
-	o.session = pass.Session.ID
+	o.session, pass.ReadSignal = pass.Session.ID, true
+	if labelled, ok := o.router.(LabelledRouter); ok {
+		labelled.Labels(pass.Steps[0].Labels)
+	}
 	return o.router.Begin(o.session, pass.Name, pass.Ladder.Specs(), pass.PayDay(pass.Steps[0].Time.Date()))
 }
 
@@ -115,6 +127,8 @@ func (o *OwnGate) Choose(p *Plan) error {
 		if answer.AskedJev {
 			p.Jev = p.Request().Signal
 		}
+	} else if answer.AskedJevAgain {
+		p.Jev = cmp.Or(p.Call.Jev, &assumedRequest)
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func (l *Ladder) GateAt(step *recording.Call) *gate.Gate {
 
 // route sends the plan's step to a tier, at the nearest effort that its model has.
 func (l *Ladder) route(p *Plan, tier model.Tier, effort model.Effort) {
-	p.Tier, p.Target = tier, &p.Call.Origin.OnLadder.Targets[tier]
+	p.Tier, p.Target = tier, p.Call.Origin.OnLadder.Targets[tier]
 	p.Effort = p.Target.Efforts.Nearest(effort)
 	p.Reduced = tier < model.Strong || p.Effort < p.Target.Efforts.Nearest(l.Rules.BaseEffort)
 }
@@ -100,7 +100,7 @@ var assumedRequest model.Signal
 
 // Begin starts on no tier.
 func (s *PerCall) Begin(pass *Pass) error {
-	s.estimates, s.current = !pass.RecordedSignals, model.NoTier
+	s.estimates, s.current, pass.ReadSignal = !pass.RecordedSignals, model.NoTier, true
 	return nil
 }
 

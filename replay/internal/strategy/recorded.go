@@ -71,7 +71,6 @@ type Assigned struct {
 	models   []*lookup.Model // the distinct ones, in order of their first use
 	steps    []int           // an index of models, for each step to come
 	unlisted bool
-	target   lookup.Target
 }
 
 // Begin asks for the model of every step.
@@ -103,8 +102,8 @@ func (a *Assigned) Choose(p *Plan) error {
 	case len(a.models) > 0:
 		n := a.steps[0]
 		a.steps = a.steps[1:]
-		a.target = a.thread.Table.Target(p.Call.Origin, a.models[n])
-		p.Target, p.Effort = &a.target, a.target.Efforts.Nearest(p.Call.Origin.AssumedEffort)
+		p.Target = a.thread.Table.Target(p.Call.Origin, a.models[n])
+		p.Effort = p.Target.Efforts.Nearest(p.Call.Origin.AssumedEffort)
 		p.Tier = model.Fast + model.Tier(min(n, int(model.Long-model.Fast)))
 	}
 	return nil

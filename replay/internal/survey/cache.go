@@ -83,7 +83,7 @@ func (s *Survey) addCache(t *recording.Thread) {
 			continue
 		}
 
-		strong := &step.Origin.OnLadder.Targets[model.Strong]
+		strong := step.Origin.OnLadder.Targets[model.Strong]
 		var tokens model.Tokens
 		strong.Scale.Convert(&step.Tokens, &tokens)
 		step.RoutedCache.Shape(&tokens)
@@ -102,7 +102,7 @@ func (s *Survey) addCache(t *recording.Thread) {
 }
 
 func (p *Provider) measure(step *recording.Call, tokens *model.Tokens) {
-	if step.Gaps == 0 && !step.Partial {
+	if step.Gaps == 0 && step.Partial.Calls == 0 {
 		p.Output.add(Average{tokens[model.Output], 1})
 	}
 	p.LongWrites.add(Average{tokens[model.CacheWriteLong], tokens.Written()})
@@ -113,7 +113,7 @@ func (t *Trial) try(step *recording.Call, shaped *model.Tokens, read int64) {
 	actual, predicted := *shaped, *shaped
 	step.RoutedCache.Reread(&predicted, read)
 	actual[model.Output], predicted[model.Output] = 0, 0
-	card := step.Origin.Repriced.Tariff.Card(actual.Prompt())
+	card := step.Origin.Repriced.Tariff.At(step.Time).Card(actual.Prompt())
 	if card.Gaps(&actual)|card.Gaps(&predicted) != 0 {
 		return
 	}

@@ -38,6 +38,7 @@ type Survey struct {
 	Facts                 [numFacts]int64
 	First, Last           model.Time
 	Unrouted              tally.ByName // calls, by the reason
+	Models                tally.ByName // threads that were recorded on each listed model, some more than once
 	UnroutedUSD           model.USD
 	FirstOutput, EndToEnd tally.Histogram
 	Providers             map[string]*Provider
@@ -59,6 +60,7 @@ func (s *Survey) Add(t *Survey) {
 	tally.AddEach(s.Facts[:], t.Facts[:])
 	s.First, s.Last = min(s.First, t.First), max(s.Last, t.Last)
 	s.Unrouted.Add(t.Unrouted)
+	s.Models.Add(t.Models)
 	s.UnroutedUSD = s.UnroutedUSD.Add(t.UnroutedUSD)
 	s.FirstOutput.Add(&t.FirstOutput)
 	s.EndToEnd.Add(&t.EndToEnd)
@@ -84,6 +86,11 @@ func (s *Survey) AddThread(t *recording.Thread, slices []*tally.Slice) {
 			others++
 		}
 		s.addCall(t, c, slices[c.Slice])
+	}
+	for _, origin := range t.Origins() {
+		if origin.Model.Spec != nil {
+			s.Models.Count(origin.Model.Name, 1)
+		}
 	}
 	if others > 0 {
 		s.Unrouted.Count(recording.SideOrVerify, others)

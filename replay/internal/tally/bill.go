@@ -25,6 +25,21 @@ type Bill struct {
 	// Range is what each of the first three extremes would add to Known. It holds only
 	// for a whole session.
 	Range [3]model.USD
+	// FurtherRange is the same for the extremes that follow them.
+	FurtherRange [4]model.USD
+
+	// Moved is the token cost of calls served on another model than the recorded one.
+	Moved model.USD
+	// These are parts of Known too. Pings is the cost of keeping caches alive. Compaction is
+	// that of summaries less what the shorter prompts saved, and so is usually negative.
+	Pings, Compaction model.USD
+
+	// HiddenLikely and HiddenMost are not in Known. They are the estimate and the ceiling of
+	// what the outputs that were logged only in part add to it.
+	HiddenLikely, HiddenMost model.USD
+	// EstimatedCalls are the UnknownCalls that lack nothing but such an output, and
+	// RoutedUnknown are the routed ones that lack something else.
+	EstimatedCalls, RoutedUnknown int64
 }
 
 // EffortSavesNothing is the index in Bill.Range of the one extreme that needs no pass of its own.
@@ -47,6 +62,13 @@ func (b *Bill) Add(c *Bill) {
 	for i := range b.Range {
 		b.Range[i] = b.Range[i].Add(c.Range[i])
 	}
+	for i := range b.FurtherRange {
+		b.FurtherRange[i] = b.FurtherRange[i].Add(c.FurtherRange[i])
+	}
+	b.Moved, b.Pings, b.Compaction = b.Moved.Add(c.Moved), b.Pings.Add(c.Pings), b.Compaction.Add(c.Compaction)
+	b.HiddenLikely, b.HiddenMost = b.HiddenLikely.Add(c.HiddenLikely), b.HiddenMost.Add(c.HiddenMost)
+	b.EstimatedCalls += c.EstimatedCalls
+	b.RoutedUnknown += c.RoutedUnknown
 }
 
 func (b *Bill) addBrief(c *Bill) {

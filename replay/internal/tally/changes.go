@@ -13,15 +13,17 @@ type lastStep struct {
 	model  *lookup.Model // nil before the first
 	tier   model.Tier
 	effort model.Effort
+	// wasRouted is set if the step before that one was routed.
+	wasRouted bool
 }
 
 // addChange counts how a step differs from the one before, and reports whether it switched model.
 func (c *Collector) addChange(e *Entry) (switched bool) {
-	p, before := &e.Plan, c.last
+	p, before := e.Plan, c.last
 	if p.Target.Name == "" {
 		return false
 	}
-	c.last = lastStep{p.Target.Model, p.Tier, p.Effort}
+	c.last = lastStep{p.Target.Model, p.Tier, p.Effort, before.tier != model.NoTier}
 	switch {
 	case before.model == nil:
 	case !before.model.Is(p.Target.Model):
@@ -38,14 +40,14 @@ func (c *Collector) addChange(e *Entry) (switched bool) {
 
 // judged reports whether the step is held to a gate's promises, such as to keep its model in a turn.
 func (c *Collector) judged(p *strategy.Plan) bool {
-	return p.Tier != model.NoTier || c.wants.RecordedChanges
+	return p.Tier != model.NoTier && c.last.wasRouted || c.wants.RecordedChanges
 }
 
 // keepsStaleEffort reports whether a compaction inside a turn should have reset the effort.
 func (c *Collector) keepsStaleEffort(p *strategy.Plan) bool {
 	compacted := p.Call.Compacted
 	if p.Tier != model.NoTier {
-		compacted = p.Call.AfterCompaction
+		compacted = p.Call.AfterCompaction && !p.EffortByRule
 	}
 	efforts := p.Target.Efforts
 	return compacted && !p.Call.NewTurn && c.judged(p) && efforts.Nearest(p.Effort) != efforts.Nearest(c.wants.BaseEffort)
@@ -87,7 +89,7 @@ type downgrade struct {
 
 func (c *Collector) continueDowngrade(e *Entry, alternatives Alternatives) {
 	d := &c.downgrade
-	higher := &e.Plan.Call.Origin.OnLadder.Targets[d.from]
+	higher := e.Plan.Call.Origin.OnLadder.Targets[d.from]
 	var tokens model.Tokens
 	card := alternatives.Staying(higher, higher.Efforts.Nearest(e.Plan.Effort), &tokens)
 	d.calls += e.Order.Calls

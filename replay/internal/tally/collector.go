@@ -9,36 +9,32 @@ import (
 	"math/bits"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/caching"
 	"github.com/replay/replay/replay/internal/lookup"
 	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
 )
 
-// An Entry is how one call was served, and what it cost. The fast path makes one entry of
-// several calls that were served alike, and Plan is then that of the first.
+// An Entry is how one request was served, and what it cost. The fast path makes one entry of
+// several calls that were served alike, and the plan and the read are then those of the first.
 type Entry struct {
-	Plan   strategy.Plan
-	Order  billing.Order
-	Charge billing.Charge
-	// Partial counts the calls whose output was logged only in part.
-	Partial int64
-
-	// Source says what the first call read. If that was simulated, SimulatedPrompt is the
-	// call's prompt, and Shift is what the simulation added to each class.
-	Source                 cache.Source
-	SimulatedPrompt, Shift model.Tokens
+	Plan    *strategy.Plan
+	Usage   caching.Usage
+	Partial recording.Partial
+	Order   billing.Order
+	Charge  billing.Charge
 }
 
-// NoteSimulated notes how a simulated read changed the first call's tokens.
-func (e *Entry) NoteSimulated(asRecorded, simulated *model.Tokens) {
-	for class := range model.Output {
-		e.SimulatedPrompt[class], e.Shift[class] = simulated[class], simulated[class]-asRecorded[class]
-	}
+// Bill has billing price the entry's usage, as so many calls at a card's rates.
+func (e *Entry) Bill(t *recording.Thread, calls int64, card *billing.Card) {
+	e.Plan.Order(t, calls, &e.Order)
+	e.Order.Tokens, e.Order.Card = &e.Usage.Tokens, card
+	e.Order.Charge(&e.Charge)
 }
 
-// Alternatives say what the calls of an entry would have used if served otherwise.
+// Alternatives say what the calls of an entry would have used if served otherwise. An entry
+// that is billed just as it was recorded needs none.
 type Alternatives interface {
 	// Recorded gives their tokens as they were recorded.
 	Recorded(tokens *model.Tokens)
@@ -55,6 +51,8 @@ type Wants struct {
 	// RecordedChanges counts, among the changes that a gate must not make, those that the
 	// recording made.
 	RecordedChanges bool
+	// Pairs keeps the cost by recorded and served model.
+	Pairs bool
 	// Sample keeps a sample of the downgrades.
 	Sample bool
 	// BaseEffort is the arm's own, and ReportedEffort the one from which Bill.Effort is measured.
@@ -109,14 +107,22 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 	if call.Slice != c.slice {
 		c.open(call.Slice)
 	}
-	c.addCharge(e)
-	if e.Charge.Gaps != 0 || e.Partial > 0 {
+	c.bill.Known = c.bill.Known.Add(e.Charge.Total)
+	c.sums.Parts.Add(&e.Charge.Parts)
+	c.sums.Tokens.Add(&e.Usage.Tokens)
+	c.sums.Count[JevCalls] += e.Order.Jev.Count
+	if e.Charge.Gaps != 0 || e.Partial.Calls > 0 {
 		c.addGaps(e)
 	}
-	if e.Plan.Tier != model.NoTier {
-		c.addRouting(e)
+	if e.Plan.Extra.Kind != 0 {
+		c.addExtra(e)
+		return
 	}
+	c.addChoice(e)
 	switched := call.IsStep && c.addChange(e)
+	if c.wants.Pairs && call.Slice != recording.Uncounted {
+		c.addPair(e)
+	}
 	if c.wants.Detail || e.Plan.Tier == model.NoTier {
 		c.addModel(e)
 	}
@@ -125,33 +131,58 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 	}
 }
 
-func (c *Collector) addCharge(e *Entry) {
-	c.bill.Known = c.bill.Known.Add(e.Charge.Total)
-	c.sums.Parts.Add(&e.Charge.Parts)
-	c.sums.Tokens.Add(&e.Order.Tokens)
-	c.sums.Count[JevCalls] += e.Order.Jev.Count
-}
-
 // addGaps counts the calls whose cost is UNKNOWN. Only an entry's first call can have a gap
 // other than a partial output.
 func (c *Collector) addGaps(e *Entry) {
-	unknown := e.Partial
-	if e.Charge.Gaps != 0 && !e.Plan.Call.Partial {
-		unknown++
+	p := e.Plan
+	unknown, estimated := e.Partial.Calls, e.Partial.Calls
+	if e.Charge.Gaps != 0 {
+		firstIsPartial := min(p.Call.Partial.Calls, e.Partial.Calls)
+		unknown, estimated = unknown+1-firstIsPartial, estimated-firstIsPartial
+		if p.Tier != model.NoTier && p.Extra.Kind == 0 {
+			c.bill.RoutedUnknown++
+		}
 	}
 	c.bill.UnknownCalls += unknown
+	c.bill.EstimatedCalls += estimated
 	c.sums.Count[UnknownCalls] += unknown
-	c.sums.Gaps[billing.PartialOutput] += e.Partial
-	if e.Charge.Gaps&billing.Unpriced != 0 {
-		c.bill.Unpriced += recording.Mix(uint64(e.Plan.Call.Index))
+	c.sums.Gaps[billing.PartialOutput] += e.Partial.Calls
+	if e.Charge.Gaps&billing.Unpriced != 0 && p.Extra.Kind == 0 {
+		c.bill.Unpriced += recording.Mix(uint64(p.Call.Index))
 	}
 	for gaps := e.Charge.Gaps; gaps != 0; gaps &= gaps - 1 {
 		c.sums.Gaps[bits.TrailingZeros16(uint16(gaps))]++
 	}
 }
 
-func (c *Collector) addRouting(e *Entry) {
-	p, calls := &e.Plan, e.Order.Calls
+func (c *Collector) addExtra(e *Entry) {
+	if e.Plan.Extra.Kind == strategy.Ping {
+		c.bill.Pings = c.bill.Pings.Add(e.Charge.Total)
+		c.sums.Count[Pings]++
+	} else {
+		c.bill.Compaction = c.bill.Compaction.Add(e.Charge.Total)
+		c.sums.Count[Summaries]++
+	}
+}
+
+// addChoice counts what the strategy chose, and why.
+func (c *Collector) addChoice(e *Entry) {
+	p, calls := e.Plan, e.Order.Calls
+	if p.Call.NewTurn {
+		c.sums.Reasons[p.Grounds.Reason]++
+	}
+	if p.Reason != "" {
+		c.sums.OtherReasons.Count(p.Reason, 1)
+	}
+	if p.TooLarge {
+		c.sums.Count[TooLarge] += calls
+	}
+	if p.Target.Tariff.LacksService {
+		c.sums.Count[LackedService] += calls
+	}
+	if p.Tier == model.NoTier {
+		return
+	}
 	c.bill.Routed += calls
 	c.sums.Count[RoutedCalls] += calls
 	if p.Turn != nil && p.Turn.Asked != model.NoTier {
@@ -162,12 +193,6 @@ func (c *Collector) addRouting(e *Entry) {
 			c.sums.Count[UnderservedCalls] += calls
 		}
 	}
-	if p.Call.NewTurn {
-		c.sums.Reasons[p.Grounds.Reason]++
-	}
-	if p.Reason != "" {
-		c.sums.OtherReasons.Count(p.Reason, 1)
-	}
 }
 
 func (c *Collector) addModel(e *Entry) {
@@ -176,55 +201,5 @@ func (c *Collector) addModel(e *Entry) {
 		c.sums.Models.Count(m.Number, e.Order.Calls)
 	} else {
 		c.sums.Unlisted.Count(m.Name, e.Order.Calls)
-	}
-}
-
-// addDetail says what the entry's cost is made of.
-func (c *Collector) addDetail(e *Entry, alternatives Alternatives, switched bool) {
-	p, bill, card := &e.Plan, c.bill, e.Order.Card
-	if p.Jev != nil {
-		bill.Jev = bill.Jev.Add(e.Charge.Parts[billing.JevPart])
-		c.sums.JevLatency.Observe(p.Jev.LatencyMS)
-	}
-	if !p.Moved() {
-		bill.SameTokens = bill.SameTokens.Add(e.Charge.Tokens)
-		return
-	}
-	var recorded model.Tokens
-	alternatives.Recorded(&recorded)
-	bill.SameTokens = bill.SameTokens.Add(card.Cost(&recorded))
-	if p.Reduced {
-		bill.Reduced = bill.Reduced.Add(e.Charge.Tokens)
-		bill.ExtraWork = bill.ExtraWork.Add(e.Charge.Parts[billing.ExtraWorkPart])
-	}
-	if p.Grounds.Fallback {
-		c.sums.Count[RateFallbacks]++
-	}
-	c.addEffort(e, alternatives)
-	if e.Source != cache.Recorded {
-		bill.Rebuilds = bill.Rebuilds.Add(card.Cost(&e.Shift))
-		c.sums.Simulated = c.sums.Simulated.Add(card.Cost(&e.SimulatedPrompt))
-		c.sums.Count[SimulatedCalls]++
-		if switched {
-			c.sums.Count[RebuildTokens] += max(0, -e.Shift[model.CacheRead])
-		}
-	}
-	if c.downgrade.open && p.Call.IsStep {
-		c.continueDowngrade(e, alternatives)
-	}
-}
-
-// addEffort says what the entry's effort saved, and what it would cost if effort saved nothing.
-func (c *Collector) addEffort(e *Entry, alternatives Alternatives) {
-	p, card, output := &e.Plan, e.Order.Card, e.Order.Tokens[model.Output]
-	if base := p.Target.Efforts.Nearest(c.wants.ReportedEffort); p.Effort != base {
-		c.bill.Effort = c.bill.Effort.Add(card.Price(model.Output, output-alternatives.Output(p.Target, base)))
-	}
-	if saved := alternatives.Output(p.Target, model.NoEffort) - output; saved != 0 {
-		added := card.Price(model.Output, saved)
-		if p.Reduced {
-			added = added.Add(card.ExtraWork(&model.Tokens{model.Output: saved}))
-		}
-		c.bill.Range[EffortSavesNothing] = c.bill.Range[EffortSavesNothing].Add(added)
 	}
 }

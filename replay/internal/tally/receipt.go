@@ -3,8 +3,9 @@ package tally
 // A Receipt holds the brief figures of one pass over a thread, so that they can be posted
 // to every arm that would make the same choices.
 type Receipt struct {
-	bills []sliceBill
-	sums  Sums
+	bills  []sliceBill
+	sums   Sums
+	byPair Pairs
 	// Most of the sums' counts are zero, so posting adds only these.
 	counts, reasons, gaps sparseCounts
 }
@@ -15,7 +16,11 @@ type sliceBill struct {
 }
 
 // Reset empties the receipt.
-func (r *Receipt) Reset() { r.bills, r.sums.BriefSums = r.bills[:0], BriefSums{} }
+func (r *Receipt) Reset() {
+	r.bills, r.byPair, r.sums.BriefSums = r.bills[:0], r.byPair[:0], BriefSums{}
+}
+
+func (r *Receipt) pairs() *Pairs { return &r.byPair }
 
 func (r *Receipt) account(slice int32) (*Bill, *Sums) {
 	if n := len(r.bills); n == 0 || r.bills[n-1].slice != slice {
@@ -36,6 +41,7 @@ func (b *ArmBooks) Post(r *Receipt) {
 	for i := range r.bills {
 		b.Session.Slices[r.bills[i].slice].Bills[b.Arm].addBrief(&r.bills[i].bill)
 	}
+	b.Pairs = append(b.Pairs, r.byPair...)
 	b.Sums.Parts.Add(&r.sums.Parts)
 	b.Sums.Tokens.Add(&r.sums.Tokens)
 	r.counts.addTo(b.Sums.Count[:])

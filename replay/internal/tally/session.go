@@ -1,6 +1,10 @@
 package tally
 
 import (
+	"fmt"
+	"slices"
+	"time"
+
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay/internal/recording"
 )
@@ -25,22 +29,29 @@ type Stratum struct {
 type Slicing struct {
 	// Calls from Since and before Until are counted. Zero is no bound.
 	Since, Until model.Time
-	// By names the label by which calls are sliced.
-	By string
+	// By names the label by which calls are sliced. If it is one of the Dimensions, that
+	// stands in for a call that lacks the label.
+	By   string
+	Zone *time.Location
 }
 
 // A Session holds the bills of the session in hand. It reuses its memory for the next.
 type Session struct {
 	Slices []*Slice
 
-	slicing Slicing
-	arms    int
-	index   map[Stratum]int32
+	slicing   Slicing
+	dimension *dimension // nil if there is none
+	arms      int
+	index     map[Stratum]int32
 }
 
 // NewSession makes the books for a run of so many arms.
 func NewSession(slicing Slicing, arms int) *Session {
-	return &Session{slicing: slicing, arms: arms, index: map[Stratum]int32{}}
+	s := &Session{slicing: slicing, arms: arms, index: map[Stratum]int32{}}
+	if slices.Contains(Dimensions(), slicing.By) {
+		s.dimension = &dimension{name: slicing.By, zone: slicing.Zone}
+	}
+	return s
 }
 
 // Reset empties the books for the next session.
@@ -51,27 +62,46 @@ func (s *Session) Reset() {
 	s.Slices = s.Slices[:0]
 }
 
+// unlisted is the provider of a model that the price book lacks.
+const unlisted = "unlisted"
+
+// maxBills bounds the memory that the slices of one session take, at about 600 MB.
+const maxBills = 1_500_000
+
 // Deal gives each of a thread's calls its slice.
-func (s *Session) Deal(t *recording.Thread) {
-	stratum := Stratum{Provider: "unlisted"}
+func (s *Session) Deal(t *recording.Thread) error {
+	stratum := Stratum{Provider: unlisted}
 	if t.Provider != nil {
 		stratum.Provider = t.Provider.Name
 	}
 	var before *recording.Call // the last that was counted
+	var label string
 	for i := range t.Calls {
 		c := &t.Calls[i]
-		switch {
-		case c.Time < s.slicing.Since || s.slicing.Until != 0 && c.Time >= s.slicing.Until:
+		if c.Time < s.slicing.Since || s.slicing.Until != 0 && c.Time >= s.slicing.Until {
 			c.Slice = recording.Uncounted
 			continue
-		case before != nil && sameMemory(before.Labels, c.Labels):
+		}
+		same := before != nil && sameMemory(before.Labels, c.Labels)
+		if !same {
+			label = c.Labels.Get(s.slicing.By)
+			stratum.Label, stratum.Synthetic = label, c.Labels.Get(model.SourceLabel) == model.Synthetic
+		}
+		if s.dimension != nil && label == "" {
+			value := s.dimension.of(t, c)
+			same, stratum.Label = same && value == stratum.Label, value
+		}
+		if same {
 			c.Slice = before.Slice
-		default:
-			stratum.Label, stratum.Synthetic = c.Labels.Get(s.slicing.By), c.Labels.Get(model.SourceLabel) == model.Synthetic
+		} else {
 			c.Slice = s.find(stratum)
+		}
+		if len(s.Slices)*s.arms > maxBills {
+			return fmt.Errorf("session %q has more than %d values of %s; break the costs down by something with fewer", t.Session.ID, maxBills/s.arms, s.slicing.By)
 		}
 		before = c
 	}
+	return nil
 }
 
 // sameMemory is a quick test that labels are equal, since neighbouring calls share theirs.
@@ -91,44 +121,4 @@ func (s *Session) find(stratum Stratum) int32 {
 	*s.Slices[n] = Slice{Stratum: stratum, Bills: s.Slices[n].Bills}
 	s.index[stratum] = int32(n)
 	return int32(n)
-}
-
-// Books are where a collector puts what it adds up.
-type Books interface {
-	account(slice int32) (*Bill, *Sums)
-}
-
-// ArmBooks are one arm's bills for the session in hand, and its sums over all sessions.
-type ArmBooks struct {
-	Session *Session
-	Arm     int
-	Sums    Sums
-}
-
-func (b *ArmBooks) account(slice int32) (*Bill, *Sums) {
-	return &b.Session.Slices[slice].Bills[b.Arm], &b.Sums
-}
-
-// SharedBooks take the charges that many arms pay alike, so that they are added up once.
-type SharedBooks struct {
-	Session *Session
-	Sums    Sums
-}
-
-func (b *SharedBooks) account(slice int32) (*Bill, *Sums) {
-	return &b.Session.Slices[slice].shared, &b.Sums
-}
-
-// ShareOut adds the session's shared bills to those of some arms, of which the brief ones
-// keep fewer figures, and empties them.
-func (b *SharedBooks) ShareOut(full, brief []int) {
-	for _, slice := range b.Session.Slices {
-		for _, arm := range full {
-			slice.Bills[arm].Add(&slice.shared)
-		}
-		for _, arm := range brief {
-			slice.Bills[arm].addBrief(&slice.shared)
-		}
-		slice.shared = Bill{}
-	}
 }

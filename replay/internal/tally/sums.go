@@ -27,6 +27,10 @@ const (
 	ChangesOnRetry
 	StaleEfforts
 	InexactThreads
+	Pings
+	Summaries
+	TooLarge      // calls that did not fit the model that a lever or a rule named
+	LackedService // calls at standard rates because their model lacks the recorded service tier
 
 	numCounters
 )

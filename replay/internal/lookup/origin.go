@@ -1,0 +1,122 @@
+package lookup
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/replay/internal/billing"
+)
+
+// An Origin is how some calls were served in the recording.
+type Origin struct {
+	originKey
+	Model *Model
+	// AssumedEffort is the recorded effort, or the assumed one where none was recorded.
+	AssumedEffort model.Effort
+	// Recorded and Repriced leave the calls where they are. The first pays the prices of
+	// their own day, and the second those that the arms pay.
+	Recorded, Repriced Target
+	// OnLadder holds the targets on the ladder that Bind was last given.
+	OnLadder LadderTargets
+
+	// offered and region are the billing terms that the calls take with them to any model.
+	offered bool
+	region  string
+	targets []*Target
+}
+
+type originKey struct {
+	name, service, place string
+	effort               model.Effort
+	day                  model.Date // zero if no arm's prices depend on it
+}
+
+// A Target is a model as it would serve the calls of one origin.
+type Target struct {
+	*Model
+	Tariff, JevTariff *billing.Tariff
+	// Scale is nil if the calls stay as they were recorded.
+	Scale *Scale
+
+	service string // the one that a lever asked for, if any
+}
+
+// Origin looks up how a call was served. Neighbouring calls nearly always share their origin,
+// so it takes that of the call before, which may be nil.
+func (t *Table) Origin(c *model.Call, before *Origin) *Origin {
+	key := originKey{name: c.Model, service: c.ServiceTier, place: c.Region, effort: c.Effort}
+	if t.OwnDays {
+		key.day = c.Time.Date()
+	}
+	if before != nil && before.originKey == key {
+		return before
+	}
+	return t.origins.get(key, t.newOrigin)
+}
+
+func (t *Table) newOrigin(key originKey) *Origin {
+	o := &Origin{originKey: key, Model: t.Model(key.name), AssumedEffort: cmp.Or(key.effort, t.Assumptions.UnrecordedEffort)}
+	if spec := o.Model.Spec; spec != nil {
+		o.offered = wasOffered(spec, key.service)
+		o.region = t.Book.RegionFactor(key.name, key.place).String()
+	}
+	// A call that had a service tier on its own day did not pay the standard rates, so there
+	// the tier must have a price. On another day it may no longer be sold.
+	unmoved := func(day model.Date, offered bool) Target {
+		return Target{
+			Model:     o.Model,
+			Tariff:    t.tariff(billing.Terms{Spec: o.Model.Spec, Service: key.service, Offered: offered, Region: o.region}, day),
+			JevTariff: t.tariff(billing.Terms{Spec: t.Model(model.JevModel).Spec}, day),
+		}
+	}
+	o.Recorded, o.Repriced = unmoved(key.day, false), unmoved(t.PayDay(key.day), o.offered && t.PricesAt != 0)
+	return o
+}
+
+// wasOffered reports whether a model had a service tier at any time.
+func wasOffered(spec *model.Spec, service string) bool {
+	return slices.ContainsFunc(spec.Prices, func(p model.Price) bool {
+		_, sold := spec.ServiceFactor(&p, service)
+		return sold
+	})
+}
+
+// Target gives a listed model as it would serve the calls of an origin.
+func (t *Table) Target(o *Origin, m *Model) *Target { return t.target(o, m, true, "") }
+
+// AtService gives a target at another service tier, if its model has that tier.
+func (t *Table) AtService(o *Origin, from *Target, service string) *Target {
+	return t.target(o, from.Model, from.Scale != nil, service)
+}
+
+func (t *Table) target(o *Origin, m *Model, moved bool, service string) *Target {
+	for _, known := range o.targets {
+		if known.Is(m) && (known.Scale != nil) == moved && known.service == service {
+			return known
+		}
+	}
+	target := &Target{Model: m, JevTariff: o.Repriced.JevTariff, service: service}
+	day := t.PayDay(o.day)
+	terms := billing.Terms{Spec: m.Spec, Service: o.service, Offered: o.offered, Region: o.region}
+	_, sold := m.Spec.ServiceFactor(m.Spec.PriceOn(day), service)
+	if service != "" && sold {
+		terms.Service = service
+	}
+	if moved {
+		_, usual := m.Spec.Provider.Services[strings.ToLower(o.service)]
+		terms.Offered = terms.Offered || usual
+		if !t.Assumptions.ExtraWork.IsZero() {
+			terms.ExtraWork = t.Assumptions.ExtraWork.String()
+		}
+		scale := scaleKey{from: o.Model.Tokenizer, to: m.Tokenizer, recorded: o.AssumedEffort}
+		if o.Model.Spec == nil {
+			scale.from = scale.to // a failed attempt may name no model, and has nothing to convert
+		}
+		target.Scale = t.scales.get(scale, t.newScale)
+	}
+	target.Tariff = t.tariff(terms, day)
+	o.targets = append(o.targets, target)
+	return target
+}

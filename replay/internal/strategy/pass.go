@@ -1,0 +1,72 @@
+package strategy
+
+import (
+	"time"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/replay/internal/recording"
+)
+
+// A Pass is one replay of a thread under one arm.
+type Pass struct {
+	*recording.Thread
+	Conditions
+	Findings
+	// Zone is the one in which rules see the hour and the weekday.
+	Zone *time.Location
+	// Explain asks a gate to leave its arithmetic in each plan.
+	Explain bool
+	// Pricer is the loop that runs the pass.
+	Pricer TurnPricer
+
+	// Last is how the latest step that named a model was served, and has no Target before
+	// there is one. Spent is the thread's known cost so far. Only the plain loop keeps them.
+	Last  Choice
+	Spent model.USD
+}
+
+// Conditions are the assumptions that differ between the passes that find an arm's range.
+type Conditions struct {
+	// ReturnWithin is the number of calls on other models that a cache entry survives.
+	ReturnWithin int64
+	// ColdStart is set if other sessions keep nothing warm on any model but the recorded one.
+	ColdStart bool
+	// HitShare is the share of reads that remain on another provider that promises no hit.
+	HitShare float64
+	// LargeRestarts is set if a compaction leaves a prompt as large as one in ten real ones do.
+	LargeRestarts bool
+}
+
+// UsualConditions gives those that the assumptions set for a thread.
+func UsualConditions(t *recording.Thread) Conditions {
+	c := Conditions{HitShare: t.Assumptions.ImplicitHitShare}
+	switch {
+	case t.Unrouted == "":
+		c.ReturnWithin = t.Assumptions.ReturnWithin(t.Ladder.Models[model.Strong].Spec.Provider.Name)
+	case t.Provider != nil:
+		c.ReturnWithin = t.Assumptions.ReturnWithin(t.Provider.Name)
+	}
+	return c
+}
+
+// Findings say what a pass came upon. Other conditions can change its cost only where it did.
+type Findings struct {
+	// WarmReturn and ColdReturn say how the returns to a model within its lifetime were taken.
+	WarmReturn, ColdReturn bool
+	// WarmStart is set if a model that was not the recorded one read what other sessions keep warm.
+	WarmStart bool
+	// Unpromised is set if a read was made on another provider that promises no hit.
+	Unpromised bool
+	ReadSignal bool
+	Compacted  bool
+	// Inexact is set if hindsight cut its search short.
+	Inexact bool
+}
+
+// A TurnPricer says what a turn would cost, for a strategy that looks ahead.
+type TurnPricer interface {
+	// PriceTurn serves a turn as the strategy chooses, from the cache in store, which it
+	// updates. It gives the cost of the tokens that are counted.
+	PriceTurn(turn *recording.Turn, s Pinned, store *cache.Store) (model.Cost, error)
+}

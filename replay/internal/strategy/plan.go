@@ -1,0 +1,173 @@
+package strategy
+
+import (
+	"time"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/model/gate"
+	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/lookup"
+	"github.com/replay/replay/replay/internal/recording"
+)
+
+// A Plan says how to serve a call.
+type Plan struct {
+	Call *recording.Call
+	// Turn is that of a step in a thread with a ladder, and otherwise nil.
+	Turn *recording.Turn
+	Choice
+
+	// Before and After are further requests to send around the call. Each is a plan of its
+	// own, for the same Call, that has an Extra.
+	Before, After []Plan
+	Extra         Extra
+
+	// Working is a gate's arithmetic on a new turn, if the pass asks for it.
+	Working *gate.Working
+
+	// request is nil until a gate or a wrapper asks for it.
+	request *gate.Request
+	edited  gate.Request
+}
+
+// An Extra is a request that the recording did not make. The zero value is none.
+type Extra struct {
+	Kind   ExtraKind
+	Time   model.Time
+	Output int64
+}
+
+// An ExtraKind says what an extra request is for.
+type ExtraKind uint8
+
+// The kinds of extra request.
+const (
+	// A Ping reads the entry that the call left, so that it lives on.
+	Ping ExtraKind = iota + 1
+	// A Summary reads the call's prompt, caches none of it, and emits a summary.
+	Summary
+)
+
+func (k ExtraKind) String() string { return [...]string{Ping: "ping", Summary: "summary"}[k] }
+
+// A Choice is how a call is served, and the grounds for that.
+type Choice struct {
+	Target *lookup.Target
+	Effort model.Effort
+	// Tier is set on a routed call.
+	Tier model.Tier
+	// Reduced is set on a call that is served below the strong tier or the base effort, or
+	// that a lever or a rule moved to a cheaper model or a lower effort.
+	Reduced bool
+	// Lifetime is that of the call's writes, unless it is left as recorded.
+	Lifetime policy.Lifetime
+	// Restart is set on the first call after a compaction that the recording did not make.
+	// Removed is the part of the recorded prompt that such compactions have taken out.
+	Restart bool
+	Removed int64
+	// Gaps are further reasons why the call's cost is UNKNOWN.
+	Gaps billing.Gaps
+	// EffortByRule is set if a rule chose the effort, which then outlasts a compaction.
+	EffortByRule bool
+	// TooLarge is set if the prompt did not fit the model that a lever or a rule named.
+	TooLarge bool
+
+	// Jev is the signal of the request to the classifier that the call pays for, if any.
+	// JevAgain is set if the steps for which the choice holds each pay for one too.
+	Jev      *model.Signal
+	JevAgain bool
+	// Grounds are the built-in gate's, and Reason is the word of any other that decided the turn.
+	Grounds gate.Grounds
+	Reason  string
+}
+
+// Reset makes p the plan that sends a call as it was recorded, without asking Jev.
+func (p *Plan) Reset(t *recording.Thread, c *recording.Call) {
+	p.Call, p.Turn, p.Working, p.request = c, nil, nil, nil
+	p.Before, p.After = p.Before[:0], p.After[:0]
+	p.Choice = Choice{Target: &c.Origin.Repriced, Effort: c.Effort}
+	if c.IsStep && len(t.Turns) > 0 {
+		p.Turn = &t.Turns[c.TurnIndex]
+	}
+}
+
+// Time gives the time at which the plan's request is sent.
+func (p *Plan) Time() model.Time {
+	if p.Extra.Kind != 0 {
+		return p.Extra.Time
+	}
+	return p.Call.Time
+}
+
+// Moved reports whether the call is served on a model or at an effort that the arm chose.
+func (c *Choice) Moved() bool { return c.Target.Scale != nil }
+
+// Request gives what a gate is told before the plan's step. It is valid until the next Reset.
+func (p *Plan) Request() *gate.Request {
+	switch {
+	case p.request != nil:
+	case p.Call.NewTurn:
+		p.request = &p.Turn.Request
+	default:
+		p.edited = gate.Request{Time: p.Call.Time, Compacted: p.Call.AfterCompaction}
+		p.request = &p.edited
+	}
+	return p.request
+}
+
+// editRequest gives a copy of the request, which the gate will be told in its place.
+func (p *Plan) editRequest() *gate.Request {
+	p.edited = *p.Request()
+	p.request = &p.edited
+	return p.request
+}
+
+// Prompt gives the size of the plan's prompt in a model's tokens, near enough to judge its fit.
+func (p *Plan) Prompt(m *lookup.Model) int64 {
+	return p.Call.Origin.Model.Recount(p.Call.Tokens.Prompt()-p.Removed, m)
+}
+
+// Seen gives what the recording shows of the cache at the plan's step.
+func (p *Plan) Seen() *cache.Call {
+	if p.Tier != model.NoTier {
+		return p.Call.RoutedCache
+	}
+	return &p.Call.Cache
+}
+
+// CacheLifetime says for how long the served model, which must be listed, keeps what the
+// plan's step caches, and whether that is its long lifetime.
+func (p *Plan) CacheLifetime() (lifetime time.Duration, long bool) {
+	provider := &p.Target.Spec.Provider
+	long = p.Lifetime == policy.LifetimeLong || p.Lifetime == policy.LifetimeRecorded && p.Seen().Long
+	if long && provider.LongLifetime != provider.ShortLifetime {
+		return provider.LongLifetime, true
+	}
+	return provider.ShortLifetime, false
+}
+
+// Order fills in what the plan settles of the order for so many calls. Their tokens and
+// their card are left for the cache stage to give.
+func (p *Plan) Order(t *recording.Thread, calls int64, o *billing.Order) {
+	c := p.Call
+	o.Calls, o.Rejected, o.Reduced = calls, c.Status == model.Rejected, p.Reduced
+	o.Edge, o.Search, o.Gaps, o.Jev.Count = t.Edge, model.USD{}, 0, 0
+	if p.Extra.Kind != 0 {
+		return
+	}
+	o.Search, o.Gaps = c.SearchCost(), c.Gaps|p.Gaps
+	if c.Edge != nil {
+		o.Edge = *c.Edge
+	}
+	if !p.Moved() && p.Gaps == 0 && c.WritesUnknown() {
+		o.Gaps |= billing.MissingCount.Set()
+	}
+	if p.Jev != nil {
+		o.Jev = billing.JevRequests{Count: 1, Signal: p.Jev, Tariff: p.Target.JevTariff, AssumedTokens: t.Assumptions.JevTokens}
+		if p.JevAgain {
+			o.Jev.Count = calls
+		}
+	}
+}

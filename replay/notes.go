@@ -1,0 +1,202 @@
+package replay
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/tally"
+)
+
+// Notes gives the caveats on one arm's figures and on the traces, the most important first.
+func (t *Totals) Notes(arm int) []report.Note {
+	var n report.Notes
+	n.Add("quality", "Quality is not measured. A replay holds the work fixed; another model or effort may need more calls, or fail.")
+	traces := t.Traces()
+	noteSignals(&n, &traces)
+	if traces.SyntheticSessions > 0 {
+		n.Add("synthetic", "%d of %d sessions are synthetic. They exercise the accounting and the gate, and are no evidence about real work.",
+			traces.SyntheticSessions, traces.Sessions)
+	}
+	t.noteUnknown(&n, arm)
+	t.noteLadders(&n)
+	t.noteLevers(&n, arm)
+	if calls := traces.Calls - traces.RoutedCalls; calls > 0 {
+		format := "No arm routes %d calls, with a known cost of $%.2f; they stay as recorded: %s."
+		if p := &t.plan.arms[arm].Policy; p.Levers.Any() || len(p.UserRules()) > 0 {
+			format = "No gate routes %d calls, with a known cost of $%.2f; only a lever or a rule can change them: %s."
+		}
+		n.Add("unrouted", format, calls, traces.UnroutedUSD.Float(), listCounts(traces.Unrouted, unroutedPhrases))
+	}
+	if traces.MissingSummaries > 0 {
+		n.Add("missing-summaries", "The summarising call of %d of %d compactions was not logged, so no total includes it.",
+			traces.MissingSummaries, traces.Compactions)
+	}
+	if traces.UnmarkedTurns > 0 {
+		n.Warn("no-turns", "%d calls have no turn, so each counts as one and the gate decides far more often than it would. Add a turn column.",
+			traces.UnmarkedTurns)
+	}
+	return append(n, t.plan.Input.Notes...)
+}
+
+func noteSignals(n *report.Notes, traces *report.Traces) {
+	s := traces.Signals
+	turns := s.Recorded + s.Estimated + s.Missing
+	if s.Estimated > 0 {
+		n.Add("estimated-signals", "Jev's signal is estimated from hindsight on %d of %d routed turns (%v%%). A classifier that cannot see ahead will do worse.",
+			s.Estimated, turns, *report.Percent(float64(s.Estimated), float64(turns)))
+	}
+	if s.Missing > 0 {
+		n.Add("missing-signals", "%d of %d routed turns recorded no signal, and count as jev-unavailable.", s.Missing, turns)
+	}
+	if s.Inferred > 0 {
+		n.Add("inferred-signals", "On %d turns the router's log gives only the direction of Jev's answer, and the next tier that way stands in.", s.Inferred)
+	}
+}
+
+func gapName(i int) string { return billing.Gap(i).String() }
+
+func gapPhrases() map[string]string {
+	phrases := map[string]string{}
+	for gap := range billing.NumGaps {
+		phrases[gap.String()] = gap.Phrase()
+	}
+	return phrases
+}
+
+var unroutedPhrases = map[string]string{
+	recording.SideOrVerify: "side or verification calls",
+	recording.Subagent:     "in subagents (subagents=route includes them)",
+	recording.Unlisted:     "in threads with an unlisted model",
+	recording.NoLadder:     "from a provider for which the policy has no ladder",
+}
+
+// noteUnknown gives the causes of the arm's UNKNOWN, and of any arm whose causes differ.
+func (t *Totals) noteUnknown(n *report.Notes, arm int) {
+	t.noteGaps(n, arm)
+	told := [][billing.NumGaps]int64{t.sums.Arms[arm].Gaps}
+	for i := range t.plan.arms {
+		if gaps := t.sums.Arms[i].Gaps; !t.plan.arms[i].Brief && !slices.Contains(told, gaps) {
+			t.noteGaps(n, i)
+			told = append(told, gaps)
+		}
+	}
+	unlisted := t.sums.Arms[arm].Unlisted
+	const most = 5
+	for i, name := range byCount(unlisted) {
+		switch {
+		case i == most:
+			n.Warn("unlisted-model", "%d more models have no price; the JSON report lists them.", len(unlisted)-most)
+			return
+		case name != "":
+			n.Warn("unlisted-model", "Model %q (%d calls) has no price. To price it, pass --prices with a CSV file of these lines:\n%s",
+				name, unlisted[name], strings.TrimSpace(pricebook.MissingLine(name)))
+		}
+	}
+}
+
+func (t *Totals) noteGaps(n *report.Notes, arm int) {
+	if s := &t.sums.Arms[arm]; s.Count[tally.UnknownCalls] > 0 {
+		n.Add("unknown", "The cost of %s is UNKNOWN, and is shown as a lower bound, because of %d calls: %s.", t.plan.arms[arm].Name,
+			s.Count[tally.UnknownCalls], listCounts(named(s.Gaps[:], gapName), gapPhrases()))
+	}
+}
+
+// noteLevers says what an arm's levers and rules rest on, and where they or its models did nothing.
+func (t *Totals) noteLevers(n *report.Notes, arm int) {
+	a, sums := &t.plan.arms[arm], &t.sums.Arms[arm]
+	for i := range t.plan.arms {
+		if calls := t.sums.Arms[i].Count[tally.LackedService]; calls > 0 && (i == arm || !t.plan.arms[i].Brief) {
+			n.Add("standard-rate", "Under %s, %d calls pay the standard rate, because their model does not offer the recorded service tier, such as fast mode.",
+				t.plan.arms[i].Name, calls)
+			break
+		}
+	}
+	if !a.followsPolicy() {
+		return
+	}
+	if summaries := sums.Count[tally.Summaries]; summaries > 0 {
+		sizes := strategy.CompactionSizes(&a.Policy.Levers, a.Assumptions)
+		n.Add("compaction", "%s adds %d compactions. Each is assumed to emit %d tokens and to restart the prompt at %d, or %d on OpenAI. "+
+			"A model that sees a summary may do other work, which only live runs can show.",
+			a.Name, summaries, sizes.Summary, sizes.RestartAnthropic, sizes.RestartOpenAI)
+	}
+	if pings := sums.Count[tally.Pings]; pings > 0 {
+		n.Add("pings", "%s sends %d pings to keep caches alive, those after each thread's last call included.", a.Name, pings)
+	}
+	if calls := sums.Count[tally.TooLarge]; calls > 0 {
+		n.Add("too-large", "Under %s, %d calls do not fit the window of the model that a lever or a rule names, and stay where they were.", a.Name, calls)
+	}
+	for _, rule := range a.Policy.UserRules() {
+		if sums.OtherReasons[rule.Name] == 0 {
+			n.Warn("idle-rule", "The rule %s of %s decided no turn: its condition never held, or an earlier rule held first. It is: %s", rule.Name, a.Name, rule.When)
+		}
+	}
+	t.noteIdleReplacements(n, a)
+}
+
+// noteIdleReplacements warns of a replaced model that no call was recorded on.
+func (t *Totals) noteIdleReplacements(n *report.Notes, a *Arm) {
+	for _, name := range slices.Sorted(maps.Keys(a.Policy.Levers.Replace)) {
+		if t.sums.Survey.Models[a.Book.Lookup(name).Name] == 0 {
+			n.Warn("idle-lever", "replace.%s changes nothing, since no call was recorded on that model.", name)
+		}
+	}
+}
+
+// noteLadders warns of ladders that are out of order, or not priced on the arms' day.
+func (t *Totals) noteLadders(n *report.Notes) {
+	for _, provider := range t.Providers() {
+		for _, g := range t.plan.groups {
+			tiers, has := g.Policy.Tiers(provider)
+			if !has || g.Book != t.plan.Book {
+				continue
+			}
+			var below *model.Price
+			for i, name := range tiers {
+				var price *model.Price
+				if spec := g.Book.Lookup(name); spec != nil {
+					price = spec.PriceOn(t.plan.PricesAt)
+				}
+				switch tier := model.Tier(i + 1); {
+				case price == nil && !t.plan.RecordedPrices && (tier < model.Long || g.Policy.AllowLong):
+					n.Warn("unreleased-model", "%s has no price on %s: it was not yet released. Pick a later --prices-at, or set tiers.%s.%s.",
+						name, t.plan.PricesAt, provider, tier)
+				case price != nil && below != nil && dearerInSome(below, price):
+					n.Warn("inverted-ladder", "The %s ladder is out of order: %s (%s) has a higher rate than %s (%s), so a downgrade can cost more.",
+						provider, tiers[i-1], tier-1, name, tier)
+				}
+				below = price
+			}
+		}
+	}
+}
+
+func dearerInSome(a, b *model.Price) bool {
+	for class, rate := range a.Rates {
+		if other := b.Rates[class]; rate.Valid && other.Valid && rate.Decimal.GreaterThan(other.Decimal) {
+			return true
+		}
+	}
+	return false
+}
+
+// byCount gives the names, the most frequent first.
+func byCount(counts map[string]int64) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+}
+
+func listCounts(counts map[string]int64, phrases map[string]string) string {
+	var items []string
+	for _, name := range byCount(counts) {
+		items = append(items, report.Sprintf("%d %s", counts[name], phrases[name]))
+	}
+	return strings.Join(items, "; ")
+}
