@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Lenient accepts what real writers produce. Neither fault bears on a count.
-var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+// lenient accepts what real writers produce. Neither fault bears on a count.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // A walker is a Reader's place in a file of JSON.
 type walker struct {
@@ -54,7 +54,7 @@ func (r *Reader) Objects() iter.Seq[struct{}] {
 			}
 		}
 		for more := true; more && r.err == nil; {
-			w.decoder.Reset(w.source, Lenient)
+			w.decoder.Reset(w.source, lenient)
 			for w.syntax = nil; r.check(nil); {
 				if before := w.decoder.InputOffset(); w.decoder.PeekKind() == '[' {
 					for range r.Items() {
@@ -198,14 +198,14 @@ func (r *Reader) DecodeRest(v any, take func(key string), types ...Name) bool {
 
 // Unmarshal is Decode for a record that is at hand.
 func (r *Reader) Unmarshal(record []byte, v any, types ...Name) bool {
-	err := json.Unmarshal(record, v, Lenient)
+	err := json.Unmarshal(record, v, lenient)
 	if err == nil {
 		return true
 	}
 	var row struct {
 		Type Name `json:"type"`
 	}
-	if len(types) == 0 || json.Unmarshal(record, &row, Lenient) != nil || row.Type == "" || slices.Contains(types, row.Type) {
+	if len(types) == 0 || json.Unmarshal(record, &row, lenient) != nil || row.Type == "" || slices.Contains(types, row.Type) {
 		r.Skip(reasonOf(err))
 	}
 	return false

@@ -67,7 +67,7 @@ func (s Shape) isIn(text []byte) bool {
 // It passes over the rows of a trace table, whose labels may have any name.
 func (s Shape) isInValues(text []byte) bool {
 	const deepest = 4
-	d := jsontext.NewDecoder(bytes.NewBuffer(text), Lenient)
+	d := jsontext.NewDecoder(bytes.NewBuffer(text), lenient)
 	var keys []string // one for each object that is open
 	found := map[string]bool{}
 	matched := func() bool { return len(found) == len(s) && !found[""] }

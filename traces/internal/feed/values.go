@@ -19,13 +19,24 @@ type problem string
 
 func (p problem) Error() string { return string(p) }
 
+// Unquote gives the text of a string, in its own bytes if it can, and nothing for any other value.
+func Unquote(value jsontext.Value) []byte {
+	if len(value) < len(`""`) || value[0] != '"' {
+		return nil
+	}
+	if bytes.IndexByte(value, '\\') < 0 {
+		return value[1 : len(value)-1]
+	}
+	text, _ := jsontext.AppendUnquote(nil, value) // its one error is for bytes that it has replaced
+	return text
+}
+
 // Scalar gives a string's text, or a number or a truth value as it is written. For
 // any other value it gives nothing, and says whether that was null.
 func Scalar(value jsontext.Value) (text string, ok bool) {
 	switch value.Kind() {
 	case '"':
-		unquoted, _ := jsontext.AppendUnquote(nil, value) // its one error is for bytes that it has replaced
-		return string(unquoted), true
+		return strings.ToValidUTF8(string(Unquote(value)), "\uFFFD"), true
 	case '{', '[':
 		return "", false
 	case 'n':
@@ -60,7 +71,7 @@ func ParseName(text string) (Name, error) {
 	if len(text) > maxName {
 		return "", problem(fmt.Sprintf("is longer than the limit of %d bytes", maxName))
 	}
-	return Name(strings.ToValidUTF8(text, "\uFFFD")), nil
+	return Name(text), nil
 }
 
 // True reports whether the name says so, as JSON, Python or a database would write it.
@@ -135,8 +146,8 @@ func (e *Embedded[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	if err != nil {
 		return err
 	}
-	text, _ := jsontext.AppendUnquote(nil, value)
-	if len(bytes.TrimSpace(text)) > 0 && json.Unmarshal(text, &e.Value, Lenient) != nil {
+	text := Unquote(value)
+	if len(bytes.TrimSpace(text)) > 0 && json.Unmarshal(text, &e.Value, lenient) != nil {
 		return problem("is text that does not hold the JSON that the format gives it")
 	}
 	return nil
@@ -150,28 +161,47 @@ type Optional[T any] struct{ Value T }
 func (o *Optional[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	value, err := d.ReadValue()
 	var fitted Embedded[T]
-	if err == nil && (json.Unmarshal(value, &fitted.Value, Lenient) == nil || json.Unmarshal(value, &fitted, Lenient) == nil) {
+	if err == nil && (json.Unmarshal(value, &fitted.Value, lenient) == nil || json.Unmarshal(value, &fitted, lenient) == nil) {
 		o.Value = fitted.Value
 	}
 	return err
 }
 
-// Each takes a list for an UnmarshalJSONFrom, an item at a time, so that memory
-// does not grow with its length. Any other value is taken as an empty list.
-func Each[T any](d *jsontext.Decoder, visit func(*T) error) error {
-	if d.PeekKind() != '[' {
-		return d.SkipValue()
+// Members takes an object or a list for an UnmarshalJSONFrom, a member at a time, so that
+// memory does not grow with its length. Visit must take the value, and is given its key,
+// which is valid until then. A value that does not open as asked is taken as empty.
+func Members(d *jsontext.Decoder, opening jsontext.Kind, visit func(key []byte) error) error {
+	if d.PeekKind() != opening {
+		return Pass(d)
 	}
 	_, err := d.ReadToken()
-	var item, zero T
-	for err == nil && d.PeekKind() != ']' {
-		item = zero
-		if err = json.UnmarshalDecode(d, &item); err == nil {
-			err = visit(&item)
+	for err == nil && d.PeekKind() != '}' && d.PeekKind() != ']' {
+		var key jsontext.Value
+		if opening == '{' {
+			key, err = d.ReadValue()
+		}
+		if err == nil {
+			err = visit(Unquote(key))
 		}
 	}
 	if err == nil {
 		_, err = d.ReadToken()
 	}
+	return err
+}
+
+// Each is Members for a list whose items are decoded.
+func Each[T any](d *jsontext.Decoder, visit func(*T)) error {
+	return Members(d, '[', func([]byte) error {
+		var item T
+		err := json.UnmarshalDecode(d, &item)
+		visit(&item)
+		return err
+	})
+}
+
+// Pass passes over the next value of a record, which is faster than skipping it by tokens.
+func Pass(d *jsontext.Decoder) error {
+	_, err := d.ReadValue()
 	return err
 }

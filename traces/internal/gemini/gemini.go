@@ -55,10 +55,7 @@ func (is *isToolResult) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	type part = feed.Optional[struct {
 		Response *struct{} `json:"functionResponse"`
 	}]
-	return feed.Each(d, func(p *part) error {
-		*is = *is || p.Value.Response != nil
-		return nil
-	})
+	return feed.Each(d, func(p *part) { *is = *is || p.Value.Response != nil })
 }
 
 type chat struct {

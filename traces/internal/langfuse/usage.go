@@ -26,26 +26,20 @@ func (d *details) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if decoder.PeekKind() != '{' {
 		return json.UnmarshalDecode(decoder, new(struct{})) // which takes null, and refuses the rest
 	}
-	_, err := decoder.ReadToken()
-	for err == nil && decoder.PeekKind() != '}' {
-		var key jsontext.Token
-		if key, err = decoder.ReadToken(); err != nil {
-			break
-		}
-		field, adds := d.field(strings.ToLower(key.String()))
-		var count feed.Count
+	return feed.Members(decoder, '{', func(key []byte) error {
+		field, adds := d.field(strings.ToLower(string(key)))
 		if field == nil {
-			err = decoder.SkipValue()
-		} else if err = json.UnmarshalDecode(decoder, &count); adds {
+			return feed.Pass(decoder)
+		}
+		var count feed.Count
+		err := json.UnmarshalDecode(decoder, &count)
+		if adds {
 			*field = cmp.Or(count.Plus(*field), *field)
 		} else if count.Or(-1) > field.Or(-1) {
 			*field = count
 		}
-	}
-	if err == nil {
-		_, err = decoder.ReadToken()
-	}
-	return err
+		return err
+	})
 }
 
 // field gives the count that a key stands for, or nil. Several keys may add to one.

@@ -1,11 +1,11 @@
 package otel
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/replay/replay/traces/internal/feed"
@@ -78,44 +78,44 @@ const longestShortText = 4096
 
 // UnmarshalJSONFrom takes any value.
 func (s *shortText) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() == '{' {
+		return feed.Members(d, '{', func(wrapper []byte) error {
+			if isBytes := bytes.HasPrefix(wrapper, []byte("bytes")); isBytes || d.PeekKind() == '{' || d.PeekKind() == 'n' {
+				return feed.Pass(d)
+			}
+			return s.UnmarshalJSONFrom(d)
+		})
+	}
 	value, err := d.ReadValue()
-	*s = shortTextOf(value)
+	if err == nil && len(value) <= longestShortText {
+		text, _ := feed.Scalar(value)
+		*s = shortText(text)
+	}
 	return err
 }
 
-func shortTextOf(value jsontext.Value) shortText {
-	if len(value) == 0 || len(value) > longestShortText {
-		return ""
-	}
-	if value.Kind() == '{' {
-		var wrapped struct {
-			String jsontext.Value `json:"stringValue,case:ignore"`
-			Int    jsontext.Value `json:"intValue,case:ignore"`
-			Double jsontext.Value `json:"doubleValue,case:ignore"`
-			Bool   jsontext.Value `json:"boolValue,case:ignore"`
-		}
-		_ = json.Unmarshal(value, &wrapped, feed.Lenient) // the decoder has checked it, and these fields take any value
-		for _, value = range [...]jsontext.Value{wrapped.String, wrapped.Int, wrapped.Double, wrapped.Bool} {
-			if len(value) > 0 && value.Kind() != 'n' {
-				break
-			}
-		}
-	}
-	text, _ := feed.Scalar(value)
-	return shortText(strings.ToValidUTF8(text, "\uFFFD"))
-}
-
-// UnmarshalJSONFrom reads a list of keys and values.
+// UnmarshalJSONFrom reads a list of keys and values. It takes most of the time that a
+// file does, so it goes by tokens, and decodes only the values that are wanted.
 func (a *attributes) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	type pair struct {
-		Key   string         `json:"key"`
-		Value jsontext.Value `json:"value"`
-	}
-	return feed.Each(d, func(p *pair) error {
-		if wanted[p.Key] {
-			a.set(p.Key, string(shortTextOf(p.Value)))
+	return feed.Members(d, '[', func([]byte) error {
+		var name string
+		var value shortText
+		named := false
+		err := feed.Members(d, '{', func(member []byte) error {
+			switch {
+			case string(member) == "key":
+				key, err := d.ReadValue()
+				name, named = wanted[string(feed.Unquote(key))], true
+				return err
+			case string(member) == "value" && (name != "" || !named):
+				return value.UnmarshalJSONFrom(d)
+			}
+			return feed.Pass(d)
+		})
+		if name != "" {
+			a.set(name, string(value))
 		}
-		return nil
+		return err
 	})
 }
 
@@ -128,11 +128,10 @@ func (p *parentSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		Type feed.Name `json:"refType"`
 		Span feed.Name `json:"spanID"`
 	}
-	return feed.Each(d, func(r *reference) error {
+	return feed.Each(d, func(r *reference) {
 		if *p == "" && r.Type == "CHILD_OF" {
 			*p = parentSpan(r.Span)
 		}
-		return nil
 	})
 }
 

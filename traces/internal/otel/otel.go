@@ -38,13 +38,13 @@ type attributes map[string]string
 // A key is the names that writers give one attribute, the preferred one first.
 type key []string
 
-// wanted holds every name of every key. No other attribute is even copied, so the
-// text of prompts goes no further than the decoder.
-var wanted = map[string]bool{}
+// wanted maps every name of every key to itself, which saves a copy of it for each
+// record. No other attribute is kept, so prompts go no further than the decoder.
+var wanted = map[string]string{}
 
 func newKey(names ...string) key {
 	for _, name := range names {
-		wanted[name] = true
+		wanted[name] = name
 	}
 	return names
 }

@@ -185,11 +185,11 @@ func (f *protoFile) event(message []byte) *record {
 
 func (f *protoFile) attribute(into *attributes, pair []byte) {
 	for name := range f.each(pair, keyField) {
-		if !wanted[string(name)] {
+		if wanted[string(name)] == "" {
 			return
 		}
 		for wrapped := range f.each(pair, valueField) {
-			into.set(string(name), f.scalar(wrapped))
+			into.set(wanted[string(name)], f.scalar(wrapped))
 		}
 		return
 	}

@@ -66,6 +66,12 @@ func Of(session string, template model.Call, s Sum) model.Call {
 	return template
 }
 
+// IsTotal reports whether a call comes from [Of], or is what Settle left of one.
+func IsTotal(c *model.Call) bool {
+	_, ok := stated(c)
+	return ok
+}
+
 // stated gives the total that a call from Of stands for.
 func stated(c *model.Call) (s Sum, ok bool) {
 	if c.Kind != model.Side || !strings.HasPrefix(c.ID, idPrefix) {
@@ -102,7 +108,7 @@ func Settle(calls []model.Call) []model.Call {
 		return calls
 	}
 	for i := range calls {
-		if _, isTotal := stated(&calls[i]); !isTotal {
+		if !IsTotal(&calls[i]) {
 			if a := accounts[ModelKey(calls[i].Model)]; a != nil {
 				a.used.Add(&calls[i])
 			}
@@ -110,7 +116,7 @@ func Settle(calls []model.Call) []model.Call {
 	}
 	settled := make([]model.Call, 0, len(calls))
 	for i, c := range calls {
-		if _, isTotal := stated(&c); !isTotal {
+		if !IsTotal(&c) {
 			settled = append(settled, c)
 		} else if a := accounts[ModelKey(c.Model)]; a.index == i {
 			settled = append(settled, remainder(c, a.total, a.used)...)
