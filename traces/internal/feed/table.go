@@ -35,21 +35,15 @@ func RecognizeTable(required ...string) func(importer.Head) bool {
 	}
 }
 
-// opening gives the start of the file, before any of it is read.
-func (r *Reader) opening() []byte {
-	text := bufio.NewReader(r.File.Text)
+// Head gives the start of the file, before any of it is read.
+func (r *Reader) Head() importer.Head {
+	text := bufio.NewReaderSize(r.File.Text, importer.HeadSize)
 	r.File.Text = text
-	head, err := text.Peek(text.Size())
+	head, err := text.Peek(importer.HeadSize)
 	if !errors.Is(err, io.EOF) {
 		r.Fail(err)
 	}
-	return head
-}
-
-// IsJSON tells the JSON of a format from its table, before either is read.
-func (r *Reader) IsJSON() bool {
-	head := bytes.TrimSpace(bytes.TrimPrefix(r.opening(), byteOrderMark))
-	return bytes.HasPrefix(head, []byte("{")) || bytes.HasPrefix(head, []byte("["))
+	return importer.Head{Text: head}
 }
 
 // Rows hands visit each row of a table, decoded as if it had been exported as JSON:
@@ -73,7 +67,7 @@ func Rows[Row any](r *Reader, key, embedded string, visit func(*Row)) {
 		}
 		return r.err
 	}
-	if bytes.HasPrefix(r.opening(), []byte(parquetfile.Magic)) && r.File.Bytes != nil {
+	if bytes.HasPrefix(r.Head().Text, []byte(parquetfile.Magic)) && r.File.Bytes != nil {
 		r.Fail(r.parquetRows(embedded, take))
 	} else {
 		r.Fail(r.textRows(key, take))

@@ -146,8 +146,8 @@ func (e *Embedded[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	if err != nil {
 		return err
 	}
-	text := Unquote(value)
-	if len(bytes.TrimSpace(text)) > 0 && json.Unmarshal(text, &e.Value, lenient) != nil {
+	text := bytes.TrimSpace(Unquote(value))
+	if len(text) > 0 && json.Unmarshal(text, &e.Value, lenient) != nil {
 		return problem("is text that does not hold the JSON that the format gives it")
 	}
 	return nil

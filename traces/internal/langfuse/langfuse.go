@@ -69,7 +69,7 @@ type row struct {
 }
 
 func read(r *feed.Reader) {
-	if !r.IsJSON() {
+	if !isJSON(r.Head()) {
 		feed.Rows(r, "id", "usage_details", func(row *row) { row.hold(r) })
 		return
 	}
