@@ -102,7 +102,7 @@ func reasonOf(err error) error {
 		if path == "" {
 			path = "a record"
 		}
-		return fmt.Errorf("%.100s %s", path, problem)
+		return fmt.Errorf("%.100s %w", path, problem)
 	}
 	switch {
 	case errors.Is(err, ErrTooLarge):

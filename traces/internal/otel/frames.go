@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -152,7 +153,7 @@ func readBinary(r *feed.Reader) {
 		case err != nil:
 			r.FailAt(err)
 		case number == 1 && bytes.HasPrefix(batch, []byte("{")):
-			f.unread, r.File.Text = append(batch, '\n'), f
+			f.unread, r.File.Text = slices.Concat(batch, []byte("\n")), f
 			readJSON(r)
 			return
 		default:
