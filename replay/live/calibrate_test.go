@@ -80,19 +80,19 @@ func TestCalibrationAveragesRepeatsAndPrefersAStatedCost(t *testing.T) {
 func TestCalibrationCountsEachTaskThatItLeavesOut(t *testing.T) {
 	// Task t03 has rows and sessions 6, on Opus, and 7, on Sonnet.
 	for why, edit := range map[string]func(*trial){
-		"it has no run of fixed-strong":           func(x *trial) { x.rows = slices.Delete(x.rows, 6, 7) },
-		"it has no run of fixed-balanced":         func(x *trial) { x.rows = slices.Delete(x.rows, 7, 8) },
-		"a run of fixed-strong names no session":  func(x *trial) { x.rows[6].session, x.rows[6].cost = "", "5" },
-		"fixed-strong is not in the traces":       func(x *trial) { x.sessions[6].ID = "other" },
-		"fixed-balanced is not in the traces":     func(x *trial) { x.sessions[7].ID = "other" },
-		"a run of fixed-balanced has no cost":     func(x *trial) { x.rows[7].session = "" },
-		"its cost under fixed-balanced is zero":   func(x *trial) { x.rows[7].cost = "0" },
-		"the replay of fixed-strong costs noth":   func(x *trial) { x.sessions[6].Calls[0].Uncached = model.CountOf(0) },
-		"fixed-strong used a model that has no":   func(x *trial) { x.sessions[6].Calls[0].Model = "acme" },
-		"fixed-balanced used a model that has no": func(x *trial) { x.sessions[7].Calls[0].Model = "acme" },
-		"no call of a run of fixed-strong can be": func(x *trial) { x.sessions[6].Calls[0].Kind = model.Side },
-		"ran on " + opus + " at low effort":       func(x *trial) { x.sessions[6].Calls[0].Effort = model.Low },
-		"fixed-balanced ran on " + haiku:          func(x *trial) { x.sessions[7].Calls = []model.Call{call(0, haiku, 1)} },
+		"it has no run of fixed-strong":            func(x *trial) { x.rows = slices.Delete(x.rows, 6, 7) },
+		"it has no run of fixed-balanced":          func(x *trial) { x.rows = slices.Delete(x.rows, 7, 8) },
+		"a run of fixed-strong names no session":   func(x *trial) { x.rows[6].session, x.rows[6].cost = "", "5" },
+		"fixed-strong is not in the traces":        func(x *trial) { x.sessions[6].ID = "other" },
+		"fixed-balanced is not in the traces":      func(x *trial) { x.sessions[7].ID = "other" },
+		"a run of fixed-balanced has no cost":      func(x *trial) { x.rows[7].session = "" },
+		"its cost under fixed-balanced is zero":    func(x *trial) { x.rows[7].cost = "0" },
+		"the replay of fixed-strong costs nothing": func(x *trial) { x.sessions[6].Calls[0].Uncached = model.CountOf(0) },
+		"fixed-strong used a model that has no":    func(x *trial) { x.sessions[6].Calls[0].Model = "acme" },
+		"fixed-balanced used a model that has no":  func(x *trial) { x.sessions[7].Calls[0].Model = "acme" },
+		"no call of a run of fixed-strong can be":  func(x *trial) { x.sessions[6].Calls[0].Kind = model.Side },
+		"ran on " + opus + " at low effort":        func(x *trial) { x.sessions[6].Calls[0].Effort = model.Low },
+		"fixed-balanced ran on " + haiku:           func(x *trial) { x.sessions[7].Calls = []model.Call{call(0, haiku, 1)} },
 	} {
 		x := newPairs(11)
 		edit(x)

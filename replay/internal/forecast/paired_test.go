@@ -58,11 +58,11 @@ func publicComparisons(t *testing.T) map[string][]pairedTask {
 	return comparisons
 }
 
-func columns(tasks []pairedTask) (from, replayed, live []float64) {
+func columns(tasks []pairedTask) (replayed, live []float64) {
 	for _, task := range tasks {
-		from, replayed, live = append(from, task.from), append(replayed, task.replayed), append(live, task.live)
+		replayed, live = append(replayed, task.replayed), append(live, task.live)
 	}
-	return from, replayed, live
+	return replayed, live
 }
 
 // The tasks go the whole way: as sessions and a table of runs into a calibration, and
@@ -78,7 +78,7 @@ func TestPublicComparisonsMatchAnIndependentFit(t *testing.T) {
 		slices.SortFunc(tasks, func(a, b pairedTask) int {
 			return bytes.Compare(new(sha256.Sum256([]byte(a.name)))[:], new(sha256.Sum256([]byte(b.name)))[:])
 		})
-		_, replayed, live := columns(tasks)
+		replayed, live := columns(tasks)
 		c := calibrate(t, sessionsOf(replayed[:30]...), live[:30])
 		j := run(t, c, sessionsOf(replayed[30:]...), replay.Options{}, balanced)
 		near(t, name+": beta", c.Arms[0].Fit.Beta, number(want["beta"]))
@@ -99,7 +99,7 @@ type trial struct {
 }
 
 func (x *trial) add(fitted, rest []pairedTask) {
-	_, replayed, live := columns(fitted)
+	replayed, live := columns(fitted)
 	fit := report.NewFit(replayed, live)
 	var total, actual, sameWork, baseline float64
 	for _, task := range rest {
