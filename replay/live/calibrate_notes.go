@@ -46,7 +46,7 @@ func (x *calibrator) noteRuns(n *report.Notes, arm *report.CalibratedArm) {
 		// A run that only states its cost is taken to be of the day of its pair.
 		day := x.sessions[x.runs[x.opts.From][task.Task][0].session].day
 		for _, row := range x.runs[arm.Name][task.Task] {
-			if s := x.sessions[row.session]; s != nil && s.moves[0].from.Model == arm.Served.Model && s.moves[0].from != *arm.Served {
+			if s := x.sessions[row.session]; s != nil && s.recordedOn.Model == arm.Served.Model && s.recordedOn != *arm.Served {
 				otherEffort = append(otherEffort, task.Task)
 			}
 			if row.stated != nil && repriced(spec, day, x.opts.PricesAt) {

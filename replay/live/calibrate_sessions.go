@@ -17,10 +17,11 @@ type replayed struct {
 	day   model.Date
 	// asServed is its cost on the models that really served it, at the frozen prices.
 	asServed replay.Bill
-	// bills and moves are by calibrated arm. A move is the one that most of the
-	// session's routed calls made; it is empty if there were none.
-	bills []replay.Bill
-	moves []move
+	// recordedOn is what most of its routed calls ran on. It is empty if none can be routed.
+	recordedOn report.Serving
+	// bills and servedOn are by calibrated arm. Only a fixed arm serves on one model.
+	bills    []replay.Bill
+	servedOn []report.Serving
 }
 
 // A move is from the model and effort that a call was recorded on, to those that an arm
@@ -45,17 +46,20 @@ func (x *calibrator) replaySessions(ctx context.Context, runs *Runs) (report.Pro
 	for i := range runs.rows {
 		named[runs.rows[i].session] = runs.rows[i].session != ""
 	}
-	arms := []replay.Arm{replay.Repriced.Under(x.opts.Policies[0])}
+	const asServed, probe, firstCalibrated = 0, 1, 2
+	arms := []replay.Arm{asServed: replay.Repriced.Under(x.opts.Policies[0]), probe: forecast.Probe(x.opts.Policies[0])}
 	for _, arm := range x.arms {
-		forecast.AskForPairs(&arm)
+		arm.ByPair = isFixed(arm.Kind)
 		arms = append(arms, arm)
 	}
 	x.sessions = map[string]*replayed{}
 	var mu sync.Mutex
 	totals, err := replay.Run(ctx, selection{x.opts.Traces, named}, x.opts.Options, arms, func(_ int, o *replay.Outcome) error {
-		s := &replayed{agent: forecast.Agent(o.Session), day: o.Began.Date(), asServed: o.Bill(0)}
-		for arm := 1; arm < len(arms); arm++ {
-			s.bills, s.moves = append(s.bills, o.Bill(arm)), append(s.moves, mainMove(forecast.Pairs(o, arm), arms[arm].Kind))
+		s := &replayed{agent: forecast.Agent(o.Session), day: o.Began.Date(), asServed: o.Bill(asServed)}
+		s.recordedOn, _ = forecast.MainPair(o.Pairs[probe])
+		for arm := firstCalibrated; arm < len(arms); arm++ {
+			_, served := forecast.MainPair(o.Pairs[arm])
+			s.bills, s.servedOn = append(s.bills, o.Bill(arm)), append(s.servedOn, served)
 		}
 		mu.Lock()
 		defer mu.Unlock()
@@ -67,18 +71,4 @@ func (x *calibrator) replaySessions(ctx context.Context, runs *Runs) (report.Pro
 	}
 	x.synthetic = totals.Traces().SyntheticSessions
 	return totals.Provenance(x.opts.Policies...), nil
-}
-
-func mainMove(pairs []forecast.PairCost, kind replay.Kind) move {
-	calls := map[move]int64{}
-	for _, p := range pairs {
-		switch {
-		case !p.Routed:
-		case isFixed(kind):
-			calls[move{p.Recorded, p.Served}] += p.Calls
-		default:
-			calls[move{from: p.Recorded}] += p.Calls
-		}
-	}
-	return commonest(calls)
 }

@@ -50,11 +50,11 @@ func (x *calibrator) addReplays(c *candidate, arm int, runs []*run) *exclusion {
 			return sessionMissing(from)
 		case s.bills[arm].Unpriced != 0:
 			return sessionUnpriced(from)
-		case s.moves[arm] == move{}:
+		case s.recordedOn.Model == "":
 			return excluded("give the policy a ladder for their provider", "no call of a run of %s can be moved to another model", from)
 		default:
 			total = total.Add(s.bills[arm].Known)
-			moves[s.moves[arm]]++
+			moves[move{s.recordedOn, s.servedOn[arm]}]++
 		}
 	}
 	c.move = commonest(moves)
@@ -99,7 +99,7 @@ func (x *calibrator) checkServed(replayedOn report.Serving, arm int, runs []*run
 		if s == nil || !isFixed(x.arms[arm].Kind) {
 			continue
 		}
-		if ranOn := s.moves[arm].from.Model; ranOn != "" && ranOn != replayedOn.Model {
+		if ranOn := s.recordedOn.Model; ranOn != "" && ranOn != replayedOn.Model {
 			setting := fmt.Sprintf("tiers.%s.%s=%s", x.opts.Book.Lookup(replayedOn.Model).Provider.Name, fixedTiers[x.arms[arm].Kind], ranOn)
 			return excluded("name the model that was run with --set "+setting, "%s ran on %s, but the policy gives it %s", row.Arm, ranOn, replayedOn.Model)
 		}

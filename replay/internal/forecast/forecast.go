@@ -4,7 +4,9 @@
 // A curve gives a session's live cost from its size, which is what the whole session
 // costs when it is replayed under the calibrated arm at the calibration's own prices.
 // The live cost over the size is the session's factor. Under any arm, the calls that the
-// curve covers are multiplied by that factor, and all others stay as replayed.
+// curve covers are multiplied by that factor, and all others stay as replayed. The curve
+// of a fixed arm covers the calls on one pair of recorded and served models. That of a
+// policy covers its whole bill, in the sessions that were mostly recorded on one model.
 //
 // A job uses the package in four steps:
 //
@@ -37,6 +39,9 @@ type Forecaster struct {
 	calibration *report.Calibration
 	curves      []curve
 	arms        []jobArm
+	// probe is the arm of the run that shows what a session was recorded on. It is 0
+	// unless some arm has a curve of its own.
+	probe int
 	// reassumed is set if some arm is replayed under other assumptions than the frozen ones.
 	reassumed bool
 	// setAside names the policies whose own curves are not used.
@@ -62,8 +67,8 @@ type curve struct {
 }
 
 // New prepares a sealed calibration for a job's arms, and gives the arms to run in their
-// place: the same ones in the same order, then one for each curve. If the calibration is
-// nil, so is the Forecaster, and the arms are unchanged.
+// place: the same ones in the same order, then those that measure sessions. If the
+// calibration is nil, so is the Forecaster, and the arms are unchanged.
 func New(calibration *report.Calibration, opts replay.Options, arms []replay.Arm) (*Forecaster, []replay.Arm, error) {
 	if calibration == nil {
 		return nil, arms, nil
@@ -84,7 +89,12 @@ func New(calibration *report.Calibration, opts replay.Options, arms []replay.Arm
 	all := slices.Concat(arms, sizers)
 	for i := range arms {
 		f.arms = append(f.arms, jobArm{name: arms[i].Name, own: f.ownCurve(&arms[i], sizers)})
-		AskForPairs(&all[i])
+		all[i].ByPair = arms[i].Kind != replay.Recorded && arms[i].Kind != replay.Repriced
+	}
+	if slices.ContainsFunc(f.arms, func(a jobArm) bool { return a.own != noCurve }) {
+		probe := Probe(sizers[0].Policy)
+		probe.Book, probe.Assumptions = sizers[0].Book, sizers[0].Assumptions
+		f.probe, all = len(all), append(all, probe)
 	}
 	return f, all, nil
 }

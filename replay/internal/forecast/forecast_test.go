@@ -211,3 +211,27 @@ func TestARankingSetsAsideAPolicysOwnCurve(t *testing.T) {
 		t.Errorf("notes: %v", j.Notes(j.tally, 0))
 	}
 }
+
+func TestRebuildsAreNotScaled(t *testing.T) {
+	// On Sonnet the second call reads $0.03 as recorded, and pays $0.345 more to write it instead.
+	session := rt.Session("s", rt.Call(rt.Opus, 0, 0, 100_000, 0, rt.Demand(model.Strong)), rt.Call(rt.Opus, 0, 100_000, 0, 0, rt.Demand(model.Balanced)))
+	j := run(t, forecasttest.Calibration(round[0], 3), model.Sessions{session}, replay.Options{Assumptions: rt.Assume("shared_prefix_cap=0")}, gate)
+	near(t, "the same work", j.totals.Brief(0).KnownUSD.Float(), 0.625+0.375)
+	near(t, "usd", j.arm(0).USD.Float(), 0.625+3*0.03+0.345)
+}
+
+func TestALeverThatMovesSubagentsLeavesTheMainThreadAsItWas(t *testing.T) {
+	subagent := sonnetUSD(0.3, func(c *model.Call) { c.Thread = "explore" })
+	lever := replay.Gate.Under(rt.RoundPolicy("routing=off", "subagent_model.anthropic="+rt.Sonnet))
+	j := run(t, forecasttest.Calibration(round[0], 3), model.Sessions{rt.Session("s", sonnetUSD(3), subagent)}, replay.Options{}, lever)
+	near(t, "usd", j.arm(0).USD.Float(), 5+3*0.3)
+}
+
+func TestAPolicyOfLeversAndRulesCanBeRunLive(t *testing.T) {
+	const file = "extends: as-recorded\nservice_tier: batch\nrules:\n  - when: turn > 1000\n    tier: fast\n"
+	p := rt.Must(policy.Read(strings.NewReader(file), "thrifty.yaml"))
+	c := forecasttest.Calibration(p, 2, p.Name)
+	onSonnet := rt.Session("other", rt.Call(rt.Sonnet, 0, 0, 0, 200_000))
+	// At half price the sessions replay at $2.50 and $1.50. The first cost twice Sonnet's $3.
+	near(t, "usd", run(t, c, append(sessionsOf(3), onSonnet), replay.Options{}, replay.Gate.Under(p)).arm(0).USD.Float(), 6+1.5)
+}

@@ -2,48 +2,34 @@ package forecast
 
 import (
 	"cmp"
-	"slices"
 
-	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay"
 )
 
-// A PairCost is what an arm paid for the calls of a session that were recorded on one
-// model and effort, and that it served on another.
-type PairCost struct {
-	Recorded, Served report.Serving
-	Routed           bool
-	Calls            int64
-	USD              model.USD
+// Probe gives an arm whose pairs show what a session was recorded on. A policy's own
+// pairs may not, since it need choose for no call.
+func Probe(p policy.Policy) replay.Arm {
+	arm := replay.FixedStrong.Under(p)
+	arm.Brief, arm.ByPair = true, true
+	return arm
 }
 
-// AskForPairs makes the engine give what Pairs needs of an arm.
-func AskForPairs(arm *replay.Arm) {
-	arm.Itemize = arm.Itemize || arm.Kind != replay.Recorded && arm.Kind != replay.Repriced
-}
-
-// Pairs gives an arm's cost by pair, from its items.
-func Pairs(o *replay.Outcome, arm int) (pairs []PairCost) {
-	if arm >= len(o.Items) {
-		return nil
-	}
-	for i := range o.Items[arm] {
-		item, call := &o.Items[arm][i], &o.Session.Calls[i]
-		if !item.Counted {
+// MainPair gives the pair on which an arm served most of a session's routed calls, and
+// the first by name among equals. It is empty if the arm routed none.
+func MainPair(pairs []replay.PairCost) (recorded, served report.Serving) {
+	calls := map[[2]report.Serving]int64{}
+	var main [2]report.Serving
+	for _, p := range pairs {
+		if !p.Routed {
 			continue
 		}
-		var key PairCost
-		if spec := pricebook.Builtin().Lookup(call.Model); spec != nil && item.Tier != model.NoTier {
-			key.Recorded = report.Serving{Model: spec.Name, Effort: spec.Efforts.Nearest(cmp.Or(call.Effort, model.High))}
-			key.Served, key.Routed = report.Serving{Model: item.Model, Effort: item.Effort}, true
+		pair := [2]report.Serving{p.Recorded, p.Served}
+		calls[pair] += p.Calls
+		if cmp.Or(cmp.Compare(calls[pair], calls[main]), cmp.Compare(main[0].String(), pair[0].String()), cmp.Compare(main[1].String(), pair[1].String())) > 0 {
+			main = pair
 		}
-		at := slices.IndexFunc(pairs, func(p PairCost) bool { return p.Recorded == key.Recorded && p.Served == key.Served })
-		if at < 0 {
-			at, pairs = len(pairs), append(pairs, key)
-		}
-		pairs[at].Calls, pairs[at].USD = pairs[at].Calls+1, pairs[at].USD.Add(item.Cost.Known)
 	}
-	return pairs
+	return main[0], main[1]
 }

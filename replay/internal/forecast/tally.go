@@ -53,7 +53,7 @@ type share struct {
 	usd   model.USD
 }
 
-func (s *share) add(p *PairCost) { s.calls, s.usd = s.calls+p.Calls, s.usd.Add(p.USD) }
+func (s *share) add(p *replay.PairCost) { s.calls, s.usd = s.calls+p.Calls, s.usd.Add(p.USD) }
 
 // NewTally gives an empty tally, for one worker.
 func (f *Forecaster) NewTally() *Tally {
@@ -104,10 +104,21 @@ func (t *Tally) Count(o *replay.Outcome) []Sum {
 	for i := range f.curves {
 		t.factors[i] = f.curves[i].factorAt(known(o, f.curves[i].sizer).Float())
 	}
+	var recordedOn report.Serving
+	if f.probe != 0 {
+		recordedOn, _ = MainPair(o.Pairs[f.probe])
+	}
 	t.mixed = false
 	for arm := range t.sums {
-		t.forecast(&t.sums[arm], known(o, arm), Pairs(o, arm), f.arms[arm].own)
-		t.Arms[arm].Add(&t.sums[arm])
+		sum := &t.sums[arm]
+		clear(sum.Scaled)
+		*sum = Sum{USD: known(o, arm), Scaled: sum.Scaled}
+		if own := f.arms[arm].own; own != noCurve && t.holds(own, recordedOn) {
+			t.scaleWhole(sum, own, o.Pairs[arm])
+		} else {
+			t.scalePairs(sum, o.Pairs[arm], onLadder(o, arm))
+		}
+		t.Arms[arm].Add(sum)
 	}
 	t.countDoubts(o.Session)
 	return t.sums
@@ -141,6 +152,14 @@ func known(o *replay.Outcome, arm int) (usd model.USD) {
 	return usd
 }
 
+// onLadder counts the calls that an arm gave to a tier. It leaves out those that only a lever moved.
+func onLadder(o *replay.Outcome, arm int) (calls int64) {
+	for _, slice := range o.Slices {
+		calls += slice.Bills[arm].Routed
+	}
+	return calls
+}
+
 func (c *curve) factorAt(size float64) factor {
 	if size <= 0 {
 		return factor{}
@@ -149,11 +168,26 @@ func (c *curve) factorAt(size float64) factor {
 	return factor{value: c.Fit.Live(size) / size, held: c.Fit.Live(held) / held}
 }
 
-// forecast sets sum to the forecast of one arm's bill for the session in hand.
-func (t *Tally) forecast(sum *Sum, bill model.USD, pairs []PairCost, own int) {
-	clear(sum.Scaled)
+// holds reports whether a curve can scale calls of the session in hand that were
+// recorded on this model and effort.
+func (t *Tally) holds(curve int, recorded report.Serving) bool {
+	return t.factors[curve].value > 0 && t.forecaster.curves[curve].Recorded == recorded
+}
+
+// scaleWhole applies a policy's own curve to its bill. The policy's live runs paid for
+// everything in it, rebuilds and Jev included.
+func (t *Tally) scaleWhole(sum *Sum, curve int, pairs []replay.PairCost) {
+	for i := range pairs {
+		if pairs[i].Served != pairs[i].Recorded {
+			sum.Moved += pairs[i].Calls
+		}
+	}
+	t.scale(sum, curve, sum.USD.Float())
+}
+
+// scalePairs applies the fixed arms' curves to the calls that make the same moves.
+func (t *Tally) scalePairs(sum *Sum, pairs []replay.PairCost, onLadder int64) {
 	clear(t.covered)
-	*sum = Sum{USD: bill, Scaled: sum.Scaled}
 	var routed, unrouted share
 	for i := range pairs {
 		p := &pairs[i]
@@ -161,49 +195,36 @@ func (t *Tally) forecast(sum *Sum, bill model.USD, pairs []PairCost, own int) {
 			unrouted.add(p)
 			continue
 		}
-		routed.add(p)
-		curve := t.curveOf(p, own)
-		if curve != noCurve {
-			t.covered[curve].add(p)
+		if routed.add(p); p.Served == p.Recorded {
+			continue
 		}
-		if p.Served != p.Recorded {
-			sum.Moved += p.Calls
-			if curve == noCurve {
-				sum.Uncalibrated += p.Calls
-			}
+		sum.Moved += p.Calls
+		if curve := t.curveOf(p); curve != noCurve {
+			t.covered[curve].add(p)
+		} else {
+			sum.Uncalibrated += p.Calls
 		}
 	}
 	for curve, covered := range t.covered {
 		if covered.calls == 0 {
 			continue
 		}
-		// A curve was fitted to whole runs, subagents and side calls included. So those
-		// are scaled too, by the share of the routed calls that the curve covers. A
-		// policy's own runs also paid for its rebuilds and for Jev.
-		rest := unrouted.usd
-		if curve == own {
-			rest = bill.Sub(routed.usd)
-		} else if covered.calls < routed.calls {
-			t.mixed = true
+		// A curve was fitted to whole runs, with the subagents and side calls that they
+		// set off. So a router's unrouted calls are scaled too, by the share of its calls
+		// that the curve covers. What a lever leaves alone may be the main thread itself.
+		replayed := covered.usd.Float()
+		if onLadder == routed.calls {
+			replayed += unrouted.usd.Float() * float64(covered.calls) / float64(routed.calls)
 		}
-		t.scale(sum, curve, covered.usd.Float()+rest.Float()*float64(covered.calls)/float64(routed.calls))
+		t.mixed = t.mixed || covered.calls < routed.calls || onLadder < routed.calls && unrouted.calls > 0
+		t.scale(sum, curve, replayed)
 	}
 }
 
-// curveOf gives the curve that covers a pair, under an arm that may have one of its own.
-func (t *Tally) curveOf(p *PairCost, own int) int {
-	curves := t.forecaster.curves
-	holds := func(curve int, recorded report.Serving) bool {
-		return t.factors[curve].value > 0 && curves[curve].Recorded == recorded
-	}
-	if own != noCurve && holds(own, p.Recorded) {
-		return own
-	}
-	if p.Served == p.Recorded {
-		return noCurve
-	}
-	for i := range curves {
-		if served := curves[i].Served; served != nil && *served == p.Served && holds(i, p.Recorded) {
+// curveOf gives the fixed arm's curve that covers a pair, or noCurve.
+func (t *Tally) curveOf(p *replay.PairCost) int {
+	for i := range t.forecaster.curves {
+		if served := t.forecaster.curves[i].Served; served != nil && *served == p.Served && t.holds(i, p.Recorded) {
 			return i
 		}
 	}
