@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"runtime"
 
 	"github.com/urfave/cli/v2"
 
@@ -29,6 +30,9 @@ func importAction(c *cli.Context) error {
 	if dir == "" || c.NArg() == 0 {
 		return errors.New("import needs a folder and what to put in it: replay import -o DIR PATH")
 	}
+	// An import holds little and allocates much, so the collector would run every few
+	// milliseconds. This memory is never touched, and makes it wait longer.
+	defer runtime.KeepAlive(make([]byte, 12<<20))
 	bar := newProgress(c.App.ErrWriter)
 	done, err := traces.Import(c.Context, dir, c.Args().Slice(), traces.Options{Progress: bar.update})
 	if bar.clear(); err != nil {

@@ -2,8 +2,10 @@ package agentlog
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 )
 
 // maxDepth is the depth of nesting past which a line is refused.
@@ -117,23 +119,53 @@ func (s *scanner) skipValue() {
 
 // skipString finds the first quote with an even number of backslashes before it.
 func (s *scanner) skipString() {
-	line := s.line
-	for at := s.at + 1; ; {
-		i := bytes.IndexByte(line[at:], '"')
-		if i < 0 {
+	for at := s.at + 1; ; at++ {
+		if at = nextQuote(s.line, at); at == len(s.line) {
 			s.fail(errCutShort)
 			return
 		}
-		at += i + 1
-		before := at - 2
-		for line[before] == '\\' {
+		before := at - 1
+		for s.line[before] == '\\' {
 			before--
 		}
-		if (at-before)%2 == 0 {
-			s.at = at
+		if (at-before)%2 == 1 {
+			s.at = at + 1
 			return
 		}
 	}
+}
+
+// nextQuote gives the place of the next quote from at on, or else the end of the
+// line. It may pass over quotes that have exactly one backslash before them.
+//
+// Keys are short, and code is full of escaped quotes, so a search for each quote
+// would seldom get far. It looks at eight bytes at a time instead, until quotes
+// prove scarce.
+func nextQuote(line []byte, at int) int {
+	const scarce = 16 // words with no quote
+	var slashesBefore uint64
+	for idle := 0; at+8 <= len(line) && idle < scarce; at += 8 {
+		word := binary.LittleEndian.Uint64(line[at:])
+		quotes, slashes := bytesEqual(word, '"'), bytesEqual(word, '\\')
+		oneBack, twoBack := slashes<<8|slashesBefore>>56, slashes<<16|slashesBefore>>48
+		if found := quotes &^ (oneBack &^ twoBack); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+		if slashesBefore, idle = slashes, idle+1; quotes != 0 {
+			idle = 0
+		}
+	}
+	if i := bytes.IndexByte(line[at:], '"'); i >= 0 {
+		return at + i
+	}
+	return len(line)
+}
+
+// bytesEqual sets the high bit of each byte of word that is c, and no other bit.
+func bytesEqual(word uint64, c byte) uint64 {
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	word ^= ones * uint64(c)
+	return ^(word&low + low | word | low)
 }
 
 func (s *scanner) skipWord(word string) {

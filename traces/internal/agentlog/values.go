@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/replay/replay/model"
 )
@@ -38,7 +39,9 @@ func (d *Decoder) Name() string {
 	}
 	slot := &d.recent[byte(n)+text[0]*7+text[n/2]*31+text[n-1]*131]
 	if *slot != string(text) {
-		*slot = strings.ToValidUTF8(string(text), "\uFFFD")
+		if *slot = string(text); !utf8.Valid(text) {
+			*slot = strings.ToValidUTF8(*slot, "\uFFFD")
+		}
 	}
 	return *slot
 }
@@ -105,12 +108,25 @@ func (d *Decoder) Number(limit float64) (value float64, ok bool) {
 	if v == nil {
 		return 0, false
 	}
-	n, err := strconv.ParseFloat(string(v), 64)
+	n, err := parseNumber(v)
 	if err != nil || n < 0 || n > limit {
 		d.refuse(fmt.Sprintf("is not a number from 0 to %.10g", limit))
 		return 0, false
 	}
 	return n, true
+}
+
+// parseNumber is quick for a few plain digits, which nearly every number is.
+func parseNumber(text []byte) (float64, error) {
+	const exactDigits = 15
+	var n int64
+	for i, c := range text {
+		if c-'0' > 9 || i == exactDigits {
+			return strconv.ParseFloat(string(text), 64)
+		}
+		n = n*10 + int64(c-'0')
+	}
+	return float64(n), nil
 }
 
 // Count takes a whole number from 0 to model.MaxCount.

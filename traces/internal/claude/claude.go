@@ -24,6 +24,9 @@ const unnamedAgent = "sidechain"
 // transcript.
 func Recognize(head []byte) bool {
 	for keys := range agentlog.Peek(head) {
+		if keys.Has("payload") {
+			return false // a row of Codex, which spares a look at the rest
+		}
 		var known bool
 		switch keys["type"] {
 		case "user", "assistant":

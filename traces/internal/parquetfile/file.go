@@ -62,6 +62,7 @@ type Group struct {
 type chunk struct {
 	start, end int64
 	codec      format.CompressionCodec
+	data       []byte // all of it, if it was read ahead
 }
 
 // Open reads a file's footer. The error for some other table wraps schema.ErrNoTrace.
@@ -185,7 +186,7 @@ func (f *File) readGroups(meta *format.FileMetaData, size int64) error {
 			if start < 0 || m.TotalCompressedSize < 0 || m.TotalCompressedSize > size-start || m.NumValues != g.NumRows || m.Type != c.physical {
 				return damaged(fmt.Sprintf("its footer contradicts itself on column %.80s", c.name))
 			}
-			group.chunks[i] = chunk{start, start + m.TotalCompressedSize, m.Codec}
+			group.chunks[i] = chunk{start: start, end: start + m.TotalCompressedSize, codec: m.Codec}
 		}
 		if rows += g.NumRows; rows < group.before {
 			return damaged("a row group has a negative number of rows")

@@ -22,7 +22,32 @@ const usualHeader, maxHeader = 256, 1 << 20
 type pageReader struct {
 	file   io.ReaderAt
 	header format.PageHeader
-	buffer []byte
+	buffer []byte // what was read last: a part of own, or of a chunk's data
+	own    []byte
+	chunks []byte // the data of the chunks of a small group
+}
+
+// smallGroup is the most bytes of a group that are read ahead.
+const smallGroup = 8 << 20
+
+// readAhead gives each chunk its data if they are all small, which saves two
+// reads of the file for each page.
+func (p *pageReader) readAhead(chunks []*chunk) {
+	var size int64
+	for _, c := range chunks {
+		if size += c.end - c.start; size > smallGroup {
+			return
+		}
+	}
+	p.chunks = resize(p.chunks, int(size))
+	free := p.chunks
+	for _, c := range chunks {
+		data := free[:c.end-c.start]
+		free = free[len(data):]
+		if n, _ := p.file.ReadAt(data, c.start); n == len(data) { // a fault shows when its page is read
+			c.data = data
+		}
+	}
 }
 
 // next takes the first page off a chunk, and checks its checksum if it has one.
@@ -37,7 +62,7 @@ func (p *pageReader) next(c *chunk) (*format.PageHeader, []byte, error) {
 	if size > maxPage || h.UncompressedPageSize > maxPage {
 		return nil, nil, errLargePage
 	}
-	if err := p.read(c.start, size); err != nil {
+	if err := p.read(c, size); err != nil {
 		return nil, nil, err
 	}
 	if c.start += size; h.CRC != 0 && uint32(h.CRC) != crc32.ChecksumIEEE(p.buffer) {
@@ -50,7 +75,7 @@ var errLargePage = fmt.Errorf("a page is larger than the limit of %d MiB; write 
 
 func (p *pageReader) readHeader(c *chunk) error {
 	for _, size := range []int64{usualHeader, maxHeader} {
-		if err := p.read(c.start, min(size, c.end-c.start)); err != nil {
+		if err := p.read(c, min(size, c.end-c.start)); err != nil {
 			return err
 		}
 		p.header = format.PageHeader{}
@@ -62,9 +87,15 @@ func (p *pageReader) readHeader(c *chunk) error {
 	return damaged("the header of a page cannot be read")
 }
 
-func (p *pageReader) read(offset, size int64) error {
-	p.buffer = resize(p.buffer, int(size))
-	if n, err := p.file.ReadAt(p.buffer, offset); n < len(p.buffer) {
+// read puts the next bytes of a chunk in the buffer.
+func (p *pageReader) read(c *chunk, size int64) error {
+	if c.data != nil {
+		p.buffer = c.data[int64(len(c.data))-(c.end-c.start):][:size]
+		return nil
+	}
+	p.own = resize(p.own, int(size))
+	p.buffer = p.own
+	if n, err := p.file.ReadAt(p.buffer, c.start); n < len(p.buffer) {
 		return err
 	}
 	return nil

@@ -43,10 +43,14 @@ func (r *Reader) Read(ctx context.Context, f *File, g *Group, sink schema.Sink) 
 // scan hands the named columns of one group to use, n rows at a time.
 func (r *Reader) scan(ctx context.Context, f *File, g *Group, names []string, use func(firstRow, n int, vectors []schema.Vector) error) error {
 	r.cursors, r.vectors = resize(r.cursors, len(names)), resize(r.vectors, len(names))
-	for i := range names {
-		r.cursors[i].reset(&f.columns[i], g.chunks[i])
+	var wanted []*chunk
+	for i, name := range names {
+		if r.cursors[i].reset(&f.columns[i], g.chunks[i]); name != "" {
+			wanted = append(wanted, &r.cursors[i].chunk)
+		}
 	}
 	r.pages.file = f.r
+	r.pages.readAhead(wanted)
 	for done := int64(0); done < g.Rows; {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -81,17 +81,26 @@ func (r *runs) read(out, entries []int64) bool {
 	return true
 }
 
+// unpack takes as many numbers from each word as it surely holds.
 func (r *runs) unpack(out, entries []int64) bool {
-	packed, bit, width := r.packed, r.bit, r.width
-	mask := uint64(1)<<width - 1
-	for i := range out {
-		index := word(packed[bit/8:]) >> (bit % 8) & mask
-		if index >= uint64(len(entries)) {
-			return false
+	const usableBits = 64 - 7 // a number may begin at the last bit of a byte
+	width := r.width & 63
+	mask, perWord := uint64(1)<<width-1, int(usableBits/width)
+	for len(out) > 0 {
+		some := out[:min(len(out), perWord)]
+		w := word(r.packed[r.bit/8:]) >> (r.bit % 8)
+		if w == 0 && len(entries) > 0 {
+			fill(some, entries[0])
+		} else {
+			for i := range some {
+				if w&mask >= uint64(len(entries)) {
+					return false
+				}
+				some[i], w = entries[w&mask], w>>width
+			}
 		}
-		out[i], bit = entries[index], bit+width
+		out, r.bit = out[len(some):], r.bit+uint(len(some))*width
 	}
-	r.bit = bit
 	return true
 }
 

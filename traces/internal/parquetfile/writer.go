@@ -4,10 +4,12 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"sync"
 	"unsafe"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
+	parquetzstd "github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/replay/replay/traces/internal/schema"
 )
@@ -15,8 +17,23 @@ import (
 // GroupRows is the number of rows after which a group should end.
 const GroupRows = 1 << 16
 
+const pageSize = 64 << 10 // bytes, before they are encoded
+
+// A pageCodec compresses with a window that fits a page, where the library's own
+// codec sets aside 16 MiB.
+type pageCodec struct{ *parquetzstd.Codec }
+
 // A higher level saves little on packed numbers, and takes longer to read.
-var codec = &zstd.Codec{Level: zstd.SpeedFastest}
+var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
+	// These options are valid, so there is no error. Pages have checksums of their own.
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(4*pageSize), zstd.WithZeroFrames(true), zstd.WithEncoderCRC(false))
+	return e
+})
+
+func (pageCodec) Encode(dst, src []byte) ([]byte, error) {
+	return zstdEncoder().EncodeAll(src, dst[:0]), nil
+}
 
 // A Writer writes a table with zstd and page checksums. The same rows give the
 // same bytes.
@@ -34,8 +51,8 @@ func NewWriter(w io.Writer, fields []schema.Field) *Writer {
 		root.Group[f.Name], root.names = parquet.Optional(nodeOf(f)), append(root.names, f.Name)
 	}
 	version := strconv.Itoa(schema.Version)
-	file := parquet.NewGenericWriter[any](w, parquet.NewSchema(application, root), parquet.Compression(codec),
-		parquet.PageBufferSize(64<<10), parquet.DataPageStatistics(false),
+	file := parquet.NewGenericWriter[any](w, parquet.NewSchema(application, root), parquet.Compression(pageCodec{new(parquetzstd.Codec)}),
+		parquet.PageBufferSize(pageSize), parquet.DataPageStatistics(false),
 		parquet.CreatedBy(application, version, "parquet-go"), parquet.KeyValueMetadata(schema.VersionKey, version))
 	return &Writer{file: file, names: root.names}
 }

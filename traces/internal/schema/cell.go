@@ -163,6 +163,9 @@ func Clean(text string) string { return strings.TrimSpace(strings.ToValidUTF8(te
 // Label gives the value of a label with plain spaces in the place of no-break
 // ones, which look the same and come with text that was pasted.
 func Label(value string) string {
+	if strings.IndexByte(value, "\u00a0"[0]) < 0 && strings.IndexByte(value, "\u202f"[0]) < 0 {
+		return value // it lacks their first bytes
+	}
 	return strings.Map(func(r rune) rune {
 		if r == '\u00a0' || r == '\u2007' || r == '\u202f' {
 			return ' '

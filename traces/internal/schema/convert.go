@@ -79,6 +79,9 @@ func number(cell Cell) float64 {
 }
 
 func toCount(cell Cell) (model.Count, error) {
+	if cell.Kind == Int && uint64(cell.Value) <= model.MaxCount {
+		return model.CountOf(cell.Value), nil
+	}
 	if cell.Kind == Text {
 		return table.ParseCount(cell.Text)
 	}

@@ -87,7 +87,9 @@ func fillPlain(first any, v *Vector, values []int64) int {
 	case Bool:
 		if p, ok := first.(*bool); ok {
 			for i, value := range values {
-				*fieldOf(p, i) = value == 1
+				if value == 1 {
+					*fieldOf(p, i) = true
+				}
 			}
 			return len(values)
 		}
