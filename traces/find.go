@@ -142,6 +142,9 @@ func (r root) nothing() error {
 			why = fmt.Sprintf(" (%s:%d: %s)", in.path, in.damage.Lines[0].Line, in.damage.Lines[0].Reason)
 			break
 		}
+		if in.uncounted != "" && in.format == nil && why == "" {
+			why = fmt.Sprintf(" (%s: %s)", in.path, in.uncounted)
+		}
 		if in.refusal != nil && in.format != nil && why == "" {
 			why = fmt.Sprintf(" (%s)", in.refusal)
 		}

@@ -30,6 +30,7 @@ type input struct {
 	compression *compression // nil if there is none
 	utf16       bool         // as Windows PowerShell saves what is sent to a file
 	refusal     error        // why it is no trace
+	uncounted   string       // why it is not counted, if it was refused and looks like usage
 	sha256      []byte
 
 	file    file // stays open for Parquet, so that an import may replace it meanwhile
@@ -93,7 +94,7 @@ func (in *input) fault(err error) error {
 		err = &table.Error{File: in.path, Err: err}
 	}
 	if reason := importer.WhyNotCounted(err); reason != "" && !in.named {
-		in.passOver(reason)
+		in.uncounted = reason
 		in.refusal = err
 		return in.close()
 	}
@@ -103,12 +104,6 @@ func (in *input) fault(err error) error {
 		return in.close()
 	}
 	return err
-}
-
-// passOver has a warning name a file that holds usage and gives no calls.
-func (in *input) passOver(reason string) {
-	in.damage = damageOf(in, &importer.File{})
-	in.remarks = map[string]int{"a file that looks like usage was not counted: " + reason: 1}
 }
 
 // A tap is the reader of a file's bytes. It stops when it is cancelled, and shows

@@ -19,7 +19,7 @@ import (
 const mergeBudget = 16 << 20
 
 // load recognises the files, and reads all but the rows of those that stream.
-func (s *Set) load(ctx context.Context, replaying bool) error {
+func (s *Set) load(ctx context.Context, roots []root, replaying bool) error {
 	heads := make([][importer.HeadSize]byte, cores())
 	err := inParallel(ctx, cores(), len(s.inputs), func(ctx context.Context, worker, i int) error {
 		return s.inputs[i].survey(ctx, heads[worker][:])
@@ -38,7 +38,7 @@ func (s *Set) load(ctx context.Context, replaying bool) error {
 	for _, in := range s.inputs {
 		decisions = append(decisions, in.decisions...)
 	}
-	s.decisions, s.notes = routerlog.NewLog(decisions), gatherNotes(all)
+	s.decisions, s.notes = routerlog.NewLog(decisions), gatherNotes(all, roots)
 	if s.merger == nil {
 		s.info.Labels = labelsAmong(s.inputs[0].parquet.Names)
 		return nil

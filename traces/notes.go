@@ -23,11 +23,12 @@ const maxSkips = 100
 // notes are what reading found besides calls. An import keeps them, so that
 // replaying it says what replaying its sources would.
 type notes struct {
-	Damage  []damage           `json:"damage,omitempty"`
-	Columns []string           `json:"columns,omitempty"` // warnings about tables
-	Join    []string           `json:"join,omitempty"`    // warnings about decision logs
-	Remarks map[string]*remark `json:"remarks,omitempty"` // by their text
-	Overlap overlap            `json:"overlap,omitzero"`
+	Damage    []damage           `json:"damage,omitempty"`
+	Columns   []string           `json:"columns,omitempty"`   // warnings about tables
+	Join      []string           `json:"join,omitempty"`      // warnings about decision logs
+	Remarks   map[string]*remark `json:"remarks,omitempty"`   // by their text
+	Uncounted map[string]string  `json:"uncounted,omitempty"` // why, by path
+	Overlap   overlap            `json:"overlap,omitzero"`
 }
 
 // An overlap is the calls that seem to be counted twice, and the warning about them.
@@ -69,12 +70,16 @@ func damageOf(in *input, f *importer.File) damage {
 
 // gatherNotes prefers a log to what an import remembers of it: a line that was
 // still being written then is whole now.
-func gatherNotes(inputs []*input) notes {
-	var n notes
+// In the same way it forgets an uncounted file whose folder has been read again.
+func gatherNotes(inputs []*input, roots []root) notes {
+	n := notes{Uncounted: map[string]string{}}
 	known := map[string]bool{} // by shortKey
 	for _, in := range inputs {
 		if in.seal != nil {
 			continue
+		}
+		if in.uncounted != "" {
+			n.Uncounted[strings.ToValidUTF8(in.path, "\uFFFD")] = in.uncounted
 		}
 		key := shortKey(in.damage.Log)
 		known[key] = true
@@ -89,8 +94,14 @@ func gatherNotes(inputs []*input) notes {
 		}
 	}
 	for _, in := range inputs {
-		if in.seal != nil {
-			n.recall(in.seal.Notes, known)
+		if in.seal == nil {
+			continue
+		}
+		n.recall(in.seal.Notes, known)
+		for path, reason := range in.seal.Notes.Uncounted {
+			if !slices.ContainsFunc(roots, func(r root) bool { return r.holds(path) }) {
+				n.Uncounted[path] = reason
+			}
 		}
 	}
 	slices.SortFunc(n.Damage, func(a, b damage) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Log, b.Log)) })
@@ -166,7 +177,7 @@ func (n *notes) warnings() []string {
 		}
 		remarks = append(remarks, fmt.Sprintf("%s (%s)", text, where))
 	}
-	return slices.Concat(remarks, n.Columns, n.Join)
+	return slices.Concat(uncountedWarnings(n.Uncounted), remarks, n.Columns, n.Join)
 }
 
 func sortedSet(a, b []string) []string {

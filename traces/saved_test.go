@@ -64,6 +64,22 @@ func TestUsageThatIsNotCountedIsNamed(t *testing.T) {
 	}
 }
 
+func TestImportForgetsAnUncountedFileOnceItIsGone(t *testing.T) {
+	logs, dir := t.TempDir(), t.TempDir()
+	save(t, logs, "s.jsonl", answer("s", "a", 1, 5))
+	first, second := save(t, logs, "a.jsonl.xz", "packed"), save(t, logs, "b.jsonl.xz", "packed")
+	warnings := func(path string) string { return strings.Join(importPaths(t, dir, path).Info.Warnings, "\n") }
+	for _, path := range []string{logs, fixtureCSV} {
+		if got := warnings(path); !strings.Contains(got, first+"\n"+second) {
+			t.Errorf("got the warnings %q", got)
+		}
+	}
+	must(0, os.Remove(first))
+	if got := warnings(logs); strings.Contains(got, first) || !strings.Contains(got, second) {
+		t.Errorf("got the warnings %q", got)
+	}
+}
+
 // foreignParquet is one row of text, in a file with no seal.
 func foreignParquet(names, cells string) []byte {
 	var fields []schema.Field

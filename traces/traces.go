@@ -76,7 +76,8 @@ type Set struct {
 }
 
 // Open opens files, and folders with all that is below them. What is no trace is
-// passed over in a folder, and refused if it is named. So is a path with no calls.
+// passed over in a folder, with a warning if it looks like usage, and refused if
+// it is named. So is a path with no calls.
 func Open(ctx context.Context, paths []string, opts Options) (*Set, error) {
 	found, err := findPaths(ctx, paths)
 	if err != nil {
@@ -106,7 +107,7 @@ func open(ctx context.Context, found *finder, opts Options, replaying bool) (_ *
 			s.Close()
 		}
 	}()
-	if err := s.load(ctx, replaying); err != nil {
+	if err := s.load(ctx, found.roots, replaying); err != nil {
 		return nil, err
 	}
 	if err := found.checkRoots(opts); err != nil {

@@ -3,11 +3,15 @@ package traces
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/traces/internal/schema"
 )
 
@@ -27,15 +31,15 @@ var (
 func (in *input) noteIfUsage() {
 	switch {
 	case errors.Is(in.refusal, schema.ErrOtherUsage):
-		in.passOver("it is a table of tokens without the columns of a trace; name the file to see which it lacks")
+		in.uncounted = "it is a table of tokens without the columns of a trace; name the file to see which it lacks"
 	case packedName.MatchString(strings.ToLower(in.name)):
-		in.passOver("only gzip and zstd are read; unpack it")
+		in.uncounted = "only gzip and zstd are read; unpack it"
 	default:
 		text := in.opening()
 		if isArchive(text) && (bytes.Contains(text, []byte(".jsonl")) || bytes.Contains(text, []byte(".parquet"))) {
-			in.passOver("it is an archive; unpack it")
+			in.uncounted = "it is an archive; unpack it"
 		} else if in.mayBeJSON(text) && hasTokenCount(text) {
-			in.passOver("it holds counts of tokens in a format that is not read; convert it to a trace")
+			in.uncounted = "it holds counts of tokens in a format that is not read; convert it to a trace"
 		}
 	}
 }
@@ -80,4 +84,32 @@ func hasTokenCount(text []byte) bool {
 			return true
 		}
 	}
+}
+
+// uncountedWarnings takes the reasons by path, and gives a warning for each reason.
+func uncountedWarnings(uncounted map[string]string) (warnings []string) {
+	const named = 20
+	byReason := map[string][]string{}
+	for _, path := range slices.Sorted(maps.Keys(uncounted)) {
+		byReason[uncounted[path]] = append(byReason[uncounted[path]], path)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		paths := byReason[reason]
+		list := strings.Join(paths[:min(len(paths), named)], "\n")
+		if len(paths) > named {
+			list += report.Sprintf("\nand %d more", len(paths)-named)
+		}
+		if len(paths) == 1 {
+			warnings = append(warnings, fmt.Sprintf("%s looks like usage and was not counted: %s", list, reason))
+		} else {
+			warnings = append(warnings, fmt.Sprintf("these files look like usage and were not counted (for each, %s):\n%s", reason, list))
+		}
+	}
+	return warnings
+}
+
+// holds reports whether a path lies at or below the root, as both are written.
+func (r root) holds(path string) bool {
+	relative, err := filepath.Rel(r.path, path)
+	return err == nil && filepath.IsLocal(relative)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/schema"
@@ -40,6 +41,9 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 		first := decoder(records[0][1:])
 		b.id, b.rows, b.verdicts = strings.Clone(first.text()), b.rows[:0], nil
 		b.retracted, b.wholeIDs = nil, nil
+		if tooLong(b.id, records) {
+			return schema.LongSession(b.id)
+		}
 		others := records[:0] // of another session with the same hash
 		for _, record := range records {
 			d := decoder(record[1:])
@@ -52,8 +56,8 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 				b.loadRetractions(d)
 			case record[0] == renameRecord:
 				b.loadRename(d)
-			case !b.loadRows(d):
-				return schema.LongSession(b.id)
+			default:
+				b.loadRows(d)
 			}
 		}
 		b.rename()
@@ -65,13 +69,33 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 	return nil
 }
 
-// loadRows reports whether the session is still within the limit.
-func (b *builder) loadRows(d decoder) bool {
-	next := row{Origin: Origin{File: int(d.number()), Store: int(d.number()), Held: d.byte() != 0, Began: model.Time(d.number())}}
-	start, n := len(b.rows), int(d.number())
-	if start+n > maxRows {
-		return false
+// tooLong reports, before any row is decoded, whether one file gives a session more
+// rows than it may have calls, or all files more than maxRows.
+func tooLong(session string, records [][]byte) bool {
+	total, byFile := 0, map[int]int{}
+	for _, record := range records {
+		d := decoder(unsafe.String(&record[1], len(record)-1)) // only read here, so not copied
+		if record[0] != rowsRecord || d.text() != session {
+			continue
+		}
+		origin, n := d.rowsHeader()
+		total += n
+		if byFile[origin.File] += n; byFile[origin.File] > schema.MaxSessionCalls || total > maxRows {
+			return true
+		}
 	}
+	return false
+}
+
+// rowsHeader takes what a rowsRecord has between its session and its n calls.
+func (d *decoder) rowsHeader() (origin Origin, n int) {
+	origin = Origin{File: int(d.number()), Store: int(d.number()), Held: d.byte() != 0, Began: model.Time(d.number())}
+	return origin, int(d.number())
+}
+
+func (b *builder) loadRows(d decoder) {
+	origin, n := d.rowsHeader()
+	next, start := row{Origin: origin}, len(b.rows)
 	b.rows = slices.Grow(b.rows, n)
 	for range n {
 		d.call(&next.Call)
@@ -88,7 +112,6 @@ func (b *builder) loadRows(d decoder) bool {
 		}
 		rest = rest[same:]
 	}
-	return true
 }
 
 // maxRows leaves room for a session of the greatest length beside its own import.
