@@ -113,7 +113,15 @@ func TestArrowFileWithItsSchemaOnlyInTheFooter(t *testing.T) {
 	const start = 8 // of the first message, which has a marker and then its length
 	whole := must(os.ReadFile(fixtures + "pyarrow.arrow"))
 	end := start + 8 + int(binary.LittleEndian.Uint32(whole[start+4:]))
-	wantSame(t, must(readBytes(t, "a.arrow", slices.Delete(whole, start, end))), read(t, fixtureCSV))
+	file := slices.Delete(whole, start, end)
+	wantSame(t, must(readBytes(t, "a.arrow", file)), read(t, fixtureCSV))
+
+	// The footer begins with the place of its table, and ends with its own length and the magic.
+	length := file[len(file)-len("1234ARROW1"):]
+	footer := file[len(file)-len(length)-int(binary.LittleEndian.Uint32(length)):]
+	copy(footer, "\xff\xff\xff\x7f")
+	_, err := readBytes(t, "a.arrow", file)
+	wantError(t, err, "the Arrow file is damaged")
 }
 
 func TestFirstAndLastInstants(t *testing.T) {

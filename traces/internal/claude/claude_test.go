@@ -195,6 +195,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(strings.Join(iterations(`{"type":"compaction"},{"type":"message"},{"type":"fallback_message"}`), "\n")))
 	f.Add([]byte(failure(1, "x", `{"status":529}`) + "\n" + progress(2, answer(2, "a")) + "\n" + sidechain("u", "null", result(3))))
 	f.Add([]byte(with(`"cwd":"/a/é/c"`, block(1, "a", "null", counts+`,"cache_creation":{"ephemeral_1h_input_tokens":999}`))))
+	f.Add([]byte(gateway(1, "null", 0, 0) + "\n" + gateway(2, "null", 9, 1) + "\n" + `{"type":"cost-state","modelUsage":{"m":{"inputTokens":50}}}`))
 	f.Fuzz(func(t *testing.T, log []byte) {
 		claude.Recognize(log)
 		logtest.Read(t, claude.Read, "projects/-a--/s.jsonl", log)

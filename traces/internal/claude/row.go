@@ -1,9 +1,10 @@
 package claude
 
 import (
+	"strings"
+
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
-	"strings"
 )
 
 // A row is what is kept of a line.

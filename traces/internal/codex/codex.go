@@ -185,6 +185,7 @@ func (t *rollout) file(skipped []agentlog.Skip) *agentlog.File {
 	}
 	file := &agentlog.File{Began: t.began, Skipped: skipped, Thread: m.id, Parent: parent}
 	t.notes[noteSearches] = t.own.unclear + max(t.own.ends-t.own.items, 0)
+	t.notes[noteSteppedBack] = t.counter.guesses
 	file.Notes = t.notes
 	labels := agentlog.Labels("codex", m.cwd)
 	for i := range t.calls {

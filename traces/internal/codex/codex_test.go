@@ -152,6 +152,7 @@ func TestRealLogs(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(strings.Join([]string{meta(`"id":"k","forked_from_id":"r","source":{"subagent":{"thread_spawn":{"parent_thread_id":"r"}}}`), count(1, 1), count(5, 2)}, "\n")))
 	f.Add([]byte(strings.Join([]string{context(0, "sol"), prompt(1), item(2, "reasoning"), row(2, "compacted", ""), count(3, 100)}, "\n")))
+	f.Add([]byte(strings.Join([]string{record(1, "a", 10), both(1, 10, 10), totalOnly(2, 30), record(3, "b", 5)}, "\n")))
 	f.Fuzz(func(t *testing.T, log []byte) {
 		codex.Recognize(log)
 		logtest.Read(t, read, "rollout.jsonl", log)

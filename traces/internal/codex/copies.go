@@ -45,7 +45,7 @@ func (t *rollout) copied(fingerprint uint64) bool {
 	switch {
 	case dated && t.turnBorn >= born && t.open != nil:
 		return false
-	case dated && t.turnBorn < born && t.meta.forkedFrom != "":
+	case dated && t.turnBorn < born && (t.meta.forkedFrom != "" || t.meta.spawned):
 		return true
 	case t.now < t.began && len(t.calls) == 0:
 		return true

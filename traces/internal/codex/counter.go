@@ -4,10 +4,11 @@ package codex
 // whenever its rate limits change, now and then logs an old one, and starts from
 // zero again after some resumes.
 type counter struct {
-	seen   map[size]bool
-	latest size  // as last logged, even if it was an old one
-	total  usage // what the calls so far come to
-	before int64 // the tokens of the total before that
+	seen    map[size]bool
+	latest  size  // as last logged, even if it was an old one
+	total   usage // what the calls so far come to
+	before  int64 // the tokens of the total before that
+	guesses int   // how often a total with no usage beside it stepped back
 }
 
 // A reading is what a token_count turned out to be.
@@ -48,8 +49,10 @@ func (c *counter) read(total, last *usage, prompted bool) (usage, reading) {
 		case tokens >= c.total.tokens():
 			used = total.plus(-1, &c.total)
 		case tokens > c.before && c.before > 0: // it was logged late, and the last step covered it
+			c.guesses++
 			return usage{}, stale
 		default:
+			c.guesses++
 			used = *total
 		}
 	}

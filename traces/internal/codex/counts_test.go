@@ -43,11 +43,11 @@ func TestRunningTotals(t *testing.T) {
 	}, {
 		Name: "only totals, of which one comes late",
 		Rows: []string{totalOnly(1, 100), totalOnly(2, 300), totalOnly(3, 280), totalOnly(4, 100), totalOnly(5, 400)},
-		Want: []string{"100/0//10", "200/0//20", "100/0//10"},
+		Want: []string{"100/0//10", "200/0//20", "100/0//10", "note 1: steps back"},
 	}, {
 		Name: "only totals, which start again",
 		Rows: []string{totalOnly(1, 100), totalOnly(2, 300), totalOnly(3, 50), totalOnly(4, 120)},
-		Want: []string{"100/0//10", "200/0//20", "50/0//5", "70/0//7"},
+		Want: []string{"100/0//10", "200/0//20", "50/0//5", "70/0//7", "note 1: steps back"},
 	}, {
 		Name: "zeros for a real answer are unknown",
 		Rows: []string{prompt(0), both(1, 0, 0), item(2, "reasoning"), both(3, 0, 0), both(4, 0, 0)},
@@ -99,6 +99,13 @@ func TestCopyIsKnownByItsTurnsWithoutItsParent(t *testing.T) {
 		Name: "a slow copy",
 		Rows: []string{fork, start(0, -60), both(5, 100, 100), both(9, 300, 200), start(10, 10), both(11, 300, 200), item(12, "reasoning"), both(13, 310, 10)},
 		Want: []string{"at=10 10/0//1"},
+	}, {
+		Name: "a subagent that names its parent only as its spawner",
+		Rows: []string{
+			meta(`"id":"` + id(0) + `","source":{"subagent":{"thread_spawn":{"parent_thread_id":"root"}}}`),
+			start(0, -60), both(5, 100, 100), start(6, 6), both(7, 110, 10),
+		},
+		Want: []string{"session=root at=6 10/0//1"},
 	}, {
 		Name: "a quick call of its own",
 		Rows: []string{fork, start(0, -60), both(0, 100, 100), start(0, 0), item(1, "reasoning"), both(1, 110, 10)},

@@ -27,7 +27,10 @@ type row struct {
 }
 
 // meta says whose thread a rollout holds.
-type meta struct{ id, session, parent, forkedFrom, cwd string }
+type meta struct {
+	id, session, parent, forkedFrom, cwd string
+	spawned                              bool // it has turns of its own, where a review or a guardian may work within its parent's
+}
 
 // matters reports whether rows of a type have any bearing on calls.
 func matters(typ, subtype string) bool {
@@ -107,7 +110,8 @@ func (r *row) decodePayload(key []byte, d *agentlog.Decoder) {
 	case "parent_thread_id":
 		r.meta.parent = cmp.Or(d.Name(), r.meta.parent)
 	case "source":
-		r.meta.parent = cmp.Or(r.meta.parent, nameAt(d, "subagent", "thread_spawn", "parent_thread_id"))
+		spawner := nameAt(d, "subagent", "thread_spawn", "parent_thread_id")
+		r.meta.parent, r.meta.spawned = cmp.Or(r.meta.parent, spawner), spawner != ""
 	case "forked_from_id":
 		r.meta.forkedFrom = cmp.Or(d.Name(), r.meta.forkedFrom)
 	case "history_base":

@@ -92,7 +92,8 @@ func (b *builder) claim(claims *spill.Spill, rows []*row) error {
 		if r.ID == "" {
 			continue
 		}
-		record, usage := append(e, bit(r.renamed, 1)), model.Call{ID: r.ID}
+		record, usage := e, model.Call{ID: r.ID}
+		record = append(record, bit(r.renamed, 1))
 		takeUsage(&usage, &r.Call)
 		record.call(&usage, &model.Call{})
 		if err := claims.Add(xxhash.Sum64String(r.ID), record); err != nil {
