@@ -33,7 +33,8 @@ func calibrationPage(record *report.Calibration) *doc.Document {
 	c.total = show.MoneyFor(totals...)
 
 	d := &doc.Document{Kind: "calibration", Title: "Calibration against " + c.From, Sheet: c.sheet()}
-	d.Add(c.headline(), doc.Asidef("Each run of %s was replayed under the other arms, at %s.%s To forecast by it, save it with -o FILE.json and pass that to --calibration.",
+	d.Add(c.findings()...)
+	d.Add(doc.Asidef("Each run of %s was replayed under the other arms, at %s.%s To forecast by it, save it with -o FILE.json and pass that to --calibration.",
 		c.From, pricesOf(c.Provenance.PricesAt), changes(&c.Provenance)))
 	for i := range c.Arms {
 		arm := &c.Arms[i]
@@ -49,23 +50,25 @@ func calibrationPage(record *report.Calibration) *doc.Document {
 	return d
 }
 
-func (c calibration) headline() doc.Headline {
-	text := "On the same tasks,"
-	if slices.ContainsFunc(c.Arms, func(a report.CalibratedArm) bool { return a.Live.LowerBound || a.From.LowerBound }) {
-		text = "On the same tasks, and as far as the costs are known,"
-	}
+// findings give a sentence to each arm. The first is the headline.
+func (c calibration) findings() (blocks []doc.Block) {
 	for i := range c.Arms {
 		arm := &c.Arms[i]
 		change := func(usd model.USD) string {
 			return show.Change(report.Percent(usd.Sub(arm.From.KnownUSD).Float(), arm.From.KnownUSD.Float()))
 		}
-		text += report.Sprintf("%s %s really cost %s than %s, where the replay said %s", show.If(i > 0, ";"),
-			c.cast.name(arm.Name), change(arm.Live.KnownUSD), c.From, change(arm.ReplayedUSD))
+		text := report.Sprintf("On the same tasks, %s really cost %s than %s%s, where the replay said %s.", c.cast.name(arm.Name), change(arm.Live.KnownUSD), c.From,
+			show.If(arm.Live.LowerBound || arm.From.LowerBound, " by the known costs"), change(arm.ReplayedUSD))
 		if delta := arm.Acceptance.DeltaPP; delta != nil && *delta < 0 {
-			text += report.Sprintf(", and its acceptance was %.1f points lower", -*delta)
+			text += report.Sprintf(" Its acceptance was %.1f points lower.", -*delta)
+		}
+		if i == 0 {
+			blocks = append(blocks, doc.Headline{Text: text})
+		} else {
+			blocks = append(blocks, doc.Paragraph{Text: text})
 		}
 	}
-	return doc.Headline{Text: text + "."}
+	return blocks
 }
 
 func (c calibration) acceptance(arm *report.CalibratedArm) doc.Paragraph {

@@ -148,7 +148,7 @@ func (x *calibrator) calibrate(arm int) (*report.CalibratedArm, error) {
 	x.left[name] = left
 	for _, c := range candidates {
 		if c.unfit == nil && c.move != chosen {
-			c.unfit = excluded("calibrate each model in a table of its own", "%s ran on %s, and most tasks on %s", x.opts.From, c.move.from, chosen.from)
+			c.unfit = excluded("calibrate each model in a table of its own", "%s did not run on %s, as it did on most tasks", x.opts.From, chosen.from)
 		}
 		if c.unfit != nil {
 			left.add(c.Task, *c.unfit)

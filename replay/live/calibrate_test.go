@@ -91,7 +91,7 @@ func TestCalibrationCountsEachTaskThatItLeavesOut(t *testing.T) {
 		"fixed-strong used a model that has no":    func(x *trial) { x.sessions[6].Calls[0].Model = "acme" },
 		"fixed-balanced used a model that has no":  func(x *trial) { x.sessions[7].Calls[0].Model = "acme" },
 		"no call of a run of fixed-strong can be":  func(x *trial) { x.sessions[6].Calls[0].Kind = model.Side },
-		"ran on " + opus + " at low effort":        func(x *trial) { x.sessions[6].Calls[0].Effort = model.Low },
+		"not run on " + opus + " at high":          func(x *trial) { x.sessions[6].Calls[0].Effort = model.Low },
 		"fixed-balanced ran on " + haiku:           func(x *trial) { x.sessions[7].Calls = []model.Call{call(0, haiku, 1)} },
 	} {
 		x := newPairs(11)
