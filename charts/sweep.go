@@ -3,14 +3,13 @@ package charts
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
 	"github.com/replay/replay/model/report"
 )
-
-var fixedBaselines = []string{report.FixedStrong, report.FixedBalanced}
 
 // A sweep is a sweep's record, while it is laid out.
 type sweep struct {
@@ -22,13 +21,19 @@ type sweep struct {
 }
 
 func sweepPage(record *report.Sweep) *doc.Document {
-	s := sweep{record, record.Provenance.Policies, show.MoneyFor(record.Start.KnownUSD), baselinesVary(record)}
+	s := sweep{Sweep: record, cast: record.Provenance.Policies, money: show.MoneyFor(record.Start.KnownUSD)}
+	s.ownBaselines = s.baselinesVary()
 	d := &doc.Document{Kind: "sweep", Title: "Sweep of " + s.name(s.Start.Name), Sheet: s.sheet()}
-	d.Add(s.coverage(), s.headline(), scope(&s.Traces, &s.Provenance), s.searchLine(), s.recommendation(), s.bestWithinLimit())
-	d.Add(doc.Only(doc.Markdown|doc.HTML, caveat(&s.Traces, s.Notes, s.money, "Quality is not measured: the underserved share stands in for the risk.")))
+	title, quality := "Cost against underserved calls", "Quality is not measured: the underserved share stands in for the risk."
+	table := s.pointTable()
+	var points doc.Block = doc.Only(doc.Everywhere, s.frontierCharts(), doc.Only(doc.Terminal|doc.Markdown, table), doc.Only(doc.HTML, doc.Fold("The points, in figures", table)))
+	if !s.routes() {
+		title, quality, points = "Cost at each point", "Quality is not measured.", table
+	}
+	d.Add(s.coverage(), s.headline(), scope(&s.Traces, &s.Provenance), s.baselineLine(), s.searchLine(), s.recommendation(), s.bestWithinLimit())
+	d.Add(doc.Only(doc.Markdown|doc.HTML, caveat(&s.Traces, s.Notes, s.money, quality)))
 	d.Add(
-		doc.Section("Cost against underserved calls", s.frontierCharts(),
-			doc.Only(doc.Terminal|doc.Markdown, s.pointTable()), doc.Only(doc.HTML, doc.Fold("The points, in figures", s.pointTable()))),
+		doc.Section(title, points),
 		doc.Section("Where the saving changes sign", s.savingCharts(), s.signChanges()),
 		doc.Section("Switch counts", s.switchCharts()),
 		doc.Section("Notes", doc.Notes(s.Notes)),
@@ -52,6 +57,20 @@ func (s sweep) coverage() doc.Block {
 		shown = "Forecasts and savings are of the known parts."
 	}
 	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: at %d of %s some cost is UNKNOWN. %s", unknown, show.Count(len(s.Points), "point"), shown)}
+}
+
+// baselines names those that the points are set against, the main one first. A policy that does
+// not route is set against the user's own bill alone.
+func (s sweep) baselines() []string {
+	if s.Baseline == report.Repriced {
+		return []string{report.Repriced}
+	}
+	return []string{report.FixedStrong, report.FixedBalanced}
+}
+
+// routes reports whether any point has an underserved share.
+func (s sweep) routes() bool {
+	return slices.ContainsFunc(s.Points, func(p report.Point) bool { return p.UnderservedPct != nil })
 }
 
 // calibrated reports whether the points were ranked on forecasts of the real bill.
@@ -106,6 +125,13 @@ func (s sweep) limit() *float64 {
 	return s.MaxUnderservedPct
 }
 
+func (s sweep) baselineLine() doc.Block {
+	if s.Baseline != report.Repriced {
+		return nil
+	}
+	return doc.Asidef("The baseline, %s, is your own bill: the calls as they were served, at these prices.", report.Repriced)
+}
+
 func (s sweep) searchLine() doc.Block {
 	if !s.Searched {
 		return nil
@@ -121,7 +147,7 @@ func (s sweep) searchLine() doc.Block {
 // names the values between which that changes.
 func (s sweep) signChanges() (list doc.List) {
 	const mostChanges = 6
-	for _, baseline := range fixedBaselines {
+	for _, baseline := range s.baselines() {
 		var cheaper, dearer int
 		var changes []string
 		var last *report.Point

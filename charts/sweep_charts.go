@@ -31,7 +31,7 @@ func (s sweep) frontierCharts() doc.Charts {
 	}
 	near := plot.Chart{
 		Kind: plot.Lines, Title: "The frontier", Series: []plot.Series{others, frontier},
-		Caption: "A point is on the frontier if no other, under the same tiers, prices and assumptions, is better in one measure and no worse in the other.",
+		Caption: "A point is on the frontier if no other, under the same models, prices and assumptions, is better in one measure and no worse in the other.",
 		X:       plot.Axis{Title: "Underserved calls (% of routed calls)", Unit: plot.Percent},
 		Y:       plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars},
 	}
@@ -49,7 +49,7 @@ func (s sweep) frontierCharts() doc.Charts {
 	if p := s.onlyBest(); p != nil && p != s.pointOf(s.Recommended) {
 		near.Series = append(near.Series, landmark("Best within the limit", plot.Nth(1), point(p)))
 	}
-	if s.ownBaselines {
+	if s.ownBaselines || s.Baseline == report.Repriced {
 		return doc.Charts{s.withLimit(near)}
 	}
 	far := near
@@ -78,7 +78,7 @@ type measure struct {
 
 func (s sweep) savingCharts() doc.Block {
 	var measures []measure
-	for _, baseline := range fixedBaselines {
+	for _, baseline := range s.baselines() {
 		measures = append(measures, measure{"Against " + baseline, s.color(baseline), func(p *report.Point) (float64, string) {
 			pct := s.saving(p, baseline).SavingPct
 			return orNaN(pct), show.Percent(pct)
@@ -88,6 +88,9 @@ func (s sweep) savingCharts() doc.Block {
 }
 
 func (s sweep) switchCharts() doc.Block {
+	if !s.routes() {
+		return nil
+	}
 	return s.draw("Model switches", plot.Axis{Title: "Switches, over all sessions", Unit: plot.Whole, Zero: true},
 		measure{"Switches", s.color(s.Start.Name), func(p *report.Point) (float64, string) { return float64(p.Switches), show.Int(p.Switches) }})
 }

@@ -52,6 +52,14 @@ func (s sweep) listed() (points []*report.Point, aside doc.Block) {
 	if len(points) <= most {
 		return points, nil
 	}
+	if !s.routes() {
+		slices.SortStableFunc(points, safestFirst)
+		chosen := s.pointOf(s.Recommended)
+		if points = points[:most]; chosen != nil && !slices.Contains(points, chosen) {
+			points = append(points, chosen)
+		}
+		return points, doc.Asidef("These are the cheapest; JSON and CSV hold all %d points.", len(s.Points))
+	}
 	frontier := s.frontier()
 	points = spaced(frontier, most)
 	aside = doc.Asidef("These are %d of the frontier's %s%s; JSON and CSV hold all %d points.",
@@ -75,25 +83,20 @@ func (s sweep) pointTable() doc.Block {
 		return strings.Join(words, ", ")
 	}
 	title, name := "Point", s.number
-	if !s.Searched {
+	if !s.numbered() {
 		title = joined(func(key string) string { return key })
 		name = func(p *report.Point) string { return joined(func(key string) string { return p.Settings[key] }) }
 	}
-	t := doc.NewTable(title, "Cost", "95% interval", "Against fixed-strong", "Against fixed-balanced", "Underserved", "Switches", "")
+	t := doc.NewTable(title, "Cost", "95% interval")
 	if s.calibrated() {
 		t.Columns[1] = "Forecast"
 	}
-	cells := func(totals *report.Totals, strong, balanced, marks string) []string {
-		var interval string
-		if f := totals.Forecast; f != nil {
-			interval = s.money.USD(f.LowUSD) + " to " + s.money.USD(f.HighUSD)
-		}
-		// The interval, or a point's own baselines, take the room of the switches.
-		switches := show.If(!s.ownBaselines && !s.calibrated(), show.Int(totals.Switches))
-		return []string{s.money.Cost(ranked(totals)), interval, strong, balanced, show.Percent(totals.UnderservedPct), switches, marks}
+	for _, baseline := range s.baselines() {
+		t.Columns = append(t.Columns, "Against "+baseline)
 	}
+	t.Columns = append(t.Columns, "Underserved", "Switches", "")
 	add := func(name string, p *report.Point, marks string) *doc.Row {
-		return t.Add(append([]string{name}, cells(&p.Totals, s.against(p, report.FixedStrong), s.against(p, report.FixedBalanced), marks)...)...)
+		return t.Add(slices.Concat([]string{name}, s.figures(&p.Totals, p), []string{marks})...)
 	}
 	points, aside := s.listed()
 	for _, p := range points {
@@ -101,16 +104,33 @@ func (s sweep) pointTable() doc.Block {
 	}
 	add(s.name(s.Start.Name)+", as given", &s.Start, "").Color = s.color(s.Start.Name)
 	for _, b := range s.sharedBaselines() {
-		s.row(t, b.Name, cells(&b, "", "", "")...)
+		s.row(t, b.Name, s.figures(&b, nil)...)
 	}
-	own := doc.Asidef("Each point is set against its own baselines, under the same tiers, prices and assumptions, and on the sessions in which both could price the same calls.")
+	own := doc.Asidef("Each point is set against its own baselines, under the same models, prices and assumptions, and on the sessions in which both could price the same calls.")
 	if !s.ownBaselines {
 		own.Text = ""
 	}
 	return doc.Only(doc.Everywhere, t, aside, own, s.changesFold(points))
 }
 
-// number names a point by its index in JSON, for a search, whose settings would not fit in a row.
+// figures gives the cells of an arm, with its savings if it is a point and no baseline.
+func (s sweep) figures(t *report.Totals, p *report.Point) []string {
+	cells := []string{s.money.Cost(ranked(t)), ""}
+	if f := t.Forecast; f != nil {
+		cells[1] = s.money.USD(f.LowUSD) + " to " + s.money.USD(f.HighUSD)
+	}
+	for _, baseline := range s.baselines() {
+		cells = append(cells, s.against(p, baseline))
+	}
+	// The interval, or a point's own baselines, take the room of the switches.
+	routes := s.routes()
+	return append(cells, show.If(routes, show.Percent(t.UnderservedPct)), show.If(routes && !s.ownBaselines && !s.calibrated(), show.Int(t.Switches)))
+}
+
+// numbered reports whether a search has too many keys for their values to fit in a row.
+func (s sweep) numbered() bool { return s.Searched && len(s.Axes) > 4 }
+
+// number names a point by its index in JSON.
 func (s sweep) number(p *report.Point) string {
 	for i := range s.Points {
 		if p == &s.Points[i] {
@@ -121,7 +141,7 @@ func (s sweep) number(p *report.Point) string {
 }
 
 func (s sweep) changesFold(points []*report.Point) doc.Block {
-	if !s.Searched {
+	if !s.numbered() {
 		return nil
 	}
 	t := doc.NewTable("Point", "Changes to "+s.name(s.Start.Name))
@@ -134,6 +154,9 @@ func (s sweep) changesFold(points []*report.Point) doc.Block {
 
 // against words a point's saving, with the baseline's cost if that is the point's own.
 func (s sweep) against(p *report.Point, baseline string) string {
+	if p == nil {
+		return ""
+	}
 	saving := s.saving(p, baseline)
 	if !s.ownBaselines || saving.SavingPct == nil {
 		return show.Saved(saving.SavingPct)
@@ -162,35 +185,33 @@ func (s sweep) marks(p *report.Point, markFrontier bool) string {
 	if limit := s.limit(); limit != nil && orNaN(p.UnderservedPct) > *limit {
 		marks = append(marks, "over limit")
 	}
-	if p.Frontier && markFrontier {
+	if p.Frontier && markFrontier && p.UnderservedPct != nil {
 		marks = append(marks, "frontier")
 	}
 	return strings.Join(marks, ", ")
 }
 
 // baselinesVary reports whether any point has other baselines than the starting policy.
-func baselinesVary(s *report.Sweep) bool {
-	for i := range s.Points {
-		for name, saving := range s.Points[i].Savings {
-			if saving.BaselineUSD != s.Start.Savings[name].BaselineUSD {
-				return true
-			}
+func (s sweep) baselinesVary() bool {
+	for _, name := range s.baselines() {
+		if slices.ContainsFunc(s.Points, func(p report.Point) bool { return p.Savings[name].BaselineUSD != s.Start.Savings[name].BaselineUSD }) {
+			return true
 		}
 	}
 	return false
 }
 
 // sharedBaselines gives the arms that every point can be read against.
-func (s sweep) sharedBaselines() []report.Totals {
-	if !s.ownBaselines {
-		return s.Baselines
-	}
-	var shared []report.Totals
+func (s sweep) sharedBaselines() (shared []report.Totals) {
 	for _, b := range s.Baselines {
-		if _, own := s.Start.Savings[b.Name]; !own {
+		switch {
+		case b.Name == report.Hindsight && s.ownBaselines:
 			b.Name += ", as given"
-			shared = append(shared, b)
+		case b.Name == report.Hindsight:
+		case s.ownBaselines || !slices.Contains(s.baselines(), b.Name):
+			continue
 		}
+		shared = append(shared, b)
 	}
 	return shared
 }
@@ -205,39 +226,4 @@ func spaced[T any](items []T, most int) []T {
 		some[i] = items[i*(len(items)-1)/(most-1)]
 	}
 	return some
-}
-
-func (s sweep) sheet() (sheet doc.Sheet) {
-	for _, a := range s.Axes {
-		sheet.Columns = append(sheet.Columns, a.Key)
-	}
-	sheet.Columns = slices.Concat(sheet.Columns, totalsColumns, []string{
-		"frontier", "recommended", "saving_usd_fixed_strong", "saving_pct_fixed_strong", "saving_usd_fixed_balanced", "saving_pct_fixed_balanced",
-		"train_saving_pct", "train_underserved_pct", "test_saving_pct", "test_underserved_pct",
-		"best_within_limit", "fixed_strong_known_usd", "fixed_balanced_known_usd",
-	})
-	if s.calibrated() {
-		sheet.Columns = append(sheet.Columns, "forecast_usd", "forecast_low_usd", "forecast_high_usd", "calibrated_pct")
-	}
-	for i := range s.Points {
-		p := &s.Points[i]
-		var forecast []any
-		if s.calibrated() {
-			forecast = make([]any, 4)
-			if f := p.Forecast; f != nil {
-				forecast = []any{f.USD, f.LowUSD, f.HighUSD, f.CalibratedPct}
-			}
-		}
-		var settings []any
-		for _, a := range s.Axes {
-			settings = append(settings, p.Settings[a.Key])
-		}
-		strong, balanced := p.Savings[report.FixedStrong], p.Savings[report.FixedBalanced]
-		sheet.Add(slices.Concat(settings, totalsValues(&p.Totals), []any{
-			p.Frontier, p == s.pointOf(s.Recommended), strong.SavingUSD, strong.SavingPct, balanced.SavingUSD, balanced.SavingPct,
-			p.Train.SavingPct, p.Train.UnderservedPct, p.Test.SavingPct, p.Test.UnderservedPct,
-			p.BestWithinLimit, strong.BaselineUSD, balanced.BaselineUSD,
-		}, forecast)...)
-	}
-	return sheet
 }

@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -18,24 +19,24 @@ func (s sweep) pointOf(r *report.Recommendation) *report.Point {
 
 func (s sweep) headline() doc.Headline {
 	points, start, r := show.Count(len(s.Points), "point"), s.name(s.Start.Name), s.Recommended
-	p := s.pointOf(r)
+	p, baseline := s.pointOf(r), s.baselines()[0]
 	if p == nil {
-		low, high := s.savingRange(report.FixedStrong)
+		low, high := s.savingRange(baseline)
 		if low == nil {
-			return doc.Headline{Text: report.Sprintf("None of %s can be compared with %s.", points, report.FixedStrong)}
+			return doc.Headline{Text: report.Sprintf("None of %s can be compared with %s.", points, baseline)}
 		}
-		return doc.Headline{Text: report.Sprintf("Over %s, %s costs from %s to %s than %s, %s.", points, start, show.Saved(high), show.Saved(low), report.FixedStrong, s.basis())}
+		return doc.Headline{Text: report.Sprintf("Over %s, %s costs from %s to %s than %s, %s.", points, start, show.Saved(high), show.Saved(low), baseline, s.basis())}
 	}
 	// A search changes too many keys for a headline.
 	named := show.If(!s.Searched, " ("+s.settings(p)+")")
-	chosen := report.Sprintf("Of %s, the cheapest that is safely within the limit on underserved calls%s", points, named)
+	chosen := report.Sprintf("Of %s, the cheapest%s%s", points, show.If(s.routes(), " that is safely within the limit on underserved calls"), named)
 	switch {
 	case !r.Holds:
 		return doc.Headline{Text: chosen + " does not hold on held-out sessions" + show.If(r.Why != "", ": "+r.Why) + ".", Tone: doc.Caution}
 	case p.Train.SavingUSD == s.Start.Train.SavingUSD:
 		return doc.Headline{Text: chosen + " only equals " + start + " as given, " + s.basis() + "."}
 	}
-	return doc.Headline{Tone: doc.Good, Text: report.Sprintf("%s holds on held-out sessions. There, %s, it costs %s.", chosen, s.basis(), heldOutAgainst(r, report.FixedStrong))}
+	return doc.Headline{Tone: doc.Good, Text: report.Sprintf("%s holds on held-out sessions. There, %s, it costs %s.", chosen, s.basis(), heldOutAgainst(r, baseline))}
 }
 
 // heldOutAgainst words a choice's held-out saving, by the forecast if it has one.
@@ -87,15 +88,20 @@ func (s sweep) recommendation() doc.Block {
 		}
 		return nil
 	}
+	return doc.Only(doc.Everywhere, doc.Paragraph{Text: show.If(s.Searched, "The chosen point: "+s.settings(p)+".")},
+		s.heldOutTable(r), s.howChosen(r, p), s.uncalibrated(p), s.runnerUp())
+}
+
+func (s sweep) howChosen(r *report.Recommendation, p *report.Point) doc.Paragraph {
+	if p.UnderservedPct == nil {
+		return doc.Asidef("The point was chosen on %s, and checked on the %d held out. %s", show.Count(p.Train.Sessions, "session"), p.Test.Sessions, heldOutVerdict(r))
+	}
 	start := s.name(s.Start.Name)
-	limit := show.Percent(s.MaxUnderservedPct) + show.If(s.limitIsStarts(), ", the share of "+start)
+	limit := show.Percent(cmp.Or(s.MaxUnderservedPct, new(0.0))) + show.If(s.limitIsStarts(), ", the share of "+start)
 	margin := show.If(orNaN(r.MarginPct) > 0, report.Sprintf(" It had to leave a margin of %s points, since sessions differ.", show.Number(r.MarginPct, 1)))
-	return doc.Only(doc.Everywhere,
-		doc.Paragraph{Text: show.If(s.Searched, "The chosen point: "+s.settings(p)+".")}, s.heldOutTable(r),
-		doc.Asidef("The point was chosen on %s, where it underserves %s of calls and the limit is %s.%s On the %d held out it underserves %s, and %s %s. %s",
-			show.Count(p.Train.Sessions, "session"), show.Percent(p.Train.UnderservedPct), limit, margin,
-			p.Test.Sessions, show.Percent(r.UnderservedPct), start, show.Percent(s.Start.Test.UnderservedPct), heldOutVerdict(r)),
-		s.uncalibrated(p), s.runnerUp())
+	return doc.Asidef("The point was chosen on %s, where it underserves %s of calls and the limit is %s.%s On the %d held out it underserves %s, and %s %s. %s",
+		show.Count(p.Train.Sessions, "session"), show.Percent(p.Train.UnderservedPct), limit, margin,
+		p.Test.Sessions, show.Percent(r.UnderservedPct), start, show.Percent(s.Start.Test.UnderservedPct), heldOutVerdict(r))
 }
 
 func (s sweep) heldOutTable(r *report.Recommendation) *doc.Table {
@@ -104,6 +110,9 @@ func (s sweep) heldOutTable(r *report.Recommendation) *doc.Table {
 		t.Columns[1] = "Forecast saving"
 	}
 	for _, h := range r.HeldOut {
+		if h.Baseline != s.Start.Name && !slices.Contains(s.baselines(), h.Baseline) {
+			continue
+		}
 		shown, sameWork := h.Estimate, show.If(s.calibrated(), show.Percent(h.SavingPct))
 		if f := h.Forecast; f != nil {
 			shown = report.Estimate{Saving: report.NewSaving(h.Sessions, f.ArmUSD, f.BaselineUSD), CIPct: f.CIPct}
@@ -138,7 +147,7 @@ func (s sweep) runnerUp() doc.Block {
 	p := s.pointOf(s.RunnerUp)
 	if p == nil {
 		if !s.Recommended.Holds && s.Recommended.Why != "" {
-			return doc.Textf("There is no runner-up: no point with another outcome is safely within the limit.")
+			return doc.Textf("There is no runner-up: no point has another outcome%s.", show.If(s.routes(), " and is safely within the limit"))
 		}
 		return nil
 	}
@@ -146,8 +155,8 @@ func (s sweep) runnerUp() doc.Block {
 	if !s.RunnerUp.Holds {
 		caution = " Nor does any other point."
 	}
-	return doc.Textf("The runner-up is %s. On the held-out sessions it underserves %s, and costs %s. %s%s",
-		s.settings(p), show.Percent(p.Test.UnderservedPct), heldOutAgainst(s.RunnerUp, report.FixedStrong), heldOutVerdict(s.RunnerUp), caution)
+	return doc.Textf("The runner-up is %s. On the held-out sessions it %scosts %s. %s%s",
+		s.settings(p), show.If(p.UnderservedPct != nil, "underserves "+show.Percent(p.Test.UnderservedPct)+", and "), heldOutAgainst(s.RunnerUp, s.baselines()[0]), heldOutVerdict(s.RunnerUp), caution)
 }
 
 // onlyBest gives the best point within the limit, unless there is one for each of several
@@ -165,10 +174,10 @@ func (s sweep) onlyBest() (best *report.Point) {
 }
 
 func (s sweep) bestWithinLimit() doc.Block {
-	best, chosen := s.onlyBest(), s.pointOf(s.Recommended)
+	best, chosen, baseline := s.onlyBest(), s.pointOf(s.Recommended), s.baselines()[0]
 	if best == nil || chosen != nil && chosen.KnownUSD == best.KnownUSD {
 		return nil
 	}
 	return doc.Textf("Over all sessions and with no margin, the best point within the limit is %s. It underserves %s, and costs %s.",
-		s.settings(best), show.Percent(best.UnderservedPct), than(s.saving(best, report.FixedStrong).SavingPct, report.FixedStrong))
+		s.settings(best), show.Percent(best.UnderservedPct), than(s.saving(best, baseline).SavingPct, baseline))
 }

@@ -11,8 +11,11 @@ type Sweep struct {
 	Header
 	Traces Traces `json:"traces"`
 	Axes   []Axis `json:"axes"`
-	// Start is the policy as given, and Baselines are both fixed ones and, on
-	// request, hindsight.
+	// Baseline names the one that the report leads with: fixed-strong, or repriced for a
+	// policy that does not route. Empty is fixed-strong.
+	Baseline string `json:"baseline,omitempty"`
+	// Start is the policy as given, and Baselines are both fixed ones, repriced if it is the
+	// Baseline and, on request, hindsight.
 	Start     Point    `json:"start"`
 	Baselines []Totals `json:"baselines"`
 	Points    []Point  `json:"points"` // of a whole grid, the last axis changes fastest
@@ -51,7 +54,7 @@ type Point struct {
 	// BestWithinLimit is set on the cheapest such point that keeps the limit over all
 	// sessions. It has no margin, so it may well break the limit on others.
 	BestWithinLimit bool `json:"best_within_limit,omitempty"`
-	// Savings are against each fixed baseline, under the point's own tiers, prices
+	// Savings are against each baseline but hindsight, under the point's own tiers, prices
 	// and assumptions.
 	Savings map[string]Saving `json:"savings"`
 	// ForecastSavings are the same by the forecasts, where there is a calibration and no session
@@ -73,7 +76,7 @@ type Split struct {
 type Recommendation struct {
 	Point    int               `json:"point"` // an index of the sweep's points
 	Settings map[string]string `json:"settings"`
-	// HeldOut is its saving on the held-out sessions, against both fixed baselines
+	// HeldOut is its saving on the held-out sessions, against its baselines
 	// and the starting policy.
 	HeldOut        []HeldOut `json:"held_out"`
 	UnderservedPct *float64  `json:"held_out_underserved_pct"`

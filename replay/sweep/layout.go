@@ -13,14 +13,13 @@ import (
 	"github.com/replay/replay/replay/internal/forecast"
 )
 
-const (
-	pricePrefix    = "prices."
-	maxPriceFactor = 1000
-)
+const maxPriceFactor = 1000
 
-const mostBaselines = 2
+// baselineKinds are the arms that each point is set against. The last is only for a policy that
+// does not route, whose levers and rules are changes to the user's own bill.
+var baselineKinds = [...]replay.Kind{replay.FixedStrong, replay.FixedBalanced, replay.Repriced}
 
-var baselineKinds = []replay.Kind{replay.FixedStrong, replay.FixedBalanced}
+const mostBaselines = len(baselineKinds)
 
 // A layout is the arms of a sweep.
 type layout struct {
@@ -29,49 +28,33 @@ type layout struct {
 	// points are the starting policy, then the grid's.
 	points    []point
 	hindsight int
+	// kinds are those of the baselines, and mainBaseline is the index of the one that matters most.
+	kinds        []replay.Kind
+	mainBaseline int
 	// forecaster is nil without a calibration. It has the engine run more arms after the sweep's own.
 	forecaster *forecast.Forecaster
 	allArms    []replay.Arm
 
 	books       map[string]*pricebook.Book
 	assumptions map[string]*policy.Assumptions
-	fixed       map[string][]int
+	baselines   map[string][]int
 }
 
 type point struct {
 	arm       int
-	baselines []int // the arms of baselineKinds, under the point's own keys
+	baselines []int // an arm for each of the layout's kinds, under the point's own keys
 	settings  []policy.Setting
 	// ground is equal for points whose costs can be ranked against each other.
 	ground string
 }
 
-func isPrice(key string) bool      { return strings.HasPrefix(key, pricePrefix) }
-func isAssumption(key string) bool { return assumptionKeys.Has(key) }
-
-var assumptionKeys policy.Assumptions
-
-// movesGround reports whether a key changes the models, their prices or the cost model,
-// and not just the gate.
-func movesGround(key string) bool {
-	return isPrice(key) || strings.HasPrefix(key, "tiers.") || isAssumption(key)
-}
-
-// movesFixed reports whether a key of the gate is one that the fixed arms read too.
-func movesFixed(key string) bool {
-	return slices.Contains([]string{"base_effort", "allow_long", "subagents"}, key)
-}
-
 func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
-	l := &layout{Options: opts, books: map[string]*pricebook.Book{}, assumptions: map[string]*policy.Assumptions{}, fixed: map[string][]int{}}
-	sorts, given := map[string]keySort{}, policy.Map(opts.Policy.Settings())
-	for _, axis := range opts.Grid {
-		sort := keySort{price: isPrice(axis.Key), assumption: isAssumption(axis.Key), ground: movesGround(axis.Key), fixed: movesFixed(axis.Key)}
-		if value, ok := given[axis.Key]; ok {
-			sort.given = &value
-		}
-		sorts[axis.Key] = sort
+	l := &layout{Options: opts, books: map[string]*pricebook.Book{}, assumptions: map[string]*policy.Assumptions{}, baselines: map[string][]int{}}
+	l.kinds = baselineKinds[:mostBaselines-1]
+	if opts.Policy.RoutingOff {
+		l.kinds, l.mainBaseline = baselineKinds[:], mostBaselines-1
 	}
+	sorts := opts.sorts()
 	if err := l.addPoint(nil, sorts); err != nil {
 		return nil, err
 	}
@@ -88,12 +71,6 @@ func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
 	return l, err
 }
 
-// A keySort says what varying a key affects. It is worked out once, as it is slow to find.
-type keySort struct {
-	price, assumption, ground, fixed bool
-	given                            *string // the starting policy's value, which need not be set again
-}
-
 func (l *layout) addArm(arm replay.Arm) int {
 	arm.Brief = true
 	l.arms = append(l.arms, arm)
@@ -102,7 +79,7 @@ func (l *layout) addArm(arm replay.Arm) int {
 
 func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) error {
 	arm := replay.Gate.Under(l.Policy)
-	var prices, assumed, ground, fixed []policy.Setting
+	var prices, assumed, ground, ofBaselines []policy.Setting
 	for _, s := range settings {
 		sort := sorts[s.Key]
 		switch {
@@ -118,8 +95,8 @@ func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) e
 		if sort.ground {
 			ground = append(ground, s)
 		}
-		if sort.ground || sort.fixed {
-			fixed = append(fixed, s)
+		if sort.baselines {
+			ofBaselines = append(ofBaselines, s)
 		}
 	}
 	var err error
@@ -130,8 +107,8 @@ func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) e
 		return err
 	}
 	p := point{arm: l.addArm(arm), settings: settings, ground: fmt.Sprint(ground)}
-	p.baselines, err = shared(l.fixed, fixed, func([]policy.Setting) (arms []int, _ error) {
-		for _, kind := range baselineKinds {
+	p.baselines, err = shared(l.baselines, ofBaselines, func([]policy.Setting) (arms []int, _ error) {
+		for _, kind := range l.kinds {
 			baseline := kind.Under(arm.Policy)
 			baseline.Book, baseline.Assumptions = arm.Book, arm.Assumptions
 			arms = append(arms, l.addArm(baseline))

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/internal/stats"
 )
@@ -15,15 +14,14 @@ import (
 func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 	const code = "no-recommendation"
 	s.MaxUnderservedPct, s.LimitFromStart = cmp.Or(j.MaxUnderservedPct, s.Start.Train.UnderservedPct), j.MaxUnderservedPct == nil
-	moved := slices.IndexFunc(j.Grid, func(a policy.Axis) bool { return movesGround(a.Key) })
-	switch {
-	case moved >= 0:
-		n.Add(code, "Nothing is recommended across different tiers, prices or assumptions, and %s is varied. For a recommendation, give it one value with --set, --prices or --assume.", j.Grid[moved].Key)
+	switch key, varied := j.groundKey(); {
+	case varied:
+		n.Add(code, "Nothing is recommended across different models, prices or assumptions, and %s is varied. For a recommendation, give it one value with --set, --prices or --assume.", key)
 		return
 	case j.tally.Splits[train].Sessions == 0 || j.tally.Splits[test].Sessions == 0:
 		n.Add(code, "Nothing is recommended: there are too few sessions to choose on some and check on the rest.")
 		return
-	case s.Start.Train.UnderservedPct == nil:
+	case s.Start.Train.UnderservedPct == nil && !j.Policy.RoutingOff:
 		n.Add(code, "Nothing is recommended: no turn has a signal, so the underserved share is not known.")
 		return
 	}
@@ -89,6 +87,12 @@ func (j *job) whyNoCandidate() string {
 		j.limit(train), j.underserved(nearest, train), j.margin(nearest))
 }
 
+// routes reports whether a point moved any call by a signal, so that it has an underserved share.
+func (j *job) routes(point int) bool {
+	arm := j.points[point].arm
+	return j.tally.Splits[train].Arms[arm].Signalled+j.tally.Splits[test].Arms[arm].Signalled > 0
+}
+
 func (j *job) holds(point int) bool {
 	holds, _ := j.verdict(point)
 	return holds
@@ -103,6 +107,11 @@ func (j *job) verdict(point int) (holds bool, why string) {
 		return false, report.Sprintf("it is over the limit, underserving %.2f%% of calls where %.2f%% are allowed", j.underserved(point, test), limit)
 	case !j.rankableOn(test, point):
 		return false, "it could not price the same calls as its baseline, so its cost cannot be compared"
+	case !j.routes(point) && !j.routes(0):
+		if j.cost(point, test) > j.cost(0, test) {
+			return false, "it is dearer than " + start + " as given"
+		}
+		return true, "it is no dearer than " + start + " as given"
 	case j.cost(point, test) <= j.cost(0, test):
 		return true, "it is within the limit, and no dearer than " + start + " as given"
 	case !j.withinLimit(0, test) || !j.withinLimit(0, train):

@@ -3,6 +3,7 @@ package sweep
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
@@ -15,7 +16,7 @@ func (j *job) report() (*report.Sweep, error) {
 	if s.Traces.Calls == 0 {
 		return nil, replay.ErrNoCalls
 	}
-	s.Provenance.Seed = j.Seed
+	s.Provenance.Seed, s.Baseline = j.Seed, j.arms[j.points[0].baselines[j.mainBaseline]].Name
 	if j.Calibration != nil {
 		s.Provenance.CalibrationSHA256 = j.Calibration.SHA256
 	}
@@ -36,13 +37,28 @@ func (j *job) report() (*report.Sweep, error) {
 	var n report.Notes
 	j.recommend(s, &n)
 	j.describeAxes(s, &n)
-	lead := j.points[0]
-	if s.Recommended != nil {
-		lead = j.points[s.Recommended.Point+1]
-	}
-	forecastNotes := j.forecaster.Notes(j.tally.Forecast, append([]int{lead.arm}, lead.baselines...)...)
-	s.Notes = slices.Concat(n, forecastNotes, j.totals.Notes(j.points[0].arm))
+	s.Notes = slices.Concat(n, j.engineNotes(s.Recommended))
 	return s, nil
+}
+
+// engineNotes gives the caveats on the starting policy, and any of another kind on the chosen
+// point, such as those of a lever. With none chosen, the last point stands for the rest.
+func (j *job) engineNotes(chosen *report.Recommendation) []report.Note {
+	lead, where := &j.points[len(j.points)-1], "At the last point: "
+	if chosen != nil {
+		lead, where = &j.points[chosen.Point+1], "At the chosen point: "
+	}
+	ofStart := j.totals.Notes(j.points[0].arm)
+	further := slices.DeleteFunc(j.totals.Notes(lead.arm), func(n report.Note) bool {
+		return slices.ContainsFunc(ofStart, func(told report.Note) bool { return told.Code == n.Code })
+	})
+	for i := range further {
+		further[i].Text = where + further[i].Text
+	}
+	if p := &j.arms[lead.arm].Policy; p.Levers.Any() && !p.RoutingOff {
+		further = append(further, report.Note{Code: "lever-saving", Text: "The fixed baselines have no levers, so a saving against them is not the gate's alone."})
+	}
+	return slices.Concat(j.forecaster.Notes(j.tally.Forecast, append([]int{lead.arm}, lead.baselines...)...), further, ofStart)
 }
 
 func (j *job) brief(arm int) report.Totals {
@@ -71,10 +87,10 @@ func (j *job) point(i int) report.Point {
 	return p
 }
 
-// rankableOn reports whether a point priced the same calls as fixed-strong in every session of
-// a split. One that did not would look cheap for what it left unpriced.
+// rankableOn reports whether a point priced the same calls as the main baseline in every
+// session of a split. One that did not would look cheap for what it left unpriced.
 func (j *job) rankableOn(split, point int) bool {
-	return j.tally.Splits[split].LeftOut[point][0].Sessions == 0
+	return j.tally.Splits[split].LeftOut[point][j.mainBaseline].Sessions == 0
 }
 
 // rivals groups the points that can be ranked against each other. It numbers them as the
@@ -143,6 +159,9 @@ func inert(points []report.Point, stride, values int) bool {
 func whyInert(key string, traces *report.Traces) string {
 	if (key == "min_confidence" || key == "uncertain_ceiling") && traces.Signals.Recorded == 0 {
 		return " Estimated signals always have a confidence of 1."
+	}
+	if strings.HasPrefix(key, "params.") {
+		return " Check that the condition of some rule reads it."
 	}
 	return ""
 }

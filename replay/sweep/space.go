@@ -36,13 +36,13 @@ func (o Options) withSpace() (Options, error) {
 	if o.Search < 1 || o.Search > policy.MaxPoints {
 		return o, fmt.Errorf("a search takes from 1 to %d points, not %d; 2000 is usually ample", policy.MaxPoints, o.Search)
 	}
-	for _, axis := range o.Grid {
-		if movesGround(axis.Key) {
-			return o, fmt.Errorf("a search cannot vary %s, since points are not ranked across tiers, prices or assumptions; give it one value, or sweep it without a search", axis.Key)
-		}
-	}
-	if len(o.Grid) > 0 {
+	switch key, varied := o.groundKey(); {
+	case varied:
+		return o, fmt.Errorf("a search cannot vary %s, since points are not ranked across models, prices or assumptions; give it one value, or sweep it without a search", key)
+	case len(o.Grid) > 0:
 		return o, nil
+	case o.Policy.RoutingOff:
+		return o, fmt.Errorf("%s does not route, so it has no thresholds to search; name the keys to vary, such as compact_above=80k:300k:10k", o.Policy.Name)
 	}
 	space, err := policy.ParseSpace(gateSpace)
 	if err != nil {

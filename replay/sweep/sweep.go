@@ -45,14 +45,22 @@ func (o Options) Check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var eachValue [][]policy.Setting
+	_, err = replayPoints(ctx, model.Sessions{}, o, o.pointsToCheck())
+	return err
+}
+
+// pointsToCheck tries each value by itself. Models, prices and assumptions can be wrong only
+// together, as a ladder with a tier missing is, so a grid that varies them is tried whole.
+func (o *Options) pointsToCheck() (points [][]policy.Setting) {
+	if _, varied := o.groundKey(); varied {
+		return everyPoint(o.Grid)
+	}
 	for _, axis := range o.Grid {
 		for _, value := range axis.Values {
-			eachValue = append(eachValue, []policy.Setting{{Key: axis.Key, Value: value}})
+			points = append(points, []policy.Setting{{Key: axis.Key, Value: value}})
 		}
 	}
-	_, err = replayPoints(ctx, model.Sessions{}, o, eachValue)
-	return err
+	return points
 }
 
 func (o Options) withDefaults() (Options, error) {

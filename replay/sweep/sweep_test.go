@@ -226,3 +226,28 @@ func TestMergedShardsEqualOneSweep(t *testing.T) {
 		}
 	}
 }
+
+func TestALeversPointEqualsItsSingleRun(t *testing.T) {
+	sessions := rt.Random(7, 30)
+	for _, start := range []string{"as-recorded", "v1.1"} {
+		s := rt.Must(sweep.Run(t.Context(), sessions, options(rt.Policy(start), "compact_above=0,70k", "keep_alive=0,20m", "lifetime.anthropic=recorded,long")))
+		for _, point := range s.Points {
+			p := rt.Policy(start)
+			for key, value := range point.Settings {
+				rt.Must(0, p.Set(key, value))
+			}
+			run := rt.Must(compare.Run(t.Context(), sessions, compare.Options{Policies: []policy.Policy{p}}))
+			if got, want := point.KnownUSD, run.Arm(start).KnownUSD; got != want {
+				t.Errorf("%s with %v costs %v, and %v alone", start, point.Settings, got, want)
+			}
+		}
+		if wantRepriced := start == "as-recorded"; (s.Baseline == report.Repriced) != wantRepriced || wantRepriced && s.Start.Savings[report.Repriced].SavingUSD.Sign() != 0 {
+			t.Errorf("%s is set against %s, and saves %+v", start, s.Baseline, s.Start.Savings)
+		}
+		for _, axis := range s.Axes {
+			if axis.Inert {
+				t.Errorf("%s did nothing under %s", axis.Key, start)
+			}
+		}
+	}
+}
