@@ -22,7 +22,7 @@ const (
 // The extremes that Bill.FurtherRange holds.
 const (
 	WrongClassifier Extreme = Extremes + iota // a fifth of the estimated signals are wrong by a tier
-	ColdStart                                 // other sessions keep only the recorded model warm
+	ColdStart                                 // other sessions keep nothing warm for a thread that leaves its recorded model
 	FewerHits                                 // another provider that promises no hit gives half as many
 	LargeRestarts                             // a compaction leaves a prompt as large as one in ten real ones do
 )

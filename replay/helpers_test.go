@@ -41,3 +41,25 @@ func wantCost(t *testing.T, arm report.Arm, want string) {
 func freeJev(assumptions ...string) replay.Options {
 	return replay.Options{Assumptions: rt.Assume(append(assumptions, "jev_tokens=0")...)}
 }
+
+func hasNote(t *testing.T, arm replay.Arm, code string, sessions ...model.Session) bool {
+	t.Helper()
+	totals := rt.Must(replay.Run(t.Context(), model.Sessions(sessions), replay.Options{}, []replay.Arm{arm}, nil))
+	return slices.ContainsFunc(totals.Notes(0), func(n report.Note) bool { return n.Code == code })
+}
+
+// billOf replays one session under one arm, with its range.
+func billOf(t *testing.T, opts replay.Options, arm replay.Arm, session model.Session) (bill replay.Bill) {
+	t.Helper()
+	arm.Range = true
+	rt.Must(replay.Run(t.Context(), model.Sessions{session}, opts, []replay.Arm{arm}, func(_ int, o *replay.Outcome) error {
+		bill = o.Bill(0)
+		return nil
+	}))
+	return bill
+}
+
+// asRecorded is the policy that routes nothing, with some keys changed, on the round ladder.
+func asRecorded(changes ...string) replay.Arm {
+	return replay.Gate.Under(rt.RoundPolicy(append(changes, "routing=off")...))
+}

@@ -1,11 +1,15 @@
 package replay_test
 
 import (
+	"encoding/json"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -32,10 +36,18 @@ func property(t *testing.T, holds func(*trial)) {
 			Assumptions: rt.Assume(rt.Changes(seed, rt.RandomAssumptions)...), By: "project",
 			RecordedSignals: seed%5 == 0, RecordedPrices: seed%7 == 0,
 		}
-		p := rt.Policy("v1.1", rt.Changes(seed, rt.RandomKeys)...)
+		if seed%3 == 0 {
+			tr.opts.By, tr.opts.Since = "day", rt.Start.Add(20*time.Hour)
+		}
+		keys := slices.Clip(rt.Changes(seed, rt.RandomKeys))
+		p := rt.Policy("v1.1", keys...)
 		for kind := replay.Gate; kind <= replay.Hindsight; kind++ {
 			tr.arms = append(tr.arms, kind.Under(p))
 		}
+		// The policy comes twice more, with levers: as a gate, and routing nothing.
+		levers := rt.Changes(seed, rt.RandomLevers)
+		tr.arms = append(tr.arms, replay.Gate.Under(rt.Policy("v1.1", append(keys, levers...)...)),
+			replay.Gate.Under(rt.Policy("as-recorded", append(keys, levers...)...)))
 		holds(tr)
 	})
 }
@@ -65,7 +77,11 @@ func TestPartsBillsAndRowsAddUpToTheTotal(t *testing.T) {
 		totals := tr.run(itemize, func(o *replay.Outcome) {
 			for arm := range tr.arms {
 				bills[arm] = bills[arm].Add(o.Bill(arm).Known)
-				for _, item := range o.Items[arm] {
+				items := slices.Clone(o.Items[arm])
+				for _, extra := range o.Extras[arm] {
+					items = append(items, extra.Item)
+				}
+				for _, item := range slices.DeleteFunc(items, func(item replay.Item) bool { return !item.Counted }) {
 					if rows[arm] = rows[arm].Add(item.Cost.Known); item.Cost.Unknown {
 						unknown[arm]++
 					}
@@ -80,16 +96,124 @@ func TestPartsBillsAndRowsAddUpToTheTotal(t *testing.T) {
 	})
 }
 
-// An itemized arm is served call by call. The others take every shortcut that there is.
-func TestShortcutsChangeNothing(t *testing.T) {
-	property(t, func(tr *trial) {
-		slow, fast, brief := tr.run(itemize, nil), tr.run(nil, nil), tr.run(func(a *replay.Arm) { a.Brief = true }, nil)
-		for i := range tr.arms {
-			if want, got := slow.Arm(i), fast.Arm(i); !reflect.DeepEqual(got, want) {
-				tr.Fatalf("in strides: %+v\ncall by call: %+v", got, want)
+// A result is all that a run gives for one arm.
+type result struct {
+	Arm    report.Arm
+	Slices map[string]replay.Bill // by session and stratum
+	Pairs  map[string]replay.PairCost
+}
+
+// results replays the trial with ranges and pairs, and with every arm changed by the edits.
+func (tr *trial) results(edits ...func(*replay.Arm)) []result {
+	all := make([]result, len(tr.arms))
+	for i := range all {
+		all[i] = result{Slices: map[string]replay.Bill{}, Pairs: map[string]replay.PairCost{}}
+	}
+	totals := tr.run(func(a *replay.Arm) {
+		a.Range, a.ByPair = true, true
+		for _, edit := range edits {
+			edit(a)
+		}
+	}, func(o *replay.Outcome) {
+		for i, r := range all {
+			for _, slice := range o.Slices {
+				r.Slices[fmt.Sprint(o.Session.ID, slice.Stratum)] = slice.Bills[i]
 			}
-			if want, got := slow.Brief(i), brief.Brief(i); !reflect.DeepEqual(got, want) {
-				tr.Fatalf("brief: %+v\ncall by call: %+v", got, want)
+			for _, pair := range o.Pairs[i] {
+				key := fmt.Sprint(o.Session.ID, pair.Recorded, pair.Served)
+				pair.Calls, pair.USD = pair.Calls+r.Pairs[key].Calls, pair.USD.Add(r.Pairs[key].USD)
+				r.Pairs[key] = pair
+			}
+		}
+	})
+	for i := range all {
+		all[i].Arm = totals.Arm(i)
+	}
+	return all
+}
+
+// brief keeps only the figures that a Brief arm promises.
+func (r result) brief() result {
+	kept := result{report.Arm{Totals: r.Arm.Totals}, map[string]replay.Bill{}, r.Pairs}
+	for key, b := range r.Slices {
+		kept.Slices[key] = replay.Bill{Known: b.Known, UnknownCalls: b.UnknownCalls, Unpriced: b.Unpriced, Counts: b.Counts}
+	}
+	return kept
+}
+
+func (tr *trial) wantEqual(how string, got, want result) {
+	if !reflect.DeepEqual(got, want) {
+		tr.Fatalf("%s:\n%s\nthe plain loop:\n%s", how, rt.Must(json.Marshal(got)), rt.Must(json.Marshal(want)))
+	}
+}
+
+// The plain loop reads none of the batches, legs or shared decisions that the fast path prepares.
+func TestTheFastPathEqualsThePlainLoop(t *testing.T) {
+	property(t, func(tr *trial) {
+		// These gates differ from the first in one key, so that they often decide alike.
+		for _, change := range [][2]string{{"remaining_turns", "2"}, {"min_confidence", "0.5"}, {"base_effort", "low"}} {
+			arm := tr.arms[replay.Gate]
+			if err := arm.Policy.Set(change[0], change[1]); err != nil {
+				tr.Fatal(err)
+			}
+			tr.arms = append(tr.arms, arm)
+		}
+		plain, fast, brief := tr.results(replay.KeepPlain), tr.results(), tr.results(func(a *replay.Arm) { a.Brief = true })
+		for i := range tr.arms {
+			tr.wantEqual("the fast path", fast[i], plain[i])
+			tr.wantEqual("brief", brief[i].brief(), plain[i].brief())
+		}
+	})
+}
+
+func TestAsRecordedCostsWhatRepricedDoes(t *testing.T) {
+	property(t, func(tr *trial) {
+		p := tr.arms[replay.Gate].Policy
+		p.RoutingOff = true
+		idle := p
+		if err := idle.Set("rules", "[{when: turn < 0, tier: fast}]"); err != nil {
+			tr.Fatal(err)
+		}
+		tr.arms = []replay.Arm{replay.Repriced.Under(p), replay.Gate.Under(p), replay.Gate.Under(idle)}
+		all := tr.results()
+		for _, r := range all[1:] {
+			if r.Arm.Parts != all[0].Arm.Parts || !maps.Equal(r.Slices, all[0].Slices) {
+				tr.Fatalf("as-recorded pays %+v, and repriced %+v", r.Slices, all[0].Slices)
+			}
+		}
+	})
+}
+
+// A session that is cut short must be served as it was in the whole, but for its last pings.
+func TestLeversAndRulesCannotSeeTheFuture(t *testing.T) {
+	property(t, func(tr *trial) {
+		tr.opts.RecordedSignals, tr.opts.Since = true, 0 // an estimate is hindsight, and says so
+		tr.arms = tr.arms[len(tr.arms)-2:]
+		served := func() (rows [][]string) {
+			rows = make([][]string, len(tr.arms))
+			tr.run(itemize, func(o *replay.Outcome) {
+				for arm := range rows {
+					for _, item := range o.Items[arm] {
+						rows[arm] = append(rows[arm], fmt.Sprint(item.Model, item.Effort, item.Reason, item.CacheRead, item.Cost))
+					}
+				}
+			})
+			return rows
+		}
+		tr.sessions = tr.sessions[:1]
+		whole, calls := served(), tr.sessions[0].Calls
+		// The cut falls between turns, and what makes a thread unlisted must come before it.
+		end := len(calls) / 2
+		for end < len(calls) && (end == 0 || calls[end].Turn == calls[end-1].Turn) {
+			end++
+		}
+		if slices.ContainsFunc(calls[end:], func(c model.Call) bool { return c.Model == "unlisted" }) {
+			return
+		}
+		tr.sessions[0].Calls = calls[:end]
+		for arm, rows := range served() {
+			if !slices.Equal(rows, whole[arm][:end]) {
+				tr.Fatalf("cut short: %q\nwhole: %q", rows, whole[arm][:end])
 			}
 		}
 	})

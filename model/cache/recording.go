@@ -107,7 +107,7 @@ func (c *Call) write(t *model.Tokens, n int64) {
 func Extent(t *model.Tokens) int64 { return t[model.CacheRead] + t.Written() }
 
 // A Recording follows one thread as it was recorded. Set its exported fields,
-// then call Next for each call in order.
+// then call Next for each call in order. They may change with the provider.
 type Recording struct {
 	Short, Long time.Duration // the provider's lifetimes
 	// Imposed, if it is Short or Long, is the lifetime of every arm's writes.
@@ -115,9 +115,10 @@ type Recording struct {
 
 	begun          bool
 	key            Key
-	time           model.Time
 	prompt, extent int64
 	long           bool
+	// The last call's entry expires at these times, as recorded and under the imposed lifetime.
+	recordedExpiry, armsExpiry model.Time
 }
 
 // Next describes the thread's next call in c.
@@ -125,16 +126,15 @@ func (r *Recording) Next(u *Usage, c *Call) {
 	prompt, read := u.Tokens.Prompt(), u.Tokens[model.CacheRead]
 	*c = Call{Key: u.Key, Time: u.Time, first: !r.begun, unseen: u.WritesUnseen, imposed: r.Imposed != 0}
 	if r.begun {
-		gap := u.Time.Sub(r.time)
-		c.changed, c.expired = u.Key != r.key, gap > r.lifetime()
-		c.otherAge = c.imposed && c.expired != (gap > r.Imposed)
+		c.changed, c.expired = u.Key != r.key, u.Time > r.recordedExpiry
+		c.otherAge = c.expired != (u.Time > r.armsExpiry)
 		// Across models a smaller prompt may be only another tokenizer.
 		shrank := u.Key.sameModel(r.key) && prompt < r.prompt
 		missed := !c.changed && !c.expired && 2*read < r.extent
 		c.edited = u.Compacted || shrank || missed
 	}
 
-	r.begun, r.key, r.time, r.prompt, r.extent = true, u.Key, u.Time, prompt, prompt
+	r.begun, r.key, r.prompt, r.extent = true, u.Key, prompt, prompt
 	if !u.WritesUnseen {
 		r.extent = Extent(u.Tokens)
 	}
@@ -146,6 +146,7 @@ func (r *Recording) Next(u *Usage, c *Call) {
 	} else {
 		c.Long, c.Expires = r.long, u.Time.Add(r.lifetime())
 	}
+	r.recordedExpiry, r.armsExpiry = u.Time.Add(r.lifetime()), c.Expires
 }
 
 func (r *Recording) lifetime() time.Duration {

@@ -58,8 +58,9 @@ func (r *Read) Consult(pass *strategy.Pass, p *strategy.Plan, seen *cache.Call, 
 	case cache.SharedPrefix:
 		read = pass.SharedPrefix(p.Target.Model)
 	}
+	pass.LeftRecording = pass.LeftRecording || !p.Target.Is(p.Call.Origin.Model)
 	keptWarmByOthers := source == cache.SharedPrefix || source == cache.Recorded && pass.IsFirstSized(p.Call)
-	if keptWarmByOthers && read > 0 && !p.Target.Is(p.Call.Origin.Model) {
+	if keptWarmByOthers && read > 0 && pass.LeftRecording {
 		pass.WarmStart = true
 		if pass.ColdStart {
 			source, read = cache.SharedPrefix, 0
@@ -180,6 +181,9 @@ func (u *Usage) followProvider(pass *strategy.Pass, spec *model.Spec, seen *cach
 		before := *tokens
 		*tokens = model.Tokens{model.Uncached: tokens.Prompt(), model.Output: tokens[model.Output]}
 		u.Read.note(cache.Missed, &before, tokens)
+	}
+	if read := tokens[model.CacheRead]; read > 0 && read < spec.MinCached() {
+		u.Read.change(cache.Missed, seen, tokens, 0)
 	}
 	read := tokens[model.CacheRead]
 	if read > 0 && spec.Provider.ImplicitCache {

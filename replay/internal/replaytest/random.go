@@ -35,10 +35,10 @@ func pick[T any](d dice, from ...T) T { return from[d.IntN(len(from))] }
 
 func (d dice) thread(name string, labels model.Labels) (calls []model.Call) {
 	models := pick(d, []string{Opus, Sonnet, "claude-opus-5-6"}, []string{"gpt-5.5", "gpt-6.1-sol", "gpt-6-luna"})
-	if d.oneIn(12) {
-		models[1] = "unlisted"
+	if d.oneIn(6) {
+		models[d.IntN(2)] = pick(d, "unlisted", "deepseek-v4-pro", "gemini-3.1-pro-preview", "us.anthropic."+Opus)
 	}
-	served, effort, service := models[0], pick(d, model.NoEffort, model.Medium, model.High), pick(d, "", "", "", "batch", "odd")
+	served, effort, service := models[0], pick(d, model.NoEffort, model.Medium, model.High), pick(d, "", "", "", "", "batch", "fast", "odd")
 	now, cached, turn := Start.Add(time.Duration(d.IntN(72))*time.Hour), pick[int64](d, 0, 9000, 95_000, 268_000), 0
 	for range 1 + d.IntN(40) {
 		now = now.Add(pick(d, time.Second, time.Second, 20*time.Second, time.Minute, time.Minute, 7*time.Minute))
@@ -72,7 +72,7 @@ func (d dice) startTurn(c *model.Call) {
 }
 
 func (d dice) disturb(c *model.Call, cached *int64) {
-	switch d.IntN(12) {
+	switch d.IntN(14) {
 	case 0:
 		c.Status = model.Rejected
 	case 1:
@@ -98,10 +98,14 @@ func (d dice) disturb(c *model.Call, cached *int64) {
 		c.LatencyMS, c.FirstOutputMS = model.CountOf(d.Int64N(90_000)), model.CountOf(d.Int64N(900))
 	case 11:
 		c.Labels = model.Labels{{Name: "project", Value: "other"}}
+	case 12:
+		c.Status, c.Model, c.Uncached, c.CacheRead, c.CacheWrite, c.Output = model.Rejected, "", model.Count{}, model.Count{}, model.Count{}, model.Count{}
+	case 13:
+		c.OutputPartial, c.Output = true, model.CountOf(3)
 	}
 }
 
-// RandomKeys and RandomAssumptions give, for some keys, values that change results.
+// RandomKeys, RandomLevers and RandomAssumptions give, for some keys, values that change results.
 var (
 	RandomKeys = map[string][]string{
 		"start_tier": {"fast", "strong"}, "allow_long": {"true", "false"}, "subagents": {"route", "recorded"},
@@ -109,7 +113,15 @@ var (
 		"downgrade": {"always", "context", "break-even", "forecast"}, "remaining_turns": {"1", "3", "30"},
 		"guards": {"all", "downgrades"}, "lock_after_turns": {"0", "2", "12"}, "max_switches": {"0", "1"}, "cooldown_turns": {"0", "2"},
 		"idle_reset": {"5m", "30m"}, "effort": {"off", "turn", "request"}, "base_effort": {"medium", "high"}, "effort_cap": {"high", "max"},
-		"tiers.anthropic.fast": {Haiku, "claude-haiku-5-5"}, "tiers.openai.balanced": {"gpt-5.5", "gpt-6.1-terra"},
+		"tiers.anthropic.fast": {Haiku, "claude-haiku-5-5", "glm-4.6"}, "tiers.openai.balanced": {"gpt-5.5", "gpt-6.1-terra", "deepseek-v4-pro"},
+	}
+	RandomLevers = map[string][]string{
+		"lifetime.anthropic": {"short", "long"}, "lifetime.openai": {"long"}, "keep_alive": {"10m", "2h"}, "compact_above": {"100k", "280k"},
+		"replace." + Opus: {Haiku, "gpt-5.5"}, "subagent_model.openai": {"gpt-6-luna"}, "service_tier": {"flex", "standard"},
+		"rules": {
+			"[{when: context > 100000, hold: true}, {when: spent > 1, tier: fast}]",
+			`[{when: idle > 300, compact: true}, {when: 'signal.tier == "fast"', effort: low}, {when: turn == 3, model: ` + Sonnet + `}]`,
+		},
 	}
 	RandomAssumptions = map[string][]string{
 		"effort_output.low": {"0.48", "0.63"}, "effort_keeps_cache": {"true", "false"}, "lifetime": {"recorded", "short", "long"},

@@ -30,7 +30,8 @@ type Pass struct {
 type Conditions struct {
 	// ReturnWithin is the number of calls on other models that a cache entry survives.
 	ReturnWithin int64
-	// ColdStart is set if other sessions keep nothing warm on any model but the recorded one.
+	// ColdStart is set if other sessions keep nothing warm for a thread that has left its
+	// recorded model. The recording shows only what was warm for the thread as it ran.
 	ColdStart bool
 	// HitShare is the share of reads that remain on another provider that promises no hit.
 	HitShare float64
@@ -54,8 +55,9 @@ func UsualConditions(t *recording.Thread) Conditions {
 type Findings struct {
 	// WarmReturn and ColdReturn say how the returns to a model within its lifetime were taken.
 	WarmReturn, ColdReturn bool
-	// WarmStart is set if a model that was not the recorded one read what other sessions keep warm.
-	WarmStart bool
+	// LeftRecording is set once a step is served on another model than its recorded one, and
+	// WarmStart if that step or a later one reads what other sessions keep warm.
+	LeftRecording, WarmStart bool
 	// Unpromised is set if a read was made on another provider that promises no hit.
 	Unpromised bool
 	ReadSignal bool
