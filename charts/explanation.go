@@ -25,18 +25,31 @@ type explanation struct {
 
 func explanationPage(record *report.Explanation) *doc.Document {
 	e := explanation{record, record.Provenance.Policies}
-	var costs []string
-	for _, a := range e.Arms {
-		costs = append(costs, show.MoneyFor(e.Arms[0].KnownUSD).Cost(a)+" under "+e.name(a.Name))
-	}
 	d := &doc.Document{Kind: "explain", Title: "Session " + e.Session, Sheet: e.sheet()}
 	d.Add(
-		doc.Headline{Text: "Session " + e.Session + " costs " + show.List(costs) + "."},
-		doc.Asidef("%s, at %s.%s%s", show.Count(len(e.Turns), "routed turn"), pricesOf(e.Provenance.PricesAt),
+		e.headline(),
+		doc.Asidef("%s, at %s.%s%s", show.Count(len(e.Turns), "turn"), pricesOf(e.Provenance.PricesAt),
 			show.If(e.UnroutedCalls > 0, " The costs include "+show.Count(e.UnroutedCalls, "call")+" that no arm routes."), changes(&e.Provenance)),
 		doc.Charts{e.chart()}, e.table(), doc.Section("Notes", doc.Notes(e.Notes)), provenance(&e.Header, &e.Provenance),
 	)
 	return d
+}
+
+// headline gives what the session really cost, and then what each arm makes of it.
+func (e explanation) headline() doc.Headline {
+	var recorded string
+	var replayed []string
+	for _, a := range e.Arms {
+		if cost := inWords(show.MoneyFor(e.Arms[0].KnownUSD), a); a.Name == report.Recorded {
+			recorded = cost
+		} else {
+			replayed = append(replayed, cost+" under "+e.name(a.Name))
+		}
+	}
+	if recorded == "" {
+		return doc.Headline{Text: "For the same work, session " + e.Session + " would cost " + show.List(replayed) + "."}
+	}
+	return doc.Headline{Text: "Session " + e.Session + " cost " + recorded + " as recorded. For the same work, it would cost " + show.List(replayed) + "."}
 }
 
 // served gives how an arm served a turn, or nil if it does not route that thread.
@@ -52,7 +65,7 @@ func served(t *report.Turn, arm string) *report.ArmTurn {
 func (e explanation) table() *doc.Table {
 	arms := e.Arms[:min(len(e.Arms), max(2, len(e.cast)))]
 	zone := zoneOf(&e.Provenance)
-	t := doc.NewTable("Turn, with its time in " + zone.String())
+	t := doc.NewTable("Turn (" + zone.String() + ")")
 	for _, a := range arms {
 		t.Columns = append(t.Columns, e.name(a.Name))
 	}
@@ -76,7 +89,15 @@ func turnLines(number int, t *report.Turn, zone *time.Location) string {
 		signal(t),
 		show.If(t.Override != model.NoTier, "the user asks for "+t.Override.String()),
 		show.If(t.Compacted, "compacted"),
+		recordedLines(served(t, report.Recorded)),
 	)
+}
+
+func recordedLines(a *report.ArmTurn) string {
+	if a == nil {
+		return ""
+	}
+	return "recorded: " + turnMoney.Cost(a.ArmCost) + "\non " + cmp.Or(a.Model, "no model")
 }
 
 func tokens(c model.Count) string {
@@ -110,10 +131,15 @@ func armLines(a *report.ArmTurn) string {
 		return "not routed"
 	}
 	return doc.Lines(
-		turnMoney.Cost(a.ArmCost)+" on "+a.Tier.String()+show.If(a.Effort != model.NoEffort, ", effort "+a.Effort.String()),
+		turnMoney.Cost(a.ArmCost)+show.If(a.Tier != model.NoTier, " on "+a.Tier.String())+show.If(a.Effort != model.NoEffort, ", effort "+a.Effort.String()),
 		a.Model, show.If(a.Reason != "", "rule: "+a.Reason), working(a.Working),
 		show.If(a.Cache != "", "cache read "+tokens(a.Read)+", wrote "+tokens(a.Written)), simulated[a.Cache],
+		extraLine(a.Summaries, "summary call"), extraLine(a.Pings, "ping"),
 	)
+}
+
+func extraLine(extra report.ExtraRequests, noun string) string {
+	return show.If(extra.Requests > 0, "with "+show.Count(extra.Requests, noun)+", "+turnMoney.USD(extra.KnownUSD))
 }
 
 // working gives the arithmetic by which the gate weighed a downgrade.
@@ -136,7 +162,7 @@ func working(w *gate.Working) string {
 func (e explanation) chart() *plot.Chart {
 	c := &plot.Chart{
 		Kind: plot.Lines, Title: "Cost, turn by turn",
-		X: plot.Axis{Title: "Turn", Unit: plot.Whole}, Y: plot.Axis{Title: "Known cost of routed turns so far (USD)", Unit: plot.Dollars, Zero: true},
+		X: plot.Axis{Title: "Turn", Unit: plot.Whole}, Y: plot.Axis{Title: "Known cost of these turns so far (USD)", Unit: plot.Dollars, Zero: true},
 	}
 	for _, arm := range e.Arms {
 		s := plot.Series{Name: e.name(arm.Name), Color: e.color(arm.Name)}
@@ -160,6 +186,7 @@ func (e explanation) sheet() doc.Sheet {
 	s := doc.Sheet{Columns: []string{
 		"session", "thread", "turn", "time", "calls", "context", "signal_tier", "signal_estimated",
 		"arm", "tier", "model", "effort", "reason", "cache", "cache_read_tokens", "cache_write_tokens", "usd", "known_usd",
+		"pings", "pings_usd", "summaries", "summaries_usd",
 	}}
 	for _, t := range e.Turns {
 		var asked model.Tier
@@ -168,7 +195,8 @@ func (e explanation) sheet() doc.Sheet {
 		}
 		for _, a := range t.Arms {
 			s.Add(e.Session, t.Thread, t.Turn, t.Time, t.Calls, t.Context, asked, t.Estimated,
-				a.Name, a.Tier, a.Model, a.Effort, a.Reason, a.Cache, a.Read, a.Written, a.USD, a.KnownUSD)
+				a.Name, a.Tier, a.Model, a.Effort, a.Reason, a.Cache, a.Read, a.Written, a.USD, a.KnownUSD,
+				a.Pings.Requests, a.Pings.KnownUSD, a.Summaries.Requests, a.Summaries.KnownUSD)
 		}
 	}
 	return s

@@ -22,7 +22,7 @@ func (r run) change() *change {
 	leading, _ := r.standing()
 	for _, c := range leading {
 		before, after := r.Arm(c.Baseline), r.Arm(c.Arm)
-		if r.index(c.Baseline) >= 0 && before != nil && after != nil && (len(r.Baselines) == 0 || slices.Contains(r.Baselines, c.Baseline)) {
+		if r.index(c.Baseline) >= 0 && before != nil && after != nil && r.leadsWith(c.Baseline) {
 			return &change{r, c, before, after}
 		}
 	}

@@ -49,7 +49,7 @@ func (r run) doubts() (list doc.List) {
 		} else if c.SameTokens.SavingPct != nil {
 			points = append(points, "repricing the same tokens would claim "+show.Saved(c.SameTokens.SavingPct))
 		}
-		if c.ErasingExtraWork != nil && c != r.atStake() {
+		if goneAt(c) != "" && c != r.atStake() {
 			points = append(points, "the saving is gone at "+goneAt(c))
 		}
 		if len(points) > 0 {
@@ -82,7 +82,8 @@ func goneAt(c *report.Comparison) string {
 }
 
 func (r run) cards() *doc.Table {
-	t := doc.NewTable("", "", "Result", "Saving", "95% interval", "For the same work", "Cost model's range", "Same-token estimate", "Underserved calls", "Saving is gone at")
+	t := doc.NewTable("", "", "Result", "Saving", "95% interval", "For the same work", "Cost model's range", "Same-token estimate", "Underserved calls",
+		"Saving is gone at", "Published runs past that")
 	t.Cards = true
 	for _, sameWork := range r.shown() {
 		c := r.verdict(sameWork)
@@ -94,12 +95,21 @@ func (r run) cards() *doc.Table {
 		if r.forecasting() {
 			cells = append(cells, show.Saved(sameWork.SavingPct), "", "", underserved)
 		} else {
-			cells = append(cells, "", show.SavedBetween(c.RangePct), show.Saved(c.SameTokens.SavingPct), underserved, goneAt(c))
+			cells = append(cells, "", show.SavedBetween(c.RangePct), show.Saved(c.SameTokens.SavingPct), underserved)
+			cells = append(cells, workCells(c)...)
 		}
 		row := t.Add(cells...)
 		row.Tone, row.Color = resultTones[c.Result], r.color(c.Baseline)
 	}
 	return t
+}
+
+// workCells is goneAt in the few words that a card has room for.
+func workCells(c *report.Comparison) []string {
+	if w := c.Work; w != nil {
+		return []string{timesTheWork(w), report.Sprintf("%d of %d", w.ErasedIn, w.Published)}
+	}
+	return []string{goneAt(c)}
 }
 
 // inFull folds away all that is known of one comparison. HTML gives its sessions a section of their own.
@@ -116,6 +126,10 @@ var extremeNames = map[string]string{
 	"returns-warm":         "If every return to a model finds its cache warm",
 	"returns-cold":         "If every return finds it cold",
 	"effort-saves-nothing": "If lower effort saves nothing",
+	"wrong-classifier":     "If a fifth of the estimated signals are wrong",
+	"cold-start":           "If only the recorded model starts warm",
+	"fewer-hits":           "If another provider's cache hits half as often",
+	"large-restarts":       "If compactions leave large prompts",
 }
 
 func (r run) rangeTable(c *report.Comparison) *doc.Table {
@@ -130,8 +144,14 @@ func (r run) rangeTable(c *report.Comparison) *doc.Table {
 	if c.Complete != nil {
 		add("Sessions with no UNKNOWN", c.Complete.Saving, show.Interval(c.Complete.CIPct))
 	}
+	if c.AtEstimate != nil {
+		add("With partly logged outputs estimated", c.AtEstimate.Saving, show.Interval(c.AtEstimate.CIPct))
+	}
 	for _, e := range c.Range {
-		add(cmp.Or(extremeNames[e.Name], e.Name), e.Saving, "")
+		// Most extremes bear only on some policies.
+		if e.ArmUSD != c.ArmUSD || e.BaselineUSD != c.BaselineUSD {
+			add(cmp.Or(extremeNames[e.Name], e.Name), e.Saving, "")
+		}
 	}
 	add("Same tokens repriced, ignoring the cache", c.SameTokens, "")
 	return t
@@ -153,8 +173,10 @@ type amount struct {
 
 func causes(c *report.Comparison) []amount {
 	all := []amount{{"Rates and tokenizer", c.Causes.Rates}, {"Cache rebuilds", c.Causes.Rebuilds}, {"Effort", c.Causes.Effort}, {"Jev", c.Causes.Jev}}
-	if c.Causes.ExtraWork.Sign() != 0 {
-		all = append(all, amount{"Extra work", c.Causes.ExtraWork})
+	for _, rare := range []amount{{"Extra work", c.Causes.ExtraWork}, {"Keep-alive pings", c.Causes.Pings}, {"Compacting earlier", c.Causes.Compaction}} {
+		if rare.usd.Sign() != 0 {
+			all = append(all, rare)
+		}
 	}
 	return append(all, amount{"Net saving", c.SavingUSD})
 }

@@ -8,19 +8,18 @@ import (
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
 
 // standing splits the subject's comparisons into those that the headline gives and the rest.
-// The headline is about the baselines that the user named, or else about any further policies.
-// If that is only fixed arms or nothing, it gives every comparison, so that naming fixed-strong
-// cannot hide fixed-balanced.
+// If the leading baselines are only fixed arms, or there are none, it gives every comparison, so
+// that naming fixed-strong cannot hide fixed-balanced.
 func (r run) standing() (leading, rest []*report.Comparison) {
 	for _, c := range r.shown() {
-		named := slices.Contains(r.Baselines, c.Baseline) || len(r.Baselines) == 0 && r.index(c.Baseline) >= 0
 		switch {
 		case c.Arm != r.Subject:
-		case named && c.Baseline != report.FixedStrong && c.Baseline != report.FixedBalanced:
+		case r.leadsWith(c.Baseline) && c.Baseline != report.FixedStrong && c.Baseline != report.FixedBalanced:
 			leading = append(leading, c)
 		default:
 			rest = append(rest, c)
@@ -30,6 +29,19 @@ func (r run) standing() (leading, rest []*report.Comparison) {
 		return rest, nil
 	}
 	return leading, rest
+}
+
+// leadsWith reports whether a baseline is one that the user cares most about. Those are the ones
+// named with --baseline, or else any further policies, or else the recording, if the subject
+// routes nothing.
+func (r run) leadsWith(baseline string) bool {
+	switch {
+	case len(r.Baselines) > 0:
+		return slices.Contains(r.Baselines, baseline)
+	case len(r.cast) == 1 && r.cast[0].Name == r.Subject:
+		return baseline == report.Recorded && r.cast[0].Keys["routing"] == "off"
+	}
+	return r.index(baseline) >= 0
 }
 
 var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.Dearer: doc.Bad, report.Inconclusive: doc.Caution}
@@ -116,8 +128,28 @@ func (r run) bill() doc.Block {
 		show.If(subject.Forecast != nil, " There is no forecast, because the calibration covers none of the calls that it moves.")}
 }
 
+// costInWords gives "$218.55" or, if only a lower bound is known, "at least $218.55; about
+// $224; unlikely above $242".
 func (r run) costInWords(a *report.Arm) string {
-	return strings.Replace(r.money.Cost(a.ArmCost), ">=", "at least", 1)
+	text := inWords(r.money, a.ArmCost)
+	if e := a.Estimate; e != nil {
+		text += "; about " + roughly(e.USD, a.KnownUSD) + "; unlikely above " + roughly(e.HighUSD, a.KnownUSD)
+	}
+	return text
+}
+
+// inWords gives a cost as a sentence has it, with "at least" before a lower bound.
+func inWords(money show.Money, cost report.ArmCost) string {
+	return strings.Replace(money.Cost(cost), ">=", "at least", 1)
+}
+
+// roughly gives an estimate in whole dollars, unless those would be too coarse to set it apart
+// from the known cost.
+func roughly(estimate, known model.USD) string {
+	if dollars := math.Round(estimate.Float()); dollars >= 100 && dollars > known.Float() {
+		return report.Sprintf("$%.0f", dollars)
+	}
+	return show.MoneyFor(known).USD(estimate)
 }
 
 // coverage says on how much of the traces a partial result rests.
@@ -135,7 +167,8 @@ func (r run) coverage() doc.Block {
 	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: %d of %s could be priced in full.", c.Complete, show.Count(r.Traces.Sessions, "session")) +
 		show.If(c.Incomplete > 0, report.Sprintf(" %d with an UNKNOWN cost are compared on their known parts.", c.Incomplete)) +
 		show.If(c.LeftOut > 0, report.Sprintf(" %d that could not be priced under both arms are left out.", c.LeftOut)) +
-		" A cost after >= is a lower bound."}
+		" A cost after >= is a lower bound." +
+		show.If(worst.AtEstimate != nil, " Outputs that were logged only in part are estimated, and a result must hold with and without them.")}
 }
 
 func (r run) check() doc.Block {

@@ -13,6 +13,7 @@ var armMetrics = []struct {
 	{"Known cost per session", func(a *report.Arm) string { return show.Money(4).USD(a.PerSessionUSD) }},
 	{"Known cost per turn", func(a *report.Arm) string { return show.Money(4).USD(a.PerTurnUSD) }},
 	{"Calls of UNKNOWN cost", func(a *report.Arm) string { return show.Int(a.UnknownCalls) }},
+	{"Cost with partial outputs estimated", estimated},
 	{"Cached share of the prompt", func(a *report.Arm) string { return show.Percent(a.CachedPct) }},
 	{"Calls with a simulated cache", func(a *report.Arm) string { return show.Int(a.SimulatedCalls) }},
 	{"Switches per session", func(a *report.Arm) string { return show.Number(a.SwitchesPerSession, 2) }},
@@ -28,6 +29,13 @@ var armMetrics = []struct {
 	{"Model changes in a tool loop", func(a *report.Arm) string { return show.Int(a.MustBeZero.ChangesInToolLoop) }},
 	{"Model changes on a retry", func(a *report.Arm) string { return show.Int(a.MustBeZero.ChangesOnRetry) }},
 	{"Stale effort after a compaction", func(a *report.Arm) string { return show.Int(a.MustBeZero.StaleEffort) }},
+}
+
+func estimated(a *report.Arm) string {
+	if a.Estimate == nil {
+		return show.None
+	}
+	return roughly(a.Estimate.USD, a.KnownUSD)
 }
 
 func latency(l *report.Latency) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
 
@@ -31,13 +32,17 @@ func (r run) sheet() doc.Sheet {
 func (r run) armSheet() doc.Sheet {
 	s := doc.Sheet{Columns: slices.Concat([]string{"arm"}, totalsColumns, []string{
 		"uncached_usd", "cache_read_usd", "cache_write_usd", "cache_write_long_usd", "output_usd", "jev_usd", "edge_usd", "search_usd", "extra_work_usd",
-		"change_pct_fixed_strong", "change_pct_fixed_balanced",
+		"change_pct_fixed_strong", "change_pct_fixed_balanced", "estimate_usd", "estimate_high_usd",
 	})}
 	for _, a := range r.Arms {
 		p := a.Parts
+		var estimate, high *model.USD
+		if a.Estimate != nil {
+			estimate, high = &a.Estimate.USD, &a.Estimate.HighUSD
+		}
 		s.Add(slices.Concat([]any{a.Name}, totalsValues(&a.Totals), []any{
 			p.Uncached, p.CacheRead, p.CacheWrite, p.CacheWriteLong, p.Output, p.Jev, p.Edge, p.Search, p.ExtraWork,
-			a.ChangePct[report.FixedStrong], a.ChangePct[report.FixedBalanced],
+			a.ChangePct[report.FixedStrong], a.ChangePct[report.FixedBalanced], estimate, high,
 		})...)
 	}
 	if r.Provenance.CalibrationSHA256 != "" {

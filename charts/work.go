@@ -20,12 +20,14 @@ func workRisk(w *report.Work, published *report.Published) string {
 
 // erasingWork gives "3.95 times the work, as in 1 of 33 published comparisons".
 func erasingWork(w *report.Work) string {
-	times := show.Number(&w.ErasingFactor, 2) + " times the work"
+	times := timesTheWork(w)
 	if w.ErasedIn == 0 {
 		return report.Sprintf("%s, which is more than in any of %d published comparisons", times, w.Published)
 	}
 	return report.Sprintf("%s, as in %d of %d published comparisons", times, w.ErasedIn, w.Published)
 }
+
+func timesTheWork(w *report.Work) string { return show.Number(&w.ErasingFactor, 2) + " times the work" }
 
 // fewerOrMore gives "9 points fewer" or "4 points more".
 func fewerOrMore(change float64) string {

@@ -82,7 +82,7 @@ type (
 	// and Observe is told how that went.
 	Router = strategy.Router
 	// A LabelledRouter is a Router with one more method, Labels, which is given the labels of
-	// each thread just before Begin.
+	// each thread just before Begin. Its requests hold a signal on every call, not only a turn's first.
 	LabelledRouter = strategy.LabelledRouter
 	// An Answer is a Router's decision: a tier and an effort, and on a new turn a reason and
 	// whether Jev was asked.

@@ -36,6 +36,7 @@ SHARD_FLAGS = (
     "--signals",
     "--since",
     "--until",
+    "--tz",
     "--by",
     "--cluster",
     "--seed",

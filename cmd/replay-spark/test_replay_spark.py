@@ -38,7 +38,7 @@ def test_run_with_shipped_files_equals_a_single_run(
     assert replay(tmp_path, "import", "-o", "traces", SAMPLE).returncode == 0
     flags = shlex.split(
         "--policy conf/mine.yaml --policy v1.1 --prices contract.csv"
-        " --set remaining_turns=5 --hindsight --seed 7"
+        " --set remaining_turns=5 --hindsight --seed 7 --by week --tz Asia/Tokyo"
         " --calibration calibration-v1.json --require no-dearer --tolerance 1"
     )
 

@@ -40,7 +40,7 @@ func ledgerFlag() cli.Flag {
 
 func groupingFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "by", Category: categoryReport, Usage: "break the costs down by a `LABEL`, such as project"},
+		&cli.StringFlag{Name: "by", Category: categoryReport, Usage: "break the costs down by a `LABEL` such as project, or by " + strings.Join(replay.Dimensions(), ", ")},
 		&cli.StringFlag{Name: "cluster", Category: categoryReport, Usage: "resample the values of a `LABEL`, not single sessions, for the interval"},
 	}
 }
@@ -66,7 +66,7 @@ func requireFlags() []cli.Flag {
 		&cli.StringFlag{Name: "tolerance", Category: categoryCheck, Usage: "the `PERCENT` more that no-dearer lets the policy cost (default 0)"},
 		&cli.StringFlag{Name: "max-underserved", Category: categoryCheck, Usage: "the `PERCENT` of routed calls that may be served below their signal"},
 		&cli.StringFlag{Name: "max-unknown", Category: categoryCheck, Usage: "the `PERCENT` of sessions that may have an UNKNOWN cost (default 0)"},
-		&cli.BoolFlag{Name: "allow-estimates", Category: categoryCheck, DisableDefaultText: true, Usage: "accept estimated signals and synthetic traces"},
+		&cli.BoolFlag{Name: "allow-estimates", Category: categoryCheck, DisableDefaultText: true, Usage: "accept estimated signals and outputs, and synthetic traces"},
 	}
 }
 
@@ -103,6 +103,8 @@ func readRequirement(c *cli.Context) (*compare.Requirement, error) {
 	q := &compare.Requirement{NoDearer: check == report.RequireNoDearer, MaxUnderservedPct: underserved, AllowEstimates: c.Bool("allow-estimates")}
 	if unknown != nil {
 		q.MaxUnknownPct = *unknown
+	} else {
+		q.AllowPartialOutputs = q.AllowEstimates
 	}
 	if tolerance != nil {
 		q.TolerancePct = *tolerance

@@ -50,7 +50,7 @@ func openInput(c *cli.Context, open opener, how traces.Options, opts *replay.Opt
 	}
 	info := in.Info()
 	// A share of the traces may lack a label that the whole has.
-	if err := errors.Join(checkLabel("by", c.String("by"), info), checkLabel("cluster", c.String("cluster"), info)); err != nil && how.Parts == 0 {
+	if err := checkLabels(c.String("by"), c.String("cluster"), info); err != nil && how.Parts == 0 {
 		in.close()
 		return nil, err
 	}
@@ -58,13 +58,16 @@ func openInput(c *cli.Context, open opener, how traces.Options, opts *replay.Opt
 	return in, nil
 }
 
-// checkLabel refuses a flag's label if no trace has it.
-func checkLabel(flag, label string, info traces.Info) error {
-	if label == "" || slices.Contains(info.Labels, table.ColumnName(label)) {
-		return nil
+// checkLabels refuses a label of --by or --cluster that no trace has.
+func checkLabels(by, cluster string, info traces.Info) error {
+	check := func(flag, label string, valid []string) error {
+		if label == "" || slices.Contains(valid, table.ColumnName(label)) {
+			return nil
+		}
+		return fmt.Errorf("--%s: %w. A label is any text column that is not in the trace schema",
+			flag, &model.UnknownNameError{What: "label", Name: label, Valid: valid})
 	}
-	return fmt.Errorf("--%s: %w. A label is any text column that is not in the trace schema",
-		flag, &model.UnknownNameError{What: "label", Name: label, Valid: info.Labels})
+	return errors.Join(check("by", by, slices.Concat(info.Labels, replay.Dimensions())), check("cluster", cluster, info.Labels))
 }
 
 // close ends the reading. Only temporary files are at stake, so it cannot fail the command.

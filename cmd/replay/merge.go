@@ -50,7 +50,7 @@ func mergeAction(c *cli.Context) error {
 	r, info := parts[0].Recipe, wholeInfo(parts)
 	engine, err := r.options()
 	if err == nil {
-		err = errors.Join(checkLabel("by", r.By, info), checkLabel("cluster", r.Cluster, info))
+		err = checkLabels(r.By, r.Cluster, info)
 	}
 	if err != nil {
 		return err

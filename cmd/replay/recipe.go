@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -51,20 +50,13 @@ func replayFlags() []cli.Flag {
 	})
 }
 
-func periodFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "since", Category: categoryCalls, Usage: "count calls from this date or `TIME`; earlier ones still warm the cache"},
-		&cli.StringFlag{Name: "until", Category: categoryCalls, Usage: "count calls through this date, or before this `TIME`"},
-	}
-}
-
 // A recipe is what the flags say of a replay, with the files that they name read in. A
 // shard carries its recipe, so that a merge needs neither flags nor files.
 type recipe struct {
 	Policies, Prices  []namedText
 	Set, Assume, Vary []string
 
-	PricesAt, Signals, Since, Until, By, Cluster string
+	PricesAt, Signals, Since, Until, Zone, By, Cluster string
 
 	Seed      uint64
 	Hindsight bool
@@ -83,7 +75,7 @@ type namedText struct {
 func readRecipe(c *cli.Context) (*recipe, error) {
 	r := &recipe{
 		Set: c.StringSlice("set"), Assume: c.StringSlice("assume"), Vary: c.StringSlice("vary"),
-		PricesAt: c.String("prices-at"), Signals: c.String("signals"), Since: c.String("since"), Until: c.String("until"),
+		PricesAt: c.String("prices-at"), Signals: c.String("signals"), Since: c.String("since"), Until: c.String("until"), Zone: c.String("tz"),
 		By: c.String("by"), Cluster: c.String("cluster"), Seed: c.Uint64("seed"), Hindsight: c.Bool("hindsight"),
 	}
 	var err error
@@ -157,7 +149,19 @@ func (r *recipe) policies() ([]policy.Policy, error) {
 			return nil, err
 		}
 	}
-	return policies, setAll("--set", r.Set, policies[0].Set)
+	if err := setAll("--set", r.Set, policies[0].Set); err != nil {
+		return nil, err
+	}
+	return policies, r.checkPolicies(policies)
+}
+
+// checkPolicies refuses settings that cannot work, so that no command reads traces in vain.
+func (r *recipe) checkPolicies(policies []policy.Policy) error {
+	engine, err := r.options()
+	for i := 0; err == nil && i < len(policies); i++ {
+		err = engine.Check(&policies[i])
+	}
+	return err
 }
 
 // onePolicy is policies, for a command that has no use for a second.
@@ -203,29 +207,6 @@ func (r *recipe) options() (opts replay.Options, err error) {
 	if opts.RecordedSignals = r.Signals == "recorded"; !opts.RecordedSignals && r.Signals != "auto" && r.Signals != "" {
 		return opts, fmt.Errorf("--signals: %w", &model.UnknownNameError{What: "value", Name: r.Signals, Valid: []string{"auto", "recorded"}})
 	}
-	if opts.Since, err = parseBound("--since", r.Since, 0); err != nil {
-		return opts, err
-	}
-	if opts.Until, err = parseBound("--until", r.Until, 24*time.Hour); err != nil {
-		return opts, err
-	}
-	if opts.Until != 0 && opts.Until <= opts.Since {
-		return opts, errors.New("--until is not after --since, so no call would be counted")
-	}
-	return opts, nil
-}
-
-// parseBound reads a time, or a date, which stands for the instant so far into that day.
-func parseBound(flag, text string, intoDay time.Duration) (model.Time, error) {
-	if text == "" {
-		return 0, nil
-	}
-	t, err := table.ParseTime(text)
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", flag, err)
-	}
-	if !strings.Contains(text, ":") && t == t.Date().Start() {
-		t = t.Add(intoDay)
-	}
-	return t, nil
+	err = r.readPeriod(&opts)
+	return opts, err
 }

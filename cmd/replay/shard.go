@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,9 @@ func recipeFlags() []cli.Flag {
 }
 
 func shardAction(c *cli.Context) (err error) {
+	if _, err := os.Stat("advise"); err != nil && c.Args().First() == "advise" {
+		return errors.New("advise cannot be sharded; run it on a sample, then shard the main job with the policy from its --save-policy")
+	}
 	p, name := &part{Version: version}, c.String("output")
 	if p.Number, p.Of, err = parsePart(c.String("part")); err != nil {
 		return err

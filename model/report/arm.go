@@ -39,6 +39,8 @@ type Arm struct {
 	Totals
 	Gate  bool  `json:"gate"` // a policy or an external gate
 	Parts Parts `json:"parts"`
+	// Estimate is present if some outputs were logged only in part.
+	Estimate *CostEstimate `json:"estimate,omitempty"`
 	// ChangePct is the change in cost against each fixed baseline, over the
 	// sessions in which both could price the same calls. Negative is cheaper.
 	ChangePct map[string]*float64 `json:"change_pct"`
@@ -80,6 +82,13 @@ type Arm struct {
 	EndToEndMS    *Latency `json:"end_to_end_ms"`   // recorded alone
 
 	MustBeZero MustBeZero `json:"must_be_zero"`
+}
+
+// A CostEstimate is an arm's known cost, with an estimate of the outputs that were logged only
+// in part. Calls that have no price are in neither amount.
+type CostEstimate struct {
+	USD     model.USD `json:"usd"`
+	HighUSD model.USD `json:"high_usd"` // the cost is unlikely to be above this
 }
 
 // Parts add up exactly to an arm's known cost.

@@ -42,6 +42,9 @@ func (r *Run) check(f *faults) {
 		where := "arm " + arm.Name
 		arm.check(f, where)
 		arm.Forecast.check(f, where)
+		if e := arm.Estimate; e != nil && (e.USD.Less(arm.KnownUSD) || e.HighUSD.Less(e.USD)) {
+			f.add("%s: the estimate of %v is not between known_usd and high_usd", where, e.USD)
+		}
 		equal(f, where+": known_usd, as the sum of its parts,", arm.KnownUSD, arm.Parts.Sum())
 	}
 	for _, c := range r.Comparisons {
@@ -85,7 +88,7 @@ func (c *Comparison) checkIn(f *faults, r *Run) {
 	where := c.Arm + " against " + c.Baseline
 	c.check(f, where)
 	equal(f, where+": saving_usd, as the sum of its causes,", c.SavingUSD,
-		sum(c.Causes.Rates, c.Causes.Rebuilds, c.Causes.Effort, c.Causes.Jev, c.Causes.ExtraWork))
+		sum(c.Causes.Rates, c.Causes.Rebuilds, c.Causes.Effort, c.Causes.Jev, c.Causes.ExtraWork, c.Causes.Pings, c.Causes.Compaction))
 	equal(f, where+": sessions", c.Sessions, c.Coverage.Complete+c.Coverage.Incomplete)
 	equal(f, where+": the traces' sessions", r.Traces.Sessions, c.Sessions+c.Coverage.LeftOut)
 	result, _ := c.Judge()
@@ -100,9 +103,12 @@ func (c *Comparison) checkIn(f *faults, r *Run) {
 	for _, extreme := range c.Range {
 		extreme.check(f, where+", "+extreme.Name)
 	}
+	if c.AtEstimate != nil {
+		c.AtEstimate.check(f, where+", at the estimate")
+	}
 	c.Forecast.check(f, where)
 	if c.Work != nil {
-		c.Work.check(f, where, c.ErasingExtraWork)
+		c.Work.check(f, where, c)
 	}
 	var sorts []string
 	totals := map[string]model.USD{}

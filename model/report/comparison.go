@@ -6,7 +6,8 @@ import "github.com/replay/replay/model"
 type Result string
 
 // A result is Cheaper or Dearer only if the interval excludes zero and the sign
-// holds over the model's range.
+// holds over the model's range. Where outputs are estimated, the interval at the
+// estimate must exclude zero too.
 const (
 	Cheaper      Result = "cheaper"
 	Dearer       Result = "dearer"
@@ -35,6 +36,11 @@ type Estimate struct {
 	CIPct *[2]float64 `json:"ci_pct"` // null below 10 sessions or clusters
 }
 
+// supports reports whether the whole interval lies on the side of zero that the sign gives.
+func (e *Estimate) supports(sign int) bool {
+	return e.CIPct != nil && (sign > 0 && e.CIPct[0] > 0 || sign < 0 && e.CIPct[1] < 0)
+}
+
 // A Comparison sets an arm against a baseline, over the sessions in which both
 // could price the same calls.
 type Comparison struct {
@@ -51,6 +57,9 @@ type Comparison struct {
 	Partial  bool      `json:"partial"`
 	Complete *Estimate `json:"complete"`
 	Coverage Coverage  `json:"coverage"`
+	// AtEstimate is present if some outputs were logged only in part. It gives the saving with
+	// those outputs at their estimates, in both arms' costs.
+	AtEstimate *Estimate `json:"at_estimate,omitempty"`
 	// UnpricedSessions are those of the incomplete ones that hold a call which neither arm
 	// could price. Such calls are no evidence that the arms cost the same.
 	UnpricedSessions int64 `json:"unpriced_sessions"`
@@ -72,7 +81,8 @@ type Comparison struct {
 	// ErasingExtraWork is the value of the assumption extra_work at which the saving
 	// is gone; null if there is no saving, or no such value.
 	ErasingExtraWork *float64 `json:"erasing_extra_work"`
-	// Work sets that beside published runs; null if nothing is saved on cheaper models.
+	// Work sets that beside published runs; null if nothing is saved on cheaper models. Against
+	// the recording, or where no tier is lower, those are all that stand in for a recorded model.
 	Work *Work `json:"work"`
 
 	Strata          []Stratum       `json:"strata"`
@@ -89,11 +99,11 @@ type Comparison struct {
 type Coverage struct {
 	Complete   int64 `json:"complete"`
 	Incomplete int64 `json:"incomplete"` // compared on their known parts
-	LeftOut    int64 `json:"left_out"`   // one arm could price calls that the other could not
+	LeftOut    int64 `json:"left_out"`   // only one arm could price some call, or neither any that they route
 }
 
 // An Extreme is the saving under one extreme of the cost model: returns-warm,
-// returns-cold or effort-saves-nothing.
+// returns-cold, effort-saves-nothing, wrong-classifier, cold-start, fewer-hits or large-restarts.
 type Extreme struct {
 	Name string `json:"name"`
 	Saving
@@ -106,6 +116,9 @@ type Causes struct {
 	Effort    model.USD `json:"effort"`
 	Jev       model.USD `json:"jev"`
 	ExtraWork model.USD `json:"extra_work"`
+	// Pings keep caches alive. Compaction is what shorter prompts save, less their summaries.
+	Pings      model.USD `json:"pings,omitzero"`
+	Compaction model.USD `json:"compaction,omitzero"`
 }
 
 // A Stratum is the saving on part of the traces. The strata of one sort, By, add
@@ -147,8 +160,10 @@ func (c *Comparison) Judge() (result Result, why string) {
 		return Inconclusive, "both cost the same"
 	case c.CIPct == nil:
 		return Inconclusive, "too few sessions for an interval"
-	case sign > 0 && c.CIPct[0] <= 0 || sign < 0 && c.CIPct[1] >= 0:
+	case !c.supports(sign):
 		return Inconclusive, "the interval includes zero"
+	case c.AtEstimate != nil && !c.AtEstimate.supports(sign):
+		return Inconclusive, "it does not hold once the partly logged outputs are estimated"
 	}
 	for _, extreme := range c.Range {
 		if extreme.SavingUSD.Sign() != sign {

@@ -9,7 +9,7 @@ import (
 type Explanation struct {
 	Header
 	Session string `json:"session"`
-	// Arms are the policies, then fixed-strong, with their costs for the session.
+	// Arms are the policies, then fixed-strong and recorded, with their costs for the session.
 	Arms  []ArmCost `json:"arms"`
 	Turns []Turn    `json:"turns"`
 	// UnroutedCalls are in the arms' costs and in no turn.
@@ -20,7 +20,7 @@ type Explanation struct {
 
 func (*Explanation) kind() string { return "explain" }
 
-// A Turn is one routed turn.
+// A Turn is a turn that some arm routes or changes.
 type Turn struct {
 	Thread    string        `json:"thread"`
 	Turn      string        `json:"turn"`
@@ -31,7 +31,7 @@ type Turn struct {
 	Override  model.Tier    `json:"override"`
 	Signal    *model.Signal `json:"signal"`
 	Estimated bool          `json:"estimated"`
-	Arms      []ArmTurn     `json:"arms"` // those that route this thread
+	Arms      []ArmTurn     `json:"arms"` // those that route or change it, and those that keep to the recording
 }
 
 // An ArmTurn is how one arm served a turn.
@@ -47,4 +47,14 @@ type ArmTurn struct {
 	Cache   string      `json:"cache"`
 	Read    model.Count `json:"cache_read_tokens"`
 	Written model.Count `json:"cache_write_tokens"`
+	// Pings and Summaries are the requests that levers added, and are part of the turn's cost.
+	// A ping belongs to the turn that it follows.
+	Pings     ExtraRequests `json:"pings,omitzero"`
+	Summaries ExtraRequests `json:"summaries,omitzero"`
+}
+
+// ExtraRequests are requests of one kind that the recording does not have.
+type ExtraRequests struct {
+	Requests int64     `json:"requests"`
+	KnownUSD model.USD `json:"known_usd"`
 }

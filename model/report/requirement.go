@@ -72,17 +72,26 @@ func (k *Check) judgeNoDearer(c *Comparison) (Outcome, string) {
 }
 
 // plausibleSavings lists the ends of the comparison's intervals and of its range, as percentages.
-// A forecast has an interval of its own, and takes the range along with it.
+// A forecast has an interval of its own, and takes the others along with it.
 func (c *Comparison) plausibleSavings() []float64 {
 	interval, shift := c.CIPct, 0.0
 	if f := c.Forecast; f != nil && f.SavingPct != nil && f.CIPct != nil {
 		interval, shift = f.CIPct, *f.SavingPct-*c.SavingPct
 	}
 	savings := slices.Clone(interval[:])
-	if c.RangePct != nil {
-		savings = append(savings, *Ratio(c.RangePct[0]+shift, 1), *Ratio(c.RangePct[1]+shift, 1))
+	for _, ends := range []*[2]float64{c.RangePct, c.intervalAtEstimate()} {
+		if ends != nil {
+			savings = append(savings, *Ratio(ends[0]+shift, 1), *Ratio(ends[1]+shift, 1))
+		}
 	}
 	return savings
+}
+
+func (c *Comparison) intervalAtEstimate() *[2]float64 {
+	if c.AtEstimate == nil {
+		return nil
+	}
+	return c.AtEstimate.CIPct
 }
 
 // check holds the outcome to the comparisons. The limits on underserving and on UNKNOWN costs

@@ -49,10 +49,11 @@ type PublishedEffort struct {
 	MedianAcceptancePP float64 `json:"median_acceptance_pp"`
 }
 
-func (w *Work) check(f *faults, where string, erasingExtraWork *float64) {
+func (w *Work) check(f *faults, where string, c *Comparison) {
 	const rounding = 1e-6
-	if erasingExtraWork == nil || math.Abs(w.ErasingFactor-1-*erasingExtraWork) > rounding {
-		f.add("%s: erasing_factor is %v, which is not 1 more than erasing_extra_work", where, w.ErasingFactor)
+	byTier := c.ErasingExtraWork != nil && c.Baseline != Recorded && c.Baseline != Repriced
+	if w.ErasingFactor < 1 || byTier && math.Abs(w.ErasingFactor-1-*c.ErasingExtraWork) > rounding {
+		f.add("%s: erasing_factor is %v, which does not follow from the saving", where, w.ErasingFactor)
 	}
 	if w.ErasedIn < 0 || w.ErasedIn > w.Published {
 		f.add("%s: erased_in is %d, of only %d published comparisons", where, w.ErasedIn, w.Published)

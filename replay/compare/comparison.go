@@ -18,7 +18,7 @@ func (j *job) comparison(r *report.Run, index int) report.Comparison {
 	p, t := j.pairs[index], &j.tally.Pairs[index]
 	c := report.Comparison{
 		Arm: j.arms[p.arm].Name, Baseline: j.arms[p.baseline].Name,
-		Estimate: report.Estimate{Saving: report.NewSaving(t.Sessions, t.Arm.Known, t.Baseline.Known), CIPct: t.Units.Interval(0, 1, j.Seed)},
+		Estimate: report.Estimate{Saving: report.NewSaving(t.Sessions, t.Arm.Known, t.Baseline.Known), CIPct: t.Units.Interval(armKnown, baselineKnown, j.Seed)},
 		Coverage: report.Coverage{Complete: t.Complete.Sessions, Incomplete: t.Sessions - t.Complete.Sessions, LeftOut: t.LeftOut},
 
 		UnpricedSessions: t.Unpriced,
@@ -35,26 +35,52 @@ func (j *job) comparison(r *report.Run, index int) report.Comparison {
 		Cumulative: t.cumulative(),
 	}
 	if c.Partial = c.Coverage.Incomplete+c.Coverage.LeftOut > 0; c.Partial {
-		c.Complete = &report.Estimate{Saving: t.Complete.Saving(), CIPct: t.CompleteUnits.Interval(0, 1, j.Seed)}
+		c.Complete = &report.Estimate{Saving: t.Complete.Saving(), CIPct: t.CompleteUnits.Interval(armKnown, baselineKnown, j.Seed)}
 	}
 	if c.SavingPct != nil {
 		c.RangePct = &[2]float64{*c.SavingPct, *c.SavingPct}
 	}
-	for e := range replay.Extremes {
-		extreme := report.Extreme{Name: e.String(), Saving: report.NewSaving(t.Sessions, t.Arm.Known.Add(t.Arm.Range[e]), t.Baseline.Known.Add(t.Baseline.Range[e]))}
+	if hasEstimate(&t.Arm) || hasEstimate(&t.Baseline) {
+		c.AtEstimate = &report.Estimate{
+			Saving: report.NewSaving(t.Sessions, likelyCost(&t.Arm), likelyCost(&t.Baseline)),
+			CIPct:  t.Units.Interval(armLikely, baselineLikely, j.Seed),
+		}
+	}
+	for _, e := range replay.AllExtremes() {
+		extreme := report.Extreme{Name: e.String(), Saving: report.NewSaving(t.Sessions, t.Arm.Known.Add(e.Adds(&t.Arm)), t.Baseline.Known.Add(e.Adds(&t.Baseline)))}
 		if c.Range = append(c.Range, extreme); c.RangePct != nil && extreme.SavingPct != nil {
 			c.RangePct = &[2]float64{min(c.RangePct[0], *extreme.SavingPct), max(c.RangePct[1], *extreme.SavingPct)}
 		}
 	}
-	// A saving that comes from effort alone owes nothing to cheaper models.
-	if c.ErasingExtraWork != nil && c.Causes.Rates.Sign() > 0 {
-		c.Work = published.Work(*c.ErasingExtraWork)
-	}
+	c.Work = j.work(p, t, &c)
 	c.TopFivePct = topFive(&c)
 	c.SimulatorErrorUSD = simulatorError(r, &c)
 	c.Result, c.Why = c.Judge()
-	c.Forecast = j.forecaster.Compare(&t.ArmForecast, &t.BaselineForecast, &c)
+	c.Forecast = j.forecaster.Compare(&t.ArmForecast, &t.BaselineForecast, withEstimateInRange(c))
 	return c
+}
+
+// withEstimateInRange gives a copy of a comparison whose range includes the saving at the
+// estimate. A forecast must hold over the range, and so holds at the estimate too.
+func withEstimateInRange(c report.Comparison) *report.Comparison {
+	if c.AtEstimate != nil {
+		c.Range = append(slices.Clip(c.Range), report.Extreme{Saving: c.AtEstimate.Saving})
+	}
+	return &c
+}
+
+// work sets a saving on cheaper models beside published runs. Between two ways of using a ladder,
+// the cheaper models are its lower tiers. Otherwise they are all that stand in for a recorded one.
+func (j *job) work(p pair, t *pairTally, c *report.Comparison) *report.Work {
+	extra := c.ErasingExtraWork
+	if p.baseline == j.recorded || p.baseline == j.repriced || extra == nil && !slices.Contains(j.fixed[:], p.baseline) {
+		extra = shareOf(c.SavingUSD, t.Arm.Moved.Sub(t.Baseline.Moved))
+	}
+	// A saving that comes from effort or compaction alone owes nothing to cheaper models.
+	if extra == nil || c.Causes.Rates.Sign() <= 0 {
+		return nil
+	}
+	return published.Work(*extra)
 }
 
 // causes splits the saving. What the other causes leave is down to rates and tokenizer.
@@ -63,8 +89,9 @@ func (t *pairTally) causes() report.Causes {
 	c := report.Causes{
 		Rebuilds: baseline.Rebuilds.Sub(arm.Rebuilds), Effort: baseline.Effort.Sub(arm.Effort),
 		Jev: baseline.Jev.Sub(arm.Jev), ExtraWork: baseline.ExtraWork.Sub(arm.ExtraWork),
+		Pings: baseline.Pings.Sub(arm.Pings), Compaction: baseline.Compaction.Sub(arm.Compaction),
 	}
-	c.Rates = baseline.Known.Sub(arm.Known).Sub(c.Rebuilds).Sub(c.Effort).Sub(c.Jev).Sub(c.ExtraWork)
+	c.Rates = baseline.Known.Sub(arm.Known).Sub(c.Rebuilds).Sub(c.Effort).Sub(c.Jev).Sub(c.ExtraWork).Sub(c.Pings).Sub(c.Compaction)
 	return c
 }
 
@@ -72,12 +99,20 @@ func (t *pairTally) causes() report.Causes {
 // grows with it in proportion to what that arm serves at a reduced level.
 func (t *pairTally) erasingExtraWork() *float64 {
 	saved := t.Baseline.Known.Sub(t.Arm.Known)
-	exposed := t.Arm.Reduced.Sub(t.Baseline.Reduced)
-	if saved.Sign() <= 0 || exposed.Sign() <= 0 {
+	if saved.Sign() <= 0 {
 		return nil
 	}
 	withoutExtra := saved.Add(t.Arm.ExtraWork).Sub(t.Baseline.ExtraWork)
-	return new(math.Round(withoutExtra.Float()/exposed.Float()*1e4) / 1e4)
+	return shareOf(withoutExtra, t.Arm.Reduced.Sub(t.Baseline.Reduced))
+}
+
+// shareOf gives a saving over the cost that would grow with extra work, or nil unless both are
+// above zero.
+func shareOf(saved, exposed model.USD) *float64 {
+	if saved.Sign() <= 0 || exposed.Sign() <= 0 {
+		return nil
+	}
+	return new(math.Round(saved.Float()/exposed.Float()*1e4) / 1e4)
 }
 
 func (t *pairTally) strata() []report.Stratum {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/payback"
 )
@@ -13,14 +12,17 @@ import (
 var contexts = []int64{5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 95, 100, 110, 125, 150, 175, 200, 250, 270, 300, 400, 500, 600, 800}
 
 // curves gives the break-even of each move down the subject's ladders, for the providers
-// that the traces use, on their mean call.
+// that the traces use, on their mean call. A subject that routes nothing makes no such move.
 func (j *job) curves() []report.Curve {
 	curves, p := []report.Curve{}, &j.Policies[0]
+	if p.RoutingOff && !j.ExternalSubject {
+		return curves
+	}
 	top := model.Strong
 	if p.AllowLong {
 		top = model.Long
 	}
-	for _, provider := range policy.Providers() {
+	for _, provider := range j.totals.Providers() {
 		load, used := j.totals.Workload(provider)
 		tiers, _ := p.Tiers(provider)
 		for from := top; used && from > model.Fast; from-- {

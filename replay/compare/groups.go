@@ -20,6 +20,8 @@ const maxGroups = 150_000
 // does not grow with the number of cores.
 type groups struct {
 	ByValue map[string]*group
+	// Labelled is set if some call has a label by the name of a period, which then wins over it.
+	Labelled bool
 
 	mu       sync.Mutex
 	sessions int64 // counted so far
@@ -45,9 +47,10 @@ func (c *groupCost) add(d groupCost) {
 func newGroups() *groups { return &groups{ByValue: map[string]*group{}} }
 
 func (gs *groups) count(l *lineup, s *session) error {
+	labelled := isPeriod(l.By) && slices.ContainsFunc(s.Session.Calls, func(c model.Call) bool { return c.Labels.Get(l.By) != "" })
 	gs.mu.Lock()
 	defer gs.mu.Unlock()
-	gs.sessions++
+	gs.sessions, gs.Labelled = gs.sessions+1, gs.Labelled || labelled
 	for _, slice := range s.Slices {
 		g := gs.ByValue[slice.Label]
 		if g == nil {
@@ -71,6 +74,8 @@ func (gs *groups) count(l *lineup, s *session) error {
 	return gs.checkLimit(l.By)
 }
 
+func isPeriod(by string) bool { return by == "day" || by == "week" || by == "month" }
+
 func (gs *groups) checkLimit(by string) error {
 	if len(gs.ByValue) <= maxGroups {
 		return nil
@@ -91,6 +96,7 @@ func (gs *groups) fit(l *lineup) bool {
 
 // merge adds the groups of a shard, which must not be used afterwards.
 func (gs *groups) merge(shard *groups) {
+	gs.Labelled = gs.Labelled || shard.Labelled
 	for value, from := range shard.ByValue {
 		g := gs.ByValue[value]
 		if g == nil {
@@ -113,6 +119,9 @@ func (gs *groups) merge(shard *groups) {
 func (j *job) addGroups(r *report.Run, listed []int) {
 	all, by := j.tally.Groups.ByValue, "label:"+j.By
 	r.By = &report.Breakdown{Label: j.By, Groups: make([]report.Group, 0, len(all))}
+	if isPeriod(j.By) && !j.tally.Groups.Labelled {
+		r.By.Zone = j.Zone.String()
+	}
 	for i := range r.Comparisons {
 		r.Comparisons[i].Strata = slices.Grow(slices.Clip(r.Comparisons[i].Strata), len(all))
 	}

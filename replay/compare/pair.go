@@ -22,14 +22,25 @@ const (
 	numSorts
 )
 
+// The columns of a pair's units.
+const (
+	armKnown = iota
+	baselineKnown
+	armLikely // with the partly logged outputs at their estimates
+	baselineLikely
+)
+
 // A pairTally adds up the sessions in which an arm and a baseline could price the same calls.
 type pairTally struct {
 	Arm, Baseline                 replay.Bill
 	ArmForecast, BaselineForecast forecast.Sum
 	Sessions, LeftOut             int64
 	Unpriced                      int64 // sessions with a call that neither could price
-	Complete                      stats.Sum
-	Units, CompleteUnits          stats.Units
+	// Unestimated counts the sessions with an UNKNOWN that is more than a partly logged output,
+	// and RoutedUnknown those where it is on a routed call.
+	Unestimated, RoutedUnknown int64
+	Complete                   stats.Sum
+	Units, CompleteUnits       stats.Units
 
 	Strata          [numSorts]map[string]*stratumTally
 	Winning, Losing int64
@@ -61,13 +72,19 @@ func (t *pairTally) count(p pair, s *session) {
 	if arm.Unpriced != 0 {
 		t.Unpriced++
 	}
+	if arm.UnknownCalls > arm.EstimatedCalls || baseline.UnknownCalls > baseline.EstimatedCalls {
+		t.Unestimated++
+	}
+	if arm.RoutedUnknown+baseline.RoutedUnknown > 0 {
+		t.RoutedUnknown++
+	}
 	t.Arm.Add(arm)
 	t.Baseline.Add(baseline)
 	if s.forecasts != nil {
 		t.ArmForecast.Add(&s.forecasts[p.arm])
 		t.BaselineForecast.Add(&s.forecasts[p.baseline])
 	}
-	t.Units.Add(s.unit, arm.Known, baseline.Known)
+	t.Units.Add(s.unit, arm.Known, baseline.Known, likelyCost(arm), likelyCost(baseline))
 	if arm.UnknownCalls+baseline.UnknownCalls == 0 {
 		t.Complete.Add(stats.Sum{Sessions: 1, Arm: arm.Known, Baseline: baseline.Known})
 		t.CompleteUnits.Add(s.unit, arm.Known, baseline.Known)
@@ -77,7 +94,7 @@ func (t *pairTally) count(p pair, s *session) {
 	}
 
 	saved := baseline.Known.Sub(arm.Known)
-	t.Days[s.Began.Date()] = t.Days[s.Began.Date()].Add(saved)
+	t.Days[s.day] = t.Days[s.day].Add(saved)
 	one := report.SessionSaving{Session: s.Session.ID, Calls: s.calls, Switches: arm.Switches, BaselineUSD: baseline.Known, SavingUSD: saved}
 	switch saved.Sign() {
 	case 1:
@@ -86,6 +103,12 @@ func (t *pairTally) count(p pair, s *session) {
 		t.Losing, t.Loss, t.Worst = t.Losing+1, t.Loss.Sub(saved), rank(t.Worst, one, 1)
 	}
 }
+
+// hasEstimate reports whether some outputs of a bill were logged only in part.
+func hasEstimate(b *replay.Bill) bool { return b.EstimatedCalls > 0 || b.HiddenMost.Sign() > 0 }
+
+// likelyCost gives a bill's cost with those outputs at their estimates.
+func likelyCost(b *replay.Bill) model.USD { return b.Known.Add(b.HiddenLikely) }
 
 func (t *pairTally) countStrata(p pair, s *session, slice *replay.Slice) {
 	values := [numSorts]string{byProvider: slice.Provider, bySource: "real", byTurns: lengthOf(s.turns)}
@@ -139,6 +162,7 @@ func (t *pairTally) merge(u *pairTally) {
 	t.ArmForecast.Add(&u.ArmForecast)
 	t.BaselineForecast.Add(&u.BaselineForecast)
 	t.Sessions, t.LeftOut, t.Unpriced = t.Sessions+u.Sessions, t.LeftOut+u.LeftOut, t.Unpriced+u.Unpriced
+	t.Unestimated, t.RoutedUnknown = t.Unestimated+u.Unestimated, t.RoutedUnknown+u.RoutedUnknown
 	t.Complete.Add(u.Complete)
 	t.Units.Merge(&u.Units)
 	t.CompleteUnits.Merge(&u.CompleteUnits)

@@ -47,6 +47,9 @@ func (j *job) report() (*report.Run, error) {
 
 func (j *job) arm(index int) report.Arm {
 	a, t := j.totals.Arm(index), &j.tally.Arms[index]
+	if hasEstimate(&t.Bill) {
+		a.Estimate = &report.CostEstimate{USD: likelyCost(&t.Bill), HighUSD: t.Bill.Known.Add(t.Bill.HiddenMost)}
+	}
 	a.Forecast = j.forecaster.Arm(j.tally.Forecast, index)
 	a.SessionsBySwitches, a.ChangePct = t.BySwitches[:], map[string]*float64{}
 	for i, fixed := range j.fixed {
@@ -106,7 +109,7 @@ func (j *job) notes(r *report.Run) []report.Note {
 			n.Add("few-sessions", "With %d %s the 95%% interval may hold the truth less than 90%% of the time; it is known to reach that from %d.", units, unit, trustedUnits)
 		}
 		if c.Coverage.LeftOut > 0 {
-			n.Add("left-out", "%d sessions are left out of %s against %s, because only one of the two could price some of their calls.", c.Coverage.LeftOut, c.Arm, c.Baseline)
+			n.Add("left-out", "%d sessions are left out of %s against %s, because only one of the two could price some of their calls, or neither any that they route.", c.Coverage.LeftOut, c.Arm, c.Baseline)
 		}
 		if gap := math.Abs(c.SavingUSD.Float()); c.SimulatorErrorUSD != nil && gap > 0 && gap < c.SimulatorErrorUSD.Float() {
 			n.Add("within-simulator-error", "%s and %s differ by $%.2f, which is less than the back-test's error of $%.2f on the calls that were simulated.",

@@ -18,6 +18,10 @@ type Requirement struct {
 	MaxUnknownPct float64
 	// AllowEstimates accepts estimated signals and synthetic traces as evidence.
 	AllowEstimates bool
+	// AllowPartialOutputs takes a session to be complete if all that it lacks is outputs that
+	// were logged only in part. Under NoDearer it also overlooks calls that neither arm routes,
+	// since they cost the same under both.
+	AllowPartialOutputs bool
 
 	// NoDearer asks only that the subject cost at most TolerancePct more than each baseline.
 	NoDearer     bool
@@ -37,6 +41,17 @@ func (l *lineup) requiredBaselines() []string {
 	return l.names(l.fixed[:])
 }
 
+// unknownSessions counts the sessions of a comparison that are held against MaxUnknownPct.
+func (q *Requirement) unknownSessions(c *report.Comparison, t *pairTally) int64 {
+	switch {
+	case !q.AllowPartialOutputs:
+		return c.Coverage.LeftOut + c.Coverage.Incomplete
+	case q.NoDearer:
+		return c.Coverage.LeftOut + t.RoutedUnknown
+	}
+	return c.Coverage.LeftOut + t.Unestimated
+}
+
 func (j *job) check(r *report.Run) *report.Check {
 	q := j.Require
 	k := &report.Check{Outcome: report.Passed, Require: report.RequireCheaper, Baselines: j.requiredBaselines()}
@@ -48,12 +63,13 @@ func (j *job) check(r *report.Run) *report.Check {
 		reasons[outcome] = append(reasons[outcome], report.Sprintf(format, args...))
 	}
 
-	var incomplete int64
+	var incomplete, blocking int64
 	for _, c := range r.Comparisons {
 		if c.Arm == r.Subject && slices.Contains(k.Baselines, c.Baseline) {
 			outcome, why := k.Judge(&c)
 			note(outcome, "%s", why)
 			incomplete = max(incomplete, c.Coverage.Incomplete+c.Coverage.LeftOut)
+			blocking = max(blocking, q.unknownSessions(&c, j.pairTally(&c)))
 		}
 	}
 	switch share := r.Arm(r.Subject).UnderservedPct; {
@@ -67,8 +83,13 @@ func (j *job) check(r *report.Run) *report.Check {
 	if f := r.Arm(r.Subject).Forecast; f != nil && f.CalibratedPct == 0 && q.NoDearer {
 		note(report.Lacking, "the calibration covers none of the calls that %s moves to another model or effort", r.Subject)
 	}
-	if 100*float64(incomplete) > q.MaxUnknownPct*float64(r.Traces.Sessions) {
-		note(report.Lacking, "%d of %d sessions have an UNKNOWN cost, and --max-unknown allows %v%%", incomplete, r.Traces.Sessions, q.MaxUnknownPct)
+	switch sessions := r.Traces.Sessions; {
+	case 100*float64(blocking) <= q.MaxUnknownPct*float64(sessions):
+	case blocking == incomplete:
+		note(report.Lacking, "%d of %d sessions have an UNKNOWN cost, and --max-unknown allows %v%%", incomplete, sessions, q.MaxUnknownPct)
+	default:
+		note(report.Lacking, "%d of %d sessions have an UNKNOWN cost that no estimate covers (see the notes; --max-unknown %d would allow all %d that are incomplete)",
+			blocking, sessions, (100*incomplete+sessions-1)/sessions, incomplete)
 	}
 	if r.Traces.Signals.Estimated > 0 && !q.AllowEstimates {
 		note(report.Lacking, "signals are estimated, which only --allow-estimates accepts")

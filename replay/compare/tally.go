@@ -1,6 +1,9 @@
 package compare
 
 import (
+	"time"
+
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/forecast"
 	"github.com/replay/replay/replay/internal/stats"
@@ -21,6 +24,7 @@ type tally struct {
 }
 
 type armTally struct {
+	Bill       replay.Bill
 	Against    [2]stats.Sum // each fixed baseline
 	BySwitches [manySwitches + 1]int64
 }
@@ -38,11 +42,14 @@ func (t *tally) count(l *lineup, o *replay.Outcome) error {
 		t.bills[arm] = o.Bill(arm)
 	}
 	s := session{Outcome: o, bills: t.bills, forecasts: t.Forecast.Count(o), unit: stats.UnitOf(o.Session, l.Cluster)}
+	_, offset := o.Began.UTC().In(l.Zone).Zone()
+	s.day = o.Began.Add(time.Duration(offset) * time.Second).Date()
 	for _, slice := range o.Slices {
 		s.calls, s.turns = s.calls+slice.Calls, s.turns+slice.Turns
 	}
 	for arm := range t.Arms {
 		a, bill := &t.Arms[arm], &t.bills[arm]
+		a.Bill.Add(bill)
 		a.BySwitches[min(bill.Switches, manySwitches)]++
 		for i, fixed := range l.fixed {
 			if s.pricedAlike(arm, fixed) {
@@ -65,13 +72,20 @@ type session struct {
 	bills        []replay.Bill
 	forecasts    []forecast.Sum // by arm; nil without a calibration
 	calls, turns int64
+	day          model.Date // on which it began, in the run's time zone
 	unit         uint64
 }
 
 // pricedAlike reports whether the session counts in a comparison of two arms. It does if both
-// could price the same calls.
+// could price the same calls, unless that is none of the calls that they route: what is left
+// would show them as equal, or as differing only in what they pay Jev.
 func (s *session) pricedAlike(arm, baseline int) bool {
-	return s.bills[arm].Unpriced == s.bills[baseline].Unpriced
+	a, b := &s.bills[arm], &s.bills[baseline]
+	return a.Unpriced == b.Unpriced && !pricesNothingRouted(a) && !pricesNothingRouted(b)
+}
+
+func pricesNothingRouted(b *replay.Bill) bool {
+	return b.Unpriced != 0 && b.Routed > 0 && b.RoutedUnknown == b.Routed
 }
 
 // fits reports whether a shard's tally has the shape of the lineup's own.
@@ -81,6 +95,7 @@ func (l *lineup) fits(t *tally) bool {
 
 func (t *tally) merge(u *tally) {
 	for arm, from := range u.Arms {
+		t.Arms[arm].Bill.Add(&from.Bill)
 		for i := range from.Against {
 			t.Arms[arm].Against[i].Add(from.Against[i])
 		}

@@ -20,7 +20,7 @@ type Options struct {
 	replay.Options
 	// Session is an id, or a beginning that only one has.
 	Session string
-	// Policies are shown beside fixed-strong. None is the default policy.
+	// Policies are shown beside fixed-strong and the recording. None is the default policy.
 	Policies []policy.Policy
 }
 
@@ -39,16 +39,14 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Explan
 	for _, p := range policies {
 		arms = append(arms, replay.Gate.Under(p))
 	}
-	arms = append(arms, replay.FixedStrong.Under(policies[0]))
+	arms = append(arms, replay.FixedStrong.Under(policies[0]), replay.Recorded.Under(policies[0]))
 	for i := range arms {
 		arms[i].Itemize = true
 	}
 
 	e := &report.Explanation{Session: session.ID, Turns: []report.Turn{}}
 	totals, err := replay.Run(ctx, model.Sessions{session}, opts.Options, arms, func(_ int, o *replay.Outcome) error {
-		for i := range session.Calls {
-			addCall(e, o, i)
-		}
+		addTurns(e, o, arms)
 		return nil
 	})
 	if err != nil {
@@ -62,56 +60,6 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Explan
 	}
 	e.Notes, e.Provenance = totals.Notes(0), totals.Provenance(policies...)
 	return e, nil
-}
-
-// addCall adds a call to the turn that it belongs to, under each arm that routes it.
-func addCall(e *report.Explanation, o *replay.Outcome, call int) {
-	if !o.Items[0][call].Counted {
-		return
-	}
-	var routed []*replay.Item
-	for _, items := range o.Items {
-		if item := &items[call]; item.Tier != model.NoTier {
-			routed = append(routed, item)
-		}
-	}
-	if len(routed) == 0 {
-		e.UnroutedCalls++
-		return
-	}
-	c := &o.Session.Calls[call]
-	if len(e.Turns) == 0 || routed[0].NewTurn || e.Turns[len(e.Turns)-1].Thread != c.Thread {
-		e.Turns = append(e.Turns, openTurn(c, routed))
-	}
-	turn := &e.Turns[len(e.Turns)-1]
-	turn.Calls++
-	turn.Compacted = turn.Compacted || c.Compacted
-	// A failed attempt shows nothing of the prompt, so its retry speaks for the turn.
-	first := !turn.Context.Known() && c.Status != model.Rejected && c.Uncached.Known() && c.CacheRead.Known()
-	if first {
-		turn.Context = model.CountOf(c.Uncached.Or(0) + c.CacheRead.Or(0) + c.CacheWrite.Or(0))
-	}
-	for i, item := range routed {
-		arm := &turn.Arms[i]
-		if first {
-			arm.Cache, arm.Read, arm.Written = item.Cache, item.CacheRead, item.CacheWrite
-		}
-		if arm.KnownUSD = arm.KnownUSD.Add(item.Cost.Known); item.Cost.Unknown {
-			arm.UnknownCalls++
-		}
-		arm.USD = model.Cost{Known: arm.KnownUSD, Unknown: arm.UnknownCalls > 0}.Exact()
-	}
-}
-
-func openTurn(c *model.Call, items []*replay.Item) report.Turn {
-	turn := report.Turn{Thread: c.Thread, Turn: c.Turn, Time: c.Time, Override: c.Override, Signal: items[0].Signal, Estimated: items[0].Estimated}
-	for _, item := range items {
-		turn.Arms = append(turn.Arms, report.ArmTurn{
-			ArmCost: report.ArmCost{Name: item.Arm}, Tier: item.Tier, Model: item.Model, Effort: item.Effort,
-			Reason: item.Reason, Working: item.Working, Cache: item.Cache,
-		})
-	}
-	return turn
 }
 
 // find copies the one session that the options name out of the source.

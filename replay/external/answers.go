@@ -54,7 +54,7 @@ func parseAnswer(line []byte, id int64, newTurn bool) (replay.Answer, error) {
 	case tier == model.NoTier:
 		return replay.Answer{}, errors.New(`no "tier"; write fast, balanced, strong or long`)
 	case !newTurn:
-		return replay.Answer{Tier: tier, Effort: effort}, nil
+		return replay.Answer{Tier: tier, Effort: effort, AskedJevAgain: a.AskedJev != nil && *a.AskedJev}, nil
 	case a.AskedJev == nil:
 		return replay.Answer{}, errors.New(`no "asked_jev"; write true if the gate would have paid for the signal, else false`)
 	}

@@ -19,6 +19,7 @@ type begin struct {
 	Type          string              `json:"type"`
 	Session       string              `json:"session"`
 	Thread        string              `json:"thread"`
+	Labels        map[string]string   `json:"labels"`
 	PricesAt      model.Date          `json:"prices_at"`
 	ShortLifetime int64               `json:"short_lifetime_us"`
 	LongLifetime  int64               `json:"long_lifetime_us"`
@@ -33,6 +34,13 @@ type rung struct {
 	Rates        rates          `json:"rates"`
 	LongAbove    *int64         `json:"long_context_above"`
 	LongRates    *rates         `json:"long_context_rates"`
+	// Bands are all the size bands, for a price that has more than those two.
+	Bands []band `json:"bands,omitempty"`
+}
+
+type band struct {
+	Above int64 `json:"above"`
+	Rates rates `json:"rates"`
 }
 
 type rates struct {
@@ -43,9 +51,15 @@ type rates struct {
 	Output         decimal.NullDecimal `json:"output"`
 }
 
-func newBegin(session, thread string, ladder [model.Long]*model.Spec, day model.Date) begin {
+func newBegin(session, thread string, labels model.Labels, ladder [model.Long]*model.Spec, day model.Date) begin {
 	provider := &ladder[model.Strong-model.Fast].Provider
-	b := begin{"begin", session, thread, day, provider.ShortLifetime.Microseconds(), provider.LongLifetime.Microseconds(), map[model.Tier]rung{}}
+	b := begin{
+		Type: "begin", Session: session, Thread: thread, Labels: map[string]string{}, PricesAt: day,
+		ShortLifetime: provider.ShortLifetime.Microseconds(), LongLifetime: provider.LongLifetime.Microseconds(), Ladder: map[model.Tier]rung{},
+	}
+	for _, label := range labels {
+		b.Labels[label.Name] = label.Value
+	}
 	for i, spec := range ladder {
 		r := rung{Model: spec.Name, Window: orNull(spec.Window), Efforts: []model.Effort{}, InBandEffort: spec.InBandEffort}
 		for e := max(spec.Efforts.Lowest, model.Minimal); e <= spec.Efforts.Highest; e++ {
@@ -54,6 +68,11 @@ func newBegin(session, thread string, ladder [model.Long]*model.Spec, day model.
 		if price := spec.PriceOn(day); price != nil {
 			if r.Rates = newRates(price.Rates); price.LongAbove > 0 {
 				r.LongAbove, r.LongRates = &price.LongAbove, new(newRates(price.LongRates))
+			}
+			if bands := price.Bands(); len(bands) > 2 {
+				for _, one := range bands {
+					r.Bands = append(r.Bands, band{one.Above, newRates(one.Rates)})
+				}
 			}
 		}
 		b.Ladder[model.Fast+model.Tier(i)] = r
@@ -67,10 +86,11 @@ func newRates(r model.Rates) rates {
 }
 
 type call struct {
-	Type      string `json:"type"`
-	ID        int64  `json:"id"`
-	Time      int64  `json:"time_us"`
-	Compacted bool   `json:"compacted"`
+	Type      string  `json:"type"`
+	ID        int64   `json:"id"`
+	Time      int64   `json:"time_us"`
+	Compacted bool    `json:"compacted"`
+	Signal    *signal `json:"signal"`
 }
 
 type turn struct {
@@ -78,7 +98,6 @@ type turn struct {
 	Prompt       map[model.Tier]model.Count `json:"prompt_tokens"`
 	LongLifetime bool                       `json:"long_lifetime"`
 	Override     *model.Tier                `json:"override"`
-	Signal       *signal                    `json:"signal"`
 }
 
 type signal struct {
@@ -91,15 +110,17 @@ type signal struct {
 
 // newQuestion gives a turn or a call.
 func newQuestion(id int64, r *gate.Request) any {
-	if !r.NewTurn {
-		return call{"call", id, int64(r.Time), r.Compacted}
+	c := call{Type: "call", ID: id, Time: int64(r.Time), Compacted: r.Compacted}
+	if s := r.Signal; s != nil {
+		c.Signal = &signal{orNull(s.Tier), s.Failed, s.Confidence, s.Complexity, s.Reasoning}
 	}
-	t := turn{call: call{"turn", id, int64(r.Time), r.Compacted}, Prompt: map[model.Tier]model.Count{}, LongLifetime: r.LongLifetime, Override: orNull(r.Override)}
+	if !r.NewTurn {
+		return c
+	}
+	c.Type = "turn"
+	t := turn{call: c, Prompt: map[model.Tier]model.Count{}, LongLifetime: r.LongLifetime, Override: orNull(r.Override)}
 	for tier := model.Fast; tier <= model.Long; tier++ {
 		t.Prompt[tier] = r.Prompt[tier]
-	}
-	if s := r.Signal; s != nil {
-		t.Signal = &signal{orNull(s.Tier), s.Failed, s.Confidence, s.Complexity, s.Reasoning}
 	}
 	return t
 }

@@ -4,11 +4,15 @@ package external_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -177,8 +181,42 @@ func TestTheEventsOfProtocol1(t *testing.T) {
 	}
 	got, err1 := os.ReadFile(heard)
 	want, err2 := os.ReadFile("../../testdata/formats/gate-events-v1.jsonl")
-	if err := errors.Join(err1, err2); err != nil || len(want) == 0 || !strings.HasPrefix(string(got), string(want)) {
-		t.Errorf("%v; got:\n%s", err, got)
+	events := strings.Split(string(got), "\n")
+	if err := errors.Join(err1, err2); err != nil || len(want) == 0 || len(events) < strings.Count(string(want), "\n") {
+		t.Fatalf("%v; got:\n%s", err, got)
+	}
+	// An event may gain keys, but must keep every one that it had.
+	for i, line := range slices.Collect(strings.Lines(string(want))) {
+		var old, current map[string]any
+		if err := errors.Join(json.Unmarshal([]byte(line), &old), json.Unmarshal([]byte(events[i]), &current)); err != nil {
+			t.Fatal(err)
+		}
+		maps.DeleteFunc(current, func(key string, _ any) bool { _, had := old[key]; return !had })
+		if !reflect.DeepEqual(current, old) {
+			t.Errorf("got  %s\nwant %s", events[i], line)
+		}
+	}
+}
+
+func TestAGateSeesTheLabelsAndMayAskJevOnEveryCall(t *testing.T) {
+	sessions := oneTurn()
+	sessions[0].Calls[0].Labels = model.Labels{{Name: "project", Value: "billing"}}
+	sessions[0].Calls[1].Jev = &model.Signal{Tier: model.Strong}
+	g, err := external.Start(t.Context(), greet+`while read -r line; do case $line in
+		*'"labels":{"project":"billing"}'*) tier=balanced; continue ;;
+		*'"type":"call"'*'"signal":{"tier":"strong"'*) tier=strong ;;
+		*'"type":"turn"'*) ;;
+		*) continue ;;
+	esac; n=$((n+1)); echo '{"id": '$n', "tier": "'$tier'", "reason": "mine", "asked_jev": true}'; done`, external.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := compare.Run(t.Context(), sessions, compare.Options{External: g.Router})
+	if err := errors.Join(err, g.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if a := run.Arm("external"); a.JevCalls != 2 || !maps.Equal(a.Models, map[string]int64{"claude-sonnet-5-6": 1, "claude-opus-5-6": 1}) {
+		t.Errorf("it asked Jev %d times, and served %v", a.JevCalls, a.Models)
 	}
 }
 

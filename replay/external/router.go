@@ -20,6 +20,7 @@ type router struct {
 	name    string
 	asked   int64
 	reasons map[string]bool
+	labels  model.Labels // of the thread that is about to begin
 }
 
 func startRouter(ctx context.Context, command string, timeout time.Duration) (*router, error) {
@@ -41,9 +42,13 @@ func startRouter(ctx context.Context, command string, timeout time.Duration) (*r
 
 func nonsense(line []byte, err error) error { return fmt.Errorf("answered %#.200q: %w", line, err) }
 
+var _ replay.LabelledRouter = (*router)(nil)
+
+func (r *router) Labels(labels model.Labels) { r.labels = labels }
+
 func (r *router) Begin(session, thread string, ladder [model.Long]*model.Spec, day model.Date) error {
 	r.where = fmt.Sprintf("in session %.80q, thread %.80q", session, thread)
-	return r.tell(newBegin(session, thread, ladder, day))
+	return r.tell(newBegin(session, thread, r.labels, ladder, day))
 }
 
 func (r *router) Route(request *gate.Request) (replay.Answer, error) {

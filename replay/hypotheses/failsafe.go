@@ -150,7 +150,13 @@ func withEachCall(source model.Source, change func(*model.Call)) model.Source {
 // them ended before any trace began.
 func withoutPrices(book *pricebook.Book, p *policy.Policy) (*pricebook.Book, error) {
 	rows := [][]string{{"model", "valid_to", "input", "output"}}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Anthropic[:], p.OpenAI[:])))) {
+	var names []string
+	for _, provider := range p.Ladders() {
+		tiers, _ := p.Tiers(provider)
+		names = append(names, tiers[:]...)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
 		if book.Lookup(name) != nil {
 			rows = append(rows, []string{name, "1970-01-02", "1", "1"})
 		}

@@ -122,6 +122,9 @@ func estimateSignal(steps []*Call) model.Signal {
 	return signal
 }
 
+// EstimatedSignal gives the signal that would be estimated for a turn of this call alone.
+func (c *Call) EstimatedSignal() model.Signal { return estimateSignal([]*Call{c}) }
+
 // The outputs at which the score of a single call reaches balanced, and strong.
 var balancedOutput, strongOutput = outputScoring(fastBelow), outputScoring(balancedBelow)
 

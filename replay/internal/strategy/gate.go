@@ -69,7 +69,8 @@ type Router interface {
 	Observe(r *gate.Response) error
 }
 
-// A LabelledRouter is a Router that wants to see the labels of each thread.
+// A LabelledRouter is a Router that wants to see more: the labels of each thread, and in
+// the request for a call that does not open its turn, the signal for that call alone.
 type LabelledRouter interface {
 	Router
 	// Labels is called just before Begin, with the labels of the thread's first step.
@@ -94,8 +95,9 @@ type OwnGate struct {
 	// Start makes the router. It is called when the first routed thread begins.
 	Start func() (Router, error)
 
-	router  Router
-	session string
+	router    Router
+	session   string
+	estimates bool
 }
 
 // Begin tells the router of the thread and its models.
@@ -105,7 +107,7 @@ func (o *OwnGate) Begin(pass *Pass) (err error) {
 			return err
 		}
 	}
-	o.session, pass.ReadSignal = pass.Session.ID, true
+	o.session, o.estimates, pass.ReadSignal = pass.Session.ID, !pass.RecordedSignals, true
 	if labelled, ok := o.router.(LabelledRouter); ok {
 		labelled.Labels(pass.Steps[0].Labels)
 	}
@@ -114,7 +116,11 @@ func (o *OwnGate) Begin(pass *Pass) (err error) {
 
 // Choose asks the router, which gets a copy of the request since other arms share it.
 func (o *OwnGate) Choose(p *Plan) error {
-	answer, err := o.router.Route(new(*p.Request()))
+	request := *p.Request()
+	if _, labelled := o.router.(LabelledRouter); labelled && !p.Call.NewTurn {
+		request.Signal = o.callSignal(p)
+	}
+	answer, err := o.router.Route(&request)
 	if err != nil {
 		return err
 	}
@@ -131,6 +137,16 @@ func (o *OwnGate) Choose(p *Plan) error {
 		p.Jev = cmp.Or(p.Call.Jev, &assumedRequest)
 	}
 	return nil
+}
+
+// callSignal gives what Jev said of one call, or else an estimate if the run makes them.
+func (o *OwnGate) callSignal(p *Plan) *model.Signal {
+	if p.Call.Jev != nil || !o.estimates {
+		return p.Call.Jev
+	}
+	signal := p.Call.EstimatedSignal()
+	signal.Tier = p.Turn.Mistake.Move(signal.Tier)
+	return &signal
 }
 
 // Observe tells the router.
