@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
@@ -31,10 +32,11 @@ func Add(f *importer.File, session string, calls ...model.Call) error {
 var addressOrKey = regexp.MustCompile(`[^@\s]@[^@\s]+\.\pL\pL|\bsk-[\w-]{4}`)
 
 // harmless gives a name as it may be stored. Teams name users and sessions by e-mail
-// addresses and keys, and a digest groups the calls just as well.
+// addresses and keys, and a digest groups the calls just as well. It also stands for
+// what no cell can hold, as the name of a file may be.
 func harmless(name string) string {
 	suspect := strings.Contains(name, "@") || strings.Contains(name, "sk-")
-	if len(name) > maxName || suspect && addressOrKey.MatchString(name) {
+	if len(name) > maxName || !utf8.ValidString(name) || suspect && addressOrKey.MatchString(name) {
 		return Digest(name)
 	}
 	return name

@@ -199,7 +199,7 @@ func (d *database) readMessages(table string) error {
 		if owner != current {
 			t, current = d.thread(owner), owner
 		}
-		m := message{ID: feed.Name(strings.ToValidUTF8(id, "\uFFFD")), Type: feed.Name(typ)}
+		m := message{ID: feed.Name(id), Type: feed.Name(typ)}
 		if d.At(row); err != nil || typ != "" && typ != "assistant" && typ != "compaction" {
 			t.add(d.Reader, &m)
 		} else if err = fetch.QueryRowContext(d.Context(), row).Scan(&data); err != nil {
@@ -221,9 +221,9 @@ func (d *database) thread(id string) thread {
 		root = d.sessions[root].parent
 	}
 	s := d.sessions[root]
-	t := thread{session: strings.ToValidUTF8(root, "\uFFFD"), folder: feed.Name(strings.ToValidUTF8(s.folder, "\uFFFD")), began: s.began}
+	t := thread{session: root, folder: feed.Name(s.folder), began: s.began}
 	if root != id {
-		t.name = strings.ToValidUTF8(id, "\uFFFD")
+		t.name = id
 	}
 	return t
 }

@@ -44,6 +44,12 @@ var cases = []feedtest.Case{
 		Want: []string{"step", "side model=claude-haiku-4-5", "side model=claude-opus-4-6 3/100/40/9", "step compacted=true", "compacted=false"},
 	},
 	{
+		Name:  "a session that has lost its header is named after its file, whatever that is called",
+		Path:  "caf\xe9.jsonl",
+		Files: []string{answer(1, counts)},
+		Want:  []string{"3/100/40/9 agent=pi"},
+	},
+	{
 		Name: "a fork's copies belong to the original",
 		Files: []string{
 			feedtest.Lines(header("z-original", 0), answer(1, counts), answer(40, counts)),
