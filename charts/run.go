@@ -33,7 +33,7 @@ func runPage(record *report.Run) *doc.Document {
 
 // opening is all that a reader needs who reads nothing else.
 func (r run) opening() doc.Block {
-	return doc.Only(doc.Everywhere, r.headline(), r.otherResults(), r.check(), r.bill(), r.risk(), r.coverage(), scope(&r.Traces, &r.Provenance))
+	return doc.Only(doc.Everywhere, r.headline(), r.otherResults(), r.check(), r.bill(), r.risk(), r.compactionRisk(), r.coverage(), scope(&r.Traces, &r.Provenance))
 }
 
 func (r run) forTerminal() doc.Block {

@@ -37,7 +37,7 @@ func (c *change) comment() doc.Block {
 		doc.Paragraph{Tone: doc.Caution, Text: c.caveat().Text + show.If(c.comparison.Partial, report.Sprintf(
 			" %d of %d sessions could be priced in full.", c.comparison.Coverage.Complete, c.Traces.Sessions))},
 		doc.Fold("Every baseline and arm",
-			scope(&c.Traces, &c.Provenance), c.bill(), c.coverage(), c.forecasts(), c.verdicts(), c.doubts(), c.armTable(), c.ceiling(), c.groups(), c.hypotheses()),
+			scope(&c.Traces, &c.Provenance), c.bill(), c.compactionRisk(), c.coverage(), c.forecasts(), c.verdicts(), c.doubts(), c.armTable(), c.ceiling(), c.groups(), c.hypotheses()),
 		c.inFull(c.comparison),
 		doc.Fold("Notes and warnings", doc.Notes(c.Notes), c.efforts(), publishedSources(c.Published)),
 	)
@@ -117,7 +117,7 @@ func (c *change) certainty() doc.Paragraph {
 		return doc.Paragraph{}
 	}
 	if k.WinningSessions+k.LosingSessions == 0 {
-		return doc.Textf("The known cost of none of the %s changes.", show.Count(k.Sessions, "session"))
+		return doc.Textf("No known cost changes in any of the %s.", show.Count(k.Sessions, "session"))
 	}
 	text := report.Sprintf("Of %s, %d cost less and %d cost more.", show.Count(k.Sessions, "session"), k.WinningSessions, k.LosingSessions)
 	switch {

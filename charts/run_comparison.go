@@ -46,7 +46,7 @@ func (r run) doubts() (list doc.List) {
 		}
 		if share := r.ladderShare(c); share != "" {
 			points = append(points, share)
-		} else if c.SameTokens.SavingPct != nil {
+		} else if c.SameTokens.SavingPct != nil && r.routes() {
 			points = append(points, "repricing the same tokens would claim "+show.Saved(c.SameTokens.SavingPct))
 		}
 		if goneAt(c) != "" && c != r.atStake() {
@@ -63,7 +63,7 @@ func (r run) doubts() (list doc.List) {
 // the ladder's strong model is cheaper than the recorded ones. It is empty for other baselines.
 func (r run) ladderShare(c *report.Comparison) string {
 	strong := r.Arm(report.FixedStrong)
-	if c.Baseline != report.Recorded && c.Baseline != report.Repriced || strong == nil || c.Coverage.LeftOut > 0 ||
+	if c.Baseline != report.Recorded && c.Baseline != report.Repriced || strong == nil || !r.routes() || c.Coverage.LeftOut > 0 ||
 		c.SavingUSD.Sign() <= 0 || !strong.KnownUSD.Less(c.BaselineUSD) {
 		return ""
 	}

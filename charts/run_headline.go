@@ -38,11 +38,14 @@ func (r run) leadsWith(baseline string) bool {
 	switch {
 	case len(r.Baselines) > 0:
 		return slices.Contains(r.Baselines, baseline)
-	case len(r.cast) == 1 && r.cast[0].Name == r.Subject:
-		return baseline == report.Recorded && r.cast[0].Keys["routing"] == "off"
+	case len(r.cast) == 1 && !r.routes():
+		return baseline == report.Recorded
 	}
 	return r.index(baseline) >= 0
 }
+
+// routes reports whether the subject chooses among tiers, and does not only pull levers.
+func (r run) routes() bool { return r.index(r.Subject) != 0 || r.cast[0].Keys["routing"] != "off" }
 
 var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.Dearer: doc.Bad, report.Inconclusive: doc.Caution}
 
@@ -73,13 +76,19 @@ func (r run) otherResults() doc.Paragraph {
 // clauses words some results as a list. What is unclear goes last, where its "possibly" cannot
 // be read into the rest.
 func (r run) clauses(comparisons []*report.Comparison) string {
-	var settled, unclear []string
+	var settled, unclear, incomparable []string
 	for _, c := range comparisons {
-		if text := clause(c, r.baselineName(c.Baseline)); c.Result == report.Inconclusive {
-			unclear = append(unclear, text)
-		} else {
-			settled = append(settled, text)
+		switch baseline := r.baselineName(c.Baseline); {
+		case c.Sessions == 0 || c.SavingPct == nil:
+			incomparable = append(incomparable, baseline)
+		case c.Result == report.Inconclusive:
+			unclear = append(unclear, clause(c, baseline))
+		default:
+			settled = append(settled, clause(c, baseline))
 		}
+	}
+	if len(incomparable) > 0 {
+		unclear = append(unclear, "not comparable with "+strings.Join(incomparable, " or "))
 	}
 	return show.List(append(settled, unclear...))
 }
@@ -93,10 +102,8 @@ func (r run) baselineName(arm string) string {
 
 func clause(c *report.Comparison, baseline string) string {
 	switch {
-	case c.Sessions == 0 || c.SavingPct == nil:
-		return "not comparable with " + baseline
-	case c.SavingUSD.Sign() == 0 && c.UnpricedSessions+c.Coverage.LeftOut > 0:
-		return "no different from " + baseline + " on the calls that have a price"
+	case c.SavingUSD.Sign() == 0 && c.Partial:
+		return "no different from " + baseline + " in the costs that are known"
 	case c.SavingUSD.Sign() == 0:
 		return "equal in cost to " + baseline
 	}
@@ -120,6 +127,10 @@ func (r run) bill() doc.Block {
 		return nil
 	}
 	text := "The recorded bill is " + r.costInWords(recorded) + ". "
+	if c := r.AgainstRecorded; c != nil && c.Coverage.LeftOut > 0 {
+		return doc.Textf("%sThe whole cost of %s cannot be set beside it, because the two could not be priced alike in %s.",
+			text, r.name(subject.Name), show.Count(c.Coverage.LeftOut, "session"))
+	}
 	if f := subject.Forecast; r.forecasting() {
 		return doc.Paragraph{Text: text + "Under " + r.name(subject.Name) + " the forecast is " + r.forecastInWords(f) + "." +
 			show.If(f.CalibratedPct < 100, " The calibration covers "+show.Percent(&f.CalibratedPct)+" of the calls that it moves; the others stay as replayed.")}
@@ -164,11 +175,12 @@ func (r run) coverage() doc.Block {
 		return nil
 	}
 	c := worst.Coverage
-	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: %d of %s could be priced in full.", c.Complete, show.Count(r.Traces.Sessions, "session")) +
-		show.If(c.Incomplete > 0, report.Sprintf(" %d with an UNKNOWN cost are compared on their known parts.", c.Incomplete)) +
-		show.If(c.LeftOut > 0, report.Sprintf(" %d that could not be priced under both arms are left out.", c.LeftOut)) +
-		" A cost after >= is a lower bound." +
-		show.If(worst.AtEstimate != nil, " Outputs that were logged only in part are estimated, and a result must hold with and without them.")}
+	rest := " The rest are compared on their known parts."
+	if c.LeftOut > 0 {
+		rest = report.Sprintf(" %d had to be left out for lack of a price", c.LeftOut) + show.If(c.Incomplete > 0, ", and the rest are compared on their known parts") + "."
+	}
+	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: %d of %s could be priced in full.", c.Complete, show.Count(r.Traces.Sessions, "session")) + rest +
+		" A cost after >= is a lower bound" + show.If(worst.AtEstimate != nil, `, and "about" adds an estimate of outputs that were logged only in part`) + "."}
 }
 
 func (r run) check() doc.Block {

@@ -6,7 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/replay/replay/charts"
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
 
@@ -30,6 +33,12 @@ func TestWhatARunSays(t *testing.T) {
 			r.Comparisons = r.Comparisons[:1]
 		}
 	}
+	estimate := func(amounts ...string) func(*report.Run) {
+		usd := func(i int) model.USD { return model.USDOf(decimal.RequireFromString(amounts[i])) }
+		return func(r *report.Run) {
+			r.Arms[0].KnownUSD, r.Arms[0].Estimate = usd(0), &report.CostEstimate{USD: usd(1), HighUSD: usd(2)}
+		}
+	}
 	for want, edit := range map[string]func(*report.Run){
 		"mine* captures 40.0% of that.":                                                    hindsight(12.5),
 		"mine* cannot be measured against that, because it underserves 12.5%":              hindsight(0),
@@ -43,9 +52,18 @@ func TestWhatARunSays(t *testing.T) {
 		"gone if the cheaper models need 3.95 times the work, as in 1 of 33 published comparisons. Over all 33, they also passed a median 9 points fewer tasks.": func(r *report.Run) {
 			r.Comparisons[0].Work, r.Published = &report.Work{ErasingFactor: 3.95, Published: 33, ErasedIn: 1}, &report.Published{Comparisons: 33, MedianAcceptancePP: -9.1}
 		},
-		"no different from fixed-strong on the calls that have a price": func(r *report.Run) {
+		"The recorded bill is at least $218.55; about $224; unlikely above $242.":    estimate("218.55", "224.4", "241.6"),
+		"The recorded bill is at least $218.05; about $218.20; unlikely above $219.": estimate("218.05", "218.2", "218.6"),
+		"The whole cost of mine* cannot be set beside it": func(r *report.Run) {
+			r.AgainstRecorded = &report.Comparison{Coverage: report.Coverage{LeftOut: 1}}
+		},
+		"If compactions leave large prompts, the cost is 6.0% less than fixed-strong.": func(r *report.Run) {
 			c := &r.Comparisons[0]
-			c.Saving, c.UnpricedSessions = report.NewSaving(40, c.ArmUSD, c.ArmUSD), 1
+			c.Causes.Compaction, c.Range[0].Name = c.SavingUSD, "large-restarts"
+		},
+		"no different from fixed-strong in the costs that are known": func(r *report.Run) {
+			c := &r.Comparisons[0]
+			c.Saving = report.NewSaving(40, c.ArmUSD, c.ArmUSD)
 		},
 	} {
 		r := fixture(t, "run").(*report.Run)

@@ -2,6 +2,7 @@ package charts
 
 import (
 	"math"
+	"slices"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
@@ -60,6 +61,22 @@ func (r run) risk() doc.Block {
 		return nil
 	}
 	return doc.Textf("The saving against %s %s", r.baselineName(c.Baseline), workRisk(c.Work, r.Published))
+}
+
+// compactionRisk warns that a saving from compacting earlier is not quite for the same work.
+func (r run) compactionRisk() doc.Block {
+	leading, _ := r.standing()
+	for _, c := range leading {
+		if c.Causes.Compaction.Sign() == 0 {
+			continue
+		}
+		text := "Compacting earlier changes what the model sees, so the work and its quality may change too."
+		if i := slices.IndexFunc(c.Range, func(e report.Extreme) bool { return e.Name == "large-restarts" }); i >= 0 {
+			text += " If compactions leave large prompts, the cost is " + show.Saved(c.Range[i].SavingPct) + " than " + r.baselineName(c.Baseline) + "."
+		}
+		return doc.Paragraph{Text: text}
+	}
+	return nil
 }
 
 // efforts sets the replay's idea of each changed effort beside published runs of whole tasks.

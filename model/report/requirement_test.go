@@ -28,6 +28,7 @@ func TestNoDearer(t *testing.T) {
 		"a range beyond it":      {func(c *report.Comparison) { c.RangePct[0] = -3 }, report.Lacking, "up to 3% more"},
 		"clearly beyond it":      {func(c *report.Comparison) { c.CIPct, c.RangePct = &[2]float64{-9, -2.5}, &[2]float64{-6, -5} }, report.Failed, "at least 2.5% more"},
 		"but for the range":      {func(c *report.Comparison) { c.CIPct = &[2]float64{-9, -2.5} }, report.Lacking, "up to 9% more"},
+		"an estimate beyond it":  {func(c *report.Comparison) { c.AtEstimate = &report.Estimate{CIPct: &[2]float64{-4, 0}} }, report.Lacking, "up to 4% more"},
 		"few sessions":           {func(c *report.Comparison) { c.CIPct = nil }, report.Lacking, "too few"},
 		"few, and none is moved": {func(c *report.Comparison) { c.CIPct, c.LosingSessions = nil, 0 }, report.Passed, ""},
 		"nothing has a price":    {func(c *report.Comparison) { c.SavingPct, c.LosingSessions = nil, 0 }, report.Lacking, "no priced calls"},
@@ -56,13 +57,17 @@ func TestVerifyChecksTheWorkTheRecordedBillAndTheCheck(t *testing.T) {
 		t.Fatal(report.Verify(r))
 	}
 	caught(t, sound, map[string]func(*report.Run){
-		"erasing_factor is 2":              func(r *report.Run) { r.Comparisons[0].Work.ErasingFactor = 2 },
-		"erased_in is 34":                  func(r *report.Run) { r.Comparisons[0].Work.ErasedIn = 34 },
-		"saving_usd is 1, but should be 2": func(r *report.Run) { r.AgainstRecorded.SavingUSD = dollars(1) },
-		"not compared with other":          func(r *report.Run) { r.Check.Baselines[0] = "other" },
-		"outcome is passed, but":           func(r *report.Run) { r.Comparisons[0].Result = report.Dearer },
-		"outside its interval":             func(r *report.Run) { r.Arms[0].Forecast = &report.Forecast{USD: dollars(1)} },
-		"forecast: saving_usd":             func(r *report.Run) { r.Comparisons[0].Forecast = &report.ForecastSaving{SavingUSD: dollars(1)} },
+		"erasing_factor is 2":                func(r *report.Run) { r.Comparisons[0].Work.ErasingFactor = 2 },
+		"erased_in is 34":                    func(r *report.Run) { r.Comparisons[0].Work.ErasedIn = 34 },
+		"saving_usd is 1, but should be 2":   func(r *report.Run) { r.AgainstRecorded.SavingUSD = dollars(1) },
+		"not compared with other":            func(r *report.Run) { r.Check.Baselines[0] = "other" },
+		"outcome is passed, but":             func(r *report.Run) { r.Comparisons[0].Result = report.Dearer },
+		"not between known_usd and high_usd": func(r *report.Run) { r.Arms[0].Estimate = &report.CostEstimate{USD: dollars(5), HighUSD: dollars(9)} },
+		"at the estimate: saving_usd": func(r *report.Run) {
+			r.Comparisons[0].AtEstimate = &report.Estimate{Saving: report.Saving{SavingUSD: dollars(1)}}
+		},
+		"outside its interval": func(r *report.Run) { r.Arms[0].Forecast = &report.Forecast{USD: dollars(1)} },
+		"forecast: saving_usd": func(r *report.Run) { r.Comparisons[0].Forecast = &report.ForecastSaving{SavingUSD: dollars(1)} },
 	})
 }
 

@@ -15,7 +15,7 @@ var contexts = []int64{5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 95, 100, 110, 
 // that the traces use, on their mean call. A subject that routes nothing makes no such move.
 func (j *job) curves() []report.Curve {
 	curves, p := []report.Curve{}, &j.Policies[0]
-	if p.RoutingOff && !j.ExternalSubject {
+	if !j.routes() {
 		return curves
 	}
 	top := model.Strong

@@ -11,13 +11,15 @@ import (
 // effortChanges lists the efforts at which the subject serves more calls than one of its
 // baselines does, if published runs have figures for them.
 func (j *job) effortChanges(r *report.Run) (changes []report.EffortChange) {
+	baselines := append([]int{j.repriced}, j.rivals...)
+	// A subject that routes nothing differs from the fixed arms in effort without having changed any.
+	if j.routes() {
+		baselines = append(baselines, j.fixed[:]...)
+	}
 	for effort := model.Minimal; effort <= model.Max; effort++ {
 		calls := r.Arm(r.Subject).Efforts[effort.String()]
-		servesMore := func(p pair) bool {
-			baseline := r.Arm(j.arms[p.baseline].Name)
-			return p.arm == subject && calls > baseline.Efforts[effort.String()]
-		}
-		if figures, ok := published.Effort(effort); ok && slices.ContainsFunc(j.pairs, servesMore) {
+		servesMore := func(baseline int) bool { return calls > r.Arm(j.arms[baseline].Name).Efforts[effort.String()] }
+		if figures, ok := published.Effort(effort); ok && slices.ContainsFunc(baselines, servesMore) {
 			changes = append(changes, report.EffortChange{Effort: effort, Calls: calls, Replayed: j.replayedEffort(r, effort), Published: figures})
 		}
 	}
@@ -35,3 +37,6 @@ func (j *job) replayedEffort(r *report.Run, effort model.Effort) *float64 {
 	}
 	return report.Ratio(costAt(effort), costAt(model.High))
 }
+
+// routes reports whether the subject chooses among tiers, and does not only pull levers.
+func (j *job) routes() bool { return j.ExternalSubject || !j.Policies[0].RoutingOff }

@@ -20,7 +20,8 @@ type Requirement struct {
 	AllowEstimates bool
 	// AllowPartialOutputs takes a session to be complete if all that it lacks is outputs that
 	// were logged only in part. Under NoDearer it also overlooks calls that neither arm routes,
-	// since they cost the same under both.
+	// since they cost the same under both, and other UNKNOWN calls if they are at most 1 in 100
+	// of the routed ones, since real logs always hold a few answers that were interrupted.
 	AllowPartialOutputs bool
 
 	// NoDearer asks only that the subject cost at most TolerancePct more than each baseline.
@@ -46,6 +47,8 @@ func (q *Requirement) unknownSessions(c *report.Comparison, t *pairTally) int64 
 	switch {
 	case !q.AllowPartialOutputs:
 		return c.Coverage.LeftOut + c.Coverage.Incomplete
+	case q.NoDearer && 100*max(t.Arm.RoutedUnknown, t.Baseline.RoutedUnknown) <= max(t.Arm.Routed, t.Baseline.Routed):
+		return c.Coverage.LeftOut
 	case q.NoDearer:
 		return c.Coverage.LeftOut + t.RoutedUnknown
 	}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// The command of the documented workflow must be able to pass, and to fail, on raw logs.
+func TestTheWorkflowForPullRequestsOnRealLogs(t *testing.T) {
+	data := os.Getenv("REPLAY_DATA")
+	if _, err := exec.LookPath("sh"); err != nil || data == "" {
+		t.Skip("it needs a shell, and REPLAY_DATA to name the real data")
+	}
+	page, err := os.ReadFile("../../docs/pull-requests.md")
+	command := regexp.MustCompile(`(?s)replay --policy proposed\.yaml.*? router/traces`).FindString(string(page))
+	if err != nil || command == "" {
+		t.Fatalf("the page shows no such command (%v)", err)
+	}
+	for change, want := range map[string]exitStatus{"": 0, "remaining_turns: 9": 0, "downgrade: context": exitFailed} {
+		dir := t.TempDir()
+		write := func(name, text string) error { return os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666) }
+		if err := errors.Join(write("base.yaml", "extends: v1.1\n"), write("proposed.yaml", "extends: v1.1\n"+change)); err != nil {
+			t.Fatal(err)
+		}
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", strings.Replace(command, "router/traces", `"$REPLAY_DATA/logs"`, 1))
+		cmd.Dir = dir
+		out, _ := cmd.CombinedOutput()
+		comment, err := os.ReadFile(filepath.Join(dir, "comment.md"))
+		opening, _, _ := strings.Cut(string(comment), "<details>")
+		if got := exitStatus(cmd.ProcessState.ExitCode()); err != nil || got != want || strings.Count(opening, "\n") > 30 {
+			t.Errorf("%q: %v, want %v (%v); the comment opens:\n%s\n%.2000s", change, got, want, err, opening, out)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package compare_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/compare"
+	rt "github.com/replay/replay/replay/internal/replaytest"
+)
+
+func inSubagent(c *model.Call) { c.Thread = "subagent" }
+
+func TestArmsAreNotComparedOnCallsThatNeitherCanPrice(t *testing.T) {
+	// The subagent has a price, but the ladder's models were not yet released.
+	session := rt.Session("s", rt.Call(rt.Opus, 100_000, 0, 0, 0), rt.Call(rt.Opus, 1000, 0, 0, 0, inSubagent))
+	var opts compare.Options
+	opts.PricesAt = rt.Start.Date() - 200
+	r := rt.Must(compare.Run(t.Context(), model.Sessions{session}, opts))
+	if c := r.Comparisons[0]; c.Sessions != 0 || c.Coverage.LeftOut != 1 || c.SavingPct != nil || r.Arm("v1.1").ChangePct[report.FixedStrong] != nil {
+		t.Errorf("got %+v", c)
+	}
+
+	// Here they agree on every call that has a price, and one call has none.
+	sessions := sessionsOn(model.Strong, 12)
+	sessions[0].Calls = append(sessions[0].Calls, rt.Call("unlisted", 1, 0, 0, 0, inSubagent, rt.After(0)))
+	if c := rt.Must(compare.Run(t.Context(), sessions, roundOptions())).Comparisons[0]; c.UnpricedSessions != 1 || !strings.Contains(c.Why, "no price") {
+		t.Errorf("%d sessions have unpriced calls, and the result is %s: %s", c.UnpricedSessions, c.Result, c.Why)
+	}
+}
+
+func TestAResultMustHoldAtTheEstimate(t *testing.T) {
+	// Haiku saves $0.004 on the first call. The second moves up from Sonnet to Opus, which is
+	// free at its bound of no tokens, but costs $10 a million more for whatever was not logged.
+	var sessions model.Sessions
+	for _, s := range sessionsOn(model.Fast, 12) {
+		sessions = append(sessions, rt.Session(s.ID, rt.Call(rt.Opus, 2000, 0, 0, 0, rt.Demand(model.Fast)),
+			rt.Call(rt.Opus, 0, 0, 0, 0, rt.Demand(model.Strong), func(c *model.Call) { c.OutputPartial, c.LatencyMS = true, model.CountOf(101_000) })))
+	}
+	r := rt.Must(compare.Run(t.Context(), sessions, roundOptions()))
+	c, a := r.Comparison(report.FixedBalanced), r.Arm("v1.1")
+	if c.SavingUSD != rt.USD("0.048") || c.CIPct[0] <= 0 || c.AtEstimate.SavingUSD.Sign() >= 0 || c.Result != report.Inconclusive || !strings.Contains(c.Why, "estimated") {
+		t.Errorf("saves %s at the bound and %+v at the estimate, and is %s: %s", c.SavingUSD, c.AtEstimate, c.Result, c.Why)
+	}
+	if a.USD != nil || a.Estimate.USD != c.AtEstimate.ArmUSD || !a.KnownUSD.Less(a.Estimate.USD) || !a.Estimate.USD.Less(a.Estimate.HighUSD) {
+		t.Errorf("known %s, with the estimate %+v", a.KnownUSD, a.Estimate)
+	}
+	if r = rt.Must(compare.Run(t.Context(), sessionsOn(model.Fast, 1), roundOptions())); r.Arm("v1.1").Estimate != nil || r.Comparisons[0].AtEstimate != nil {
+		t.Error("complete outputs were estimated")
+	}
+}
+
+func TestWhichUnknownsBlockACheck(t *testing.T) {
+	partial := func(s *model.Session) { s.Calls[0].OutputPartial = true }
+	unrouted := func(s *model.Session) {
+		s.Calls = append(s.Calls, rt.Call("unlisted", 1, 0, 0, 0, inSubagent, rt.After(0)))
+	}
+	routed := func(s *model.Session) { s.Calls[0].Output = model.Count{} }
+	for name, test := range map[string]struct {
+		sessions          int
+		damage            func(*model.Session)
+		cheaper, noDearer report.Outcome
+	}{
+		"a partial output":           {12, partial, report.Passed, report.Passed},
+		"an unrouted unlisted model": {12, unrouted, report.Lacking, report.Passed},
+		"a count of 1 call in 99":    {99, routed, report.Lacking, report.Lacking},
+		"a count of 1 call in 100":   {100, routed, report.Lacking, report.Passed},
+	} {
+		sessions, opts := sessionsOn(model.Fast, test.sessions), roundOptions()
+		test.damage(&sessions[0])
+		for noDearer, want := range map[bool]report.Outcome{false: test.cheaper, true: test.noDearer} {
+			opts.Require = &compare.Requirement{NoDearer: noDearer, AllowPartialOutputs: true}
+			if got := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; got.Outcome != want {
+				t.Errorf("%s, under %s: %+v, want %s", name, got.Require, got, want)
+			}
+		}
+	}
+}
