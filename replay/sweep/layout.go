@@ -35,6 +35,7 @@ type layout struct {
 	forecaster *forecast.Forecaster
 	allArms    []replay.Arm
 
+	steps       []step // to the last point's policy
 	books       map[string]*pricebook.Book
 	assumptions map[string]*policy.Assumptions
 	baselines   map[string][]int
@@ -78,8 +79,7 @@ func (l *layout) addArm(arm replay.Arm) int {
 }
 
 func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) error {
-	arm := replay.Gate.Under(l.Policy)
-	var prices, assumed, ground, ofBaselines []policy.Setting
+	var keys, prices, assumed, ground, ofBaselines []policy.Setting
 	for _, s := range settings {
 		sort := sorts[s.Key]
 		switch {
@@ -88,9 +88,7 @@ func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) e
 		case sort.assumption:
 			assumed = append(assumed, s)
 		case sort.given == nil || s.Value != *sort.given:
-			if err := arm.Policy.Set(s.Key, s.Value); err != nil {
-				return l.withAllKeys(err, s.Key)
-			}
+			keys = append(keys, s)
 		}
 		if sort.ground {
 			ground = append(ground, s)
@@ -99,7 +97,11 @@ func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) e
 			ofBaselines = append(ofBaselines, s)
 		}
 	}
-	var err error
+	changed, err := l.policyWith(keys)
+	if err != nil {
+		return err
+	}
+	arm := replay.Gate.Under(changed)
 	if arm.Book, err = shared(l.books, prices, l.scaleBook); err != nil {
 		return err
 	}
@@ -117,6 +119,29 @@ func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) e
 	})
 	l.points = append(l.points, p)
 	return err
+}
+
+// A step is a policy after one more key has been set.
+type step struct {
+	set    policy.Setting
+	policy policy.Policy
+}
+
+// policyWith gives the starting policy with some keys set. Setting a key is slow, and a point
+// mostly begins like the one before it, so it goes on from where their steps part.
+func (l *layout) policyWith(keys []policy.Setting) (policy.Policy, error) {
+	p := l.Policy
+	for i, s := range keys {
+		if i < len(l.steps) && l.steps[i].set == s {
+			p = l.steps[i].policy
+			continue
+		}
+		if err := p.Set(s.Key, s.Value); err != nil {
+			return p, l.withAllKeys(err, s.Key)
+		}
+		l.steps = append(l.steps[:i], step{s, p})
+	}
+	return p, nil
 }
 
 // shared builds a value once for each distinct list of settings.
