@@ -57,8 +57,8 @@ type Point struct {
 	// Savings are against each baseline but hindsight, under the point's own tiers, prices
 	// and assumptions.
 	Savings map[string]Saving `json:"savings"`
-	// ForecastSavings are the same by the forecasts, where there is a calibration and no session
-	// is left out. Every cost that a sweep ranks on is then the forecast.
+	// ForecastSavings are the same by the forecasts, where there is a calibration and both arms
+	// priced the same calls. Every cost that a sweep ranks on is then the forecast.
 	ForecastSavings map[string]Saving `json:"forecast_savings,omitempty"`
 	Train           Split             `json:"train"`
 	Test            Split             `json:"test"`

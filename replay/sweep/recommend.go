@@ -126,9 +126,9 @@ func (j *job) recommendation(s *report.Sweep, point int) *report.Recommendation 
 	heldOut, p, chosen := &j.tally.Splits[test], &j.points[point], &s.Points[point-1]
 	r := &report.Recommendation{Point: point - 1, Settings: chosen.Settings, UnderservedPct: chosen.Test.UnderservedPct, MarginPct: report.Ratio(j.margin(point), 1)}
 	r.Holds, r.Why = j.verdict(point)
-	add := func(baseline int, sum stats.Sum) {
+	add := func(baseline int, sum stats.Sum, even bool) {
 		h := report.HeldOut{Baseline: j.arms[baseline].Name, Estimate: report.Estimate{Saving: sum.Saving()}}
-		if sum.Sessions == heldOut.Sessions {
+		if even {
 			h.CIPct = j.tally.HeldOut.Interval(p.arm, baseline, j.Seed)
 			if j.forecaster != nil {
 				h.Forecast = j.forecaster.Compare(&heldOut.Forecasts[p.arm], &heldOut.Forecasts[baseline], &report.Comparison{Estimate: h.Estimate})
@@ -137,9 +137,9 @@ func (j *job) recommendation(s *report.Sweep, point int) *report.Recommendation 
 		r.HeldOut = append(r.HeldOut, h)
 	}
 	for b, baseline := range p.baselines {
-		add(baseline, heldOut.against(j.layout, point, b))
+		add(baseline, heldOut.against(j.layout, point, b), heldOut.LeftOut[point][b].Uneven == 0)
 	}
 	start := j.points[0].arm
-	add(start, stats.Sum{Sessions: heldOut.Sessions, Arm: heldOut.Arms[p.arm].Known, Baseline: heldOut.Arms[start].Known})
+	add(start, stats.Sum{Sessions: heldOut.Sessions, Arm: heldOut.Arms[p.arm].Known, Baseline: heldOut.Arms[start].Known}, true)
 	return r
 }

@@ -76,8 +76,8 @@ func (j *job) point(i int) report.Point {
 		name, sum := j.arms[baseline].Name, j.tally.Splits[train].against(j.layout, i, b)
 		sum.Add(j.tally.Splits[test].against(j.layout, i, b))
 		p.Savings[name] = sum.Saving()
-		if p.Forecast != nil && sum.Sessions == j.tally.Splits[train].Sessions+j.tally.Splits[test].Sessions {
-			p.ForecastSavings[name] = report.NewSaving(sum.Sessions, p.Forecast.USD, j.forecaster.Arm(j.tally.Forecast, baseline).USD)
+		if p.Forecast != nil && j.tally.Splits[train].LeftOut[i][b].Uneven+j.tally.Splits[test].LeftOut[i][b].Uneven == 0 {
+			p.ForecastSavings[name] = report.NewSaving(j.tally.Splits[train].Sessions+j.tally.Splits[test].Sessions, p.Forecast.USD, j.forecaster.Arm(j.tally.Forecast, baseline).USD)
 		}
 	}
 	for split, to := range []*report.Split{train: &p.Train, test: &p.Test} {
@@ -90,7 +90,7 @@ func (j *job) point(i int) report.Point {
 // rankableOn reports whether a point priced the same calls as the main baseline in every
 // session of a split. One that did not would look cheap for what it left unpriced.
 func (j *job) rankableOn(split, point int) bool {
-	return j.tally.Splits[split].LeftOut[point][j.mainBaseline].Sessions == 0
+	return j.tally.Splits[split].LeftOut[point][j.mainBaseline].Uneven == 0
 }
 
 // rivals groups the points that can be ranked against each other. It numbers them as the

@@ -35,10 +35,11 @@ type tally struct {
 	Forecast *forecast.Tally
 
 	// These hold the session in hand, by arm.
-	costs     []model.USD
-	counts    []replay.Counts
-	unpriced  []uint64
-	forecasts []forecast.Sum
+	costs         []model.USD
+	counts        []replay.Counts
+	unpriced      []uint64
+	routedUnknown []int64
+	forecasts     []forecast.Sum
 }
 
 type splitTally struct {
@@ -46,9 +47,16 @@ type splitTally struct {
 	Arms     []armTally
 	// Forecasts are by arm, and empty without a calibration.
 	Forecasts []forecast.Sum
-	// LeftOut is, by point and baseline, the sessions in which only one of the two could
-	// price some calls.
-	LeftOut [][mostBaselines]stats.Sum
+	// LeftOut is by point and baseline.
+	LeftOut [][mostBaselines]leftOut
+}
+
+// A leftOut is the sessions that a saving leaves out, as a single run's does: those in which
+// either arm could price none of the calls that it routes, and the Uneven ones, in which only one
+// of the two could price some calls. Only those make an arm look cheaper than it is.
+type leftOut struct {
+	stats.Sum
+	Uneven int64
 }
 
 type armTally struct {
@@ -65,10 +73,10 @@ func newTally(l *layout) *tally {
 	rows := min(stats.MaxUnits, max(64, 500_000/arms))
 	t := &tally{
 		HeldOut: stats.Units{Limit: uint64(rows)}, Forecast: l.forecaster.NewTally(),
-		costs: make([]model.USD, arms), counts: make([]replay.Counts, arms), unpriced: make([]uint64, arms),
+		costs: make([]model.USD, arms), counts: make([]replay.Counts, arms), unpriced: make([]uint64, arms), routedUnknown: make([]int64, arms),
 	}
 	for i := range t.Splits {
-		t.Splits[i] = splitTally{Arms: make([]armTally, arms), LeftOut: make([][mostBaselines]stats.Sum, len(l.points))}
+		t.Splits[i] = splitTally{Arms: make([]armTally, arms), LeftOut: make([][mostBaselines]leftOut, len(l.points))}
 		if t.Forecast != nil {
 			t.Splits[i].Forecasts = make([]forecast.Sum, arms)
 		}
@@ -91,12 +99,14 @@ func (t *tally) count(l *layout, o *replay.Outcome) {
 	clear(t.costs)
 	clear(t.counts)
 	clear(t.unpriced)
+	clear(t.routedUnknown)
 	for _, slice := range o.Slices {
 		for arm := range t.costs {
 			bill := &slice.Bills[arm]
 			t.costs[arm] = t.costs[arm].Add(bill.Known)
 			t.counts[arm].Add(&bill.Counts)
 			t.unpriced[arm] += bill.Unpriced
+			t.routedUnknown[arm] += bill.RoutedUnknown
 		}
 	}
 	t.forecasts = t.Forecast.Count(o)
@@ -128,11 +138,20 @@ func (t *tally) addTo(split *splitTally, l *layout) {
 	}
 	for i, p := range l.points {
 		for b, baseline := range p.baselines {
-			if t.unpriced[p.arm] != t.unpriced[baseline] {
-				split.LeftOut[i][b].Add(stats.Sum{Sessions: 1, Arm: t.costs[p.arm], Baseline: t.costs[baseline]})
+			out, uneven := &split.LeftOut[i][b], t.unpriced[p.arm] != t.unpriced[baseline]
+			if uneven {
+				out.Uneven++
+			}
+			if uneven || t.pricesNothingRouted(p.arm) || t.pricesNothingRouted(baseline) {
+				out.Add(stats.Sum{Sessions: 1, Arm: t.costs[p.arm], Baseline: t.costs[baseline]})
 			}
 		}
 	}
+}
+
+func (t *tally) pricesNothingRouted(arm int) bool {
+	routed := t.counts[arm].Routed
+	return t.unpriced[arm] != 0 && routed > 0 && t.routedUnknown[arm] == routed
 }
 
 func (t *tally) merge(u *tally) {
@@ -150,7 +169,8 @@ func (t *tally) merge(u *tally) {
 		}
 		for p, sums := range from.LeftOut {
 			for b, sum := range sums {
-				to.LeftOut[p][b].Add(sum)
+				to.LeftOut[p][b].Add(sum.Sum)
+				to.LeftOut[p][b].Uneven += sum.Uneven
 			}
 		}
 	}
