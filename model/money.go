@@ -1,11 +1,13 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
 	"math/big"
 	"math/bits"
+	"strconv"
 
 	"github.com/shopspring/decimal"
 )
@@ -85,6 +87,10 @@ func (a USD) Decimal() decimal.Decimal {
 	return decimal.NewFromBigInt(n, -usdPlaces)
 }
 
+// Units gives a in units of 10^-18 dollars, as the halves of a 128-bit two's complement. That is
+// how Parquet and Arrow store a decimal.
+func (a USD) Units() (high int64, low uint64) { return a.hi, a.lo }
+
 // Float approximates a, for statistics and charts.
 func (a USD) Float() float64 {
 	if a.hi < 0 {
@@ -95,7 +101,22 @@ func (a USD) Float() float64 {
 }
 
 // String gives the exact amount, with no sign of currency and no trailing zeros.
-func (a USD) String() string { return a.Decimal().String() }
+func (a USD) String() string {
+	const dollar = 1e18
+	if uint64(a.hi) >= dollar { // it is negative, or its dollars do not fit in 64 bits
+		return a.Decimal().String()
+	}
+	dollars, fraction := bits.Div64(uint64(a.hi), a.lo, dollar)
+	text := strconv.AppendUint(make([]byte, 0, 40), dollars, 10)
+	if fraction == 0 {
+		return string(text)
+	}
+	// Adding a dollar keeps the fraction's leading zeros, and the point takes the place of its 1.
+	point := len(text)
+	text = strconv.AppendUint(text, dollar+fraction, 10)
+	text[point] = '.'
+	return string(bytes.TrimRight(text, "0"))
+}
 
 // MarshalText writes the exact amount, which JSON holds as a string.
 func (a USD) MarshalText() ([]byte, error) { return []byte(a.String()), nil }

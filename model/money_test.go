@@ -25,6 +25,9 @@ func TestUSDAgreesWithDecimal(t *testing.T) {
 				t.Errorf("%s = %s, want %s", name, c.got, c.want)
 			}
 		}
+		if got, want := a.Times(n).String(), x.Mul(decimal.NewFromInt(n)).String(); got != want || a.String() != x.String() {
+			t.Errorf("String gives %s and %s, want %s and %s", got, a, want, x)
+		}
 		if a.Cmp(b) != x.Cmp(y) || a.Less(b) != x.LessThan(y) {
 			t.Errorf("%s and %s are in the wrong order", a, b)
 		}

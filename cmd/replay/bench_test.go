@@ -44,6 +44,7 @@ func BenchmarkSideBySide(b *testing.B) {
 		"main":     {"GOMAXPROCS=2", binary, large},
 		"one core": {"GOMAXPROCS=1", binary, large},
 		"a tenth":  {"GOMAXPROCS=2", binary, small},
+		"ledger":   {"GOMAXPROCS=2", binary, small, "--ledger", filepath.Join(dir, "ledger.parquet")},
 		"sweep":    slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, grid),
 		"ccusage":  {"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home + "/.claude", "CODEX_HOME=" + home + "/.codex", "XDG_CONFIG_HOME=" + home, "ccusage", "daily", "--offline", "--json"},
 		"import":   {"sh", "-c", `rm -rf "$1" && exec "$0" import -o "$@"`, binary, filepath.Join(dir, "imported"), home + "/.claude", home + "/.codex"},
@@ -55,6 +56,7 @@ func BenchmarkSideBySide(b *testing.B) {
 	}
 	atMost("main job's CPU over DuckDB's", got["main"].cpu/got["duckdb"].cpu, 1)
 	atMost("CPU of 50 sweep points over DuckDB's", got["sweep"].cpu/20/got["duckdb"].cpu, 1)
+	atMost("wall time with a ledger over that without", got["ledger"].wall/got["a tenth"].wall, 12)
 	atMost("import's CPU over ccusage's", got["import"].cpu/got["ccusage"].cpu, 1)
 	atMost("import's memory over ccusage's", got["import"].megabytes/got["ccusage"].megabytes, 1)
 	atMost("wall time on two cores over that on one", got["main"].wall/got["one core"].wall, 1/1.7)

@@ -34,10 +34,6 @@ func hypothesesFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "hypotheses", Category: categoryReport, DisableDefaultText: true, Usage: "test six claims about routing, H1 to H6, on these traces"}
 }
 
-func ledgerFlag() cli.Flag {
-	return &cli.StringFlag{Name: "ledger", Category: categoryOutput, Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv"}
-}
-
 func groupingFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "by", Category: categoryReport, Usage: "break the costs down by a `LABEL` such as project, or by " + strings.Join(replay.Dimensions(), ", ")},
@@ -136,12 +132,15 @@ func compareAction(open opener) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		closeLedger, err := openLedger(t.out, c.String("ledger"), &opts)
+		ledger, err := openLedger(t.out, c.String("ledger"))
 		if err != nil {
 			return err
 		}
 		var run *report.Run
 		err = t.read(open, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
+			if err := ledger.receive(set, &opts.Options); err != nil {
+				return err
+			}
 			if run, err = compareWithGate(c, set, opts); err != nil || !c.Bool("hypotheses") {
 				return err
 			}
@@ -153,34 +152,11 @@ func compareAction(open opener) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		if err := closeLedger(); err != nil {
+		if err := ledger.close(); err != nil {
 			return err
 		}
 		return writeRun(t.out, run)
 	}
-}
-
-// openLedger sends the job's ledger to a file, if one is named, and gives what ends it.
-func openLedger(out *output, name string, opts *compare.Options) (func() error, error) {
-	if name == "" {
-		return func() error { return nil }, nil
-	}
-	d, err := out.create(name)
-	if err != nil {
-		return nil, err
-	}
-	ledger, err := traces.NewLedger(d, extension(name))
-	if err != nil {
-		return nil, fmt.Errorf("--ledger %s: %w", name, err)
-	}
-	checked := func(err error) error {
-		if err != nil {
-			return d.failed(err)
-		}
-		return nil
-	}
-	opts.Ledger = func(rows []model.LedgerRow) error { return checked(ledger.Write(rows)) }
-	return func() error { return checked(ledger.Close()) }, nil
 }
 
 func writeRun(out *output, run *report.Run) error {

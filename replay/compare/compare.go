@@ -42,6 +42,9 @@ type Options struct {
 	Require *Requirement
 	// Ledger, if set, is given each session's rows for each arm. It is called from one
 	// goroutine, and the rows are valid until it returns.
+	//
+	// That holds all of a session's rows in memory. To stream them set Rows, which is then
+	// called from one goroutine too, and is given the rows of every arm whatever RowArms says.
 	Ledger func(rows []model.LedgerRow) error
 }
 
@@ -95,20 +98,15 @@ func start(ctx context.Context, source model.Source, opts Options) (*job, error)
 	for i := range tallies {
 		tallies[i] = newTally(l, groups)
 	}
-	var rows []model.LedgerRow
-	totals, err := replay.Run(ctx, source, l.Options.Options, l.replayed, func(worker int, o *replay.Outcome) error {
-		if err := tallies[worker].count(l, o); err != nil || l.Ledger == nil {
+	engine, ledger := l.Options.Options, sessionLedger{stream: l.Rows, write: l.Ledger}
+	if l.wantsRows() {
+		engine.Rows, engine.RowArms = ledger.add, l.order
+	}
+	totals, err := replay.Run(ctx, source, engine, l.replayed, func(worker int, o *replay.Outcome) error {
+		if err := tallies[worker].count(l, o); err != nil {
 			return err
 		}
-		rows = rows[:0]
-		for _, arm := range l.order {
-			for i := range o.Items[arm] {
-				if item := &o.Items[arm][i]; item.Counted {
-					rows = append(rows, item.LedgerRow)
-				}
-			}
-		}
-		return l.Ledger(rows)
+		return ledger.endSession()
 	})
 	if err != nil {
 		return nil, err

@@ -37,7 +37,7 @@ type pair struct{ arm, baseline int }
 
 func newLineup(opts Options) (*lineup, error) {
 	opts.Options = opts.WithDefaults()
-	if opts.Ledger != nil {
+	if opts.wantsRows() {
 		opts.Workers = 1 // so that the rows come in one order
 	}
 	if opts.ExternalSubject && opts.External == nil {
@@ -62,7 +62,6 @@ func newLineup(opts Options) (*lineup, error) {
 }
 
 func (l *lineup) add(arm replay.Arm) int {
-	arm.Itemize = l.Ledger != nil
 	l.arms, l.order = append(l.arms, arm), append(l.order, len(l.arms))
 	return len(l.arms) - 1
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/columnar"
 	"github.com/replay/replay/traces/internal/schema"
 )
 
@@ -21,67 +23,84 @@ var types = map[schema.Kind]arrow.DataType{
 	schema.Money: &arrow.Decimal128Type{Precision: schema.MoneyDigits, Scale: schema.MoneyPlaces},
 }
 
-// A Writer writes a table in the file format.
-type Writer struct {
-	out   *counter
-	file  *ipc.FileWriter
-	batch *array.RecordBuilder
+// A tableFile is a table that is being written in the file format.
+type tableFile struct {
+	out    *counter
+	layout *arrow.Schema
+	writer *ipc.FileWriter
 }
 
-// NewWriter begins a table in which any cell may be empty. No field is of kind Float.
-func NewWriter(w io.Writer, fields []schema.Field) (*Writer, error) {
+// NewFile begins a table in which any cell may be empty.
+func NewFile(w io.Writer, fields []schema.Field) (columnar.File, error) {
 	columns := make([]arrow.Field, len(fields))
 	for i, f := range fields {
 		columns[i] = arrow.Field{Name: f.Name, Type: types[f.Kind], Nullable: true}
 	}
 	layout, out := arrow.NewSchema(columns, nil), &counter{buffer: bufio.NewWriter(w)}
-	file, err := ipc.NewFileWriter(out, ipc.WithSchema(layout))
-	return &Writer{out, file, array.NewRecordBuilder(memory.DefaultAllocator, layout)}, err
+	writer, err := ipc.NewFileWriter(out, ipc.WithSchema(layout))
+	return &tableFile{out, layout, writer}, err
 }
 
-// Write adds rows.
-func (w *Writer) Write(rows int, cell schema.CellFunc) error {
-	for column, b := range w.batch.Fields() {
-		for row := range rows {
-			appendCell(b, cell(row, column))
+func (f *tableFile) NewEncoder() columnar.Encoder {
+	return &batchEncoder{f.writer, array.NewRecordBuilder(memory.DefaultAllocator, f.layout)}
+}
+
+func (f *tableFile) Close() error {
+	if err := f.writer.Close(); err != nil {
+		return err
+	}
+	return f.out.buffer.Flush()
+}
+
+// A batchEncoder makes a record batch of each group.
+type batchEncoder struct {
+	writer *ipc.FileWriter
+	batch  *array.RecordBuilder
+}
+
+func (e *batchEncoder) Encode(g *columnar.Group) error {
+	e.batch.Reserve(g.Rows)
+	for i, builder := range e.batch.Fields() {
+		switch c := &g.Columns[i]; b := builder.(type) {
+		case *array.BooleanBuilder:
+			appendRuns(b, &c.Numbers, func(n int64) (bool, bool) { return n != 0, n != schema.Null })
+		case *array.Int64Builder:
+			appendRuns(b, &c.Numbers, func(n int64) (int64, bool) { return n, n != schema.Null })
+		case *array.TimestampBuilder:
+			appendRuns(b, &c.Numbers, func(n int64) (arrow.Timestamp, bool) { return arrow.Timestamp(n), n != schema.Null })
+		case *array.Decimal128Builder:
+			appendRuns(b, &c.Amounts, func(c model.Cost) (decimal128.Num, bool) { return decimal128.New(c.Known.Units()), !c.Unknown })
+		case *array.StringBuilder:
+			appendRuns(b, &c.Texts, func(text string) (string, bool) { return text, text != "" })
 		}
 	}
 	return nil
 }
 
-func appendCell(b array.Builder, c schema.Cell) {
-	switch c.Kind {
-	case schema.Empty:
-		b.AppendNull()
-	case schema.Bool:
-		b.(*array.BooleanBuilder).Append(c.Value != 0)
-	case schema.Int:
-		b.(*array.Int64Builder).Append(c.Value)
-	case schema.Time:
-		b.(*array.TimestampBuilder).Append(arrow.Timestamp(c.Value))
-	case schema.Money:
-		b.(*array.Decimal128Builder).Append(decimal128.FromBigInt(schema.Unscaled(c.Text)))
-	default:
-		b.(*array.StringBuilder).Append(c.Text)
+// A builder gathers the cells of one column.
+type builder[T any] interface {
+	Append(value T)
+	AppendNulls(n int)
+}
+
+// appendRuns appends every cell of the runs. Convert gives a cell's value, and whether it has one.
+func appendRuns[Cell comparable, T any](b builder[T], runs *columnar.Runs[Cell], convert func(Cell) (T, bool)) {
+	for cell, n := range runs.All() {
+		value, filled := convert(cell)
+		if !filled {
+			b.AppendNulls(n)
+			continue
+		}
+		for range n {
+			b.Append(value)
+		}
 	}
 }
 
-// EndGroup writes out the rows since the last batch.
-func (w *Writer) EndGroup() error {
-	batch := w.batch.NewRecord()
+func (e *batchEncoder) Commit() error {
+	batch := e.batch.NewRecord()
 	defer batch.Release()
-	return w.file.Write(batch)
-}
-
-// Close ends the file.
-func (w *Writer) Close() error {
-	if err := w.EndGroup(); err != nil {
-		return err
-	}
-	if err := w.file.Close(); err != nil {
-		return err
-	}
-	return w.out.buffer.Flush()
+	return e.writer.Write(batch)
 }
 
 // A counter lets the library write to a pipe: it seeks only to learn where it is.

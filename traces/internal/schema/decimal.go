@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/binary"
 	"math/big"
 
 	"github.com/shopspring/decimal"
@@ -20,12 +21,16 @@ func USDCell(amount *model.USD) Cell {
 	if amount == nil {
 		return Cell{}
 	}
-	n := amount.Decimal().Shift(MoneyPlaces).BigInt()
-	if n.Sign() < 0 {
-		n.Add(n, modulus(MoneyBytes))
-	}
-	var stored [MoneyBytes]byte
-	return Cell{Kind: Money, Text: string(n.FillBytes(stored[:]))}
+	stored := StoredUSD(*amount)
+	return Cell{Kind: Money, Text: string(stored[:])}
+}
+
+// StoredUSD gives the digits of an amount as they are stored: a two's complement, high byte first.
+func StoredUSD(amount model.USD) (stored [MoneyBytes]byte) {
+	high, low := amount.Units()
+	binary.BigEndian.PutUint64(stored[:8], uint64(high))
+	binary.BigEndian.PutUint64(stored[8:], low)
+	return stored
 }
 
 // Unscaled reads the digits of a stored decimal: a two's complement, high byte first.

@@ -1,0 +1,62 @@
+package columnar
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/replay/replay/traces/internal/schema"
+)
+
+// A spy is a File that notes the size of each group that is committed to it.
+type spy struct {
+	groups []int
+	fault  error // of every Commit
+	closed bool
+}
+
+func (s *spy) NewEncoder() Encoder { return &spyEncoder{spy: s} }
+func (s *spy) Close() error        { s.closed = true; return nil }
+
+type spyEncoder struct {
+	*spy
+	rows int
+}
+
+func (e *spyEncoder) Encode(g *Group) error { e.rows = g.Rows; return nil }
+func (e *spyEncoder) Commit() error         { e.groups = append(e.groups, e.rows); return e.fault }
+
+// writeText writes a column that holds one text, 1,024 rows at a time.
+func writeText(file File, text string, batches int) error {
+	w := NewWriter(file, []schema.Field{{Name: "text", Kind: schema.Text}})
+	rows := make([]struct{}, 1024)
+	for range batches {
+		// An error is left for Close, which must give it again.
+		_ = w.Write(len(rows), func(c []Column) { Append(&c[0].Texts, rows, func(*struct{}) string { return text }) })
+	}
+	return w.Close()
+}
+
+func TestLongTextEndsAGroupEarly(t *testing.T) {
+	for _, c := range []struct {
+		textBytes, batches int
+		want               []int
+	}{
+		{10, 65, []int{65536, 1024}},
+		{4096, 13, []int{6144, 6144, 1024}}, // 6,144 times 4 KiB is 24 MiB
+		{10, 0, nil},
+	} {
+		var file spy
+		if err := writeText(&file, strings.Repeat("x", c.textBytes), c.batches); err != nil || !file.closed || !slices.Equal(file.groups, c.want) {
+			t.Errorf("%d bytes a cell: got groups %v and error %v, want %v", c.textBytes, file.groups, err, c.want)
+		}
+	}
+}
+
+func TestNothingIsWrittenAfterAFailure(t *testing.T) {
+	file := spy{fault: errors.New("the disk is full")}
+	if err := writeText(&file, strings.Repeat("x", 4096), 100); !errors.Is(err, file.fault) || len(file.groups) != 1 || file.closed {
+		t.Errorf("got %v and %+v", err, file)
+	}
+}
