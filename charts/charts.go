@@ -70,6 +70,8 @@ func page(r report.Record) *doc.Document {
 	switch r := r.(type) {
 	case *report.Run:
 		return runPage(r)
+	case *report.Advice:
+		return advicePage(r)
 	case *report.Backtest:
 		return backtestPage(r)
 	case *report.Sweep:

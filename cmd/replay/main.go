@@ -56,6 +56,7 @@ const (
 
 func commands() []*cli.Command {
 	return []*cli.Command{
+		adviseCommand(),
 		demoCommand(),
 		importCommand(),
 

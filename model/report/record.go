@@ -38,6 +38,7 @@ func records() map[string]Record {
 	all := map[string]Record{}
 	for _, r := range []Record{
 		new(Run),
+		new(Advice),
 		new(Sweep),
 		new(Explanation),
 		new(Payback),

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/replay/replay/model"
+)
+
+// Per30Days scales an amount from the days that were counted to 30, and rounds it to six places.
+func (s *Spend) Per30Days(amount model.USD) model.USD {
+	return model.USDOf(amount.Decimal().Mul(decimal.NewFromInt(30)).DivRound(decimal.NewFromInt(max(1, s.Days)), 6))
+}
+
+func (a *Advice) check(f *faults) {
+	s := &a.Spend
+	s.check(f, "spend")
+	equal(f, "spend: known_usd, as the sum of its causes,", s.KnownUSD, sumOfCauses(s.Causes))
+	equal(f, "spend: per_30_days_usd", s.Per30DaysUSD, s.Per30Days(s.KnownUSD))
+	for _, spenders := range []*Spenders{&s.Weeks, &s.Projects, &s.Models, &s.Sessions, s.By} {
+		spenders.check(f, s.KnownUSD)
+	}
+	for _, lever := range append(slices.Clip(a.Levers), a.Together) {
+		lever.checkIn(f, a)
+	}
+	a.Provenance.check(f)
+}
+
+func sumOfCauses(causes []SpendCause) (total model.USD) {
+	for _, cause := range causes {
+		total = total.Add(cause.USD)
+	}
+	return total
+}
+
+// check does nothing for a breakdown that was not asked for.
+func (s *Spenders) check(f *faults, known model.USD) {
+	if s == nil {
+		return
+	}
+	total := s.OthersUSD
+	for _, g := range s.Groups {
+		equal(f, Sprintf("%s %q: known_usd, as the sum of its causes,", s.Label, g.Value), g.KnownUSD, sumOfCauses(g.Causes))
+		total = total.Add(g.KnownUSD)
+	}
+	equal(f, "spend: known_usd, as the sum by "+s.Label+",", known, total)
+}
+
+func (l *Lever) checkIn(f *faults, a *Advice) {
+	where := "lever " + l.Name
+	l.check(f, where)
+	l.Forecast.check(f, where)
+	equal(f, where+": saving_per_30_days_usd", l.Per30DaysUSD, a.Spend.Per30Days(l.SavingUSD))
+	if l.Sessions == a.Traces.Sessions {
+		equal(f, where+": baseline_known_usd", l.BaselineUSD, a.RepricedUSD)
+	}
+	for _, extreme := range l.Range {
+		extreme.check(f, where+": "+extreme.Name)
+	}
+	if l.HeldOut != nil {
+		l.HeldOut.check(f, where+": held_out")
+	}
+	if l.Recommended && (l.SavingUSD.Sign() <= 0 || l.HeldOut == nil || l.HeldOut.CIPct == nil || l.HeldOut.CIPct[0] <= 0) {
+		f.add("%s is recommended, but the held-out sessions do not bear it out", where)
+	}
+}

@@ -1,0 +1,178 @@
+package advise
+
+import (
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/lookup"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/tally"
+)
+
+// A cause is one thing that money goes on.
+type cause int
+
+const (
+	output cause = iota
+	newInput
+	carryingContext
+	afterExpiry
+	afterSwitch
+	afterCompactionOrEdit
+	unexplainedMisses
+	longContextSurcharge
+	speedSurcharge
+	regionSurcharge
+	fees
+
+	numCauses
+)
+
+var causeNames = [numCauses]string{
+	output: "output", newInput: "new-input", carryingContext: "carrying-context",
+	afterExpiry: "rebuild-after-expiry", afterSwitch: "rebuild-after-switch", afterCompactionOrEdit: "rebuild-after-compaction-or-edit",
+	unexplainedMisses:    "unexplained-misses",
+	longContextSurcharge: "long-context-surcharge", speedSurcharge: "speed-surcharge", regionSurcharge: "region-surcharge",
+	fees: "fees",
+}
+
+// A spending is the recorded cost of some calls, by cause.
+type spending struct {
+	calls, unknownCalls int64
+	causes              [numCauses]model.USD
+}
+
+func (s *spending) charge(c cause, amount model.USD) { s.causes[c] = s.causes[c].Add(amount) }
+
+func (s *spending) add(t *spending) {
+	s.calls, s.unknownCalls = s.calls+t.calls, s.unknownCalls+t.unknownCalls
+	for c := range numCauses {
+		s.charge(c, t.causes[c])
+	}
+}
+
+func (s *spending) total() (total model.USD) {
+	for _, amount := range s.causes {
+		total = total.Add(amount)
+	}
+	return total
+}
+
+// ranked lists every cause, the dearest first.
+func (s *spending) ranked() (causes []report.SpendCause) {
+	for c, amount := range s.causes {
+		causes = append(causes, report.SpendCause{Name: causeNames[c], USD: amount})
+	}
+	slices.SortStableFunc(causes, func(a, b report.SpendCause) int { return b.USD.Cmp(a.USD) })
+	return causes
+}
+
+// A splitter bills recorded calls, and splits each charge among the causes. Tokens are
+// charged at the model's plain rates, and what the call paid beyond those is a surcharge.
+type splitter struct {
+	plan    strategy.Plan
+	entry   tally.Entry
+	tariffs map[billing.Terms]*billing.Tariff
+
+	// These are the tariffs of the origin last seen: at the standard service tier, without
+	// and with the premium of its region.
+	origin             *lookup.Origin
+	standard, regional *billing.Tariff
+}
+
+// split adds a call's cost to a spending. Before is the thread's last step of known size, or nil.
+func (s *splitter) split(t *recording.Thread, c, before *recording.Call, to *spending) {
+	s.plan.Reset(t, c)
+	s.plan.Target, s.plan.Jev = &c.Origin.Recorded, c.Jev
+	s.entry.Plan, s.entry.Usage.Tokens = &s.plan, c.Tokens
+	card, charge := c.Origin.Recorded.Tariff.At(c.Time).Card(c.Tokens.Prompt()), &s.entry.Charge
+	s.entry.Bill(t, 1, card)
+
+	to.calls++
+	if charge.Gaps != 0 || c.Partial.Calls > 0 {
+		to.unknownCalls++
+	}
+	to.charge(fees, charge.Total.Sub(charge.Tokens))
+	// Where a rate is missing, there is no telling what part of the rest is a surcharge.
+	if charge.Gaps&billing.Unpriced == 0 {
+		card = s.surcharges(t, c, card, to)
+	}
+	to.charge(output, card.Price(model.Output, c.Tokens[model.Output]))
+	to.charge(carryingContext, card.Price(model.CacheRead, c.Tokens[model.CacheRead]))
+
+	// What is sent again comes first in the prompt, as long writes come before short ones.
+	again, why := sentAgain(c, before)
+	for _, class := range [...]model.Class{model.CacheWriteLong, model.CacheWrite, model.Uncached} {
+		if n := c.Tokens[class]; n > 0 {
+			old := min(again, n)
+			again -= old
+			to.charge(why, card.Price(class, old))
+			to.charge(newInput, card.Price(class, n-old))
+		}
+	}
+}
+
+// surcharges charges what a call paid beyond its model's plain rates, and gives those rates.
+func (s *splitter) surcharges(t *recording.Thread, c *recording.Call, paid *billing.Card, to *spending) *billing.Card {
+	if c.Origin != s.origin {
+		s.findTariffs(t, c)
+	}
+	standard, prompt := s.standard.At(c.Time), c.Tokens.Prompt()
+	plain := standard.Card(0)
+	if plain == paid {
+		return plain
+	}
+	atPlain, atSize := plain.Cost(&c.Tokens), standard.Card(prompt).Cost(&c.Tokens)
+	inRegion := s.regional.At(c.Time).Card(prompt).Cost(&c.Tokens)
+	to.charge(longContextSurcharge, atSize.Sub(atPlain))
+	to.charge(regionSurcharge, inRegion.Sub(atSize))
+	to.charge(speedSurcharge, paid.Cost(&c.Tokens).Sub(inRegion))
+	return plain
+}
+
+func (s *splitter) findTariffs(t *recording.Thread, c *recording.Call) {
+	s.origin, s.standard, s.regional = c.Origin, c.Origin.Recorded.Tariff, c.Origin.Recorded.Tariff
+	spec := c.Origin.Model.Spec
+	if spec == nil || c.ServiceTier == "" && c.Region == "" {
+		return
+	}
+	terms := billing.Terms{Spec: spec, Price: spec.PriceOn(c.Time.Date())}
+	s.standard = s.tariff(terms)
+	terms.Region = t.Book.RegionFactor(c.Model, c.Region).String()
+	s.regional = s.tariff(terms)
+}
+
+func (s *splitter) tariff(terms billing.Terms) *billing.Tariff {
+	if s.tariffs[terms] == nil {
+		s.tariffs[terms] = billing.NewTariff(terms)
+	}
+	return s.tariffs[terms]
+}
+
+// cacheBlock is the most that a full hit may leave unread, since providers cache in blocks.
+const cacheBlock = 1024
+
+// sentAgain gives the tokens of the prompt before that a step paid for afresh, and why it did.
+func sentAgain(c, before *recording.Call) (int64, cause) {
+	if before == nil || !c.IsStep || !c.Sized {
+		return 0, newInput
+	}
+	prompt, earlier := c.Tokens.Prompt(), before.Origin.Model.Recount(before.Tokens.Prompt(), c.Origin.Model)
+	again := min(prompt, earlier) - c.Tokens[model.CacheRead]
+	switch {
+	case again <= cacheBlock:
+		return 0, newInput
+	case c.AfterCompaction:
+		return again, afterCompactionOrEdit
+	case c.Time > before.Cache.Expires && before.Origin.Model.Spec != nil:
+		return again, afterExpiry
+	case c.Cache.Key != before.Cache.Key:
+		return again, afterSwitch
+	case prompt < earlier:
+		return again, afterCompactionOrEdit
+	}
+	return again, unexplainedMisses
+}

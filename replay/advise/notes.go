@@ -1,0 +1,69 @@
+package advise
+
+import (
+	"slices"
+
+	"github.com/replay/replay/model/report"
+)
+
+// trustedSessions is the number of sessions from which an interval is known to hold the truth
+// nine times in ten.
+const trustedSessions = 30
+
+// aboutRouters are the codes of the engine's notes that say nothing of the recorded bill.
+var aboutRouters = []string{"quality", "unrouted", "inverted-ladder", "unreleased-model", "no-turns", "standard-rate"}
+
+// notes gives the caveats, the most important first.
+func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
+	var n report.Notes
+	n.Add("api-prices", "All figures are API prices. A flat subscription is not modelled, and none of these changes lowers its fee.")
+	switch held := a.HeldOutSessions; {
+	case held == 0:
+		n.Add("few-sessions", "It takes %d sessions to hold some out, and there are %d. The settings were chosen on the very sessions "+
+			"that they are reported on, which flatters them, so none is recommended.", sampleSessions, a.Traces.Sessions)
+	case held < trustedSessions:
+		n.Add("few-sessions", "With only %d held-out sessions, a 95%% interval may hold the truth less than 90%% of the time.", held)
+	}
+	j.noteCompactions(&n)
+	var arms []int
+	for i, p := range apart.tally.all {
+		if arms = append(arms, firstLever+i); p.sessions < a.Traces.Sessions {
+			n.Add("left-out", "%d sessions are left out of the saving of %s, because only one of it and repriced could price some of their calls.",
+				a.Traces.Sessions-p.sessions, apart.totals.Brief(firstLever+i).Name)
+		}
+	}
+	for _, g := range []struct {
+		label string
+		*groups
+	}{{projectLabel, &j.survey.byProject}, {"model", &j.survey.byModel}, {"the label of --by", &j.survey.byLabel}} {
+		if g.tooMany {
+			n.Warn("too-many-values", "The bill is not broken down by %s, which has more than %d values.", g.label, mostValues)
+		}
+	}
+	return slices.Concat(n, apart.forecaster.Notes(apart.tally.forecasts), billNotes(apart))
+}
+
+func (j *job) noteCompactions(n *report.Notes) {
+	sizes, own := j.compactionSizes()
+	source := func(key string) string {
+		if own["compaction."+key] == "" {
+			return "assumed"
+		}
+		return "from your own compactions"
+	}
+	n.Add("compaction", "A compaction is taken to write a summary of %d tokens (%s), and to restart the prompt at %d (%s), or on OpenAI at %d (%s).",
+		sizes.Summary, source("summary_tokens"), sizes.RestartAnthropic, source("restart_tokens.anthropic"), sizes.RestartOpenAI, source("restart_tokens.openai"))
+}
+
+// billNotes gives the engine's caveats on the recorded bill and on the input. It tells of UNKNOWN
+// costs for each arm, and that of recorded comes first and is enough.
+func billNotes(apart *measurement) (notes []report.Note) {
+	told := false
+	for _, note := range apart.totals.Notes(recorded) {
+		if !slices.Contains(aboutRouters, note.Code) && (note.Code != "unknown" || !told) {
+			notes = append(notes, note)
+		}
+		told = told || note.Code == "unknown"
+	}
+	return notes
+}

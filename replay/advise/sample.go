@@ -1,0 +1,88 @@
+package advise
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/replay/internal/stats"
+)
+
+// A sample holds no more than sampleCalls, unless it would then have fewer than sampleSessions.
+const (
+	sampleCalls    = 40_000
+	sampleSessions = 2 * stats.MinUnits
+)
+
+// A sample keeps the sessions whose ids have the lowest hashes, as many as fit. Which those
+// are does not depend on the order in which they are offered.
+type sample struct {
+	mu       sync.Mutex
+	sessions []sampled // in order of hash
+	calls    int
+	// refused is the lowest hash that did not fit.
+	refused uint64
+}
+
+type sampled struct {
+	hash uint64
+	model.Session
+}
+
+func newSample() *sample { return &sample{refused: math.MaxUint64} }
+
+func (s *sample) offer(session *model.Session) {
+	hash := stats.Hash(session.ID)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if hash >= s.refused {
+		return
+	}
+	i, _ := slices.BinarySearchFunc(s.sessions, hash, func(kept sampled, hash uint64) int { return cmp.Compare(kept.hash, hash) })
+	s.sessions, s.calls = slices.Insert(s.sessions, i, sampled{hash, clone(session)}), s.calls+len(session.Calls)
+	for s.calls > sampleCalls && len(s.sessions) > sampleSessions {
+		last := len(s.sessions) - 1
+		s.calls, s.refused = s.calls-len(s.sessions[last].Calls), s.sessions[last].hash
+		s.sessions = slices.Delete(s.sessions, last, last+1)
+	}
+}
+
+// clone copies a session out of the memory that its source reuses.
+func clone(session *model.Session) model.Session {
+	calls := slices.Clone(session.Calls)
+	for i := range calls {
+		c := &calls[i]
+		c.Edge, c.Jev, c.Reply = copyOf(c.Edge), copyOf(c.Jev), copyOf(c.Reply)
+	}
+	return model.Session{ID: session.ID, Calls: calls}
+}
+
+func copyOf[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
+// A split divides the sessions into those on which settings are chosen, and those held out.
+type split struct {
+	choosing model.Sessions
+	heldOut  int64
+	// highest is the highest hash of a choosing session.
+	highest uint64
+}
+
+// split holds out at least half of all the sessions, or none if that would be too few for an interval.
+func (s *sample) split(all int64) split {
+	choosing := s.sessions
+	if all >= sampleSessions {
+		choosing = choosing[:min(int64(len(choosing)), all/2)]
+	}
+	divided := split{heldOut: all - int64(len(choosing)), highest: choosing[len(choosing)-1].hash}
+	for _, kept := range choosing {
+		divided.choosing = append(divided.choosing, kept.Session)
+	}
+	return divided
+}
