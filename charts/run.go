@@ -38,7 +38,7 @@ func (r run) opening() doc.Block {
 
 func (r run) forTerminal() doc.Block {
 	return doc.Only(doc.Terminal,
-		r.opening(), r.forecasts(), r.change().section(), r.armTable(), glossary, r.partTable(),
+		r.opening(), r.change().section(), r.forecasts(), r.armTable(), glossary, r.partTable(),
 		doc.Section("What "+r.name(r.Subject)+" saves", r.verdicts(), r.doubts(), r.pooled(), r.accuracy()),
 		r.ceiling(), r.efforts(), r.reasonLines(), r.groups(), r.hypotheses(), doc.Section("Notes", doc.Notes(r.Notes)),
 	)
@@ -75,7 +75,7 @@ func (r run) forHTML() doc.Block {
 		}
 	}
 	return doc.Only(doc.HTML,
-		r.opening(), r.cards(), r.caveat(), r.accuracy(), r.forecasts(), r.change().section(),
+		r.opening(), r.cards(), r.caveat(), r.accuracy(), r.change().section(), r.forecasts(),
 		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(), glossary, r.ceiling(), doc.Fold("Cost by part, in figures", r.partTable())),
 		r.groups(), r.efforts(),
 		doc.Section("Break-even", r.breakEvenCharts(), doc.Fold("Calls needed to repay a switch, in figures", r.breakEvenTable())),

@@ -85,7 +85,9 @@ func (r run) cards() *doc.Table {
 	t := doc.NewTable("", "", "Result", "Saving", "95% interval", "For the same work", "Cost model's range", "Same-token estimate", "Underserved calls",
 		"Saving is gone at", "Published runs past that")
 	t.Cards = true
-	for _, sameWork := range r.shown() {
+	leading, _ := r.standing()
+	others := slices.DeleteFunc(r.shown(), func(c *report.Comparison) bool { return slices.Contains(leading, c) })
+	for _, sameWork := range slices.Concat(leading, others) {
 		c := r.verdict(sameWork)
 		cells := []string{
 			r.against(c), show.Saved(c.SavingPct), string(c.Result) + show.If(c.Why != "", ": "+c.Why),

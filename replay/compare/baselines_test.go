@@ -106,6 +106,22 @@ func TestTheCheckJudgesTheForecast(t *testing.T) {
 	}
 }
 
+func TestNoDearerDoesNotPassBecauseOnlyTheBaselineIsCalibrated(t *testing.T) {
+	// The calibration makes fixed-balanced five times as dear, and knows nothing of the long tier.
+	for onSonnet, want := range map[int]string{0: "covers none", 4: "covers only 10% of the calls"} {
+		sessions, opts := sessionsOn(model.Long, 40), roundOptions()
+		for i := range onSonnet {
+			sessions[i].Calls[0].Override = model.Balanced
+		}
+		opts.Policies[0] = rt.RoundPolicy("effort=off", "allow_long=true", "tiers.anthropic.long=claude-opus-4-5")
+		opts.Calibration = forecasttest.Calibration(opts.Policies[0], 5)
+		opts.Require = &compare.Requirement{NoDearer: true, Baselines: []string{report.FixedBalanced}}
+		if k := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; k.Outcome != report.Lacking || !strings.Contains(k.Reasons[0], want) {
+			t.Errorf("with %d sessions on Sonnet: %+v", onSonnet, k)
+		}
+	}
+}
+
 func TestTooManyGroupsAreRefusedAtOnce(t *testing.T) {
 	const limit = 150_000
 	session := rt.Session("s", rt.Call("unlisted", 1, 0, 0, 0))

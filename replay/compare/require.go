@@ -70,6 +70,9 @@ func (j *job) check(r *report.Run) *report.Check {
 	for _, c := range r.Comparisons {
 		if c.Arm == r.Subject && slices.Contains(k.Baselines, c.Baseline) {
 			outcome, why := k.Judge(&c)
+			if outcome == report.Passed && q.NoDearer {
+				outcome, why = checkCalibration(k, c, r.Arm(r.Subject).Forecast)
+			}
 			note(outcome, "%s", why)
 			incomplete = max(incomplete, c.Coverage.Incomplete+c.Coverage.LeftOut)
 			blocking = max(blocking, q.unknownSessions(&c, j.pairTally(&c)))
@@ -81,10 +84,6 @@ func (j *job) check(r *report.Run) *report.Check {
 		note(report.Lacking, "no turn has a signal, so the underserved share is not known")
 	case *share > *q.MaxUnderservedPct:
 		note(report.Failed, "%v%% of routed calls are underserved, and --max-underserved allows %v%%", *share, *q.MaxUnderservedPct)
-	}
-	// A forecast that covers nothing is already inconclusive, which says as much under "cheaper".
-	if f := r.Arm(r.Subject).Forecast; f != nil && f.CalibratedPct == 0 && q.NoDearer {
-		note(report.Lacking, "the calibration covers none of the calls that %s moves to another model or effort", r.Subject)
 	}
 	switch sessions := r.Traces.Sessions; {
 	case 100*float64(blocking) <= q.MaxUnknownPct*float64(sessions):
@@ -109,4 +108,20 @@ func (j *job) check(r *report.Run) *report.Check {
 	}
 	k.Reasons = append([]string{}, slices.Concat(reasons[report.Failed], reasons[report.Lacking])...)
 	return k
+}
+
+// checkCalibration keeps a subject from passing as no dearer on a forecast that scales the
+// baseline's calls and not its own. Under "cheaper", such a forecast is already inconclusive.
+func checkCalibration(k *report.Check, c report.Comparison, subject *report.Forecast) (report.Outcome, string) {
+	if subject == nil || subject.UncalibratedCalls == 0 || c.WinningSessions+c.LosingSessions == 0 {
+		return report.Passed, ""
+	}
+	if subject.CalibratedPct == 0 {
+		return report.Lacking, report.Sprintf("the calibration covers none of the calls that %s moves to another model or effort", c.Arm)
+	}
+	c.Forecast = nil
+	if outcome, why := k.Judge(&c); outcome != report.Passed {
+		return report.Lacking, report.Sprintf("the calibration covers only %v%% of the calls that %s moves, and for the same work %s", subject.CalibratedPct, c.Arm, why)
+	}
+	return report.Passed, ""
 }
