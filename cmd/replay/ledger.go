@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
 
@@ -37,11 +38,16 @@ func openLedger(out *output, name string) (*ledgerFile, error) {
 	return &ledgerFile{ledger, d}, nil
 }
 
+const ledgerGCPercent = 20
+
 // receive has a job on the set send its rows to the file.
 func (f *ledgerFile) receive(set *traces.Set, opts *replay.Options) error {
 	if f == nil {
 		return nil
 	}
+	// A long session's calls are held for as long as its rows take to write. Little is allocated
+	// meanwhile, so collecting early costs next to no time, and keeps the peak near what is in use.
+	debug.SetGCPercent(ledgerGCPercent)
 	opts.Rows = func(_ int, rows []model.LedgerRow) error { return f.checked(f.ledger.Write(rows)) }
 	return f.ledger.SetLabels(set.Info().Labels)
 }

@@ -126,6 +126,10 @@ func (d *Decoder) extend(row int, session Cell, n int) ([]model.Call, error) {
 	if held+n > MaxSessionCalls {
 		return nil, d.fault(row, Session, LongSession(id))
 	}
+	if held+n > cap(d.run.Calls) {
+		// Append's small steps would leave four times a long session's size behind as garbage.
+		d.run.Calls = append(make([]model.Call, 0, min(max(held+n, 4*held), MaxSessionCalls)), d.run.Calls...)
+	}
 	d.run.Calls = append(d.run.Calls, make([]model.Call, n)...)
 	return d.run.Calls[held:], nil
 }
