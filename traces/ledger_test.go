@@ -100,7 +100,7 @@ func TestParquetLedger(t *testing.T) {
 	stored := func(amount model.USD) *[16]byte {
 		return (*[16]byte)(amount.Decimal().Shift(18).BigInt().FillBytes(make([]byte, 16)))
 	}
-	for _, n := range []int{0, 1, 1<<16 + 77} {
+	for _, n := range []int{0, 1, 1<<15 + 77} {
 		var out bytes.Buffer
 		rows := variedRows(n)
 		writeLedger(t, &out, ".parquet", rows)
@@ -131,7 +131,7 @@ func TestParquetLedger(t *testing.T) {
 
 func TestALedgerIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	rows := variedRows(1 << 15)
+	rows := variedRows(1 << 14)
 	digest := func(cores int) string {
 		runtime.GOMAXPROCS(cores)
 		hash := sha256.New()

@@ -85,8 +85,8 @@ type Group struct {
 
 // A group ends at whichever of these limits it reaches first.
 const (
-	groupRows      = 1 << 16
-	groupTextBytes = 24 << 20
+	groupRows      = 1 << 15
+	groupTextBytes = 12 << 20
 )
 
 func (g *Group) full() bool {

@@ -43,8 +43,8 @@ func TestLongTextEndsAGroupEarly(t *testing.T) {
 		textBytes, batches int
 		want               []int
 	}{
-		{10, 65, []int{65536, 1024}},
-		{4096, 13, []int{6144, 6144, 1024}}, // 6,144 times 4 KiB is 24 MiB
+		{10, 33, []int{32768, 1024}},
+		{4096, 7, []int{3072, 3072, 1024}}, // 3,072 times 4 KiB is 12 MiB
 		{10, 0, nil},
 	} {
 		var file spy
