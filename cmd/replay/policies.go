@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
@@ -19,8 +21,8 @@ func policiesCommand() *cli.Command {
 		Name: "policies", Category: groupSettings,
 		Usage:     "list the built-in policies, or print one ready to copy and edit",
 		UsageText: "replay policies [NAME|FILE|assumptions]",
-		Description: `Prints every key with its value and meaning. A file is printed with what it extends
-filled in, and "assumptions" gives the keys of --assume.
+		Description: `Prints every key with its value and meaning, and those that are off as comments. A file
+is printed with what it extends filled in, and "assumptions" gives the keys of --assume.
 
 Example:
   replay policies v1.1 > mine.yaml`,
@@ -37,9 +39,30 @@ func policiesAction(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		return policy.WriteYAML(c.App.Writer, settings)
+		if err := policy.WriteYAML(c.App.Writer, settings); err != nil {
+			return err
+		}
+		_, err = io.WriteString(c.App.Writer, keysThatAreOff(settings))
+		return err
 	}
 	return errors.New("policies prints one policy at a time")
+}
+
+// keysThatAreOff gives, as YAML comments, the optional keys that a gate's policy does not set.
+// Other sorts of settings have no such keys.
+func keysThatAreOff(settings []policy.Setting) string {
+	set := policy.Map(settings)
+	if _, isGate := set["start_tier"]; !isGate {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("\n# These keys are optional, and change nothing as they stand. A word in capitals is yours to choose.\n")
+	for _, s := range policy.OptionalKeys() {
+		if _, on := set[s.Key]; !on {
+			fmt.Fprintf(&text, "\n# %s\n# %s: %s\n", s.Help, s.Key, s.Value)
+		}
+	}
+	return text.String()
 }
 
 func listPolicies(c *cli.Context) error {

@@ -115,7 +115,8 @@ func (g *Gate) prepare(s *State, r *Request) {
 	if s.Tier == model.NoTier {
 		s.Tier, s.Effort = rules.StartTier, rules.BaseEffort
 	}
-	if r.Compacted {
+	if r.Compacted || s.Compacted {
+		s.Compacted = rules.StayCompacted
 		s.RespondedAt, s.ReadNothing, s.Caches = r.Time, true, [model.Long]Cache{}
 		s.SinceSwitch, s.Effort = rules.CooldownTurns, rules.BaseEffort
 	}
@@ -124,8 +125,8 @@ func (g *Gate) prepare(s *State, r *Request) {
 	}
 	switch idle := r.Time.Sub(s.DecidedAt); {
 	case s.Turns == 0:
-	case idle > rules.SessionTTL:
-		*s = State{Tier: rules.StartTier, Effort: rules.BaseEffort}
+	case idle > rules.SessionTTL && !rules.ExpireAtStartUp:
+		*s = State{Tier: rules.StartTier, Effort: rules.BaseEffort, Compacted: s.Compacted}
 	case idle > rules.IdleReset:
 		s.Turns, s.Switches, s.SinceSwitch = 0, 0, 0
 	}
@@ -152,7 +153,7 @@ func (g *Gate) decide(s *State, r *Request) Grounds {
 
 	// The state holds the effort wanted, not the level that this model has: a guarded turn
 	// that outgrows the window takes it along to another model.
-	if ask && (changed || g.routesEffort(tier)) {
+	if ask && !s.Compacted && (changed || g.routesEffort(tier)) {
 		s.Effort = g.wanted(tier, r.Signal)
 	}
 	return Grounds{Reason: c.reason, AskedJev: ask, Fallback: c.fallback}

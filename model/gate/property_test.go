@@ -35,6 +35,8 @@ func anyGate(t *rapid.T) (*gate.Gate, specs) {
 		{"task_turn_budget", "0", "8"},
 		{"effort", "off", "turn", "request"},
 		{"effort_cap", "high", "max"},
+		{"session_expiry", "pause", "start-up"},
+		{"after_compaction", "once", "always"},
 	} {
 		check(p.Set(key[0], oneOf(t, key[0], key[1:]...)))
 	}

@@ -43,6 +43,13 @@ type Rules struct {
 
 	IdleReset  time.Duration
 	SessionTTL time.Duration
+	// ExpireAtStartUp leaves SessionTTL to the router, to apply when it loads its saved states.
+	// The gate then forgets no thread.
+	ExpireAtStartUp bool
+
+	// StayCompacted treats every turn after a compaction as if it had just followed one: the cache
+	// looks cold, no cooldown holds, and the effort is the base one.
+	StayCompacted bool
 
 	Effort         EffortRule
 	BaseEffort     model.Effort

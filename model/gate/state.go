@@ -17,6 +17,9 @@ type State struct {
 	RespondedAt model.Time `json:"responded_at,omitzero"`
 	ReadNothing bool       `json:"read_nothing"` // of the response at RespondedAt
 
+	// Compacted is kept for Rules.StayCompacted alone, and is set from the first compaction on.
+	Compacted bool `json:"compacted,omitzero"`
+
 	// Caches are kept for DowngradeForecast alone, from the fast tier up.
 	Caches [model.Long]Cache `json:"caches,omitzero"`
 }

@@ -83,15 +83,22 @@ const mostTurns = 1_000_000
 func (p *Policy) keys() keys { return slices.Concat(p.ladderKeys(), p.gateKeys(), p.optionalKeys()) }
 
 func (p *Policy) optionalKeys() keys {
-	routing := either(&p.RoutingOff, "gate", off)
-	routing.unset = "gate"
 	return slices.Concat(keys{
-		{"routing", "gate, or off to leave calls on their recorded models", routing},
+		{"routing", "gate, or off to leave calls on their recorded models", usually(&p.RoutingOff, "gate", off)},
+		{"session_expiry", "pause, or start-up: session_ttl forgets no thread while the router runs", usually(&p.ExpireAtStartUp, "pause", "start-up")},
+		{"after_compaction", "once, or always: every later turn counts as just compacted", usually(&p.StayCompacted, "once", "always")},
 		{"tiers.PROVIDER.TIER", "The ladder for threads that began on another provider; tiers.default serves all that have none", p.otherLadders()},
 	}, p.Levers.keys(), keys{
 		{"params.NAME", "A value that the conditions of rules can read, and a sweep can vary", p.paramsKey()},
 		{rulesName, "Your own rules; the first whose condition holds decides the turn", p.rulesKey()},
 	})
+}
+
+// usually makes an optional key of two words, the first of which changes nothing.
+func usually(p *bool, usual, other string) value {
+	v := either(p, usual, other)
+	v.unset = usual
+	return v
 }
 
 func (p *Policy) gateKeys() keys {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/replay/replay/model/policy"
 )
 
 func TestTheManualListsEveryKey(t *testing.T) {
@@ -13,12 +15,14 @@ func TestTheManualListsEveryKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := builtinGate(t, "v1.1")
-	var table strings.Builder
-	table.WriteString("| Key | In v1.1 | Meaning |\n|---|---|---|\n")
-	for _, s := range p.Settings() {
-		fmt.Fprintf(&table, "| `%s` | `%s` | %s |\n", s.Key, s.Value, s.Help)
-	}
-	if _, after, found := strings.Cut(string(page), table.String()); !found || strings.HasPrefix(after, "|") {
-		t.Errorf("docs/policies.md should hold this table:\n%s", &table)
+	for heading, settings := range map[string][]policy.Setting{"In v1.1": p.Settings(), "Default": policy.OptionalKeys()} {
+		var table strings.Builder
+		fmt.Fprintf(&table, "| Key | %s | Meaning |\n|---|---|---|\n", heading)
+		for _, s := range settings {
+			fmt.Fprintf(&table, "| `%s` | `%s` | %s |\n", s.Key, s.Value, s.Help)
+		}
+		if _, after, found := strings.Cut(string(page), table.String()); !found || strings.HasPrefix(after, "|") {
+			t.Errorf("docs/policies.md should hold this table:\n%s", &table)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-# The router with prices, upgrade triggers and effort routing.
+# The router, given prices and another balanced model. For its defaults, see shipped.
 tiers:
   anthropic:
     fast: claude-haiku-5-5
