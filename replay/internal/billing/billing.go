@@ -33,7 +33,7 @@ type Order struct {
 	Tokens *model.Tokens // of all the calls together
 	Card   *Card
 
-	// Rejected calls are free, even where the card lacks a rate.
+	// Rejected calls have no tokens and pay no fee, even where the card lacks a rate.
 	Rejected bool
 	// Reduced calls were served below the strong tier or the base effort, and pay for the
 	// assumed extra work.
@@ -60,30 +60,48 @@ type Charge struct {
 	Tokens model.USD // the parts that are classes of token
 	Total  model.USD // all the parts
 	Gaps   Gaps
+
+	// beyondTokens is set if any other part may be above zero. Most charges have none.
+	beyondTokens bool
 }
 
 // Charge prices the order, and puts the result in c.
 func (o *Order) Charge(c *Charge) {
-	*c = Charge{Gaps: o.Gaps}
+	if c.beyondTokens {
+		clear(c.Parts[model.Classes:])
+	}
+	c.beyondTokens, c.Gaps = false, o.Gaps
+	var total model.USD
+	for class, n := range o.Tokens {
+		c.Parts[class] = o.Card.Price(model.Class(class), n)
+		total = total.Add(c.Parts[class])
+	}
+	c.Tokens, c.Total = total, total
 	if !o.Rejected {
-		for class := range model.Classes {
-			if n := o.Tokens[class]; n != 0 {
-				c.Parts[class] = o.Card.Price(class, n)
-				c.Tokens = c.Tokens.Add(c.Parts[class])
-			}
-		}
-		c.Total = c.Tokens
 		c.Gaps |= o.Card.Gaps(o.Tokens)
-		if o.Reduced {
+		if o.Reduced && o.Card.extra != nil {
 			c.add(ExtraWorkPart, o.Card.ExtraWork(o.Tokens))
 		}
-		c.add(EdgePart, o.Edge.Times(o.Calls))
-		c.add(SearchPart, o.Search.Times(o.Calls))
+		if o.Edge != (model.USD{}) || o.Search != (model.USD{}) {
+			c.add(EdgePart, o.Edge.Times(o.Calls))
+			c.add(SearchPart, o.Search.Times(o.Calls))
+		}
 	}
 	if o.Jev.Count > 0 {
 		each, gaps := o.Jev.cost()
 		c.add(JevPart, each.Times(o.Jev.Count))
 		c.Gaps |= gaps
+	}
+}
+
+// AddTo adds the parts of the charge to a sum of parts.
+func (c *Charge) AddTo(sum *Parts) {
+	if c.beyondTokens {
+		sum.Add(&c.Parts)
+		return
+	}
+	for class := range model.Classes {
+		sum[class] = sum[class].Add(c.Parts[class])
 	}
 }
 
@@ -93,7 +111,7 @@ func (c *Charge) OfTokens() model.Cost {
 }
 
 func (c *Charge) add(part model.Class, amount model.USD) {
-	c.Parts[part], c.Total = amount, c.Total.Add(amount)
+	c.Parts[part], c.Total, c.beyondTokens = amount, c.Total.Add(amount), true
 }
 
 // cost prices one request. If it recorded no tokens it is taken to have used the assumed

@@ -169,10 +169,8 @@ func (c *Card) Hidden(thousandths int64, reduced bool) model.USD {
 }
 
 func cost(rates *model.Card, tokens *model.Tokens) (total model.USD) {
-	for class := range model.Classes {
-		if tokens[class] != 0 {
-			total = total.Add(rates.Price(class, tokens[class]))
-		}
+	for class, n := range tokens {
+		total = total.Add(rates.Price(model.Class(class), n))
 	}
 	return total
 }

@@ -46,13 +46,15 @@ type Target struct {
 // Origin looks up how a call was served. Neighbouring calls nearly always share their origin,
 // so it takes that of the call before, which may be nil.
 func (t *Table) Origin(c *model.Call, before *Origin) *Origin {
-	key := originKey{name: c.Model, service: c.ServiceTier, place: c.Region, effort: c.Effort}
+	var day model.Date
 	if t.OwnDays {
-		key.day = c.Time.Date()
+		day = c.Time.Date()
 	}
-	if before != nil && before.originKey == key {
+	if before != nil && before.day == day && before.effort == c.Effort && before.name == c.Model &&
+		before.service == c.ServiceTier && before.place == c.Region {
 		return before
 	}
+	key := originKey{name: c.Model, service: c.ServiceTier, place: c.Region, effort: c.Effort, day: day}
 	return t.origins.get(key, t.newOrigin)
 }
 

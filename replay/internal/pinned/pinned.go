@@ -75,11 +75,15 @@ func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *t
 	if err := router.Begin(pass); err != nil {
 		return err
 	}
+	listens := strategy.Listens(router)
 	for at := 0; at < len(s.thread.Steps); at = s.end {
 		if err := s.serve(at, router, &s.store); err != nil {
 			return err
 		}
 		collector.Add(&s.entry, s)
+		if !listens {
+			continue
+		}
 		if err := s.tell(router); err != nil {
 			return err
 		}

@@ -38,6 +38,9 @@ type Units struct {
 	Limit  uint64
 	Pooled bool
 	Rows   map[uint64][]model.USD
+
+	// pools holds the same rows by index once they are pooled, to spare the lookups in the map.
+	pools [][]model.USD
 }
 
 // Add adds costs to a unit's row. All rows must be of one length.
@@ -45,7 +48,7 @@ func (u *Units) Add(hash uint64, costs ...model.USD) {
 	if u.Pooled {
 		hash %= u.Limit
 	}
-	row := u.Rows[hash]
+	row := u.row(hash)
 	for i := range min(len(row), len(costs)) {
 		row[i] = row[i].Add(costs[i])
 	}
@@ -58,6 +61,19 @@ func (u *Units) Add(hash uint64, costs ...model.USD) {
 	if u.Rows[hash] = slices.Clone(costs); uint64(len(u.Rows)) > u.Limit {
 		u.pool()
 	}
+}
+
+func (u *Units) row(key uint64) []model.USD {
+	if !u.Pooled {
+		return u.Rows[key]
+	}
+	if u.pools == nil {
+		u.pools = make([][]model.USD, u.Limit)
+	}
+	if u.pools[key] == nil {
+		u.pools[key] = u.Rows[key]
+	}
+	return u.pools[key]
 }
 
 func (u *Units) pool() {

@@ -33,3 +33,11 @@ type Pinned interface {
 type ignoresResponses struct{}
 
 func (ignoresResponses) Observe(*recording.Call, *gate.Response) error { return nil }
+
+func (ignoresResponses) ignores() {}
+
+// Listens reports whether a strategy learns anything from Observe.
+func Listens(s Strategy) bool {
+	_, ignores := s.(interface{ ignores() })
+	return !ignores
+}

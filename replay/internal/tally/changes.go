@@ -90,10 +90,9 @@ type downgrade struct {
 func (c *Collector) continueDowngrade(e *Entry, alternatives Alternatives) {
 	d := &c.downgrade
 	higher := e.Plan.Call.Origin.OnLadder.Targets[d.from]
-	var tokens model.Tokens
-	card := alternatives.Staying(higher, higher.Efforts.Nearest(e.Plan.Effort), &tokens)
+	card := alternatives.Staying(higher, higher.Efforts.Nearest(e.Plan.Effort), &c.tokens)
 	d.calls += e.Order.Calls
-	d.saved = d.saved.Add(card.Cost(&tokens)).Sub(e.Charge.Tokens)
+	d.saved = d.saved.Add(card.Cost(&c.tokens)).Sub(e.Charge.Tokens)
 }
 
 func (c *Collector) endDowngrade() {

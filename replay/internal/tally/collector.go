@@ -75,6 +75,9 @@ type Collector struct {
 	scratchBill Bill
 	scratchSums Sums
 
+	// tokens takes the answers of Alternatives. A local variable would escape to the heap.
+	tokens model.Tokens
+
 	last      lastStep
 	downgrade downgrade
 }
@@ -108,7 +111,7 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 		c.open(call.Slice)
 	}
 	c.bill.Known = c.bill.Known.Add(e.Charge.Total)
-	c.sums.Parts.Add(&e.Charge.Parts)
+	e.Charge.AddTo(&c.sums.Parts)
 	c.sums.Tokens.Add(&e.Usage.Tokens)
 	c.sums.Count[JevCalls] += e.Order.Jev.Count
 	if e.Charge.Gaps != 0 || e.Partial.Calls > 0 {

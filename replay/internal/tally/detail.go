@@ -25,9 +25,8 @@ func (c *Collector) addDetail(e *Entry, alternatives Alternatives, switched bool
 		bill.SameTokens = bill.SameTokens.Add(e.Charge.Tokens)
 		return
 	}
-	var recorded model.Tokens
-	alternatives.Recorded(&recorded)
-	bill.SameTokens = bill.SameTokens.Add(card.Cost(&recorded))
+	alternatives.Recorded(&c.tokens)
+	bill.SameTokens = bill.SameTokens.Add(card.Cost(&c.tokens))
 	if !p.Moved() {
 		return
 	}
