@@ -8,6 +8,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay/internal/billing"
 	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
 )
 
@@ -68,6 +69,8 @@ func (z *itemizer) flush() {
 	}
 	z.rows = z.rows[:0]
 }
+
+func (z *itemizer) AddChoice(p *strategy.Plan, calls int64) { z.collector.AddChoice(p, calls) }
 
 func (z *itemizer) Add(e *tally.Entry, alternatives tally.Alternatives) {
 	z.collector.Add(e, alternatives)

@@ -209,7 +209,7 @@ func (w *worker) serveFromTrie(a *workerArm) (err error) {
 // runPass serves the thread in hand under the conditions in w.pass. With no books it only
 // finds the cost, which it leaves in the collector.
 func (w *worker) runPass(a *workerArm, by path, books tally.Books) error {
-	w.pass.Findings, w.pass.Explain = strategy.Findings{}, a.Itemize && books != nil
+	w.pass.Findings, w.pass.Reported, w.pass.Explain = strategy.Findings{}, !a.Brief && books != nil, a.Itemize && books != nil
 	w.collector.Begin(w.pass.Thread, &a.wants, books)
 	defer w.collector.End()
 	switch {

@@ -45,13 +45,24 @@ type Order struct {
 	Gaps Gaps
 }
 
-// JevRequests are so many like requests to the classifier.
+// JevRequests are some requests to the classifier.
 type JevRequests struct {
-	Count  int64
-	Signal *model.Signal
 	Tariff *Tariff
-	// AssumedTokens stands in for a count that the signal lacks.
-	AssumedTokens int64
+	Count  int64
+
+	tokens int64
+	failed bool // one of them failed with no count of its tokens
+}
+
+// Add adds n requests that gave a signal. One that recorded no tokens is taken to have used
+// the assumed number, unless it failed.
+func (r *JevRequests) Add(signal *model.Signal, n, assumedTokens int64) {
+	r.Count += n
+	if signal.Failed && !signal.Tokens.Known() {
+		r.failed = true
+	} else {
+		r.tokens += n * signal.Tokens.Or(assumedTokens)
+	}
 }
 
 // A Charge is what an order costs.
@@ -88,9 +99,8 @@ func (o *Order) Charge(c *Charge) {
 		}
 	}
 	if o.Jev.Count > 0 {
-		each, gaps := o.Jev.cost()
-		c.add(JevPart, each.Times(o.Jev.Count))
-		c.Gaps |= gaps
+		c.add(JevPart, o.Jev.Tariff.cards[0].Price(model.Uncached, o.Jev.tokens))
+		c.Gaps |= o.Jev.gaps()
 	}
 }
 
@@ -114,16 +124,14 @@ func (c *Charge) add(part model.Class, amount model.USD) {
 	c.Parts[part], c.Total, c.beyondTokens = amount, c.Total.Add(amount), true
 }
 
-// cost prices one request. If it recorded no tokens it is taken to have used the assumed
-// number, unless it failed.
-func (r *JevRequests) cost() (model.USD, Gaps) {
+func (r *JevRequests) gaps() Gaps {
 	switch {
-	case r.Signal.Failed && !r.Signal.Tokens.Known():
-		return model.USD{}, JevFailed.Set()
+	case r.failed:
+		return JevFailed.Set()
 	case !r.Tariff.PricesInput():
-		return model.USD{}, JevUnpriced.Set()
+		return JevUnpriced.Set()
 	}
-	return r.Tariff.cards[0].Price(model.Uncached, r.Signal.Tokens.Or(r.AssumedTokens)), 0
+	return 0
 }
 
 // PricesInput reports whether the tariff has the one rate that a request to Jev needs.

@@ -67,8 +67,8 @@ func billedAlike(first, c *recording.Call) bool {
 // ServeAsRecorded serves all of the thread's calls as they were recorded.
 func (s *Server) ServeAsRecorded(recorded strategy.Recorded, collector *tally.Collector) error {
 	for i := range s.batches {
-		s.plan.Reset(s.thread, s.batches[i].first)
-		if err := recorded.Choose(&s.plan); err != nil {
+		s.entry.Plan.Reset(s.thread, s.batches[i].first)
+		if err := recorded.Choose(s.entry.Plan); err != nil {
 			return err
 		}
 		s.serveBatch(&s.batches[i], collector)
@@ -80,7 +80,7 @@ func (s *Server) ServeAsRecorded(recorded strategy.Recorded, collector *tally.Co
 func (s *Server) ServeUnrouted(collector *tally.Collector) {
 	for i := range s.batches {
 		if b := &s.batches[i]; !b.first.IsStep || s.thread.Unrouted != "" {
-			s.plan.Reset(s.thread, b.first)
+			s.entry.Plan.Reset(s.thread, b.first)
 			s.serveBatch(b, collector)
 		}
 	}
@@ -89,6 +89,7 @@ func (s *Server) ServeUnrouted(collector *tally.Collector) {
 func (s *Server) serveBatch(b *batch, collector *tally.Collector) {
 	e := &s.entry
 	e.Usage.Tokens, e.Usage.Read.Source, e.Partial = b.tokens, cache.Recorded, b.partial
-	e.Bill(s.thread, b.calls, s.plan.Target.Tariff.At(b.first.Time).Card(b.first.Tokens.Prompt()))
+	e.Bill(s.thread, b.calls, e.Plan.Target.Tariff.At(b.first.Time).Card(b.first.Tokens.Prompt()))
+	collector.AddChoice(e.Plan, b.calls)
 	collector.Add(e, nil)
 }

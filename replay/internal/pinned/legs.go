@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/replay/internal/lookup"
 	"github.com/replay/replay/replay/internal/recording"
 )
@@ -48,6 +49,8 @@ func (r runningTokens) between(first, end int, t *model.Tokens) {
 	a, b := &r[first], &r[end]
 	t[0], t[1], t[2], t[3], t[4] = b[0]-a[0], b[1]-a[1], b[2]-a[2], b[3]-a[3], b[4]-a[4]
 }
+
+func (r runningTokens) extent(i int) int64 { return cache.Extent(&r[i+1]) - cache.Extent(&r[i]) }
 
 func (r runningTokens) prompt(i int) int64 { return r[i+1].Prompt() - r[i].Prompt() }
 
@@ -155,7 +158,8 @@ func (l *legs) legEnd(steps []*recording.Call, first int) int {
 
 // continuesLeg reports whether, its size aside, a step belongs to the leg of head.
 func continuesLeg(head, step *recording.Call) bool {
-	return !step.NewTurn && !step.AfterCompaction && step.Kind == model.Step && billedAlike(head, step) && step.RoutedCache.Steady()
+	jevFailed := step.Jev != nil && step.Jev.Failed
+	return !step.AfterCompaction && !jevFailed && step.Kind == model.Step && billedAlike(head, step) && step.RoutedCache.Steady()
 }
 
 // sizesAlike gives the sizes of prompt that every model with this tokenizer treats as it does one size.

@@ -10,29 +10,29 @@ import (
 )
 
 // A decisionTrie holds the series of decisions that gates have made on the thread in hand,
-// each with its receipt. It has a level for each leg.
+// each with its receipt. It has a level for each question.
 type decisionTrie struct {
 	// The first nodes are the roots.
 	nodes     []node
-	questions []question // by leg; made when a gate first needs them
+	questions []question // made when a gate first needs them
 	receipts  []*tally.Receipt
 	kept      int // the receipts that some node refers to
-	trail     []legOutcome
+	trail     []decision
 }
 
-// A legOutcome is what a gate decided on one leg, and what it was then told.
-type legOutcome struct {
-	decision gate.Decision
+// A decision is what a gate chose at the start of a turn or a leg, and what it was then told.
+type decision struct {
+	chosen   gate.Decision
 	response gate.Response
 }
 
 type node struct {
-	legOutcome
+	decision
 	child, sibling int32          // 0 is none
 	receipt        *tally.Receipt // at the end of a series
 }
 
-// A question is what every gate is asked at the start of a leg.
+// A question is what every gate is asked at the start of a turn or a leg.
 type question struct {
 	period *lookup.PricePeriod
 	// request is nil inside a turn, where every gate keeps its choice.
@@ -83,7 +83,7 @@ func (s *Server) Recall(g *strategy.Gate, wants *tally.Wants) *tally.Receipt {
 
 func (s *Server) listQuestions() {
 	steps := s.thread.Steps
-	for at := 0; at < len(steps); at = int(s.legs.ends[at]) {
+	for at := 0; at < len(steps); at = s.decisionEnd(at) {
 		step := steps[at]
 		q := question{period: step.Origin.OnLadder.Period}
 		if step.NewTurn {
@@ -97,7 +97,7 @@ func (s *Server) listQuestions() {
 
 func (t *decisionTrie) child(parent *node, d gate.Decision) int32 {
 	i := parent.child
-	for i != 0 && t.nodes[i].decision != d {
+	for i != 0 && t.nodes[i].chosen != d {
 		i = t.nodes[i].sibling
 	}
 	return i
@@ -127,10 +127,10 @@ func (s *Server) Remember(pass *strategy.Pass, g *strategy.Gate, wants *tally.Wa
 // keep adds the trail below a root.
 func (t *decisionTrie) keep(at int32, receipt *tally.Receipt) {
 	for _, outcome := range t.trail {
-		next := t.child(&t.nodes[at], outcome.decision)
+		next := t.child(&t.nodes[at], outcome.chosen)
 		if next == 0 {
 			next = int32(len(t.nodes))
-			t.nodes = append(t.nodes, node{legOutcome: outcome, sibling: t.nodes[at].child})
+			t.nodes = append(t.nodes, node{decision: outcome, sibling: t.nodes[at].child})
 			t.nodes[at].child = next
 		}
 		at = next

@@ -18,8 +18,10 @@ import (
 	"github.com/replay/replay/replay/internal/tally"
 )
 
-// A Collector takes the entry of each request. The entry is valid until it returns.
+// A Collector takes the choice for each call, and the entry of each request. Both are valid
+// only until it returns.
 type Collector interface {
+	AddChoice(p *strategy.Plan, calls int64)
 	Add(e *tally.Entry, alternatives tally.Alternatives)
 }
 
@@ -45,6 +47,7 @@ func (l *Loop) Run(pass *strategy.Pass, s strategy.Strategy, collector Collector
 		if err := s.Choose(plan); err != nil {
 			return err
 		}
+		collector.AddChoice(plan, 1)
 		for j := range plan.Before {
 			l.send(&plan.Before[j], collector)
 		}

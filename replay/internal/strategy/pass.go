@@ -15,6 +15,8 @@ type Pass struct {
 	Findings
 	// Zone is the one in which rules see the hour and the weekday.
 	Zone *time.Location
+	// Reported is set if the pass is one of which a report shows all the figures.
+	Reported bool
 	// Explain asks a gate to leave its arithmetic in each plan.
 	Explain bool
 	// Pricer is the loop that runs the pass.

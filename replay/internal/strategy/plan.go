@@ -148,12 +148,13 @@ func (p *Plan) CacheLifetime() (lifetime time.Duration, long bool) {
 	return provider.ShortLifetime, false
 }
 
-// Order fills in what the plan settles of the order for so many calls. Their tokens and
-// their card are left for the cache stage to give.
+// Order starts the order for so many calls that the plan holds for. Their tokens and their
+// card are left for the cache stage to give.
 func (p *Plan) Order(t *recording.Thread, calls int64, o *billing.Order) {
 	c := p.Call
-	o.Calls, o.Rejected, o.Reduced = calls, c.Status == model.Rejected, p.Reduced
-	o.Edge, o.Search, o.Gaps, o.Jev.Count = t.Edge, model.USD{}, 0, 0
+	o.Calls, o.Rejected, o.Reduced, o.Jev = 0, c.Status == model.Rejected, p.Reduced, billing.JevRequests{Tariff: p.Target.JevTariff}
+	o.Edge, o.Search, o.Gaps = t.Edge, model.USD{}, 0
+	p.AddTo(t, calls, o)
 	if p.Extra.Kind != 0 {
 		return
 	}
@@ -164,10 +165,17 @@ func (p *Plan) Order(t *recording.Thread, calls int64, o *billing.Order) {
 	if !p.Moved() && p.Gaps == 0 && c.WritesUnknown() {
 		o.Gaps |= billing.MissingCount.Set()
 	}
-	if p.Jev != nil {
-		o.Jev = billing.JevRequests{Count: 1, Signal: p.Jev, Tariff: p.Target.JevTariff, AssumedTokens: t.Assumptions.JevTokens}
-		if p.JevAgain {
-			o.Jev.Count = calls
-		}
+}
+
+// AddTo adds so many calls that the plan holds for, with their requests to Jev, to an order
+// for calls that pay alike.
+func (p *Plan) AddTo(t *recording.Thread, calls int64, o *billing.Order) {
+	o.Calls += calls
+	switch {
+	case p.Jev == nil || p.Extra.Kind != 0:
+	case p.JevAgain:
+		o.Jev.Add(p.Jev, calls, t.Assumptions.JevTokens)
+	default:
+		o.Jev.Add(p.Jev, 1, t.Assumptions.JevTokens)
 	}
 }

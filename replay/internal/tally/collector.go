@@ -26,9 +26,14 @@ type Entry struct {
 	Charge  billing.Charge
 }
 
-// Bill has billing price the entry's usage, as so many calls at a card's rates.
+// Bill has billing price the entry's usage, as so many calls of its plan at a card's rates.
 func (e *Entry) Bill(t *recording.Thread, calls int64, card *billing.Card) {
 	e.Plan.Order(t, calls, &e.Order)
+	e.BillOrder(card)
+}
+
+// BillOrder is Bill for an entry whose order is already filled in.
+func (e *Entry) BillOrder(card *billing.Card) {
 	e.Order.Tokens, e.Order.Card = &e.Usage.Tokens, card
 	e.Order.Charge(&e.Charge)
 }
@@ -98,7 +103,7 @@ func (c *Collector) open(slice int32) {
 	}
 }
 
-// Add adds the pass's next entry.
+// Add adds the cost of the pass's next entry. Its choices are given to AddChoice.
 func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 	call := e.Plan.Call
 	if call.Slice != recording.Uncounted {
@@ -121,7 +126,6 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 		c.addExtra(e)
 		return
 	}
-	c.addChoice(e)
 	switched := call.IsStep && c.addChange(e)
 	if c.wants.Pairs && call.Slice != recording.Uncounted {
 		c.addPair(e)
@@ -168,9 +172,17 @@ func (c *Collector) addExtra(e *Entry) {
 	}
 }
 
-// addChoice counts what the strategy chose, and why.
-func (c *Collector) addChoice(e *Entry) {
-	p, calls := e.Plan, e.Order.Calls
+// AddChoice counts what the strategy chose for so many calls, and why.
+func (c *Collector) AddChoice(p *strategy.Plan, calls int64) {
+	if c.books == nil {
+		return
+	}
+	if p.Call.Slice != c.slice {
+		c.open(p.Call.Slice)
+	}
+	if p.Jev != nil && c.wants.Detail {
+		c.sums.JevLatency.Observe(p.Jev.LatencyMS)
+	}
 	if p.Call.NewTurn {
 		c.sums.Reasons[p.Grounds.Reason]++
 	}

@@ -8,10 +8,7 @@ import (
 // addDetail says what the entry's cost is made of.
 func (c *Collector) addDetail(e *Entry, alternatives Alternatives, switched bool) {
 	p, bill, card := e.Plan, c.bill, e.Order.Card
-	if p.Jev != nil {
-		bill.Jev = bill.Jev.Add(e.Charge.Parts[billing.JevPart])
-		c.sums.JevLatency.Observe(p.Jev.LatencyMS)
-	}
+	bill.Jev = bill.Jev.Add(e.Charge.Parts[billing.JevPart])
 	if e.Partial.Calls > 0 {
 		c.addEstimate(e)
 	}
