@@ -124,7 +124,8 @@ type Recording struct {
 // Next describes the thread's next call in c.
 func (r *Recording) Next(u *Usage, c *Call) {
 	prompt, read := u.Tokens.Prompt(), u.Tokens[model.CacheRead]
-	*c = Call{Key: u.Key, Time: u.Time, first: !r.begun, unseen: u.WritesUnseen, imposed: r.Imposed != 0}
+	*c = Call{}
+	c.Key, c.Time, c.first, c.unseen, c.imposed = u.Key, u.Time, !r.begun, u.WritesUnseen, r.Imposed != 0
 	if r.begun {
 		c.changed, c.expired = u.Key != r.key, u.Time > r.recordedExpiry
 		c.otherAge = c.expired != (u.Time > r.armsExpiry)

@@ -56,7 +56,7 @@ func outputAt(pace float64, thread []model.Call, i int, tokenizer float64) (like
 	case latency > 0:
 		tokens, share = pace*writingSeconds(float64(latency)/1000), 1
 	case next != nil && next.Time > call.Time:
-		timed := pace * writingSeconds(next.Time.Sub(call.Time).Seconds())
+		timed := pace * writingSeconds(float64(next.Time-call.Time)/1e6)
 		if grew || timed < tokens { // with no growth to cap it, a long gap says nothing
 			tokens = timed
 		}

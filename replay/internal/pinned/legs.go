@@ -11,8 +11,7 @@ import (
 
 // legs holds a routed thread's steps in the form that lets any part of a leg be added up at once.
 type legs struct {
-	// ends gives, for each step, the index after the last step of its leg.
-	ends []int32
+	ends []ends // by step
 	// These hold at each index the total of all steps before that one.
 	recorded runningTokens
 	partial  []recording.Partial
@@ -20,6 +19,9 @@ type legs struct {
 	// There is a conversion for each distinct tokenizer on the ladder.
 	conversions []conversion
 }
+
+// ends are the indexes after the last step of a leg, and after its last one in a step's turn.
+type ends struct{ leg, inTurn int32 }
 
 // A conversion is the thread's steps as one tokenizer counts them, reading what was recorded.
 type conversion struct {
@@ -76,7 +78,7 @@ func (l *legs) find(t *recording.Thread) {
 	for first := 0; first < len(t.Steps); {
 		end := l.legEnd(t.Steps, first)
 		for ; first < end; first++ {
-			l.ends[first] = int32(end)
+			l.ends[first] = ends{int32(end), int32(min(end, t.Turns[t.Steps[first].TurnIndex].End))}
 		}
 	}
 }

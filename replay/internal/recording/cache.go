@@ -16,6 +16,7 @@ func (t *Thread) followCache() {
 		t.routedCaches = Resize(t.routedCaches, len(t.Steps))
 	}
 	var asRecorded, asRouted cache.Recording
+	var usage cache.Usage
 	var m *lookup.Model
 	t.firstSized = nil
 	compacted := false
@@ -32,10 +33,8 @@ func (t *Thread) followCache() {
 			setLifetimes(&asRecorded, m, policy.LifetimeRecorded)
 			setLifetimes(&asRouted, m, t.Assumptions.Lifetime)
 		}
-		usage := cache.Usage{
-			Time: c.Time, Key: m.Keys[c.Origin.AssumedEffort], Tokens: &c.Tokens,
-			WritesUnseen: !m.BillsWrites || !c.CacheWrite.Known(), Compacted: compacted,
-		}
+		usage.Time, usage.Key, usage.Tokens = c.Time, m.Keys[c.Origin.AssumedEffort], &c.Tokens
+		usage.WritesUnseen, usage.Compacted = !m.BillsWrites || !c.CacheWrite.Known(), compacted
 		asRecorded.Next(&usage, &c.Cache)
 		if imposed {
 			c.RoutedCache = &t.routedCaches[i]

@@ -67,7 +67,9 @@ func (c *Call) readCounts(unsplitLong bool) {
 	if unsplitLong && !c.CacheWriteLong.Known() {
 		long = written
 	}
-	c.Tokens = model.Tokens{c.Uncached.Or(0), c.CacheRead.Or(0), written - long, long, c.Output.Or(0)}
+	t := &c.Tokens
+	t[model.Uncached], t[model.CacheRead], t[model.Output] = c.Uncached.Or(0), c.CacheRead.Or(0), c.Output.Or(0)
+	t[model.CacheWrite], t[model.CacheWriteLong] = written-long, long
 	c.Sized = c.Uncached.Known() && c.CacheRead.Known()
 	if !c.Sized || !c.Output.Known() {
 		c.Gaps = billing.MissingCount.Set()

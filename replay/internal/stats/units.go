@@ -39,41 +39,49 @@ type Units struct {
 	Pooled bool
 	Rows   map[uint64][]model.USD
 
-	// pools holds the same rows by index once they are pooled, to spare the lookups in the map.
-	pools [][]model.USD
+	// Once the rows are pooled they lie side by side in slab, in the order of their keys, and
+	// inSlab says which are there. That spares Add a lookup in the map and a miss of the cache.
+	slab   []model.USD
+	inSlab []bool
 }
 
 // Add adds costs to a unit's row. All rows must be of one length.
 func (u *Units) Add(hash uint64, costs ...model.USD) {
+	var row []model.USD
 	if u.Pooled {
-		hash %= u.Limit
+		row = u.pooledRow(hash%u.Limit, len(costs))
+	} else {
+		row = u.ownRow(hash, len(costs))
 	}
-	row := u.row(hash)
 	for i := range min(len(row), len(costs)) {
 		row[i] = row[i].Add(costs[i])
 	}
-	if row != nil {
-		return
-	}
-	if u.Rows == nil {
-		u.Rows = map[uint64][]model.USD{}
-	}
-	if u.Rows[hash] = slices.Clone(costs); uint64(len(u.Rows)) > u.Limit {
+	if !u.Pooled && uint64(len(u.Rows)) > u.Limit {
 		u.pool()
 	}
 }
 
-func (u *Units) row(key uint64) []model.USD {
-	if !u.Pooled {
-		return u.Rows[key]
+func (u *Units) ownRow(key uint64, width int) []model.USD {
+	if u.Rows == nil {
+		u.Rows = map[uint64][]model.USD{}
 	}
-	if u.pools == nil {
-		u.pools = make([][]model.USD, u.Limit)
+	if u.Rows[key] == nil {
+		u.Rows[key] = make([]model.USD, width)
 	}
-	if u.pools[key] == nil {
-		u.pools[key] = u.Rows[key]
+	return u.Rows[key]
+}
+
+func (u *Units) pooledRow(key uint64, width int) []model.USD {
+	if u.slab == nil {
+		u.slab, u.inSlab = make([]model.USD, int(u.Limit)*width), make([]bool, u.Limit)
 	}
-	return u.pools[key]
+	width = len(u.slab) / len(u.inSlab)
+	row := u.slab[int(key)*width:][:width]
+	if !u.inSlab[key] {
+		copy(row, u.ownRow(key, width))
+		u.Rows[key], u.inSlab[key] = row, true
+	}
+	return row
 }
 
 func (u *Units) pool() {

@@ -87,7 +87,8 @@ type Choice struct {
 func (p *Plan) Reset(t *recording.Thread, c *recording.Call) {
 	p.Call, p.Turn, p.Working, p.request = c, nil, nil, nil
 	p.Before, p.After = p.Before[:0], p.After[:0]
-	p.Choice = Choice{Target: &c.Origin.Repriced, Effort: c.Effort}
+	p.Choice = Choice{}
+	p.Target, p.Effort = &c.Origin.Repriced, c.Effort
 	if c.IsStep && len(t.Turns) > 0 {
 		p.Turn = &t.Turns[c.TurnIndex]
 	}
