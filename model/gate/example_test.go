@@ -25,7 +25,8 @@ func startRouter(saved []byte) *router {
 	if err != nil {
 		log.Fatal(err)
 	}
-	book, m := pricebook.Builtin(), p.Anthropic
+	m, _ := p.Tiers("anthropic")
+	book := pricebook.Builtin()
 	ladder := gate.NewLadder(book.AsOf(), book.Lookup(m[0]), book.Lookup(m[1]), book.Lookup(m[2]), book.Lookup(m[3]))
 	r := &router{gate: gate.New(p.Rules, ladder), models: m}
 	if err := json.Unmarshal(saved, &r.state); err != nil {

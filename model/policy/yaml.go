@@ -45,13 +45,15 @@ func readYAML(r io.Reader, file string) ([]entry, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s: larger than %d KB, the limit for a policy; is it the right file?", file, maxFileBytes>>10)
 	}
-	tokens := lexer.Tokenize(strings.ReplaceAll(string(text), "\r\n", "\n"))
+	source := plainSpacing.Replace(string(text))
+	tokens := lexer.Tokenize(source)
 	if err := checkLimits(tokens); err != nil {
 		return nil, fmt.Errorf("%s:%w", file, err)
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, fmt.Errorf("%s:%d: %s; write one \"key: value\" a line, indented with spaces", file, syntax.GetToken().Position.Line, syntax.GetMessage())
+		line := syntax.GetToken().Position.Line
+		return nil, fmt.Errorf("%s:%d: %s", file, line, explainSyntax(syntax.GetMessage(), source, line))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
@@ -65,6 +67,20 @@ func readYAML(r io.Reader, file string) ([]entry, error) {
 		}
 	}
 	return f.entries, nil
+}
+
+// plainSpacing undoes Windows line ends, and the no-break spaces that come with pasted text.
+var plainSpacing = strings.NewReplacer("\r\n", "\n", "\u00a0", " ")
+
+var conditionLine = regexp.MustCompile(`^[ -]*when: +[^' ]`)
+
+// explainSyntax adds a remedy to the parser's message about a line of the source.
+func explainSyntax(message, source string, line int) string {
+	lines := strings.Split(source, "\n")
+	if line >= 1 && line <= len(lines) && conditionLine.MatchString(lines[line-1]) {
+		return message + "; if the condition has quotes, a colon or a \"!\", put all of it in single quotes"
+	}
+	return strings.ReplaceAll(message, "character '\t'", "a tab") + "; write one \"key: value\" a line, indented with spaces"
 }
 
 // checkLimits runs before the parser, whose time grows with the square of the

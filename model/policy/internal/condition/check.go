@@ -9,6 +9,7 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/table"
 )
 
 // names are all that a condition may use.
@@ -45,6 +46,8 @@ func (c *checker) check(node ast.Node) error {
 	switch owner, name := memberOf(node); {
 	case owner == "signal":
 		return oneOf("part of the signal", name, []string{"tier", "confidence"})
+	case owner == "labels" && name != table.ColumnName(name):
+		return fmt.Errorf("no label can be named %.80q, since names are read as lower-case words; write labels.%.80s", name, table.ColumnName(name))
 	case owner == "params" && len(c.params) == 0:
 		return fmt.Errorf("the policy has no parameters; add a line such as \"params: {%s: 150000}\"", name)
 	case owner == "params":
