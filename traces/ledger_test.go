@@ -132,10 +132,10 @@ func TestParquetLedger(t *testing.T) {
 func TestALedgerIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	rows := variedRows(1 << 14)
-	digest := func(cores int) string {
+	digest := func(extension string, cores int) string {
 		runtime.GOMAXPROCS(cores)
 		hash := sha256.New()
-		ledger := must(NewLedger(hash, ".parquet"))
+		ledger := must(NewLedger(hash, extension))
 		for i := range 7 { // four groups, so that one core's encoders are used again
 			rows[0].Arm = fmt.Sprint(i)
 			if err := ledger.Write(rows); err != nil {
@@ -144,8 +144,10 @@ func TestALedgerIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		}
 		return fmt.Sprintf("%v %x", ledger.Close(), hash.Sum(nil))
 	}
-	if one, many := digest(1), digest(8); one != many {
-		t.Errorf("one core gives %s, and eight give %s", one, many)
+	for _, extension := range []string{".parquet", ".arrow"} {
+		if one, many := digest(extension, 1), digest(extension, 8); one != many {
+			t.Errorf("%s: one core gives %s, and eight give %s", extension, one, many)
+		}
 	}
 }
 

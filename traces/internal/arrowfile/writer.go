@@ -8,7 +8,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
-	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/columnar"
@@ -42,7 +41,7 @@ func NewFile(w io.Writer, fields []schema.Field) (columnar.File, error) {
 }
 
 func (f *tableFile) NewEncoder() columnar.Encoder {
-	return &batchEncoder{f.writer, array.NewRecordBuilder(memory.DefaultAllocator, f.layout)}
+	return &batchEncoder{f.writer, array.NewRecordBuilder(recycler{}, f.layout)}
 }
 
 func (f *tableFile) Close() error {

@@ -33,7 +33,8 @@ func Append[Row any, T comparable](r *Runs[T], rows []Row, cell func(*Row) T) {
 			current, values, ends = value, append(values, value), append(ends, first+int32(i))
 		}
 	}
-	r.Values, r.ends = values, append(ends, first+int32(len(rows)))
+	ends = append(ends, first+int32(len(rows)))
+	r.Values, r.ends = values, ends
 }
 
 // All yields each run's value and length.
