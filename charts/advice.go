@@ -19,12 +19,23 @@ func advicePage(record *report.Advice) *doc.Document {
 	a := advice{record, show.MoneyFor(record.Spend.KnownUSD)}
 	d := &doc.Document{Kind: "advice", Title: "Where the money went, and what would save it", Sheet: a.sheet()}
 	d.Add(
-		a.headline(), a.safeAdvice(), a.adviceToTry(), scope(&a.Traces, &a.Provenance),
-		a.causeSection(), a.placeSection(), a.leverSection(), a.togetherSection(),
-		doc.Section("Notes", doc.Notes(a.Notes), doc.Only(doc.Markdown|doc.HTML, publishedSources(a.Published))),
-		provenance(&a.Header, &a.Provenance),
+		a.headline(), doc.Only(doc.HTML, a.summaryCards()), a.safeAdvice(), a.adviceToTry(), a.scope(),
+		a.causeSection(), a.placeSection(), a.leverSection(), a.togetherSection(), a.noteSection(), provenance(&a.Header, &a.Provenance),
 	)
 	return d
+}
+
+// scope leaves out the keys of the advised policy, which have their own place.
+func (a advice) scope() doc.Paragraph {
+	p := a.Provenance
+	p.Policies = nil
+	return scope(&a.Traces, &p)
+}
+
+// noteSection spares a terminal the notes that its other sections cover.
+func (a advice) noteSection() doc.Block {
+	brief := slices.DeleteFunc(slices.Clone(a.Notes), func(n report.Note) bool { return n.Code == "estimated-signals" || n.Code == "missing-summaries" })
+	return doc.Section("Notes", doc.Only(doc.Terminal, doc.Notes(brief)), doc.Only(doc.Markdown|doc.HTML, doc.Notes(a.Notes), publishedSources(a.Published)))
 }
 
 // round shows an amount in running text, where cents would claim a precision that it lacks.
@@ -52,12 +63,7 @@ func (a advice) shareOfBill(amount model.USD) string {
 	return show.Percent(report.Percent(amount.Float(), a.Spend.KnownUSD.Float()))
 }
 
-// worthPulling reports whether a lever is recommended or, with too few sessions to tell, part of Together.
-func (a advice) worthPulling(l *report.Lever) bool {
-	return l.Recommended || slices.Contains(a.Together.Includes, l.Name)
-}
-
-// saves gives "would have saved $37.00 (0.9%)", by the user's live runs if they cover the lever.
+// saves gives "would have saved $37 (0.9%)", by the user's live runs if they cover the lever.
 func (a advice) saves(l *report.Lever) string {
 	if f := l.Forecast; f != nil {
 		return "by your live runs would have saved about " + a.round(f.SavingUSD) + " (" + show.Percent(f.SavingPct) + ")"
@@ -65,44 +71,87 @@ func (a advice) saves(l *report.Lever) string {
 	return "would have saved " + a.round(l.SavingUSD) + " (" + show.Percent(l.SavingPct) + ")"
 }
 
-// safeAdvice names the best change that leaves the work as it is.
-func (a advice) safeAdvice() doc.Paragraph {
-	var unproven *report.Lever
+// members gives the levers of which Together is made, the greatest saving first.
+func (a advice) members() (members []*report.Lever) {
 	for i := range a.Levers {
-		switch l := &a.Levers[i]; {
-		case l.Evidence != report.SameWork || l.SavingUSD.Sign() <= 0:
-		case l.Recommended:
-			return doc.Paragraph{Tone: doc.Good, Text: "Safe to change, since only the billing differs: " + lowerFirst(l.Title) + ". That " + a.saves(l) + ". " + howToTurnOn(l)}
-		case unproven == nil:
-			unproven = l
+		if slices.Contains(a.Together.Includes, a.Levers[i].Name) {
+			members = append(members, &a.Levers[i])
 		}
 	}
-	if unproven != nil {
-		return doc.Textf("No change to the billing alone is shown to save money. The best is to %s, which %s; but %s.", lowerFirst(unproven.Title), a.saves(unproven), unproven.Why)
+	return members
+}
+
+// safest gives the change to lead with among those that leave the work as it is, or nil if none
+// saves. A recommended one goes first, and then one that needs no proxy.
+func (a advice) safest() (best *report.Lever) {
+	for i := range a.Levers {
+		l := &a.Levers[i]
+		if l.Evidence != report.SameWork || l.SavingUSD.Sign() <= 0 {
+			continue
+		}
+		if best == nil || l.Recommended && !best.Recommended || l.Recommended == best.Recommended && needsProxy(best) && !needsProxy(l) {
+			best = l
+		}
 	}
-	return doc.Textf("No change to the billing alone would have saved money.")
+	return best
+}
+
+func (a advice) safeAdvice() doc.Paragraph {
+	switch l := a.safest(); {
+	case l == nil:
+		return doc.Textf("No change to the billing alone would have saved money.")
+	case l.Recommended:
+		return doc.Paragraph{Tone: doc.Good, Text: "Safe, since only the billing changes: " + lowerFirst(l.Title) + ". That " + a.saves(l) + ". " + howToTurnOn(l)}
+	default:
+		return doc.Textf("No change to the billing alone is proven to save money. To %s %s, but %s.", lowerFirst(l.Title), a.saves(l), l.Why)
+	}
+}
+
+// toTry gives the members of Together that may change the work.
+func (a advice) toTry() []*report.Lever {
+	return slices.DeleteFunc(a.members(), func(l *report.Lever) bool { return l.Evidence == report.SameWork })
 }
 
 // adviceToTry names the changes that may save more, and says what they rest on.
 func (a advice) adviceToTry() doc.Block {
+	const condition = "hold only if the agent does the same work, and as well, which only live runs can show:"
 	var list doc.List
-	calibrated := true
-	for i := range a.Levers {
-		if l := &a.Levers[i]; l.Evidence != report.SameWork && slices.Contains(a.Together.Includes, l.Name) {
-			list = append(list, l.Title+": "+a.saves(l)+". "+howToTurnOn(l))
-			calibrated = calibrated && l.Evidence == report.Calibrated
-		}
+	for _, l := range a.toTry() {
+		list = append(list, l.Title+": "+a.saves(l)+". "+howToTurnOn(l))
 	}
-	opening := "Worth a trial, but not certain. These hold only if the agent does the same work as well as before, which only live runs can show:"
+	opening := "Worth a trial, but not certain. These savings " + condition
 	switch {
 	case len(list) == 0:
-		return doc.Textf("No other model or earlier compaction is shown to save money.")
-	case calibrated:
-		opening = "Worth changing, if you accept the quality that your live runs showed (see the notes):"
+		return doc.Textf("No change of model or of compaction is proven to save money.")
+	case !slices.ContainsFunc(a.toTry(), func(l *report.Lever) bool { return l.Evidence != report.Calibrated }):
+		opening = "Worth changing, if you accept the quality that your live runs showed, which the notes give:"
 	case a.HeldOutSessions == 0:
-		opening = "Too few sessions to be sure, and these hold only if the agent does the same work as well as before, which only live runs can show:"
+		opening = "There are too few sessions to be sure. These savings also " + condition
 	}
 	return doc.Only(doc.Everywhere, doc.Paragraph{Tone: doc.Caution, Text: opening}, list)
+}
+
+// summaryCards set the bill beside the sure saving and the unsure one.
+func (a advice) summaryCards() *doc.Table {
+	t := doc.NewTable("What", "Amount", "Per 30 days", "Share of the bill", "95% interval", "Sessions", "Calls", "Evidence")
+	t.Cards = true
+	monthly := func(amount model.USD) string { return show.If(a.spansAWeek(), a.money.USD(amount)) }
+	t.Add("The bill", a.money.Cost(a.Spend.ArmCost), monthly(a.Spend.Per30DaysUSD), "", "", show.Int(a.Traces.Sessions), show.Int(a.Traces.Calls), "recorded")
+	add := func(title string, l *report.Lever) {
+		amount, perMonth, pct, interval := l.SavingUSD, monthly(l.Per30DaysUSD), l.SavingPct, l.CIPct
+		if f := l.Forecast; f != nil {
+			amount, perMonth, pct, interval = f.SavingUSD, "", f.SavingPct, f.CIPct
+		}
+		_, tone := verdict(l)
+		t.Add(title, a.money.USD(amount), perMonth, show.Percent(pct), show.If(interval != nil, show.Interval(interval)), "", "", evidenceWords[l.Evidence]).Tone = tone
+	}
+	if l := a.safest(); l != nil && l.Recommended {
+		add("A safe change saves", l)
+	}
+	if len(a.toTry()) > 0 {
+		add("All changes together might save", &a.Together)
+	}
+	return t
 }
 
 // sheet has a row for each cause, group and lever, so that one file holds all of the report's amounts.

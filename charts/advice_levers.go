@@ -16,9 +16,14 @@ var evidenceWords = map[report.Evidence]string{
 	report.SameWork: "same work", report.NeedsLiveRuns: "needs live runs", report.Calibrated: "calibrated",
 }
 
-// howToTurnOn gives a sentence, or nothing if the lever's agent is not known.
+// needsProxy reports whether none of the user's agents can turn a lever on by itself.
+func needsProxy(l *report.Lever) bool {
+	return len(l.TurnOn) > 0 && !slices.ContainsFunc(l.TurnOn, func(s report.AgentSetting) bool { return s.Setting != report.NeedsProxy })
+}
+
+// howToTurnOn gives nothing if the lever's agent is not known.
 func howToTurnOn(l *report.Lever) string {
-	if len(l.TurnOn) > 0 && !slices.ContainsFunc(l.TurnOn, func(s report.AgentSetting) bool { return s.Setting != report.NeedsProxy }) {
+	if needsProxy(l) {
 		return "It " + report.NeedsProxy + "."
 	}
 	var ways []string
@@ -26,6 +31,12 @@ func howToTurnOn(l *report.Lever) string {
 		ways = append(ways, s.Agent+": "+s.Setting)
 	}
 	return strings.Join(ways, "; ")
+}
+
+// shortTitle leaves out the names of models that follow a title in brackets.
+func shortTitle(l *report.Lever) string {
+	title, _, _ := strings.Cut(l.Title, " (")
+	return title
 }
 
 // verdict says in a word or two what to do with a lever that saves.
@@ -68,7 +79,7 @@ func (a advice) leverSection() doc.Block {
 		show.If(len(idle) > 0, "Would have changed nothing: "+strings.Join(idle, "; ")+".")
 	return doc.Section("What would have saved money",
 		doc.Charts{a.leverChart()},
-		doc.Only(doc.HTML, a.leverCards(savers)),
+		doc.Only(doc.HTML, a.leverCards(savers), turnOnTable(savers)),
 		doc.Only(doc.Terminal|doc.Markdown, a.leverTable(savers), a.leverRemarks(savers)),
 		doc.Paragraph{Text: strings.TrimSpace(rest)}, a.method(),
 		doc.Fold("Each lever's keys, and the settings that were tried", a.keyTable(), a.triedTable()),
@@ -77,15 +88,14 @@ func (a advice) leverSection() doc.Block {
 
 // leverTable keeps each kind of evidence apart, the surest first.
 func (a advice) leverTable(savers []*report.Lever) *doc.Table {
-	t := doc.NewTable("Change", "Saves", "Share", "Held out, 95% interval", "Evidence", "Verdict")
+	t := doc.NewTable("Change", "Saves", "Share", "95%, held out", "Evidence", "Verdict")
 	for i, l := range byEvidence(savers) {
 		word, tone := verdict(l)
 		var interval string
 		if l.HeldOut != nil {
 			interval = show.Interval(l.HeldOut.CIPct)
 		}
-		name, _, _ := strings.Cut(l.Title, " (")
-		t.Add(show.Int(i+1)+". "+name, a.money.USD(l.SavingUSD), show.Percent(l.SavingPct), interval, evidenceWords[l.Evidence], word).Tone = tone
+		t.Add(show.Int(i+1)+". "+shortTitle(l), a.money.USD(l.SavingUSD), show.Percent(l.SavingPct), interval, evidenceWords[l.Evidence], word).Tone = tone
 	}
 	return t
 }
@@ -98,12 +108,14 @@ func byEvidence(levers []*report.Lever) []*report.Lever {
 	})
 }
 
-// leverRemarks says, under the table, what each row rests on and how to turn it on.
+// leverRemarks says, under the table, what each row rests on, and how to turn it on unless the
+// opening has said so.
 func (a advice) leverRemarks(savers []*report.Lever) (list doc.List) {
 	for i, l := range byEvidence(savers) {
-		remarks := slices.Concat([]string{show.If(a.HeldOutSessions > 0, whyNot(l))}, a.risks(l), []string{howToTurnOn(l)})
+		told := l == a.safest() && l.Recommended || slices.Contains(a.toTry(), l)
+		remarks := slices.Concat([]string{show.If(a.HeldOutSessions > 0, whyNot(l))}, a.risks(l), []string{show.If(!told, howToTurnOn(l))})
 		if text := strings.Join(strings.Fields(strings.Join(remarks, " ")), " "); text != "" {
-			list = append(list, show.Int(i+1)+": "+text)
+			list = append(list, "("+show.Int(i+1)+") "+text)
 		}
 	}
 	return list
@@ -123,7 +135,10 @@ func (a advice) risks(l *report.Lever) (sentences []string) {
 		sentences = append(sentences, report.Sprintf("By your live runs it saves %s, or %s.", a.money.USD(f.SavingUSD), withInterval(f.SavingPct, f.CIPct)))
 	}
 	if l.Work != nil {
-		sentences = append(sentences, "Gone at "+erasingWork(l.Work)+".")
+		sentences = append(sentences, "Gone if it takes "+erasingWork(l.Work)+".")
+	}
+	if l.Settings["routing"] != "" && a.Traces.Signals.Estimated > 0 {
+		sentences = append(sentences, "It is flattered by signals that are estimated from hindsight.")
 	}
 	if len(l.Range) > 0 {
 		// An extreme that takes away less than a tenth is not worth the reader's time.
@@ -140,13 +155,20 @@ func (a advice) risks(l *report.Lever) (sentences []string) {
 }
 
 func (a advice) leverCards(savers []*report.Lever) *doc.Table {
-	t := doc.NewTable("Change", "Saves", "Verdict", "Evidence", "All sessions", "Held out", "Per 30 days", "Risk", "Claude Code", "Codex")
+	t := doc.NewTable("Change", "Saves", "Verdict", "Evidence", "All sessions", "Held out", "Per 30 days", "Risk")
 	t.Cards = true
 	for _, l := range byEvidence(savers) {
 		word, tone := verdict(l)
-		row := t.Add(l.Title, a.money.USD(l.SavingUSD), word+show.If(l.Why != "", ": "+l.Why), evidenceWords[l.Evidence],
-			withInterval(l.SavingPct, l.CIPct), heldOut(l), show.If(a.spansAWeek(), a.money.USD(l.Per30DaysUSD)), strings.Join(a.risks(l), " "))
-		row.Tone = tone
+		t.Add(l.Title, a.money.USD(l.SavingUSD), word+show.If(l.Why != "", ": "+l.Why), evidenceWords[l.Evidence],
+			withInterval(l.SavingPct, l.CIPct), heldOut(l), show.If(a.spansAWeek(), a.money.USD(l.Per30DaysUSD)), strings.Join(a.risks(l), " ")).Tone = tone
+	}
+	return t
+}
+
+func turnOnTable(savers []*report.Lever) *doc.Table {
+	t := doc.NewTable("How to turn it on", "Claude Code", "Codex")
+	for _, l := range byEvidence(savers) {
+		row := t.Add(shortTitle(l))
 		for _, s := range l.TurnOn {
 			if column := slices.Index(t.Columns, s.Agent); column >= 0 {
 				row.Cells[column] = s.Setting
@@ -223,11 +245,8 @@ func (a advice) triedTable() *doc.Table {
 func (a advice) togetherSection() doc.Block {
 	all := &a.Together
 	var titles []string
-	for _, l := range a.Levers {
-		if slices.Contains(all.Includes, l.Name) {
-			name, _, _ := strings.Cut(l.Title, " (")
-			titles = append(titles, lowerFirst(name))
-		}
+	for _, l := range a.members() {
+		titles = append(titles, lowerFirst(shortTitle(l)))
 	}
 	if len(titles) == 0 {
 		return doc.Section("Together", doc.Textf("No change is recommended, so there is nothing to combine."))
@@ -237,6 +256,5 @@ func (a advice) togetherSection() doc.Block {
 		show.If(all.HeldOut != nil, " On the held-out sessions that is "+heldOut(all)+".") +
 		show.If(all.Evidence == report.NeedsLiveRuns, " It needs live runs.") + show.If(all.Why != "", " "+whyNot(all))
 	_, tone := verdict(all)
-	return doc.Section("Together", doc.Paragraph{Text: text, Tone: tone},
-		doc.Asidef("Savings do not add up, and rival changes are left out. --save-policy FILE writes this policy."))
+	return doc.Section("Together", doc.Paragraph{Tone: tone, Text: text + " Of rival changes this takes the least risky; --save-policy FILE writes it."})
 }

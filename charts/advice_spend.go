@@ -22,7 +22,7 @@ type causeWords struct {
 // spendCauses has the work itself in blues, what was paid for twice in warm colours, and the rest in others.
 var spendCauses = []causeWords{
 	{"carrying-context", "carrying context", "reading the conversation again from the cache", "#9cc0dd"},
-	{"new-input", "new input", "prompts, files and tool results, the first time", "#5b7fa6"},
+	{"new-input", "new input", "prompts, files and tool results, first sent", "#5b7fa6"},
 	{"output", "output", "what the model wrote, with its reasoning", "#2f3e55"},
 	{"rebuild-after-expiry", "rebuilds after a pause", "the cache had expired", "#d9734e"},
 	{"rebuild-after-switch", "rebuilds after a switch", "another model or effort has another cache", "#a8442c"},
@@ -127,13 +127,13 @@ func (a advice) placeSection() doc.Block {
 			dearest.Add(append([]string{show.If(i == 0, spenders.Label+"s"), spenderName(&g)}, a.cells(&g)...)...)
 		}
 		title := "The dearest " + spenders.Label + "s"
-		charts, tables = append(charts, a.spenderChart(title, groups[:min(inChart, len(groups))])), append(tables, doc.Fold(title, a.spenderTable(spenders, 10)))
+		charts, tables = append(charts, a.spenderChart(title, groups[:min(inChart, len(groups))])), append(tables, a.spenderTable(spenders, 10))
 	}
 	var breakdown doc.Block
 	if s.By != nil {
 		breakdown = a.spenderTable(s.By, inBreakdown)
 	}
-	return doc.Section("When and where", doc.Charts{a.weekChart()}, charts, doc.Only(doc.Terminal|doc.Markdown, a.weekLine(), dearest), breakdown, doc.Only(doc.Everywhere, tables...))
+	return doc.Section("When and where", doc.Charts{a.weekChart()}, charts, doc.Only(doc.Terminal|doc.Markdown, a.weekLine(), dearest), breakdown, doc.Fold("The ten dearest of each", tables...))
 }
 
 // spenderChart splits each group's bar by cause.

@@ -16,8 +16,8 @@ type Advice struct {
 	ChoosingSessions int64   `json:"choosing_sessions"`
 	HeldOutSessions  int64   `json:"held_out_sessions"`
 	Levers           []Lever `json:"levers"` // the greatest saving first
-	// Together replays at once the recommended levers that add to each other. Where no session
-	// is held out, it takes those that save anything.
+	// Together replays at once the recommended levers that add to each other; of rivals, it takes
+	// the one that risks least. Where no session is held out, any lever that saves may be in it.
 	Together Lever `json:"together"`
 
 	Published  *Published `json:"published,omitempty"` // present if any lever has Work
@@ -118,7 +118,8 @@ type Lever struct {
 // NeedsProxy is the Setting of a lever that an agent cannot turn on by itself.
 const NeedsProxy = "needs a proxy"
 
-// An AgentSetting says how to turn a lever on in one agent.
+// An AgentSetting says how to turn a lever on in one agent: by an environment variable in
+// Claude Code, and by a line of config.toml in Codex.
 type AgentSetting struct {
 	Agent   string `json:"agent"`
 	Setting string `json:"setting"`

@@ -64,11 +64,11 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Advice
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(levers, func(a, b *lever) int { return b.SavingUSD.Cmp(a.SavingUSD) })
 	together, err := j.together(ctx, levers)
 	if err != nil {
 		return nil, err
 	}
+	slices.SortStableFunc(levers, func(a, b *lever) int { return b.SavingUSD.Cmp(a.SavingUSD) })
 	return j.report(apart, levers, together)
 }
 

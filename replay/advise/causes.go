@@ -43,12 +43,14 @@ var causeNames = [numCauses]string{
 type spending struct {
 	calls, unknownCalls int64
 	causes              [numCauses]model.USD
+	wroteLong           bool // some call wrote to the cache at the long lifetime
 }
 
 func (s *spending) charge(c cause, amount model.USD) { s.causes[c] = s.causes[c].Add(amount) }
 
 func (s *spending) add(t *spending) {
 	s.calls, s.unknownCalls = s.calls+t.calls, s.unknownCalls+t.unknownCalls
+	s.wroteLong = s.wroteLong || t.wroteLong
 	for c := range numCauses {
 		s.charge(c, t.causes[c])
 	}
@@ -92,6 +94,7 @@ func (s *splitter) split(t *recording.Thread, c, before *recording.Call, to *spe
 	s.entry.Bill(t, 1, card)
 
 	to.calls++
+	to.wroteLong = to.wroteLong || c.Tokens[model.CacheWriteLong] > 0
 	if charge.Gaps != 0 || c.Partial.Calls > 0 {
 		to.unknownCalls++
 	}

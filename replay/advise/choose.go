@@ -74,30 +74,24 @@ func (l *lever) rivalOptions() []option {
 	return l.options
 }
 
-// settle takes the option that saves most, of those that save all through the cost model's
-// range if there are any. An option that changes nothing is taken only if all are so, since
-// it would hide that the lever loses.
+// settle takes the option with the best mean of its saving and of the least that it saves within
+// the cost model's range. By the saving alone, the boldest threshold of compaction would win,
+// though somewhat larger restarts wipe it out. An option that changes nothing is taken only if
+// all do so, since it would hide that the lever loses.
 func (l *lever) settle(results []pair) {
-	best, bestRank, bestSaving := 0, -1, model.USD{}
+	best, bestScore := 0, model.USD{}
 	for i := range results {
 		saving, least := results[i].saving(), results[i].least()
 		l.Tried = append(l.Tried, report.TriedSetting{Title: l.options[i].title, Settings: l.options[i].settings, SavingPct: saving.SavingPct, LeastPct: least.SavingPct})
-		rank := 0
-		switch {
-		case least.SavingUSD.Sign() > 0:
-			rank = 2
-		case saving.SavingUSD.Sign() != 0:
-			rank = 1
-		}
-		if rank > bestRank || rank == bestRank && bestSaving.Less(saving.SavingUSD) {
-			best, bestRank, bestSaving = i, rank, saving.SavingUSD
+		if score := saving.SavingUSD.Add(least.SavingUSD); score.Sign() != 0 && (bestScore.Sign() == 0 || bestScore.Less(score)) {
+			best, bestScore = i, score
 		}
 	}
 	chosen := l.options[best]
 	l.Title, l.Settings, l.TurnOn = chosen.title, chosen.settings, chosen.turnOn
 }
 
-// together joins the levers that are worth pulling, which come ranked, and measures the result.
+// together joins the levers that are worth pulling, which come in order of preference, and measures the result.
 func (j *job) together(ctx context.Context, levers []*lever) (*lever, error) {
 	members, err := j.combine(ctx, levers)
 	if err != nil {

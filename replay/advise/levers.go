@@ -36,20 +36,26 @@ func newLever(name, subject string, evidence report.Evidence, options ...option)
 	return &lever{Lever: report.Lever{Name: name, Evidence: evidence}, options: options, subject: subject}
 }
 
-// levers lists those that could apply to the surveyed sessions.
+// levers lists those that could apply to the surveyed sessions, in order of preference. Those
+// that risk least come first, and one that needs a proxy follows its rivals.
 func (j *job) levers() []*lever {
 	models := j.catalogue()
-	agents := agentsOf(models.providers())
-	all := []*lever{keepAlive(agents), j.compactEarlier(agents), models.newer(), models.cheaper(), j.routing(agents)}
+	in := agentsOf(models.providers())
+	all := j.serviceTiers(in)
 	for _, provider := range models.providers() {
-		all = append(all, lifetimes(provider)...)
+		all = append(all, j.lifetimes(provider, ofProvider(provider.Name, models.ran))...)
+	}
+	all = slices.Concat(all, []*lever{keepAlive(in)}, models.calibrated(j.Calibration),
+		[]*lever{models.newer(), models.smaller(), j.routing(in), j.compactEarlier(in)})
+	for _, provider := range models.providers() {
 		all = append(all, models.forSubagents(provider.Name))
 	}
-	all = slices.Concat(all, j.serviceTiers(agents), models.calibrated(j.Calibration))
 	return slices.DeleteFunc(all, func(l *lever) bool { return l == nil })
 }
 
-func lifetimes(p *model.Provider) []*lever {
+// lifetimes offers a provider's long lifetime, and its short one if any of the models that the
+// user ran there wrote at the long one.
+func (j *job) lifetimes(p *model.Provider, ran []*model.Spec) []*lever {
 	if p.LongLifetime == p.ShortLifetime {
 		return nil
 	}
@@ -61,7 +67,11 @@ func lifetimes(p *model.Provider) []*lever {
 			turnOn:   agents{p.Name}.set(claudeCode, report.NeedsProxy),
 		})
 	}
-	return []*lever{offer("long", p.LongLifetime, "ENABLE_PROMPT_CACHING_1H=1"), offer("short", p.ShortLifetime, "FORCE_PROMPT_CACHING_5M=1")}
+	levers := []*lever{offer("long", p.LongLifetime, "ENABLE_PROMPT_CACHING_1H=1")}
+	if slices.ContainsFunc(ran, func(m *model.Spec) bool { return j.survey.byModel.byValue[m.Name].wroteLong }) {
+		levers = append(levers, offer("short", p.ShortLifetime, "FORCE_PROMPT_CACHING_5M=1"))
+	}
+	return levers
 }
 
 func keepAlive(in agents) *lever {

@@ -77,6 +77,13 @@ func (c *catalogue) isCheaper(m, than *model.Spec) bool {
 	return c.rate(m).IsPositive() && c.rate(m).LessThan(c.rate(than))
 }
 
+// compare orders models by their rate, and then by their version.
+func (c *catalogue) compare(a, b *model.Spec) int {
+	_, ofA := family(a)
+	_, ofB := family(b)
+	return cmp.Or(c.rate(a).Cmp(c.rate(b)), slices.Compare(ofA, ofB))
+}
+
 var versionNumber = regexp.MustCompile(`\d+`)
 
 // family gives a model's name without its version, such as claude-opus, and that version.
@@ -108,7 +115,7 @@ func (c *catalogue) stepDown(m *model.Spec) *model.Spec {
 	dearest := func(models []*model.Spec, allowed func(*model.Spec) bool) (best *model.Spec) {
 		for _, other := range ofProvider(m.Provider.Name, models) {
 			name, _ := family(other)
-			if name != own && c.isCheaper(other, m) && (best == nil || c.isCheaper(best, other)) && allowed(other) {
+			if name != own && c.isCheaper(other, m) && (best == nil || c.compare(other, best) > 0) && allowed(other) {
 				best = other
 			}
 		}
@@ -150,8 +157,8 @@ func (c *catalogue) newer() *lever {
 	return newLever("newer-models", mainModel, report.NeedsLiveRuns, c.replacing("Use newer models", c.newest)...)
 }
 
-// cheaper offers, for all of a provider's dearer models, one step down from the one that cost most.
-func (c *catalogue) cheaper() *lever {
+// smaller offers, for all of a provider's dearer models, one step down from the one that cost most.
+func (c *catalogue) smaller() *lever {
 	down := func(m *model.Spec) *model.Spec { return c.stepDown(ofProvider(m.Provider.Name, c.major)[0]) }
 	return newLever("smaller-models", mainModel, report.NeedsLiveRuns, c.replacing("Use smaller models", down)...)
 }

@@ -16,7 +16,7 @@ var aboutRouters = []string{"quality", "unrouted", "inverted-ladder", "unrelease
 // notes gives the caveats, the most important first.
 func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 	var n report.Notes
-	n.Add("api-prices", "All figures are API prices. A flat subscription is not modelled, and none of these changes lowers its fee.")
+	n.Add("api-prices", "All figures are API prices. A flat subscription is not modelled.")
 	switch held := a.HeldOutSessions; {
 	case held == 0:
 		n.Add("few-sessions", "It takes %d sessions to hold some out, and there are %d. The settings were chosen on the very sessions "+
@@ -25,9 +25,8 @@ func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 		n.Add("few-sessions", "With only %d held-out sessions, a 95%% interval may hold the truth less than 90%% of the time.", held)
 	}
 	j.noteCompactions(&n)
-	var arms []int
 	for i, p := range apart.tally.all {
-		if arms = append(arms, firstLever+i); p.sessions < a.Traces.Sessions {
+		if p.sessions < a.Traces.Sessions {
 			n.Add("left-out", "%d sessions are left out of the saving of %s, because only one of it and repriced could price some of their calls.",
 				a.Traces.Sessions-p.sessions, apart.totals.Brief(firstLever+i).Name)
 		}
@@ -45,14 +44,14 @@ func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 
 func (j *job) noteCompactions(n *report.Notes) {
 	sizes, own := j.compactionSizes()
-	source := func(key string) string {
+	size := func(key string, tokens int64) string {
 		if own["compaction."+key] == "" {
-			return "assumed"
+			return report.Sprintf("%d (assumed)", tokens)
 		}
-		return "from your own compactions"
+		return report.Sprintf("%d (from your own compactions)", tokens)
 	}
-	n.Add("compaction", "A compaction is taken to write a summary of %d tokens (%s), and to restart the prompt at %d (%s), or on OpenAI at %d (%s).",
-		sizes.Summary, source("summary_tokens"), sizes.RestartAnthropic, source("restart_tokens.anthropic"), sizes.RestartOpenAI, source("restart_tokens.openai"))
+	n.Add("compaction", "In tokens, a compaction's summary is %s, and the prompt restarts at %s, or on OpenAI at %s.", size("summary_tokens", sizes.Summary),
+		size("restart_tokens.anthropic", sizes.RestartAnthropic), size("restart_tokens.openai", sizes.RestartOpenAI))
 }
 
 // billNotes gives the engine's caveats on the recorded bill and on the input. It tells of UNKNOWN
