@@ -18,10 +18,14 @@ type advice struct {
 func advicePage(record *report.Advice) *doc.Document {
 	a := advice{record, show.MoneyFor(record.Spend.KnownUSD)}
 	d := &doc.Document{Kind: "advice", Title: "Where the money went, and what would save it", Sheet: a.sheet()}
-	d.Add(
-		a.headline(), doc.Only(doc.HTML, a.summaryCards()), a.safeAdvice(), a.adviceToTry(), a.scope(),
-		a.causeSection(), a.placeSection(), a.leverSection(), a.togetherSection(), a.noteSection(), provenance(&a.Header, &a.Provenance),
-	)
+	d.Add(a.headline())
+	if a.RepricedUSD.Sign() == 0 {
+		d.Add(doc.Paragraph{Tone: doc.Caution, Text: "There is no advice, since none of these calls has a known cost."}, a.scope())
+	} else {
+		d.Add(doc.Only(doc.HTML, a.summaryCards()), a.safeAdvice(), a.adviceToTry(), a.scope(),
+			a.causeSection(), a.placeSection(), a.leverSection(), a.togetherSection())
+	}
+	d.Add(a.noteSection(), provenance(&a.Header, &a.Provenance))
 	return d
 }
 
@@ -68,7 +72,11 @@ func (a advice) saves(l *report.Lever) string {
 	if f := l.Forecast; f != nil {
 		return "by your live runs would have saved about " + a.round(f.SavingUSD) + " (" + show.Percent(f.SavingPct) + ")"
 	}
-	return "would have saved " + a.round(l.SavingUSD) + " (" + show.Percent(l.SavingPct) + ")"
+	verb := "would have saved "
+	if l.Evidence != report.SameWork {
+		verb = "might have saved "
+	}
+	return verb + a.round(l.SavingUSD) + " (" + show.Percent(l.SavingPct) + ")"
 }
 
 // members gives the levers of which Together is made, the greatest saving first.
@@ -103,7 +111,7 @@ func (a advice) safeAdvice() doc.Paragraph {
 	case l.Recommended:
 		return doc.Paragraph{Tone: doc.Good, Text: "Safe, since only the billing changes: " + lowerFirst(l.Title) + ". That " + a.saves(l) + ". " + howToTurnOn(l)}
 	default:
-		return doc.Textf("No change to the billing alone is proven to save money. To %s %s, but %s.", lowerFirst(l.Title), a.saves(l), l.Why)
+		return doc.Textf("No change to the billing alone is proven to save money. The best is to %s. That %s, but %s.", lowerFirst(l.Title), a.saves(l), l.Why)
 	}
 }
 

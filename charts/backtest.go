@@ -3,6 +3,7 @@ package charts
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -14,13 +15,13 @@ import (
 func backtestPage(b *report.Backtest) *doc.Document {
 	d := &doc.Document{Kind: "backtest", Title: "Back-test of the cache model"}
 	d.Sheet.Columns = []string{"provider", "event", "calls", "actual_usd", "predicted_usd", "absolute_error_usd", "bias_pct", "absolute_error_pct"}
-	for _, a := range b.Events {
+	for _, a := range slices.Concat(b.Events, b.Compactions) {
 		d.Sheet.Add(a.Provider, a.Event, a.Calls, a.ActualUSD, a.PredictedUSD, a.ErrorUSD, a.BiasPct, a.ErrorPct)
 	}
 	if b.Traces.Calls > 0 { // a decision log may come alone
 		d.Add(backtestHeadline(b.Events), scope(&b.Traces, &b.Provenance), doc.Charts{biasChart(b.Events)}, accuracyTable(b.Events))
 	}
-	d.Add(conformance(b.Conformance, b.Provenance.Policies), doc.Section("Notes", doc.Notes(b.Notes)), provenance(&b.Header, &b.Provenance))
+	d.Add(compactionAccuracy(b.Compactions), conformance(b.Conformance, b.Provenance.Policies), doc.Section("Notes", doc.Notes(b.Notes)), provenance(&b.Header, &b.Provenance))
 	return d
 }
 
@@ -34,16 +35,18 @@ func backtestHeadline(events []report.Accuracy) doc.Headline {
 }
 
 var eventNames = map[string]string{
-	"expiry":        "an expiry",
-	"new-model":     "a new model",
-	"effort-change": "a change of effort",
-	"return-warm":   "a return, taken as warm",
-	"return-cold":   "a return, taken as cold",
-	"all":           "any of these",
+	"expiry":         "an expiry",
+	"new-model":      "a new model",
+	"effort-change":  "a change of effort",
+	"return-warm":    "a return, taken as warm",
+	"return-cold":    "a return, taken as cold",
+	"restart":        "a compaction, first call",
+	"restart-and-20": "a compaction, first 21",
+	"all":            "any of these",
 }
 
 func eventName(a *report.Accuracy) string {
-	return cmp.Or(eventNames[a.Event], a.Event) + show.If(a.Event != "all", " ("+a.Provider+")")
+	return cmp.Or(eventNames[a.Event], a.Event) + show.If(a.Provider != "all", " ("+a.Provider+")")
 }
 
 func accuracyTable(events []report.Accuracy) doc.Block {
@@ -53,9 +56,20 @@ func accuracyTable(events []report.Accuracy) doc.Block {
 	money := show.MoneyFor(events[len(events)-1].ActualUSD)
 	t := doc.NewTable("Calls that follow", "Calls", "Actual", "Predicted", "Bias", "Absolute error")
 	for _, a := range events {
-		t.Add(eventName(&a), show.Int(a.Calls), money.USD(a.ActualUSD), money.USD(a.PredictedUSD), show.Signed(a.BiasPct), show.Percent(a.ErrorPct)).Strong = a.Event == "all"
+		t.Add(eventName(&a), show.Int(a.Calls), money.USD(a.ActualUSD), money.USD(a.PredictedUSD), show.Signed(a.BiasPct), show.Percent(a.ErrorPct)).Strong = a.Provider == "all"
 	}
 	return doc.Only(doc.Everywhere, t, doc.Asidef("A positive bias is a prediction that was too high. In the absolute error, misses do not cancel out."))
+}
+
+// compactionAccuracy takes rows of which the last is that of all providers over the longer stretch.
+func compactionAccuracy(rows []report.Accuracy) doc.Block {
+	if len(rows) == 0 {
+		return nil
+	}
+	all := rows[len(rows)-1]
+	return doc.Section("The model of a compaction",
+		doc.Textf("Over the calls that follow a real compaction, it is off by %s in total, and by %s compaction by compaction.", show.Signed(all.BiasPct), show.Percent(all.ErrorPct)),
+		accuracyTable(rows))
 }
 
 func biasChart(events []report.Accuracy) *plot.Chart {

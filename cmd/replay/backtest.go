@@ -15,9 +15,10 @@ func backtestCommand() *cli.Command {
 		Name: "backtest", Category: groupTrust,
 		Usage:     "measure the cache model's error on your own traces",
 		UsageText: "replay backtest [flags] PATH...",
-		Description: `Predicts, blind, each call that follows a real switch or expiry, and prints the bias
-and the absolute error by kind of event. Given a router's decision log, it also says on
-how many turns the policy makes that router's decision, and lists the first that differ.
+		Description: `Predicts, blind, each call that follows a real switch, expiry or compaction, and prints
+the bias and the absolute error by kind of event. Given a router's decision log, it also
+says on how many turns the policy makes that router's decision, and lists the first that
+differ.
 
 Example:
   replay backtest traces/`,

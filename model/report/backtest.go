@@ -5,8 +5,11 @@ import "github.com/replay/replay/model"
 // A Backtest says how far to trust the simulator on some traces.
 type Backtest struct {
 	Header
-	Traces      Traces       `json:"traces"`
-	Events      []Accuracy   `json:"events"`
+	Traces Traces     `json:"traces"`
+	Events []Accuracy `json:"events"`
+	// Compactions tests the model of a compaction on the recording's own. Its events are restart,
+	// the first call after one, and restart-and-20, that call and up to 20 more.
+	Compactions []Accuracy   `json:"compactions,omitempty"`
 	Conformance *Conformance `json:"conformance,omitempty"`
 	Notes       []Note       `json:"notes"`
 	Provenance  Provenance   `json:"provenance"`

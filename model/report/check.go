@@ -147,6 +147,7 @@ func (p *Payback) check(f *faults) {
 
 func (b *Backtest) check(f *faults) {
 	checkAccuracies(f, b.Events)
+	checkAccuracies(f, b.Compactions)
 	if c := b.Conformance; c != nil && c.Agreed+int64(len(c.Differences)) > c.Turns {
 		f.add("conformance: %d turns agree and %d differ, of only %d", c.Agreed, len(c.Differences), c.Turns)
 	}

@@ -22,10 +22,12 @@ func (j *job) policy(settings map[string]string) (policy.Policy, error) {
 	return p, nil
 }
 
-// arm gives the arm that replays some settings, with the range of the cost model.
+// arm gives the arm that replays some settings, with the range of the cost model. One that only
+// changes how long a cache lives has no range, and is replayed the quicker way.
 func (j *job) arm(name string, settings map[string]string) (replay.Arm, error) {
 	p, err := j.policy(settings)
-	return replay.Arm{Name: name, Kind: replay.Gate, Policy: p, Range: true}, err
+	cacheOnly := len(settings) == len(p.Levers.Lifetime) || len(settings) == 1 && p.Levers.KeepAlive > 0
+	return replay.Arm{Name: name, Kind: replay.Gate, Policy: p, Range: true, Brief: cacheOnly}, err
 }
 
 // try replays each arm on the choosing sessions, and sets it against repriced.
@@ -124,7 +126,7 @@ func (j *job) combine(ctx context.Context, levers []*lever) (members []*lever, e
 		if err != nil {
 			return nil, err
 		}
-		arm.Brief = true
+		arm.Brief = true // only its cost is needed
 		results, err := j.try(ctx, arm)
 		if err != nil {
 			return nil, err

@@ -48,6 +48,8 @@ func (l *lever) doubt(heldOut *report.Comparison) string {
 		return "in most published runs, cheaper models needed enough extra work to erase it"
 	case heldOut == nil:
 		return "there are too few sessions to hold any out"
+	case heldOut.SavingUSD.Sign() == 0:
+		return "it changes nothing in the held-out sessions"
 	case heldOut.Result != report.Cheaper:
 		return "on the held-out sessions, " + cmp.Or(heldOut.Why, "it loses money")
 	case heldOut.Forecast != nil && heldOut.Forecast.Result != report.Cheaper:

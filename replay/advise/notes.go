@@ -2,6 +2,7 @@ package advise
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/model/report"
 )
@@ -24,7 +25,7 @@ func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 	case held < trustedSessions:
 		n.Add("few-sessions", "With only %d held-out sessions, a 95%% interval may hold the truth less than 90%% of the time.", held)
 	}
-	j.noteCompactions(&n)
+	j.noteCompactions(&n, apart.totals.Providers())
 	for i, p := range apart.tally.all {
 		if p.sessions < a.Traces.Sessions {
 			n.Add("left-out", "%d sessions are left out of the saving of %s, because only one of it and repriced could price some of their calls.",
@@ -42,7 +43,7 @@ func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 	return slices.Concat(n, apart.forecaster.Notes(apart.tally.forecasts), billNotes(apart))
 }
 
-func (j *job) noteCompactions(n *report.Notes) {
+func (j *job) noteCompactions(n *report.Notes, providers []string) {
 	sizes, own := j.compactionSizes()
 	size := func(key string, tokens int64) string {
 		if own["compaction."+key] == "" {
@@ -50,8 +51,16 @@ func (j *job) noteCompactions(n *report.Notes) {
 		}
 		return report.Sprintf("%d (from your own compactions)", tokens)
 	}
-	n.Add("compaction", "In tokens, a compaction's summary is %s, and the prompt restarts at %s, or on OpenAI at %s.", size("summary_tokens", sizes.Summary),
-		size("restart_tokens.anthropic", sizes.RestartAnthropic), size("restart_tokens.openai", sizes.RestartOpenAI))
+	var restarts []string
+	if slices.ContainsFunc(providers, func(p string) bool { return p != "openai" && p != "unlisted" }) {
+		restarts = append(restarts, "at "+size("restart_tokens.anthropic", sizes.RestartAnthropic))
+	}
+	if slices.Contains(providers, "openai") {
+		restarts = append(restarts, "on OpenAI at "+size("restart_tokens.openai", sizes.RestartOpenAI))
+	}
+	if len(restarts) > 0 {
+		n.Add("compaction", "In tokens, a compaction's summary is %s, and the prompt restarts %s.", size("summary_tokens", sizes.Summary), strings.Join(restarts, ", or "))
+	}
 }
 
 // billNotes gives the engine's caveats on the recorded bill and on the input. It tells of UNKNOWN

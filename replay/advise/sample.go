@@ -11,8 +11,10 @@ import (
 )
 
 // A sample holds no more than sampleCalls, unless it would then have fewer than sampleSessions.
+// It holds only the first callsOfOne of any session.
 const (
 	sampleCalls    = 40_000
+	callsOfOne     = 10_000
 	sampleSessions = 2 * stats.MinUnits
 )
 
@@ -37,11 +39,12 @@ func (s *sample) offer(session *model.Session) {
 	hash := stats.Hash(session.ID)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if hash >= s.refused {
+	if hash > s.refused {
 		return
 	}
 	i, _ := slices.BinarySearchFunc(s.sessions, hash, func(kept sampled, hash uint64) int { return cmp.Compare(kept.hash, hash) })
-	s.sessions, s.calls = slices.Insert(s.sessions, i, sampled{hash, clone(session)}), s.calls+len(session.Calls)
+	kept := sampled{hash, model.Session{ID: session.ID, Calls: clone(session.Calls[:min(len(session.Calls), callsOfOne)])}}
+	s.sessions, s.calls = slices.Insert(s.sessions, i, kept), s.calls+len(kept.Calls)
 	for s.calls > sampleCalls && len(s.sessions) > sampleSessions {
 		last := len(s.sessions) - 1
 		s.calls, s.refused = s.calls-len(s.sessions[last].Calls), s.sessions[last].hash
@@ -49,14 +52,14 @@ func (s *sample) offer(session *model.Session) {
 	}
 }
 
-// clone copies a session out of the memory that its source reuses.
-func clone(session *model.Session) model.Session {
-	calls := slices.Clone(session.Calls)
+// clone copies calls out of the memory that their source reuses.
+func clone(calls []model.Call) []model.Call {
+	calls = slices.Clone(calls)
 	for i := range calls {
 		c := &calls[i]
 		c.Edge, c.Jev, c.Reply = copyOf(c.Edge), copyOf(c.Jev), copyOf(c.Reply)
 	}
-	return model.Session{ID: session.ID, Calls: calls}
+	return calls
 }
 
 func copyOf[T any](p *T) *T {

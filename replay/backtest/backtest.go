@@ -1,8 +1,9 @@
 // Package backtest says how far to trust a replay of some traces.
 //
 // Wherever the recording itself switched model or let its cache expire, the cache model
-// predicts the next call blind, and the prediction is set against what was billed. And
-// wherever a live router logged a decision, the policy decides again from the same inputs.
+// predicts the next call blind, and the prediction is set against what was billed. Wherever
+// it compacted, so are the calls that follow. And wherever a live router logged a decision,
+// the policy decides again from the same inputs.
 package backtest
 
 import (
@@ -13,6 +14,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/compaction"
 )
 
 // fewEvents is the number of events below which an error is itself mostly noise.
@@ -34,6 +36,9 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Backte
 		return nil, err
 	}
 	b := &report.Backtest{Traces: totals.Traces(), Events: totals.Backtest(), Provenance: totals.Provenance(opts.Policy)}
+	if b.Compactions, err = compaction.Backtest(ctx, source, opts.WithDefaults()); err != nil {
+		return nil, err
+	}
 	var n report.Notes
 	if b.Conformance, err = conform(opts, &n); err != nil {
 		return nil, err
@@ -48,7 +53,11 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Backte
 	default:
 		n.Add("prompt-only", "Costs are those of the prompts alone, since the cache cannot change a call's output.")
 	}
-	if slices.ContainsFunc(b.Events, func(a report.Accuracy) bool { return a.Calls < fewEvents }) {
+	if len(b.Compactions) > 0 {
+		n.Add("compactions", "A compaction is predicted from the assumed sizes, which count what is soon read again at once, and so lean high. "+
+			"Its summarising call is not tested, nor any change in the work that follows.")
+	}
+	if slices.ContainsFunc(slices.Concat(b.Events, b.Compactions), func(a report.Accuracy) bool { return a.Calls < fewEvents }) {
 		n.Add("few-events", "A row with fewer than %d calls says little about other traces.", fewEvents)
 	}
 	if b.Traces.SyntheticSessions > 0 {

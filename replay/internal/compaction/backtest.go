@@ -1,0 +1,146 @@
+package compaction
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/caching"
+	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/tally"
+)
+
+// following is the number of calls after a restart that the longer trial adds.
+const following = 20
+
+// trials are those of the restart alone, and of the restart with the calls that follow.
+type trials [2]report.Accuracy
+
+var events = [...]string{"restart", "restart-and-20"}
+
+func (t *trials) add(u *trials) {
+	for i := range t {
+		to, from := &t[i], &u[i]
+		to.Calls, to.ErrorUSD = to.Calls+from.Calls, to.ErrorUSD.Add(from.ErrorUSD)
+		to.ActualUSD, to.PredictedUSD = to.ActualUSD.Add(from.ActualUSD), to.PredictedUSD.Add(from.PredictedUSD)
+	}
+}
+
+// Backtest predicts the prompts that follow each recorded compaction as a replay would, blind
+// to the size at which they really restarted. The options must have their defaults.
+func Backtest(ctx context.Context, source model.Source, opts replay.Options) ([]report.Accuracy, error) {
+	type worker struct {
+		thread     *recording.Thread
+		slices     *tally.Session
+		byProvider map[string]*trials
+	}
+	workers := make([]worker, opts.Workers)
+	for i := range workers {
+		workers[i] = worker{NewReader(opts), tally.NewSession(tally.Slicing{Since: opts.Since, Until: opts.Until}, 1), map[string]*trials{}}
+	}
+	err := source.Each(ctx, opts.Workers, func(n int, s *model.Session) error {
+		w := workers[n]
+		w.slices.Reset()
+		for first := 0; first < len(s.Calls); first += len(w.thread.Calls) {
+			w.thread.Load(s, first)
+			if err := w.slices.Deal(w.thread); err != nil {
+				return err
+			}
+			for restart := range restarts(w.thread) {
+				addTo(w.byProvider, w.thread.Provider.Name, try(w.thread, restart))
+			}
+		}
+		return nil
+	})
+	for _, w := range workers[1:] {
+		for provider, tried := range w.byProvider {
+			addTo(workers[0].byProvider, provider, tried)
+		}
+	}
+	return accuracies(workers[0].byProvider), err
+}
+
+func addTo(byProvider map[string]*trials, provider string, tried *trials) {
+	if tried[0].Calls == 0 {
+		return
+	}
+	if byProvider[provider] == nil {
+		byProvider[provider] = new(trials)
+	}
+	byProvider[provider].add(tried)
+}
+
+// try predicts one compaction. The prompt restarts at the assumed size, reads only the shared
+// prefix, and then grows as recorded. It stops at the next compaction, or at a missing price.
+func try(t *recording.Thread, restart *recording.Call) *trials {
+	var tried trials
+	stretch := &tried[1]
+	excess := t.Assumptions.Compaction.Restart(t.Provider.Name) - restart.Tokens.Prompt()
+	for _, step := range t.Steps[restart.StepIndex:] {
+		if step != restart && step.AfterCompaction || stretch.Calls > following || step.Slice == recording.Uncounted {
+			break
+		}
+		if !step.Sized {
+			continue
+		}
+		actual := step.Tokens
+		actual[model.Output] = 0
+		step.Cache.Shape(&actual)
+		predicted := predict(t, step, actual, excess, step == restart)
+		tariff := step.Origin.Repriced.Tariff.At(step.Time)
+		was, said := tariff.Card(actual.Prompt()), tariff.Card(predicted.Prompt())
+		if was.Gaps(&actual)|said.Gaps(&predicted) != 0 {
+			break
+		}
+		stretch.Calls++
+		stretch.ActualUSD, stretch.PredictedUSD = stretch.ActualUSD.Add(was.Cost(&actual)), stretch.PredictedUSD.Add(said.Cost(&predicted))
+		miss := stretch.PredictedUSD.Sub(stretch.ActualUSD)
+		stretch.ErrorUSD = miss.Times(int64(miss.Sign()))
+		if step == restart {
+			tried[0] = *stretch
+		}
+	}
+	return &tried
+}
+
+// predict gives a step's prompt if the restart had been larger by an excess, which may be negative.
+func predict(t *recording.Thread, step *recording.Call, tokens model.Tokens, excess int64, restart bool) model.Tokens {
+	prefix, read := t.SharedPrefix(step.Origin.Model), tokens[model.CacheRead]
+	if excess < 0 {
+		caching.Shorten(&tokens, &step.Cache, -excess, prefix)
+	} else {
+		// The excess follows the shared prefix, so only a call that read past that reads it too.
+		tokens[model.CacheRead] += excess
+		if read <= prefix {
+			step.Cache.Reread(&tokens, read)
+		}
+	}
+	if restart {
+		step.Cache.Reread(&tokens, prefix)
+	}
+	return tokens
+}
+
+// accuracies gives each provider's rows, and then those of all.
+func accuracies(byProvider map[string]*trials) (rows []report.Accuracy) {
+	var all trials
+	add := func(provider string, tried *trials) {
+		for i, row := range tried {
+			actual := row.ActualUSD.Float()
+			row.Provider, row.Event = provider, events[i]
+			row.BiasPct, row.ErrorPct = report.Percent(row.PredictedUSD.Sub(row.ActualUSD).Float(), actual), report.Percent(row.ErrorUSD.Float(), actual)
+			rows = append(rows, row)
+		}
+	}
+	for _, provider := range slices.Sorted(maps.Keys(byProvider)) {
+		add(provider, byProvider[provider])
+		all.add(byProvider[provider])
+	}
+	if len(rows) > 0 {
+		add("all", &all)
+	}
+	return rows
+}
