@@ -55,12 +55,22 @@ func (a advice) spansAWeek() bool { return a.Spend.Days >= 7 }
 
 func (a advice) headline() doc.Headline {
 	s := &a.Spend
-	text := "At API prices, " + show.Count(a.Traces.Sessions, "session") + " cost " + show.If(s.USD == nil, "at least ") + a.money.USD(s.KnownUSD) +
+	text := "At API prices, " + show.Count(a.Traces.Sessions, a.kindOfSession()) + " cost " + show.If(s.USD == nil, "at least ") + a.money.USD(s.KnownUSD) +
 		" in " + show.Count(s.Days, "day") + show.If(a.spansAWeek(), ", or "+a.round(s.Per30DaysUSD)+" per 30 days") + "."
 	if len(s.Causes) > 0 && s.KnownUSD.Sign() > 0 {
 		text += " The largest part, " + a.shareOfBill(s.Causes[0].USD) + ", went on " + causeOf(s.Causes[0].Name).name + "."
 	}
 	return doc.Headline{Text: text}
+}
+
+func (a advice) kindOfSession() string {
+	switch a.Traces.SyntheticSessions {
+	case 0:
+		return "session"
+	case a.Traces.Sessions:
+		return "synthetic session"
+	}
+	return "real and synthetic session"
 }
 
 func (a advice) shareOfBill(amount model.USD) string {

@@ -70,7 +70,7 @@ func (a advice) leverSection() doc.Block {
 		case l.SavingUSD.Sign() > 0:
 			savers = append(savers, l)
 		case l.SavingUSD.Sign() < 0:
-			losers = append(losers, lowerFirst(l.Title)+" ("+a.money.USD(l.SavingUSD.Times(-1))+" more)")
+			losers = append(losers, lowerFirst(shortTitle(l))+" ("+a.money.USD(l.SavingUSD.Times(-1))+" more)")
 		case l.Sessions > 0:
 			idle = append(idle, lowerFirst(l.Title))
 		}
@@ -113,7 +113,11 @@ func byEvidence(levers []*report.Lever) []*report.Lever {
 func (a advice) leverRemarks(savers []*report.Lever) (list doc.List) {
 	for i, l := range byEvidence(savers) {
 		told := l == a.safest() && l.Recommended || slices.Contains(a.toTry(), l)
-		remarks := slices.Concat([]string{show.If(a.HeldOutSessions > 0, whyNot(l))}, a.risks(l), []string{show.If(!told, howToTurnOn(l))})
+		remarks := a.risks(l)
+		if l.HeldOut != nil && !l.Recommended {
+			remarks = []string{whyNot(l)} // which is enough to know of a change that is not advised
+		}
+		remarks = append(remarks, show.If(!told, howToTurnOn(l)))
 		if text := strings.Join(strings.Fields(strings.Join(remarks, " ")), " "); text != "" {
 			list = append(list, "("+show.Int(i+1)+") "+text)
 		}
@@ -124,9 +128,11 @@ func (a advice) leverRemarks(savers []*report.Lever) (list doc.List) {
 func whyNot(l *report.Lever) string { return show.If(l.Why != "", "Unproven: "+l.Why+".") }
 
 var extremeWords = map[string]string{
-	"large-restarts":   "If compactions leave prompts as large as one in ten do",
-	"wrong-classifier": "If the classifier is wrong on a fifth of turns",
-	"cold-start":       "If the new model's cache starts cold",
+	"large-restarts":    "If compactions leave prompts as large as one in ten do",
+	"wrong-classifier":  "If the classifier is wrong on a fifth of turns",
+	"returns-cold":      "If no return to a model finds its cache",
+	"estimated-outputs": "With the estimate of the outputs that were logged in part",
+	"cold-start":        "If the new model's cache starts cold",
 }
 
 // risks gives a sentence for each thing that a lever's saving rests on.
@@ -256,5 +262,5 @@ func (a advice) togetherSection() doc.Block {
 		show.If(all.HeldOut != nil, " On the held-out sessions that is "+heldOut(all)+".") +
 		show.If(all.Evidence == report.NeedsLiveRuns, " It needs live runs.") + show.If(all.Why != "", " "+whyNot(all))
 	_, tone := verdict(all)
-	return doc.Section("Together", doc.Paragraph{Tone: tone, Text: text + " Of rival changes this takes the least risky; --save-policy FILE writes it."})
+	return doc.Section("Together", doc.Paragraph{Tone: tone, Text: text + " Of rival changes, this takes the least risky. --save-policy FILE writes it as a policy."})
 }

@@ -45,8 +45,11 @@ var eventNames = map[string]string{
 	"all":            "any of these",
 }
 
+// isTotal reports whether a row adds up all events, or one event on all providers.
+func isTotal(a *report.Accuracy) bool { return a.Event == "all" || a.Provider == "all" }
+
 func eventName(a *report.Accuracy) string {
-	return cmp.Or(eventNames[a.Event], a.Event) + show.If(a.Provider != "all", " ("+a.Provider+")")
+	return cmp.Or(eventNames[a.Event], a.Event) + show.If(!isTotal(a), " ("+a.Provider+")")
 }
 
 func accuracyTable(events []report.Accuracy) doc.Block {
@@ -56,7 +59,7 @@ func accuracyTable(events []report.Accuracy) doc.Block {
 	money := show.MoneyFor(events[len(events)-1].ActualUSD)
 	t := doc.NewTable("Calls that follow", "Calls", "Actual", "Predicted", "Bias", "Absolute error")
 	for _, a := range events {
-		t.Add(eventName(&a), show.Int(a.Calls), money.USD(a.ActualUSD), money.USD(a.PredictedUSD), show.Signed(a.BiasPct), show.Percent(a.ErrorPct)).Strong = a.Provider == "all"
+		t.Add(eventName(&a), show.Int(a.Calls), money.USD(a.ActualUSD), money.USD(a.PredictedUSD), show.Signed(a.BiasPct), show.Percent(a.ErrorPct)).Strong = isTotal(&a)
 	}
 	return doc.Only(doc.Everywhere, t, doc.Asidef("A positive bias is a prediction that was too high. In the absolute error, misses do not cancel out."))
 }

@@ -20,7 +20,7 @@ func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 	n.Add("api-prices", "All figures are API prices. A flat subscription is not modelled.")
 	switch held := a.HeldOutSessions; {
 	case held == 0:
-		n.Add("few-sessions", "It takes %d sessions to hold some out, and there are %d. The settings were chosen on the very sessions "+
+		n.Add("few-sessions", "It takes %d sessions to hold some out, and these traces have %d. The settings were chosen on the very sessions "+
 			"that they are reported on, which flatters them, so none is recommended.", sampleSessions, a.Traces.Sessions)
 	case held < trustedSessions:
 		n.Add("few-sessions", "With only %d held-out sessions, a 95%% interval may hold the truth less than 90%% of the time.", held)
