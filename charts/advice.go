@@ -80,7 +80,7 @@ func (a advice) shareOfBill(amount model.USD) string {
 // saves gives "would have saved $37 (0.9%)", by the user's live runs if they cover the lever.
 func (a advice) saves(l *report.Lever) string {
 	if f := l.Forecast; f != nil {
-		return "by your live runs would have saved about " + a.round(f.SavingUSD) + " (" + show.Percent(f.SavingPct) + ")"
+		return "might have saved " + a.round(f.SavingUSD) + " (" + show.Percent(f.SavingPct) + ") by your live runs"
 	}
 	verb := "would have saved "
 	if l.Evidence != report.SameWork {
@@ -142,7 +142,7 @@ func (a advice) adviceToTry() doc.Block {
 	case len(list) == 0:
 		return doc.Textf("No change of model or of compaction is proven to save money.")
 	case !slices.ContainsFunc(a.toTry(), func(l *report.Lever) bool { return l.Evidence != report.Calibrated }):
-		opening = "Worth changing, if you accept the quality that your live runs showed, which the notes give:"
+		opening = "Worth a trial, if you accept the quality that your live runs showed, which the notes give:"
 	case a.HeldOutSessions == 0:
 		opening = "There are too few sessions to be sure. These savings also " + condition
 	}
@@ -167,7 +167,7 @@ func (a advice) summaryCards() *doc.Table {
 		add("A safe change saves", l)
 	}
 	if len(a.toTry()) > 0 {
-		add("All changes together might save", &a.Together)
+		add("The advised changes might save", &a.Together)
 	}
 	return t
 }

@@ -44,7 +44,7 @@ func verdict(l *report.Lever) (string, doc.Tone) {
 	switch {
 	case !l.Recommended:
 		return "unproven", ""
-	case l.Evidence == report.NeedsLiveRuns:
+	case l.Evidence != report.SameWork:
 		return "try it", doc.Caution
 	}
 	return "do it", doc.Good
@@ -64,19 +64,22 @@ func withInterval(pct *float64, interval *[2]float64) string {
 
 func (a advice) leverSection() doc.Block {
 	var savers []*report.Lever
-	var losers, idle []string
+	var losers, idle, unpriced []string
 	for i := range a.Levers {
 		switch l := &a.Levers[i]; {
 		case l.SavingUSD.Sign() > 0:
 			savers = append(savers, l)
 		case l.SavingUSD.Sign() < 0:
 			losers = append(losers, lowerFirst(shortTitle(l))+" ("+a.money.USD(l.SavingUSD.Times(-1))+" more)")
-		case l.Sessions > 0:
-			idle = append(idle, lowerFirst(l.Title))
+		case l.Sessions < a.Traces.Sessions:
+			unpriced = append(unpriced, lowerFirst(shortTitle(l)))
+		default:
+			idle = append(idle, lowerFirst(shortTitle(l)))
 		}
 	}
 	rest := show.If(len(losers) > 0, "Would have lost money: "+strings.Join(losers, "; ")+". ") +
-		show.If(len(idle) > 0, "Would have changed nothing: "+strings.Join(idle, "; ")+".")
+		show.If(len(idle) > 0, "Would have changed nothing: "+strings.Join(idle, "; ")+". ") +
+		show.If(len(unpriced) > 0, "Could not be priced where it would apply: "+strings.Join(unpriced, "; ")+".")
 	return doc.Section("What would have saved money",
 		doc.Charts{a.leverChart()},
 		doc.Only(doc.HTML, a.leverCards(savers), turnOnTable(savers)),
@@ -115,7 +118,9 @@ func (a advice) leverRemarks(savers []*report.Lever) (list doc.List) {
 		told := l == a.safest() && l.Recommended || slices.Contains(a.toTry(), l)
 		remarks := a.risks(l)
 		if l.HeldOut != nil && !l.Recommended {
-			remarks = []string{whyNot(l)} // which is enough to know of a change that is not advised
+			// Its risks are beside the point, and an interval that includes zero speaks for itself.
+			ci := l.HeldOut.CIPct
+			remarks = []string{show.If(ci == nil || ci[0] >= 0 || ci[1] <= 0, whyNot(l))}
 		}
 		remarks = append(remarks, show.If(!told, howToTurnOn(l)))
 		if text := strings.Join(strings.Fields(strings.Join(remarks, " ")), " "); text != "" {
@@ -139,6 +144,9 @@ var extremeWords = map[string]string{
 func (a advice) risks(l *report.Lever) (sentences []string) {
 	if f := l.Forecast; f != nil {
 		sentences = append(sentences, report.Sprintf("By your live runs it saves %s, or %s.", a.money.USD(f.SavingUSD), withInterval(f.SavingPct, f.CIPct)))
+	}
+	if l.Sessions < a.Traces.Sessions {
+		sentences = append(sentences, report.Sprintf("It could be priced in only %d of %d sessions.", l.Sessions, a.Traces.Sessions))
 	}
 	if l.Work != nil {
 		sentences = append(sentences, "Gone if it takes "+erasingWork(l.Work)+".")
@@ -188,7 +196,7 @@ func (a advice) leverChart() *plot.Chart {
 	c := &plot.Chart{
 		Kind: plot.StackedBars, Title: "Each change on its own", X: plot.Axis{Title: "Saving (USD)", Unit: plot.Dollars},
 		Series: []plot.Series{
-			{Name: "Do it", Color: plot.Gain}, {Name: "Try it: needs live runs", Color: "#d9a441"},
+			{Name: "Do it", Color: plot.Gain}, {Name: "Try it: the work may change", Color: "#d9a441"},
 			{Name: "Unproven", Color: plot.Faint}, {Name: "Loses money", Color: plot.Loss},
 		},
 	}
@@ -259,7 +267,7 @@ func (a advice) togetherSection() doc.Block {
 	}
 	text := upperFirst(show.List(titles)) + ": " + show.If(len(titles) > 1, "replayed at once, these ") + a.saves(all) +
 		show.If(a.spansAWeek() && all.Forecast == nil, ", or "+a.round(all.Per30DaysUSD)+" per 30 days") + "." +
-		show.If(all.HeldOut != nil, " On the held-out sessions that is "+heldOut(all)+".") +
+		show.If(all.HeldOut != nil, " For the same work on the held-out sessions, it is "+heldOut(all)+".") +
 		show.If(all.Evidence == report.NeedsLiveRuns, " It needs live runs.") + show.If(all.Why != "", " "+whyNot(all))
 	_, tone := verdict(all)
 	return doc.Section("Together", doc.Paragraph{Tone: tone, Text: text + " Of rival changes, this takes the least risky. --save-policy FILE writes it as a policy."})

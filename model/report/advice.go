@@ -118,8 +118,8 @@ type Lever struct {
 // NeedsProxy is the Setting of a lever that an agent cannot turn on by itself.
 const NeedsProxy = "needs a proxy"
 
-// An AgentSetting says how to turn a lever on in one agent: by an environment variable in
-// Claude Code, and by a line of config.toml in Codex.
+// An AgentSetting says how to turn a lever on in one agent. Most are an environment variable
+// of Claude Code, or a line of Codex's config.toml.
 type AgentSetting struct {
 	Agent   string `json:"agent"`
 	Setting string `json:"setting"`

@@ -31,9 +31,17 @@ func (in agents) set(claudeCode, codex string) (settings []report.AgentSetting) 
 	return settings
 }
 
-// useModel says how to make a model the usual one of its provider's agent.
-func useModel(m *model.Spec) []report.AgentSetting {
-	return agents{m.Provider.Name}.set("ANTHROPIC_MODEL="+m.Name, `model = "`+m.Name+`"`)
+// useModels says how to make an agent use some models of one provider. It has only one usual
+// model, so among several the user must choose for each session.
+func useModels(models ...*model.Spec) []report.AgentSetting {
+	if len(models) == 0 {
+		return nil
+	}
+	m, in := models[0], agents{models[0].Provider.Name}
+	if len(models) > 1 {
+		return in.set("pick them with /model", "pick them with /model")
+	}
+	return in.set("ANTHROPIC_MODEL="+m.Name, `model = "`+m.Name+`"`)
 }
 
 func useForSubagents(m *model.Spec) []report.AgentSetting {

@@ -25,7 +25,7 @@ func (j *job) judge(l *lever, all, heldOut *sampledPair, f *forecast.Forecaster)
 		test = heldOut.comparison(j.Seed, f)
 		l.HeldOut = &test.Estimate
 	}
-	l.Why = l.doubt(test)
+	l.Why = l.doubt(test, j.survey.sessions)
 	l.Recommended = l.Why == ""
 }
 
@@ -33,11 +33,11 @@ func (j *job) judge(l *lever, all, heldOut *sampledPair, f *forecast.Forecaster)
 func covers(s *forecast.Sum) bool { return s.Moved > 0 && 10*s.Uncalibrated <= s.Moved }
 
 // doubt says why a lever is not recommended, given its result on the held-out sessions if there
-// are any. It gives nothing for a lever that is.
-func (l *lever) doubt(heldOut *report.Comparison) string {
+// are any, and the number of all sessions. It gives nothing for a lever that is.
+func (l *lever) doubt(heldOut *report.Comparison, sessions int64) string {
 	switch {
-	case l.Sessions == 0:
-		return "in no session could it price the calls that repriced does"
+	case l.SavingUSD.Sign() == 0 && l.Sessions < sessions:
+		return "it could not be priced where it would apply"
 	case l.SavingUSD.Sign() == 0:
 		return "it changes nothing"
 	case l.SavingUSD.Sign() < 0:

@@ -128,22 +128,23 @@ func (c *catalogue) stepDown(m *model.Spec) *model.Spec {
 }
 
 // replacing gives the option that serves each major model on the one that a function names, if
-// it names any. It is turned on by the replacement of each provider's costliest model.
+// that is cheaper.
 func (c *catalogue) replacing(title string, replacement func(*model.Spec) *model.Spec) []option {
 	o := option{settings: map[string]string{}}
 	var named []string
 	for _, provider := range c.providers() {
-		first := true
+		var targets []*model.Spec
 		for _, from := range ofProvider(provider.Name, c.major) {
 			to := replacement(from)
 			if to == nil || !c.isCheaper(to, from) {
 				continue
 			}
 			o.settings["replace."+from.Name] = to.Name
-			if first {
-				named, o.turnOn, first = append(named, to.Name), append(o.turnOn, useModel(to)...), false
+			if !slices.Contains(targets, to) {
+				targets, named = append(targets, to), append(named, to.Name)
 			}
 		}
+		o.turnOn = append(o.turnOn, useModels(targets...)...)
 	}
 	if len(named) == 0 {
 		return nil
@@ -193,7 +194,7 @@ func (c *catalogue) calibrated(calibration *report.Calibration) (levers []*lever
 		from, to := c.book.Lookup(arm.Recorded.Model), c.book.Lookup(arm.Served.Model)
 		if to != nil && to != from && slices.Contains(c.ran, from) {
 			levers = append(levers, newLever("calibrated-model."+arm.Name, mainModel, report.NeedsLiveRuns,
-				option{"Use " + to.Name + " for " + from.Name, map[string]string{"replace." + from.Name: to.Name}, useModel(to)}))
+				option{"Use " + to.Name + " for " + from.Name, map[string]string{"replace." + from.Name: to.Name}, useModels(to)}))
 		}
 	}
 	return levers
