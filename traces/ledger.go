@@ -31,6 +31,34 @@ type Ledger struct {
 	format  ledgerFormat
 	columns []ledgerColumn
 	table   *columnar.Writer // nil until the columns are settled, by the first Write or by Close
+
+	// Rows are copied into one batch while the table reads the other.
+	gathering, handedOver ledgerBatch
+}
+
+// batchRows is few enough to stay in a core's cache while each column is read from them.
+const batchRows = 1024
+
+// A ledgerBatch is a copy of some rows, which outlives the session that their labels were part of.
+type ledgerBatch struct {
+	rows   []model.LedgerRow
+	labels []model.Labels // what each row's Labels points to
+}
+
+// add copies as many of the rows as there is room for, and gives the rest.
+func (b *ledgerBatch) add(rows []model.LedgerRow) (rest []model.LedgerRow) {
+	if b.labels == nil {
+		b.labels = make([]model.Labels, batchRows)
+	}
+	held := len(b.rows)
+	n := min(len(rows), batchRows-held)
+	b.rows = append(b.rows, rows[:n]...)
+	for i := held; i < len(b.rows); i++ {
+		if row := &b.rows[i]; row.Labels != nil {
+			b.labels[i], row.Labels = *row.Labels, &b.labels[i]
+		}
+	}
+	return rows[n:]
 }
 
 // NewLedger begins a ledger in the format of a file extension: .parquet, .arrow
@@ -69,29 +97,41 @@ func (l *Ledger) begin() error {
 	return err
 }
 
-// Write adds rows, and keeps none of their memory but their strings. A failure to write them may
+// Write adds rows, which the caller may then reuse. A failure to write them may
 // be reported only by a later Write or by Close.
 func (l *Ledger) Write(rows []model.LedgerRow) error {
 	if err := l.begin(); err != nil {
 		return err
 	}
-	const cachedRows = 256 // few enough to stay in a core's cache while each column is read from them
-	for batch := range slices.Chunk(rows, cachedRows) {
-		err := l.table.Write(len(batch), func(columns []columnar.Column) {
-			for i := range columns {
-				l.columns[i].fill(&columns[i], batch)
-			}
-		})
-		if err != nil {
+	for {
+		if rows = l.gathering.add(rows); len(l.gathering.rows) < batchRows {
+			return nil
+		}
+		if err := l.handOver(); err != nil {
 			return err
 		}
 	}
-	return nil
+}
+
+// handOver gives the table the rows that have been gathered.
+func (l *Ledger) handOver() error {
+	rows := l.gathering.rows
+	err := l.table.Write(len(rows), func(columns []columnar.Column) {
+		for i := range columns {
+			l.columns[i].fill(&columns[i], rows)
+		}
+	})
+	l.gathering, l.handedOver = l.handedOver, l.gathering
+	l.gathering.rows = l.gathering.rows[:0]
+	return err
 }
 
 // Close ends the ledger. It does not close the writer.
 func (l *Ledger) Close() error {
 	if err := l.begin(); err != nil {
+		return err
+	}
+	if err := l.handOver(); err != nil {
 		return err
 	}
 	return l.table.Close()

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -56,6 +57,17 @@ func TestCSVLedger(t *testing.T) {
 	var got strings.Builder
 	if writeLedger(t, &got, ".csv", ledgerRows, "label_tier", "project", "tier", "usd"); got.String() != want {
 		t.Errorf("got\n%s", &got)
+	}
+}
+
+func TestRowsMayBeReusedOnceWritten(t *testing.T) {
+	var out strings.Builder
+	ledger, labels := must(NewLedger(&out, ".csv")), model.Labels{{Name: "project", Value: "first"}}
+	rows := []model.LedgerRow{{Arm: "a", Labels: &labels}}
+	err := errors.Join(ledger.SetLabels([]string{"project"}), ledger.Write(rows))
+	rows[0].Arm, labels = "b", model.Labels{{Name: "project", Value: "second"}}
+	if err := errors.Join(err, ledger.Write(rows), ledger.Close()); err != nil || !regexp.MustCompile(`\na,.*,first\nb,.*,second\n$`).MatchString(out.String()) {
+		t.Errorf("got %v and\n%s", err, &out)
 	}
 }
 

@@ -2,6 +2,7 @@ package columnar
 
 import (
 	"runtime"
+	"sync"
 
 	"github.com/replay/replay/traces/internal/schema"
 )
@@ -26,13 +27,14 @@ type Encoder interface {
 // more encoders busy.
 const maxEncoders = 4
 
-// A Writer gathers rows and has them encoded in the background. Only its own methods write to
+// A Writer has rows gathered and encoded in the background. Only its own methods write to
 // the file, so one that is abandoned writes nothing more and leaves no goroutine waiting.
 type Writer struct {
-	file  File
-	slots []slot // a ring, in which the slot after the current one is the oldest
-	at    int
-	err   error // the first failure, after which nothing is written
+	file    File
+	slots   []slot // a ring, in which the slot after the current one is the oldest
+	at      int
+	filling sync.WaitGroup // of the current slot's group
+	err     error          // the first failure, after which nothing is written
 }
 
 // A slot is a group and the encoder that goes with it.
@@ -55,18 +57,21 @@ func NewWriter(file File, fields []schema.Field) *Writer {
 	return w
 }
 
-// Write adds a few rows, which fill must append to every column. A failure to write them may
-// be reported only by a later call.
+// Write adds a few rows, which fill must append to every column. Fill runs in the background,
+// and has ended once the next Write or Close returns. A failure to write the rows may be
+// reported only by a later call.
 func (w *Writer) Write(rows int, fill func(columns []Column)) error {
+	w.filling.Wait()
+	if w.err == nil && w.slots[w.at].group.full() {
+		w.advance()
+	}
 	if w.err != nil {
 		return w.err
 	}
 	g := &w.slots[w.at].group
-	fill(g.Columns)
-	if g.Rows += rows; g.full() {
-		w.advance()
-	}
-	return w.err
+	g.Rows += rows
+	w.filling.Go(func() { fill(g.Columns) })
+	return nil
 }
 
 // advance starts encoding the current group, and frees the next slot by writing its group.
@@ -89,6 +94,7 @@ func (w *Writer) advance() {
 
 // Close writes the remaining rows and ends the file.
 func (w *Writer) Close() error {
+	w.filling.Wait()
 	for i := 0; i < len(w.slots) && w.err == nil; i++ {
 		w.advance()
 	}

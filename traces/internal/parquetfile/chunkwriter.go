@@ -6,7 +6,7 @@ import (
 	mathbits "math/bits"
 	"slices"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -29,7 +29,6 @@ type chunkEncoder struct {
 	indexes  []int32
 
 	// These are kept only so that their memory is used again.
-	zstd                          *zstd.Encoder
 	texts                         map[string]int32
 	amounts                       *hashprobe.Uint128Table
 	keys                          [][schema.MoneyBytes]byte
@@ -43,10 +42,10 @@ const tableLoad = 0.6
 
 // encode appends a column's pages to e.out, and describes them in meta.
 func (e *chunkEncoder) encode(c *columnar.Column, rows int, meta *format.ColumnMetaData) error {
-	if e.zstd == nil {
-		e.zstd, e.texts, e.amounts = newZstdEncoder(), map[string]int32{}, hashprobe.NewUint128Table(0, tableLoad)
+	if e.texts == nil {
+		e.texts, e.amounts = map[string]int32{}, hashprobe.NewUint128Table(0, tableLoad)
 	}
-	*meta = format.ColumnMetaData{PathInSchema: []string{c.Name}, Codec: format.Zstd, NumValues: int64(rows)}
+	*meta = format.ColumnMetaData{PathInSchema: []string{c.Name}, Codec: format.Snappy, NumValues: int64(rows)}
 	e.meta, e.presence = meta, presence{encoded: e.presence.encoded[:0]}
 	e.lengths, e.indexes, e.dictionary, e.values = e.lengths[:0], e.indexes[:0], e.dictionary[:0], e.values[:0]
 
@@ -85,8 +84,9 @@ func (e *chunkEncoder) encode(c *columnar.Column, rows int, meta *format.ColumnM
 	})})
 }
 
+// addPage compresses with Snappy, since zstd would take as long as all the rest of the encoding.
 func (e *chunkEncoder) addPage(data []byte, header *format.PageHeader) error {
-	e.zip = e.zstd.EncodeAll(data, e.zip[:0])
+	e.zip = s2.EncodeSnappy(e.zip[:cap(e.zip)], data)
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(data)), int32(len(e.zip))
 	header.CRC = int32(crc32.ChecksumIEEE(e.zip))
 	head, err := thrift.Marshal(new(thrift.CompactProtocol), header)

@@ -22,7 +22,7 @@ type groupFile struct {
 	footer  format.FileMetaData
 }
 
-// NewGroupFile begins a table with the types, compression and checksums that a Writer gives.
+// NewGroupFile begins a table with the types and checksums that a Writer gives.
 func NewGroupFile(w io.Writer, fields []schema.Field) (columnar.File, error) {
 	// The footer of a table with no rows describes the columns, and lacks only the groups.
 	var empty bytes.Buffer

@@ -23,16 +23,13 @@ const pageSize = 64 << 10 // bytes, before they are encoded
 // codec sets aside 16 MiB.
 type pageCodec struct{ *parquetzstd.Codec }
 
-var zstdEncoder = sync.OnceValue(newZstdEncoder)
-
-// newZstdEncoder gives an encoder for one goroutine at a time. A higher level saves little on
-// packed numbers, and takes longer to read.
-func newZstdEncoder() *zstd.Encoder {
+// A higher level saves little on packed numbers, and takes longer to read.
+var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
 	// These options are valid, so there is no error. Pages have checksums of their own.
 	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
 		zstd.WithWindowSize(4*pageSize), zstd.WithZeroFrames(true), zstd.WithEncoderCRC(false))
 	return e
-}
+})
 
 func (pageCodec) Encode(dst, src []byte) ([]byte, error) {
 	return zstdEncoder().EncodeAll(src, dst[:0]), nil
