@@ -96,6 +96,15 @@ func TestSlowTiersAreOfferedOnlyOnRequest(t *testing.T) {
 	}
 }
 
+func TestNoLifetimeIsOfferedWhereItIsNotSold(t *testing.T) {
+	for name, want := range map[string]bool{"gpt-5.4": false, "gpt-6.1-sol": true} {
+		a := adviseOn(t, copies(1, rt.Call(name, 100_000, 0, 0, 0)), advise.Options{})
+		if got := slices.ContainsFunc(a.Levers, func(l report.Lever) bool { return l.Name == "long-lifetime.openai" }); got != want {
+			t.Errorf("on %s, whether the long lifetime is offered: %v", name, got)
+		}
+	}
+}
+
 func TestReplacementsComeFromTheTracesAndTheBook(t *testing.T) {
 	inSubagent := func(c *model.Call) { c.Thread = "explore" }
 	opus := rt.Call(rt.Opus, 0, 0, 0, 1_000_000)

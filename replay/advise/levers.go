@@ -54,9 +54,11 @@ func (j *job) levers() []*lever {
 }
 
 // lifetimes offers a provider's long lifetime, and its short one if any of the models that the
-// user ran there wrote at the long one.
+// user ran there wrote at the long one. It offers neither if the costliest of those models has
+// no rate for a long write, since a replay would give it the long lifetime for nothing.
 func (j *job) lifetimes(p *model.Provider, ran []*model.Spec) []*lever {
-	if p.LongLifetime == p.ShortLifetime {
+	sellsLong := slices.ContainsFunc(ran[0].Prices, func(price model.Price) bool { return price.Rates[model.CacheWriteLong].Valid })
+	if p.LongLifetime == p.ShortLifetime || !sellsLong {
 		return nil
 	}
 	offer := func(value string, lifetime time.Duration, claudeCode string) *lever {
