@@ -54,7 +54,7 @@ type Arm struct {
 	Book        *pricebook.Book
 	Assumptions *policy.Assumptions
 
-	// Brief gives up all figures but those of report.Totals and a Bill's first four,
+	// Brief gives up all figures but those of report.Totals and a Bill's first five,
 	// for speed. Brief gates that decide alike are then served only once.
 	Brief bool
 	// Range asks for Bill.Range, of an arm that is not Brief.

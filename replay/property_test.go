@@ -136,7 +136,7 @@ func (tr *trial) results(edits ...func(*replay.Arm)) []result {
 func (r result) brief() result {
 	kept := result{report.Arm{Totals: r.Arm.Totals}, map[string]replay.Bill{}, r.Pairs}
 	for key, b := range r.Slices {
-		kept.Slices[key] = replay.Bill{Known: b.Known, UnknownCalls: b.UnknownCalls, Unpriced: b.Unpriced, Counts: b.Counts}
+		kept.Slices[key] = replay.Bill{Known: b.Known, UnknownCalls: b.UnknownCalls, Unpriced: b.Unpriced, Counts: b.Counts, RoutedUnknown: b.RoutedUnknown}
 	}
 	return kept
 }

@@ -62,10 +62,7 @@ func (t *Totals) Traces() report.Traces {
 // Brief gives the figures that every arm has.
 func (t *Totals) Brief(arm int) report.Totals {
 	s := &t.sums.Arms[arm]
-	cost := model.Cost{Unknown: s.Count[tally.UnknownCalls] > 0}
-	for _, part := range s.Parts {
-		cost.Known = cost.Known.Add(part)
-	}
+	cost := model.Cost{Known: s.Known(), Unknown: s.Count[tally.UnknownCalls] > 0}
 	reasons := named(s.Reasons[1:], func(i int) string { return gate.Reason(i + 1).String() })
 	maps.Copy(reasons, s.OtherReasons)
 	served := Counts{Routed: s.Count[tally.RoutedCalls], Signalled: s.Count[tally.SignalledCalls], Underserved: s.Count[tally.UnderservedCalls]}

@@ -36,8 +36,11 @@ type workerGroup struct {
 	thread *recording.Thread
 	// The arms whose rows are written are in neither list, but are served afterwards.
 	sharing, alone []*workerArm
-	shared         tally.SharedBooks
-	sharedWants    tally.Wants
+	// Of the sharing arms, the brief gates are swept together, and the others served one by one.
+	swept       []pinned.SweptGate
+	unswept     []*workerArm
+	shared      tally.SharedBooks
+	sharedWants tally.Wants
 }
 
 // A workerArm is what one worker keeps for an arm.
@@ -59,6 +62,9 @@ func newWorker(p *plan, number int) *worker {
 		for seat, i := range planned.arms {
 			arm := &p.arms[i]
 			w.arms[i] = workerArm{arm, arm.newStrategies(seat, number), g, p.wants(arm), tally.ArmBooks{Session: w.session, Arm: i}}
+			if arm.Brief {
+				w.session.KeepBrief(i)
+			}
 			g.add(&w.arms[i])
 		}
 		w.groups = append(w.groups, g)
@@ -73,8 +79,13 @@ func (g *workerGroup) add(a *workerArm) {
 		g.alone = append(g.alone, a)
 	default:
 		g.sharing = append(g.sharing, a)
-		g.shared.Join(&a.books, a.Brief, a.ByPair)
+		g.shared.Join(&a.books, a.ByPair)
 		g.sharedWants.Pairs = g.sharedWants.Pairs || a.ByPair
+		if a.Brief && a.gate != nil {
+			g.swept = append(g.swept, pinned.SweptGate{Gate: a.gate, Wants: a.wants, Books: &a.books})
+		} else {
+			g.unswept = append(g.unswept, a)
+		}
 	}
 }
 
@@ -145,15 +156,21 @@ func (w *worker) replayThread(g *workerGroup) error {
 			return err
 		}
 	}
-	if !routed {
+	switch {
+	case !routed:
 		return nil
+	case !canShare:
+		return w.serveAll(g.sharing, plainLoop)
 	}
-	path := plainLoop
-	if canShare {
-		path = fastRouted
+	if err := w.serveAll(g.unswept, fastRouted); err != nil || len(g.swept) == 0 {
+		return err
 	}
-	for _, a := range g.sharing {
-		if err := w.serve(a, path); err != nil {
+	return w.fast.Sweep(&w.pass, g.swept, &w.collector)
+}
+
+func (w *worker) serveAll(arms []*workerArm, by path) error {
+	for _, a := range arms {
+		if err := w.serve(a, by); err != nil {
 			return err
 		}
 	}
@@ -180,9 +197,6 @@ func (w *worker) pathAlone(a *workerArm, canRoute bool) path {
 
 // serve charges the thread in hand to an arm.
 func (w *worker) serve(a *workerArm, by path) error {
-	if by == fastRouted && a.Brief && a.gate != nil {
-		return w.serveFromTrie(a)
-	}
 	if err := w.runPass(a, by, &a.books); err != nil {
 		return err
 	}
@@ -193,17 +207,6 @@ func (w *worker) serve(a *workerArm, by path) error {
 		return w.findRange(a, by)
 	}
 	return nil
-}
-
-func (w *worker) serveFromTrie(a *workerArm) (err error) {
-	receipt := w.fast.Recall(a.gate, &a.wants)
-	if receipt == nil {
-		receipt, err = w.fast.Remember(&w.pass, a.gate, &a.wants, &w.collector)
-	}
-	if err == nil {
-		a.books.Post(receipt)
-	}
-	return err
 }
 
 // runPass serves the thread in hand under the conditions in w.pass. With no books it only
@@ -231,12 +234,12 @@ func (w *worker) runPass(a *workerArm, by path, books tally.Books) error {
 // addTo adds the worker's sums to a run's, once it has replayed its last session.
 func (w *worker) addTo(run *runSums) {
 	run.Survey.Add(w.survey)
-	for i := range w.arms {
-		run.Arms[i].Add(&w.arms[i].books.Sums)
-	}
 	for _, g := range w.groups {
 		for _, a := range g.sharing {
 			run.Arms[a.books.Arm].Add(&g.shared.Sums)
 		}
+	}
+	for i := range w.arms {
+		run.Arms[i].Add(&w.arms[i].books.Sums)
 	}
 }

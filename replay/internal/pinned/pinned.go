@@ -59,7 +59,6 @@ func (s *Server) CanRoute() bool {
 func (s *Server) findLegs() {
 	if !s.legsFound {
 		s.legs.find(s.thread)
-		s.decisions.reset()
 		s.legsFound = true
 	}
 }

@@ -14,9 +14,9 @@ import (
 type decisionTrie struct {
 	// The first nodes are the roots.
 	nodes     []node
-	questions []question // made when a gate first needs them
+	questions []question
 	receipts  []*tally.Receipt
-	kept      int // the receipts that some node refers to
+	used      int // the receipts that some node refers to
 	trail     []decision
 }
 
@@ -54,34 +54,60 @@ func rootOf(wants *tally.Wants) int32 {
 }
 
 func (t *decisionTrie) reset() {
-	t.nodes, t.questions, t.kept = recording.Resize(t.nodes, roots), t.questions[:0], 0
+	t.nodes, t.questions, t.used = recording.Resize(t.nodes, roots), t.questions[:0], 0
 	clear(t.nodes)
 }
 
-// Recall gives the receipt of a gate that decides as an earlier one did, or else nil.
-func (s *Server) Recall(g *strategy.Gate, wants *tally.Wants) *tally.Receipt {
+// A SweptGate is a gate that keeps only the brief figures, and so can share its receipts.
+type SweptGate struct {
+	Gate  *strategy.Gate
+	Wants tally.Wants
+	Books *tally.ArmBooks
+
+	// router is the gate under the prices of period.
+	router *gate.Gate
+	period *lookup.PricePeriod
+}
+
+// Sweep serves the thread's routed steps through each of some gates, and charges their books.
+func (s *Server) Sweep(pass *strategy.Pass, gates []SweptGate, collector *tally.Collector) (err error) {
 	s.findLegs()
-	t := &s.decisions
-	if len(t.questions) == 0 {
-		s.listQuestions()
+	s.listQuestions()
+	for i := range gates {
+		receipt := s.decisions.recall(&gates[i])
+		if receipt == nil {
+			if receipt, err = s.remember(pass, &gates[i], collector); err != nil {
+				return err
+			}
+		}
+		gates[i].Books.Post(receipt)
 	}
+	return nil
+}
+
+// recall gives the receipt of a gate that decides as an earlier one did, or else nil.
+func (t *decisionTrie) recall(g *SweptGate) *tally.Receipt {
 	var state gate.State
-	n := &t.nodes[rootOf(wants)]
+	n := &t.nodes[rootOf(&g.Wants)]
 	for _, q := range t.questions {
-		router, next := q.period.Gate(g.Arm, g.Rules), n.child
+		if q.period != g.period {
+			g.router, g.period = q.period.Gate(g.Gate.Arm, g.Gate.Rules), q.period
+		}
+		next := n.child
 		if q.request != nil {
-			next = t.child(n, router.Route(&state, q.request))
+			next = t.child(n, g.router.Route(&state, q.request))
 		}
 		if next == 0 {
 			return nil
 		}
 		n = &t.nodes[next]
-		router.Observe(&state, &n.response)
+		g.router.Observe(&state, &n.response)
 	}
 	return n.receipt
 }
 
 func (s *Server) listQuestions() {
+	s.decisions.reset()
 	steps := s.thread.Steps
 	for at := 0; at < len(steps); at = s.decisionEnd(at) {
 		step := steps[at]
@@ -103,23 +129,24 @@ func (t *decisionTrie) child(parent *node, d gate.Decision) int32 {
 	return i
 }
 
-// Remember serves the thread's routed steps through a gate, and keeps the receipt for the
-// gates that will decide alike. The receipt is valid until the next is asked for.
-func (s *Server) Remember(pass *strategy.Pass, g *strategy.Gate, wants *tally.Wants, collector *tally.Collector) (*tally.Receipt, error) {
+// remember serves the thread's routed steps through a gate, and keeps the receipt for the
+// gates that will decide alike.
+func (s *Server) remember(pass *strategy.Pass, g *SweptGate, collector *tally.Collector) (*tally.Receipt, error) {
 	t := &s.decisions
-	if t.kept == len(t.receipts) {
+	if t.used == len(t.receipts) {
 		t.receipts = append(t.receipts, new(tally.Receipt))
 	}
-	receipt := t.receipts[t.kept]
+	receipt := t.receipts[t.used]
 	receipt.Reset()
 	t.trail = t.trail[:0]
-	collector.Begin(s.thread, wants, receipt)
-	if err := s.route(pass, g, collector, &t.trail); err != nil {
+	pass.Findings, pass.Reported = strategy.Findings{}, false
+	collector.Begin(s.thread, &g.Wants, receipt)
+	if err := s.route(pass, g.Gate, collector, &t.trail); err != nil {
 		return nil, err
 	}
 	receipt.Close()
 	if len(t.nodes)+len(t.trail) <= maxNodes {
-		t.keep(rootOf(wants), receipt)
+		t.keep(rootOf(&g.Wants), receipt)
 	}
 	return receipt, nil
 }
@@ -136,5 +163,5 @@ func (t *decisionTrie) keep(at int32, receipt *tally.Receipt) {
 		at = next
 	}
 	t.nodes[at].receipt = receipt
-	t.kept++
+	t.used++
 }

@@ -13,6 +13,8 @@ type Bill struct {
 	// price the same calls if their bills agree in it.
 	Unpriced uint64
 	Counts
+	// RoutedUnknown counts the routed calls that lack more than a part of their output.
+	RoutedUnknown int64
 
 	// These are parts of Known. Rebuilds is the cost of reading less than the recording
 	// did, and Effort that of leaving the first policy's base effort.
@@ -37,9 +39,8 @@ type Bill struct {
 	// HiddenLikely and HiddenMost are not in Known. They are the estimate and the ceiling of
 	// what the outputs that were logged only in part add to it.
 	HiddenLikely, HiddenMost model.USD
-	// EstimatedCalls are the UnknownCalls that lack nothing but such an output, and
-	// RoutedUnknown are the routed ones that lack something else.
-	EstimatedCalls, RoutedUnknown int64
+	// EstimatedCalls are the UnknownCalls that lack nothing but such an output.
+	EstimatedCalls int64
 }
 
 // EffortSavesNothing is the index in Bill.Range of the one extreme that needs no pass of its own.
@@ -68,7 +69,6 @@ func (b *Bill) Add(c *Bill) {
 	b.Moved, b.Pings, b.Compaction = b.Moved.Add(c.Moved), b.Pings.Add(c.Pings), b.Compaction.Add(c.Compaction)
 	b.HiddenLikely, b.HiddenMost = b.HiddenLikely.Add(c.HiddenLikely), b.HiddenMost.Add(c.HiddenMost)
 	b.EstimatedCalls += c.EstimatedCalls
-	b.RoutedUnknown += c.RoutedUnknown
 }
 
 func (b *Bill) addBrief(c *Bill) {
@@ -76,6 +76,11 @@ func (b *Bill) addBrief(c *Bill) {
 	b.UnknownCalls += c.UnknownCalls
 	b.Unpriced += c.Unpriced
 	b.Counts.Add(&c.Counts)
+	b.RoutedUnknown += c.RoutedUnknown
+}
+
+func (b *Bill) clearBrief() {
+	b.Known, b.UnknownCalls, b.Unpriced, b.Counts, b.RoutedUnknown = model.USD{}, 0, 0, Counts{}, 0
 }
 
 // Add adds d to c.

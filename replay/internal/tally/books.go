@@ -10,8 +10,8 @@ type Books interface {
 type ArmBooks struct {
 	Session *Session
 	Arm     int
-	Sums    Sums
 	Pairs   Pairs
+	Sums    Sums
 }
 
 func (b *ArmBooks) pairs() *Pairs { return &b.Pairs }
@@ -36,9 +36,9 @@ func (b *SharedBooks) account(slice int32) (*Bill, *Sums) {
 	return &b.Session.Slices[slice].shared, &b.Sums
 }
 
-// Join makes an arm one of those that pay the shared charges. A brief arm keeps fewer figures.
-func (b *SharedBooks) Join(arm *ArmBooks, brief, pairs bool) {
-	if brief {
+// Join makes an arm one of those that pay the shared charges.
+func (b *SharedBooks) Join(arm *ArmBooks, pairs bool) {
+	if b.Session.brief[arm.Arm] {
 		b.brief = append(b.brief, arm.Arm)
 	} else {
 		b.full = append(b.full, arm.Arm)

@@ -151,7 +151,9 @@ func (c *Collector) addGaps(e *Entry) {
 		}
 	}
 	c.bill.UnknownCalls += unknown
-	c.bill.EstimatedCalls += estimated
+	if c.wants.Detail {
+		c.bill.EstimatedCalls += estimated
+	}
 	c.sums.Count[UnknownCalls] += unknown
 	c.sums.Gaps[billing.PartialOutput] += e.Partial.Calls
 	if e.Charge.Gaps&billing.Unpriced != 0 && p.Extra.Kind == 0 {
@@ -163,12 +165,13 @@ func (c *Collector) addGaps(e *Entry) {
 }
 
 func (c *Collector) addExtra(e *Entry) {
+	counter, part := Summaries, &c.bill.Compaction
 	if e.Plan.Extra.Kind == strategy.Ping {
-		c.bill.Pings = c.bill.Pings.Add(e.Charge.Total)
-		c.sums.Count[Pings]++
-	} else {
-		c.bill.Compaction = c.bill.Compaction.Add(e.Charge.Total)
-		c.sums.Count[Summaries]++
+		counter, part = Pings, &c.bill.Pings
+	}
+	c.sums.Count[counter]++
+	if c.wants.Detail {
+		*part = part.Add(e.Charge.Total)
 	}
 }
 

@@ -1,11 +1,14 @@
 package tally
 
+import "github.com/replay/replay/model"
+
 // A Receipt holds the brief figures of one pass over a thread, so that they can be posted
 // to every arm that would make the same choices.
 type Receipt struct {
 	bills  []sliceBill
 	sums   Sums
 	byPair Pairs
+	total  model.USD
 	// Most of the sums' counts are zero, so posting adds only these.
 	counts, reasons, gaps sparseCounts
 }
@@ -31,6 +34,7 @@ func (r *Receipt) account(slice int32) (*Bill, *Sums) {
 
 // Close readies the receipt for posting, once its pass is over.
 func (r *Receipt) Close() {
+	r.total = r.sums.Known()
 	r.counts.set(r.sums.Count[:])
 	r.reasons.set(r.sums.Reasons[:])
 	r.gaps.set(r.sums.Gaps[:])
@@ -41,8 +45,10 @@ func (b *ArmBooks) Post(r *Receipt) {
 	for i := range r.bills {
 		b.Session.Slices[r.bills[i].slice].Bills[b.Arm].addBrief(&r.bills[i].bill)
 	}
-	b.Pairs = append(b.Pairs, r.byPair...)
-	b.Sums.Parts.Add(&r.sums.Parts)
+	if len(r.byPair) > 0 {
+		b.Pairs = append(b.Pairs, r.byPair...)
+	}
+	b.Sums.Posted = b.Sums.Posted.Add(r.total)
 	b.Sums.Tokens.Add(&r.sums.Tokens)
 	r.counts.addTo(b.Sums.Count[:])
 	r.reasons.addTo(b.Sums.Reasons[:])

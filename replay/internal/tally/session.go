@@ -41,18 +41,21 @@ type Session struct {
 
 	slicing   Slicing
 	dimension *dimension // nil if there is none
-	arms      int
+	brief     []bool     // by arm
 	index     map[Stratum]int32
 }
 
 // NewSession makes the books for a run of so many arms.
 func NewSession(slicing Slicing, arms int) *Session {
-	s := &Session{slicing: slicing, arms: arms, index: map[Stratum]int32{}}
+	s := &Session{slicing: slicing, brief: make([]bool, arms), index: map[Stratum]int32{}}
 	if slices.Contains(Dimensions(), slicing.By) {
 		s.dimension = &dimension{name: slicing.By, zone: slicing.Zone}
 	}
 	return s
 }
+
+// KeepBrief says that an arm keeps only the brief figures, which are quicker to add and to clear.
+func (s *Session) KeepBrief(arm int) { s.brief[arm] = true }
 
 // Reset empties the books for the next session.
 func (s *Session) Reset() {
@@ -96,8 +99,8 @@ func (s *Session) Deal(t *recording.Thread) error {
 		} else {
 			c.Slice = s.find(stratum)
 		}
-		if len(s.Slices)*s.arms > maxBills {
-			return fmt.Errorf("session %q has more than %d values of %s; break the costs down by something with fewer", t.Session.ID, maxBills/s.arms, s.slicing.By)
+		if len(s.Slices)*len(s.brief) > maxBills {
+			return fmt.Errorf("session %q has more than %d values of %s; break the costs down by something with fewer", t.Session.ID, maxBills/len(s.brief), s.slicing.By)
 		}
 		before = c
 	}
@@ -115,10 +118,17 @@ func (s *Session) find(stratum Stratum) int32 {
 	n := len(s.Slices)
 	s.Slices = recording.Extend(s.Slices)
 	if s.Slices[n] == nil {
-		s.Slices[n] = &Slice{Bills: make([]Bill, s.arms)}
+		s.Slices[n] = &Slice{Bills: make([]Bill, len(s.brief))}
 	}
-	clear(s.Slices[n].Bills)
-	*s.Slices[n] = Slice{Stratum: stratum, Bills: s.Slices[n].Bills}
+	bills := s.Slices[n].Bills
+	for arm, brief := range s.brief {
+		if brief {
+			bills[arm].clearBrief()
+		} else {
+			bills[arm] = Bill{}
+		}
+	}
+	*s.Slices[n] = Slice{Stratum: stratum, Bills: bills}
 	s.index[stratum] = int32(n)
 	return int32(n)
 }

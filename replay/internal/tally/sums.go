@@ -40,11 +40,22 @@ const maxReasons = 24
 
 // BriefSums are the figures that every arm keeps.
 type BriefSums struct {
-	Parts   billing.Parts
+	Parts billing.Parts
+	// Posted is the cost on receipts, which is not split into parts.
+	Posted  model.USD
 	Tokens  model.Tokens
 	Count   [numCounters]int64
 	Reasons [maxReasons]int64 // turns, by the built-in gate's reason
 	Gaps    [billing.NumGaps]int64
+}
+
+// Known gives the whole of the known cost.
+func (s *BriefSums) Known() model.USD {
+	total := s.Posted
+	for _, part := range s.Parts {
+		total = total.Add(part)
+	}
+	return total
 }
 
 // Sums are one arm's figures over all sessions.
@@ -62,6 +73,7 @@ type Sums struct {
 // Add adds t to s.
 func (s *Sums) Add(t *Sums) {
 	s.Parts.Add(&t.Parts)
+	s.Posted = s.Posted.Add(t.Posted)
 	s.Tokens.Add(&t.Tokens)
 	AddEach(s.Count[:], t.Count[:])
 	AddEach(s.Reasons[:], t.Reasons[:])
