@@ -75,7 +75,12 @@ func (a USD) Times(n int64) USD {
 func (a USD) Less(b USD) bool { return a.Sub(b).hi < 0 }
 
 // Cmp gives -1, 0 or +1 as a is below, equal to or above b.
-func (a USD) Cmp(b USD) int { return cmp.Or(cmp.Compare(a.hi, b.hi), cmp.Compare(a.lo, b.lo)) }
+func (a USD) Cmp(b USD) int {
+	if a.hi != b.hi {
+		return cmp.Compare(a.hi, b.hi)
+	}
+	return cmp.Compare(a.lo, b.lo)
+}
 
 // Sign gives -1, 0 or +1 as a is negative, zero or positive.
 func (a USD) Sign() int { return a.Cmp(USD{}) }

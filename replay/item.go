@@ -37,25 +37,40 @@ type Extra struct {
 // rowsAtOnce bounds the rows that are held before they are written.
 const rowsAtOnce = 1024
 
-// An itemizer is a collector that describes each entry, and passes it on.
+// An itemizer is a collector that makes an item or a row of each entry.
 type itemizer struct {
 	*worker
-	arm  *workerArm
+	arm *workerArm
+	// collects passes each entry on to the worker's collector, and writes makes a row of it.
+	collects, writes bool
+
 	rows []model.LedgerRow
 	err  error // of writing them
 }
 
-// itemize serves the thread in hand call by call, for an arm that wants items or rows.
-func (w *worker) itemize(a *workerArm) error {
-	w.itemizer.worker, w.itemizer.arm = w, a
-	return cmp.Or(w.loop.Run(&w.pass, a.whole, &w.itemizer), w.itemizer.err)
+// servedWithRows reports whether the arm's totals come from the pass that writes its rows. Any
+// other arm gets them the faster way, but a caller's own gate may not answer alike twice.
+func (a *Arm) servedWithRows() bool { return a.rows && a.Kind == Custom }
+
+// itemize serves the thread in hand call by call, and collects it.
+func (w *worker) itemize(a *workerArm) error { return w.itemizer.run(a, true, a.servedWithRows()) }
+
+func (z *itemizer) run(a *workerArm, collects, writes bool) error {
+	z.arm, z.collects, z.writes = a, collects, writes
+	return cmp.Or(z.loop.Run(&z.pass, a.whole, z), z.err)
 }
 
 // writeRows serves the session in hand under each arm whose rows are wanted, one arm after another.
 func (w *worker) writeRows() error {
 	for _, i := range w.RowArms {
 		a := &w.arms[i]
-		if err := w.eachThread(a.group, func() error { return w.serve(a, plainLoop) }); err != nil {
+		err := w.eachThread(a.group, func() error {
+			if a.servedWithRows() {
+				return w.serve(a, plainLoop)
+			}
+			return w.itemizer.run(a, false, true)
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -70,12 +85,18 @@ func (z *itemizer) flush() {
 	z.rows = z.rows[:0]
 }
 
-func (z *itemizer) AddChoice(p *strategy.Plan, calls int64) { z.collector.AddChoice(p, calls) }
+func (z *itemizer) AddChoice(p *strategy.Plan, calls int64) {
+	if z.collects {
+		z.collector.AddChoice(p, calls)
+	}
+}
 
 func (z *itemizer) Add(e *tally.Entry, alternatives tally.Alternatives) {
-	z.collector.Add(e, alternatives)
+	if z.collects {
+		z.collector.Add(e, alternatives)
+	}
 	call, arm := e.Plan.Call, z.arm.books.Arm
-	if z.arm.rows && call.Slice != recording.Uncounted {
+	if z.writes && call.Slice != recording.Uncounted {
 		z.rows = recording.Extend(z.rows)
 		z.fillRow(&z.rows[len(z.rows)-1], e)
 		if len(z.rows) == rowsAtOnce {
@@ -83,7 +104,7 @@ func (z *itemizer) Add(e *tally.Entry, alternatives tally.Alternatives) {
 		}
 	}
 	switch {
-	case !z.arm.Itemize:
+	case !z.collects || !z.arm.Itemize:
 	case e.Plan.Extra.Kind != 0:
 		z.outcome.Extras[arm] = append(z.outcome.Extras[arm], Extra{z.item(e), int(call.Index)})
 	default:
@@ -116,18 +137,14 @@ func changed(e *tally.Entry) bool {
 
 func (z *itemizer) fillRow(row *model.LedgerRow, e *tally.Entry) {
 	p, call, parts := e.Plan, e.Plan.Call, &e.Charge.Parts
-	*row = model.LedgerRow{
-		Arm: z.arm.Name, Session: z.outcome.Session.ID, Thread: call.Thread, Time: p.Time(), Turn: call.Turn,
-		Model: call.Model, Effort: p.Effort, Reason: cmp.Or(p.Reason, p.Grounds.Reason.String()),
-		Simulated: e.Usage.Read.Simulated() || p.Removed > 0,
-		Cost:      model.Cost{Known: e.Charge.Total, Unknown: e.Charge.Gaps != 0 || e.Partial.Calls > 0},
-
-		Kind: call.Kind.String(), RecordedModel: call.Origin.Model.Name, ServedTier: p.Tier, Labels: &call.Call.Labels,
-		Parts: model.LedgerParts{
-			Tokens: [model.Classes]model.USD(parts[:model.Classes]),
-			Jev:    parts[billing.JevPart], Edge: parts[billing.EdgePart], Search: parts[billing.SearchPart], ExtraWork: parts[billing.ExtraWorkPart],
-		},
-	}
+	row.Arm, row.Session, row.Thread, row.Time, row.Turn = z.arm.Name, z.outcome.Session.ID, call.Thread, p.Time(), call.Turn
+	row.Kind, row.Labels, row.RecordedModel = call.Kind.String(), &call.Labels, call.Origin.Model.Name
+	row.Model, row.Effort, row.ServedTier, row.Reason = call.Model, p.Effort, p.Tier, cmp.Or(p.Reason, p.Grounds.Reason.String())
+	row.Provider, row.SignalTier, row.Simulated = "", model.NoTier, e.Usage.Read.Simulated() || p.Removed > 0
+	row.Cost.Known, row.Cost.Unknown = e.Charge.Total, e.Charge.Gaps != 0 || e.Partial.Calls > 0
+	copy(row.Parts.Tokens[:], parts[:])
+	row.Parts.Jev, row.Parts.Edge = parts[billing.JevPart], parts[billing.EdgePart]
+	row.Parts.Search, row.Parts.ExtraWork = parts[billing.SearchPart], parts[billing.ExtraWorkPart]
 	if p.Moved() {
 		row.Model = p.Target.Name
 	}

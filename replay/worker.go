@@ -33,8 +33,7 @@ type worker struct {
 // Most arms of a sweep only route, and pay alike for the calls that they do not. Those calls
 // are charged once, to shared, and the sharing arms are served only where there is routing to do.
 type workerGroup struct {
-	thread *recording.Thread
-	// The arms whose rows are written are in neither list, but are served afterwards.
+	thread         *recording.Thread
 	sharing, alone []*workerArm
 	// Of the sharing arms, the brief gates are swept together, and the others served one by one.
 	swept       []pinned.SweptGate
@@ -54,6 +53,7 @@ type workerArm struct {
 
 func newWorker(p *plan, number int) *worker {
 	w := &worker{plan: p, number: number, arms: make([]workerArm, len(p.arms)), survey: survey.New()}
+	w.itemizer.worker = w
 	w.session = tally.NewSession(tally.Slicing{Since: p.Since, Until: p.Until, By: p.By, Zone: p.Zone}, len(p.arms))
 	w.outcome = Outcome{Items: make([][]Item, len(p.arms)), Extras: make([][]Extra, len(p.arms)), Pairs: make([][]PairCost, len(p.arms))}
 	for _, planned := range p.groups {
@@ -74,7 +74,7 @@ func newWorker(p *plan, number int) *worker {
 
 func (g *workerGroup) add(a *workerArm) {
 	switch {
-	case a.rows:
+	case a.servedWithRows():
 	case a.router == nil || a.wrapped != nil || a.plain:
 		g.alone = append(g.alone, a)
 	default:
@@ -216,7 +216,7 @@ func (w *worker) runPass(a *workerArm, by path, books tally.Books) error {
 	w.collector.Begin(w.pass.Thread, &a.wants, books)
 	defer w.collector.End()
 	switch {
-	case by == plainLoop && books != nil && (a.Itemize || a.rows):
+	case by == plainLoop && books != nil && (a.Itemize || a.servedWithRows()):
 		return w.itemize(a)
 	case by == plainLoop:
 		return w.loop.Run(&w.pass, a.whole, &w.collector)

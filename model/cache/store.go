@@ -134,6 +134,21 @@ func (s *Store) Equal(t *Store) bool {
 	return s.current == t.current && s.diverged == t.diverged && slices.Equal(s.others, t.others)
 }
 
+// AtLeastAsWarm reports whether a fork will let every call from here on read as much as
+// another would: it is on the same key, and has each of the other's entries as large and as fresh.
+func (s *Store) AtLeastAsWarm(t *Store) bool {
+	if s.current != t.current || s.diverged != t.diverged {
+		return false
+	}
+	for _, theirs := range t.others {
+		i := slices.IndexFunc(s.others, func(e entry) bool { return e.key == theirs.key })
+		if i < 0 || s.others[i].extent < theirs.extent || s.others[i].expires < theirs.expires || s.others[i].call < theirs.call {
+			return false
+		}
+	}
+	return true
+}
+
 // An Event is something in a recording that the model can be tested on.
 type Event uint8
 

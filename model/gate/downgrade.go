@@ -21,11 +21,11 @@ func (g *Gate) downgrade(s *State, r *Request, target model.Tier) choice {
 	case rule == DowngradeAlways:
 		reason = Jev
 	case rule == DowngradeBreakEven:
-		switch b := g.breakEven(s, r, target); {
-		case !(model.USD{}).Less(b.Saving):
+		switch saving := g.saving(s, r, target); {
+		case !(model.USD{}).Less(saving):
 		case cold:
 			reason = CacheCold
-		case !b.Saving.Times(b.Remaining).Less(b.Rebuild):
+		case !saving.Times(g.remaining(s)).Less(g.rebuild(s, r, target)):
 			reason = CacheBreakEven
 		}
 	case cold:
@@ -45,21 +45,30 @@ func (g *Gate) cold(s *State, r *Request) bool {
 }
 
 func (g *Gate) canBreakEven(s *State, r *Request, target model.Tier) bool {
-	from, to := &g.ladder.rungs[s.Tier].card, &g.ladder.rungs[target].card
-	return r.Prompt[s.Tier].Known() && to.Has(writeClass(r)) &&
-		from.Has(model.CacheRead) && from.Has(model.Output) && to.Has(model.CacheRead) && to.Has(model.Output)
+	return r.Prompt[s.Tier].Known() && g.ladder.moves[s.Tier][target].priced && g.ladder.rungs[target].card.Has(writeClass(r))
 }
 
 func (g *Gate) breakEven(s *State, r *Request, target model.Tier) BreakEven {
-	from, to := &g.ladder.rungs[s.Tier].card, &g.ladder.rungs[target].card
-	context, output := r.Prompt[s.Tier].Or(0), g.rules.OutputPerTurn
-	onReads := from.Price(model.CacheRead, context).Sub(to.Price(model.CacheRead, context))
-	onOutput := from.Price(model.Output, output).Sub(to.Price(model.Output, output))
-	remaining := g.rules.RemainingTurns
+	return BreakEven{r.Prompt[s.Tier].Or(0), g.saving(s, r, target), g.rebuild(s, r, target), g.remaining(s)}
+}
+
+// saving is what each later turn would save on the target.
+func (g *Gate) saving(s *State, r *Request, target model.Tier) model.USD {
+	m := &g.ladder.moves[s.Tier][target]
+	return m.onRead.Times(r.Prompt[s.Tier].Or(0)).Add(m.onOutput.Times(g.rules.OutputPerTurn))
+}
+
+// rebuild is the cost of writing the prompt on the target.
+func (g *Gate) rebuild(s *State, r *Request, target model.Tier) model.USD {
+	return g.ladder.rungs[target].card.Price(writeClass(r), r.Prompt[s.Tier].Or(0))
+}
+
+// remaining is the number of turns that are expected to repay a rebuild.
+func (g *Gate) remaining(s *State) int64 {
 	if budget := g.rules.TaskTurnBudget; budget > 0 {
-		remaining = max(1, budget-s.Turns)
+		return max(1, budget-s.Turns)
 	}
-	return BreakEven{context, onReads.Add(onOutput), to.Price(writeClass(r), context), remaining}
+	return g.rules.RemainingTurns
 }
 
 func writeClass(r *Request) model.Class {

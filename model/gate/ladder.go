@@ -10,6 +10,7 @@ import (
 // A Ladder is the four models that a gate chooses among, with one day's rates.
 type Ladder struct {
 	rungs [model.Long + 1]rung
+	moves [model.Long + 1][model.Long + 1]move // from one tier to another
 	// priced is set for a class of write if reads, output and such writes all have
 	// rates from fast to strong.
 	priced [model.Classes]bool
@@ -24,6 +25,18 @@ type rung struct {
 	bands []band
 	// shortLifetime and longLifetime are those of the model's own provider.
 	shortLifetime, longLifetime time.Duration
+}
+
+// A move is what going from one tier to another saves on a token, at base rates.
+type move struct {
+	onRead, onOutput model.USD
+	priced           bool // both tiers have both rates
+}
+
+func newMove(from, to *model.Card) move {
+	saved := func(class model.Class) model.USD { return from.Price(class, 1).Sub(to.Price(class, 1)) }
+	needed := model.Tokens{model.CacheRead: 1, model.Output: 1}
+	return move{saved(model.CacheRead), saved(model.Output), from.Covers(&needed) && to.Covers(&needed)}
 }
 
 type band struct {
@@ -48,6 +61,11 @@ func NewLadder(day model.Date, fast, balanced, strong, long *model.Spec) *Ladder
 			}
 		}
 		l.rungs[model.Fast+model.Tier(i)] = r
+	}
+	for from := range l.rungs {
+		for to := range l.rungs {
+			l.moves[from][to] = newMove(&l.rungs[from].card, &l.rungs[to].card)
+		}
 	}
 	for _, write := range []model.Class{model.CacheWrite, model.CacheWriteLong} {
 		needed := model.Tokens{model.CacheRead: 1, model.Output: 1}

@@ -112,6 +112,7 @@ var (
 		"min_confidence": {"0", "0.3", "0.8"}, "upgrade": {"always", "triggered"}, "upgrade_threshold": {"0.4", "0.8"},
 		"downgrade": {"always", "context", "break-even", "forecast"}, "remaining_turns": {"1", "3", "30"},
 		"guards": {"all", "downgrades"}, "lock_after_turns": {"0", "2", "12"}, "max_switches": {"0", "1"}, "cooldown_turns": {"0", "2"},
+		"session_ttl": {"10m"}, "session_expiry": {"start-up"}, "after_compaction": {"always"},
 		"idle_reset": {"5m", "30m"}, "effort": {"off", "turn", "request"}, "base_effort": {"medium", "high"}, "effort_cap": {"high", "max"},
 		"tiers.anthropic.fast": {Haiku, "claude-haiku-5-5", "glm-4.6"}, "tiers.openai.balanced": {"gpt-5.5", "gpt-6.1-terra", "deepseek-v4-pro"},
 	}

@@ -9,21 +9,20 @@ import (
 	"github.com/replay/replay/replay/internal/recording"
 )
 
-// maxPaths bounds the search. A cache entry dies after a few calls on other models, so the
-// distinct caches that a thread can hold are normally far fewer.
+// maxPaths bounds the search. The paths that are worth following are normally far fewer.
 const maxPaths = 512
 
 // Hindsight serves a thread on the cheapest tiers that are never below a turn's signal.
 //
 // It finds them by dynamic programming. All that the past passes on to the future is the
-// cache, so of the paths that leave the same cache only the cheapest need go on.
+// cache, so a path need not go on if another costs no more and leaves the cache as warm.
 type Hindsight struct {
 	Ladder
 	ignoresResponses
 	holdsForTurn
 
 	tiers       []model.Tier // by turn
-	paths, next []path
+	paths, next paths
 	links       []link
 	scratch     cache.Store
 }
@@ -33,6 +32,16 @@ type path struct {
 	store cache.Store
 	cost  model.USD
 	last  link
+}
+
+// paths keeps the paths beyond its length, so that their memory is reused.
+type paths []*path
+
+func (ps paths) at(i int) *path {
+	if ps[i] == nil {
+		ps[i] = new(path)
+	}
+	return ps[i]
 }
 
 // A link is the tier of one turn of a path.
@@ -50,18 +59,18 @@ func (h *Hindsight) Choose(p *Plan) error {
 // Begin searches the whole thread.
 func (h *Hindsight) Begin(pass *Pass) error {
 	h.tiers, h.links, h.paths = recording.Resize(h.tiers, len(pass.Turns)), h.links[:0], recording.Resize(h.paths, 1)
-	h.paths[0].store.Reset(pass.ReturnWithin)
+	h.paths.at(0).store.Reset(pass.ReturnWithin)
 	h.paths[0].cost, h.paths[0].last = model.USD{}, link{}
 	for turn := range pass.Turns {
 		h.next = h.next[:0]
 		for i := range h.paths {
-			if err := h.extend(pass, &h.paths[i], turn); err != nil {
+			if err := h.extend(pass, h.paths[i], turn); err != nil {
 				return err
 			}
 		}
-		slices.SortStableFunc(h.next, func(a, b path) int { return a.cost.Cmp(b.cost) })
-		pass.Inexact = pass.Inexact || len(h.next) > maxPaths
-		h.paths, h.next = h.next[:min(len(h.next), maxPaths)], h.paths
+		h.keepBest()
+		pass.Inexact = pass.Inexact || len(h.paths) > maxPaths
+		h.paths = h.paths[:min(len(h.paths), maxPaths)]
 	}
 	cheapest := h.paths[0].last
 	for turn := len(h.tiers) - 1; turn >= 0; turn-- {
@@ -95,26 +104,29 @@ func (h *Hindsight) extend(pass *Pass, from *path, n int) error {
 		}
 		// What cannot be priced is not therefore cheap.
 		if tier == floor || !cost.Unknown {
-			h.keep(from.cost.Add(cost.Known), link{tier, before}, nextTurnAt)
+			h.add(from.cost.Add(cost.Known), link{tier, before}, nextTurnAt)
 		}
 	}
 	return nil
 }
 
-// keep adds the path that left the scratch store, unless a cheaper one left the same cache.
-func (h *Hindsight) keep(cost model.USD, last link, now model.Time) {
-	n := len(h.next)
+// add adds the path that left the scratch store to those of the next turn.
+func (h *Hindsight) add(cost model.USD, last link, now model.Time) {
 	h.next = recording.Extend(h.next)
-	p := &h.next[n]
+	p := h.next.at(len(h.next) - 1)
 	p.store.Fork(&h.scratch, now)
 	p.cost, p.last = cost, last
-	for i := range h.next[:n] {
-		if rival := &h.next[i]; rival.store.Equal(&p.store) {
-			if cost.Less(rival.cost) {
-				rival.cost, rival.last = cost, last
-			}
-			h.next = h.next[:n]
-			return
+}
+
+// keepBest makes the paths those of the next turn that no other beats, the cheapest first.
+func (h *Hindsight) keepBest() {
+	slices.SortStableFunc(h.next, func(a, b *path) int { return a.cost.Cmp(b.cost) })
+	kept := 0
+	for i, p := range h.next {
+		if !slices.ContainsFunc(h.next[:kept], func(cheaper *path) bool { return cheaper.store.AtLeastAsWarm(&p.store) }) {
+			h.next[kept], h.next[i] = p, h.next[kept]
+			kept++
 		}
 	}
+	h.paths, h.next = h.next[:kept], h.paths
 }
