@@ -1,1 +1,0 @@
-extends: v1.1

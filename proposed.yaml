@@ -1,2 +1,0 @@
-extends: v1.1
-remaining_turns: 9
