@@ -1,17 +1,40 @@
 package charts
 
 import (
+	"slices"
+
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
 	"github.com/replay/replay/model/report"
 )
 
 // forecasting reports whether the page leads with a forecast. It does not if the calibration
-// covers none of the calls that the subject moves, since the forecast would then be the cost of
-// the same work under a grander name.
+// covers none of the calls that the subject moves, or bears on neither side of the headline, since
+// the forecast would then be the cost of the same work under a grander name.
 func (r run) forecasting() bool {
 	a := r.Arm(r.Subject)
-	return a != nil && a.Forecast != nil && a.Forecast.CalibratedPct > 0
+	if a == nil || a.Forecast == nil || a.Forecast.CalibratedPct == 0 {
+		return false
+	}
+	leading, _ := r.standing()
+	return usesCurve(a.Forecast) || slices.ContainsFunc(leading, func(c *report.Comparison) bool {
+		baseline := r.Arm(c.Baseline)
+		return baseline != nil && usesCurve(baseline.Forecast)
+	})
+}
+
+// usesCurve reports whether live runs had a part in a forecast, which gives its interval a width.
+func usesCurve(f *report.Forecast) bool { return f != nil && f.LowUSD != f.HighUSD }
+
+// whyNoForecast explains a page that was given a calibration and does not lead with it.
+func whyNoForecast(f *report.Forecast) string {
+	switch {
+	case f == nil:
+		return ""
+	case f.UncalibratedCalls == 0 && f.CalibratedPct > 0:
+		return " There is no forecast, because a calibration covers only moves to another model or effort, and it makes none."
+	}
+	return " There is no forecast, because the calibration covers none of the calls that it moves."
 }
 
 // basis opens the headline with what its figures rest on.
@@ -45,7 +68,7 @@ func (r run) verdict(c *report.Comparison) *report.Comparison {
 }
 
 func (r run) forecastInWords(f *report.Forecast) string {
-	return r.money.USD(f.USD) + show.If(f.LowUSD != f.HighUSD, " (95% interval: "+r.money.USD(f.LowUSD)+" to "+r.money.USD(f.HighUSD)+")")
+	return r.money.USD(f.USD) + show.If(usesCurve(f), " (95% interval: "+r.money.USD(f.LowUSD)+" to "+r.money.USD(f.HighUSD)+")")
 }
 
 // forecasts gives each comparison and each arm as the calibration has them.

@@ -32,14 +32,10 @@ func (r run) standing() (leading, rest []*report.Comparison) {
 }
 
 // leadsWith reports whether a baseline is one that the user cares most about. Those are the ones
-// named with --baseline, or else any further policies, or else the recording, if the subject
-// routes nothing.
+// named with --baseline, or else any further policies.
 func (r run) leadsWith(baseline string) bool {
-	switch {
-	case len(r.Baselines) > 0:
+	if len(r.Baselines) > 0 {
 		return slices.Contains(r.Baselines, baseline)
-	case len(r.cast) == 1 && !r.routes():
-		return baseline == report.Recorded
 	}
 	return r.index(baseline) >= 0
 }
@@ -52,6 +48,9 @@ var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.De
 // headline gives the subject's result against the leading baselines. It is good or bad news
 // only if all agree.
 func (r run) headline() doc.Headline {
+	if r.foundNothingToRoute() {
+		return doc.Headline{Tone: doc.Caution, Text: r.name(r.Subject) + " routes none of these calls, so there is nothing to compare. The notes say why."}
+	}
 	leading, _ := r.standing()
 	var tone doc.Tone
 	for i := range leading {
@@ -63,11 +62,21 @@ func (r run) headline() doc.Headline {
 	return doc.Headline{Text: r.basis() + ", " + r.name(r.Subject) + " is " + cmp.Or(r.clauses(leading), "compared with nothing") + ".", Tone: tone}
 }
 
+// foundNothingToRoute reports whether every arm served the calls as they were recorded, as happens
+// to those of a provider that has no ladder. To call the arms equal would then mislead.
+func (r run) foundNothingToRoute() bool {
+	differs := func(c report.Comparison) bool { return c.Baseline != report.Recorded && c.SavingUSD.Sign() != 0 }
+	return r.routes() && r.Traces.Calls > 0 && r.Traces.RoutedCalls == 0 && !slices.ContainsFunc(r.Comparisons, differs)
+}
+
 // otherResults gives what the headline leaves out: the other baselines or, under a forecast,
 // the same work.
 func (r run) otherResults() doc.Paragraph {
 	leading, rest := r.standing()
-	if r.forecasting() {
+	switch {
+	case r.foundNothingToRoute():
+		return doc.Paragraph{}
+	case r.forecasting():
 		return doc.Paragraph{Text: "For the same work, it would be " + r.clauses(leading) + "."}
 	}
 	return doc.Paragraph{Text: show.If(len(rest) > 0, "It is "+r.clauses(rest)+".")}
@@ -94,14 +103,19 @@ func (r run) clauses(comparisons []*report.Comparison) string {
 }
 
 func (r run) baselineName(arm string) string {
-	if arm == report.Recorded {
+	switch arm {
+	case report.Recorded:
 		return "the recorded bill"
+	case report.Repriced:
+		return "the recorded calls at these prices"
 	}
 	return r.name(arm)
 }
 
 func clause(c *report.Comparison, baseline string) string {
 	switch {
+	case c.SavingUSD.Sign() == 0 && c.Coverage.LeftOut > 0:
+		return "no different from " + baseline + " in the " + show.Count(c.Sessions, "session") + " that both could price"
 	case c.SavingUSD.Sign() == 0 && c.Partial:
 		return "no different from " + baseline + " in the costs that are known"
 	case c.SavingUSD.Sign() == 0:
@@ -132,11 +146,10 @@ func (r run) bill() doc.Block {
 			text, r.name(subject.Name), show.Count(c.Coverage.LeftOut, "session"))
 	}
 	if f := subject.Forecast; r.forecasting() {
-		return doc.Paragraph{Text: text + "Under " + r.name(subject.Name) + " the forecast is " + r.forecastInWords(f) + "." +
+		return doc.Paragraph{Text: text + "Under " + r.name(subject.Name) + " the forecast" + show.If(subject.USD == nil, " of the known costs") + " is " + r.forecastInWords(f) + "." +
 			show.If(f.CalibratedPct < 100, " The calibration covers "+show.Percent(&f.CalibratedPct)+" of the calls that it moves; the others stay as replayed.")}
 	}
-	return doc.Paragraph{Text: text + "Under " + r.name(subject.Name) + " it would be " + r.costInWords(subject) + "." +
-		show.If(subject.Forecast != nil, " There is no forecast, because the calibration covers none of the calls that it moves.")}
+	return doc.Paragraph{Text: text + "Under " + r.name(subject.Name) + " it would be " + r.costInWords(subject) + "." + whyNoForecast(subject.Forecast)}
 }
 
 // costInWords gives "$218.55" or, if only a lower bound is known, "at least $218.55; about

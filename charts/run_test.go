@@ -63,7 +63,11 @@ func TestWhatARunSays(t *testing.T) {
 		},
 		"no different from fixed-strong in the costs that are known": func(r *report.Run) {
 			c := &r.Comparisons[0]
-			c.Saving = report.NewSaving(40, c.ArmUSD, c.ArmUSD)
+			c.Saving, c.Coverage.LeftOut = report.NewSaving(40, c.ArmUSD, c.ArmUSD), 0
+		},
+		"no different from fixed-strong in the 21 sessions that both could price": func(r *report.Run) {
+			c := &r.Comparisons[0]
+			c.Saving, c.Coverage.LeftOut = report.NewSaving(21, c.ArmUSD, c.ArmUSD), 19
 		},
 	} {
 		r := fixture(t, "run").(*report.Run)

@@ -27,12 +27,21 @@ func savingsPage(s *report.Savings) *doc.Document {
 		}
 		addEstimate(d, p.Estimate(), opening, pricedShare(p), terms)
 		d.Sheet.AddConstant("priced_sessions_pct", p.SessionsPct)
-		d.Add(doc.Section("Why there is no figure for the whole, as logged", doc.List(s.NoEstimate)))
+		d.Add(doc.Section("Why there is no figure for the whole, as logged", reasonsForNone(s)))
 	default:
-		d.Add(doc.Headline{Text: "There is no estimate.", Tone: doc.Caution}, doc.List(s.NoEstimate))
+		d.Add(doc.Headline{Text: "There is no estimate.", Tone: doc.Caution}, reasonsForNone(s))
 	}
 	d.Add(notes)
 	return d
+}
+
+// reasonsForNone lists why there is no estimate. They are laid out as notes, since a reason in a
+// stored report may end in lines of a price file.
+func reasonsForNone(s *report.Savings) (reasons doc.Notes) {
+	for _, reason := range s.NoEstimate {
+		reasons = append(reasons, report.Note{Text: reason})
+	}
+	return reasons
 }
 
 // pricedShare says how much the figure for the priced sessions leaves out, or estimates.

@@ -30,7 +30,7 @@ func sweepPage(record *report.Sweep) *doc.Document {
 	if !s.routes() {
 		title, quality, points = "Cost at each point", "Quality is not measured.", table
 	}
-	d.Add(s.coverage(), s.headline(), scope(&s.Traces, &s.Provenance), s.baselineLine(), s.searchLine(), s.recommendation(), s.bestWithinLimit())
+	d.Add(s.coverage(), s.headline(), s.compactionRisk(), scope(&s.Traces, &s.Provenance), s.baselineLine(), s.searchLine(), s.recommendation(), s.bestWithinLimit())
 	d.Add(doc.Only(doc.Markdown|doc.HTML, caveat(&s.Traces, s.Notes, s.money, quality)))
 	d.Add(
 		doc.Section(title, points),
@@ -78,7 +78,7 @@ func (s sweep) calibrated() bool { return s.Start.Forecast != nil }
 
 // basis says what kind of cost the page's figures are.
 func (s sweep) basis() string {
-	if s.calibrated() {
+	if slices.ContainsFunc(s.Points, func(p report.Point) bool { return usesCurve(p.Forecast) }) {
 		return "by the forecast"
 	}
 	return "for the same work"

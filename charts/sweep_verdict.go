@@ -29,7 +29,7 @@ func (s sweep) headline() doc.Headline {
 	}
 	// A search changes too many keys for a headline.
 	named := show.If(!s.Searched, " ("+s.settings(p)+")")
-	chosen := report.Sprintf("Of %s, the cheapest%s%s", points, show.If(s.routes(), " that is safely within the limit on underserved calls"), named)
+	chosen := report.Sprintf("Of %s, the cheapest%s%s", points, show.If(s.routes(), " that is "+show.If(r.MarginPct != nil, "safely ")+"within the limit on underserved calls"), named)
 	switch {
 	case !r.Holds:
 		return doc.Headline{Text: chosen + " does not hold on held-out sessions" + show.If(r.Why != "", ": "+r.Why) + ".", Tone: doc.Caution}
@@ -37,6 +37,17 @@ func (s sweep) headline() doc.Headline {
 		return doc.Headline{Text: chosen + " only equals " + start + " as given, " + s.basis() + "."}
 	}
 	return doc.Headline{Tone: doc.Good, Text: report.Sprintf("%s holds on held-out sessions. There, %s, it costs %s.", chosen, s.basis(), heldOutAgainst(r, baseline))}
+}
+
+// compactionRisk warns of what a sweep of the threshold leaves out: it works out no range.
+func (s sweep) compactionRisk() doc.Block {
+	const key = "compact_above"
+	given := len(s.cast) > 0 && s.cast[0].Keys[key] != ""
+	if !given && !slices.ContainsFunc(s.Axes, func(a report.Axis) bool { return a.Key == key }) {
+		return nil
+	}
+	return doc.Paragraph{Tone: doc.Caution, Text: compactionCaveat +
+		" The saving also rests on how small a prompt restarts; give a point's settings to the main job to see by how much."}
 }
 
 // heldOutAgainst words a choice's held-out saving, by the forecast if it has one.

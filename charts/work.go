@@ -63,6 +63,8 @@ func (r run) risk() doc.Block {
 	return doc.Textf("The saving against %s %s", r.baselineName(c.Baseline), workRisk(c.Work, r.Published))
 }
 
+const compactionCaveat = "Compacting earlier changes what the model sees, so the work and its quality may change too."
+
 // compactionRisk warns that a saving from compacting earlier is not quite for the same work.
 func (r run) compactionRisk() doc.Block {
 	leading, _ := r.standing()
@@ -70,7 +72,7 @@ func (r run) compactionRisk() doc.Block {
 		if c.Causes.Compaction.Sign() == 0 {
 			continue
 		}
-		text := "Compacting earlier changes what the model sees, so the work and its quality may change too."
+		text := compactionCaveat
 		if i := slices.IndexFunc(c.Range, func(e report.Extreme) bool { return e.Name == "large-restarts" }); i >= 0 {
 			text += " If compactions leave large prompts, the cost is " + show.Saved(c.Range[i].SavingPct) + " than " + r.baselineName(c.Baseline) + "."
 		}

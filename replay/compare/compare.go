@@ -29,7 +29,8 @@ type Options struct {
 	// ExternalSubject makes that arm the subject, and every policy a baseline.
 	ExternalSubject bool
 	// Baselines name the arms that the report leads with: fixed-strong, fixed-balanced,
-	// recorded, repriced or a further policy. None stands for those of Require, if it has any.
+	// recorded, repriced or a further policy. None stands for those of Require, if it has any,
+	// or else for repriced if the only policy does not route.
 	Baselines []string
 
 	// Calibration, if set, adds a forecast of the real bill to each arm and comparison.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/forecast"
 )
@@ -51,6 +52,11 @@ func newLineup(opts Options) (*lineup, error) {
 		return nil, err
 	}
 	l := &lineup{Options: opts}
+	// Levers are measured against the same calls without them. The recorded bill would add the
+	// changes in prices since, and a fixed arm those of the models.
+	if len(l.Baselines) == 0 && len(l.Policies) == 1 && !l.subjectRoutes() {
+		l.Baselines = []string{report.Repriced}
+	}
 	l.addArms()
 	for _, p := range l.pairs {
 		l.arms[p.arm].Range, l.arms[p.baseline].Range = true, true
@@ -60,6 +66,8 @@ func newLineup(opts Options) (*lineup, error) {
 	}
 	return l, l.checkBaselines()
 }
+
+func (l *lineup) subjectRoutes() bool { return l.ExternalSubject || !l.Policies[0].RoutingOff }
 
 func (l *lineup) add(arm replay.Arm) int {
 	l.arms, l.order = append(l.arms, arm), append(l.order, len(l.arms))

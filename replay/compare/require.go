@@ -10,7 +10,8 @@ import (
 // claim of savings: only live runs can show quality.
 type Requirement struct {
 	// Baselines name the arms that it is held to. None stands for Options.Baselines or, failing
-	// those, for both fixed ones. Under NoDearer, any further policies come before the fixed ones.
+	// those, for both fixed ones. Under NoDearer, or for a subject that does not route, any
+	// further policies come before the fixed ones.
 	Baselines []string
 	// MaxUnderservedPct, if set, fails a subject that underserves more calls.
 	MaxUnderservedPct *float64
@@ -36,7 +37,7 @@ func (l *lineup) requiredBaselines() []string {
 		return q.Baselines
 	case len(l.Baselines) > 0:
 		return l.Baselines
-	case q.NoDearer && len(l.rivals) > 0:
+	case len(l.rivals) > 0 && (q.NoDearer || !l.subjectRoutes()):
 		return l.names(l.rivals)
 	}
 	return l.names(l.fixed[:])

@@ -58,7 +58,7 @@ func (f *Forecaster) Notes(t *Tally, arms ...int) []report.Note {
 func (f *Forecaster) noteCurve(n *report.Notes, c *curve, outside int64) {
 	text := report.Sprintf("On %d paired live tasks, %s cost %.2f times what the replay said", c.Fit.Tasks, c.Name, *c.Work)
 	if a := c.Acceptance; a.ArmPct != nil && a.BaselinePct != nil && a.CIPP != nil {
-		text += report.Sprintf(", and %.0f%% of its work was accepted, against %.0f%% on %s (95%% interval of the difference: %+.0f to %+.0f points)",
+		text += report.Sprintf(", and %.0f%% of its work was accepted, against %.0f%% on %s (95%% interval of the difference: %+.1f to %+.1f points)",
 			*a.ArmPct, *a.BaselinePct, f.calibration.From, a.CIPP[0], a.CIPP[1])
 	}
 	n.Add("calibration", "%s.", text)
