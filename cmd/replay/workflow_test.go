@@ -16,10 +16,10 @@ func TestTheWorkflowForPullRequestsOnRealLogs(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil || data == "" {
 		t.Skip("it needs a shell, and REPLAY_DATA to name the real data")
 	}
-	page, err := os.ReadFile("../../docs/pull-requests.md")
+	page, err := os.ReadFile("../../docs/examples/routing-cost.yml")
 	command := regexp.MustCompile(`(?s)replay --policy proposed\.yaml.*? router/traces`).FindString(string(page))
 	if err != nil || command == "" {
-		t.Fatalf("the page shows no such command (%v)", err)
+		t.Fatalf("the workflow has no such command (%v)", err)
 	}
 	for change, want := range map[string]exitStatus{"": 0, "remaining_turns: 9": 0, "downgrade: context": exitFailed} {
 		dir := t.TempDir()
