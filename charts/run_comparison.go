@@ -83,7 +83,7 @@ func goneAt(c *report.Comparison) string {
 
 func (r run) cards() *doc.Table {
 	t := doc.NewTable("", "", "Result", "Saving", "95% interval", "For the same work", "Cost model's range", "Same-token estimate", "Underserved calls",
-		"Saving is gone at", "Published runs past that")
+		"Saving is gone at", "As in published runs")
 	t.Cards = true
 	leading, _ := r.standing()
 	others := slices.DeleteFunc(r.shown(), func(c *report.Comparison) bool { return slices.Contains(leading, c) })

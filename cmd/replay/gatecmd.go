@@ -16,7 +16,7 @@ import (
 func gateFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "gate-cmd", Category: categoryPolicy, Usage: "add the arm external: your own gate, run as a shell `COMMAND` (see docs/own-gate.md)"},
-		&cli.StringFlag{Name: "subject", Category: categoryPolicy, Usage: "with `external`, report on that gate and check it, with every policy as a baseline"},
+		&cli.StringFlag{Name: "subject", Category: categoryPolicy, Usage: "give `external` to make the report and its check about that gate, with every policy as a baseline"},
 		&cli.DurationFlag{Name: "gate-timeout", Value: external.DefaultTimeout, Category: categoryPolicy, Usage: "give up on that gate after this `DURATION` without an answer"},
 	}
 }

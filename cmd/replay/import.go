@@ -19,7 +19,7 @@ func importCommand() *cli.Command {
 longer hold. No prompt text is stored. Replaying DIR is much faster than replaying logs.
 
 Example:
-  replay import -o traces/ ~/.claude/projects ~/.codex/sessions ~/.codex/archived_sessions`,
+  replay import -o mine/ ~/.claude/projects ~/.codex/*sessions`,
 		Flags:  []cli.Flag{&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "store the traces in the folder `DIR`"}},
 		Action: importAction,
 	}

@@ -38,18 +38,19 @@ func livePlanCommand() *cli.Command {
 		Description: `Schedules every task under both fixed arms, effort-only and each policy, in an order
 drawn from the seed. The CSV is the table to fill in, and the JSON is the frozen plan
 that "replay live verdict --plan" takes. The preset calibration runs each of your tasks
-once under fixed-strong and fixed-balanced, for "replay live calibrate".
+once under fixed-strong and fixed-balanced, for "replay live calibrate". To forecast
+a policy, run it too, with --arm.
 
 Example:
   replay live plan --preset pilot -o plan.json -o runs.csv
   replay live plan --tasks tasks.csv --freeze revision=4f2a9c1 --freeze prompts=@prompts.md`,
 		Flags: append(liveFlags(),
-			&cli.StringFlag{Name: "preset", Category: categoryExperiment, Usage: "run the `pilot`'s six tasks, the session shapes S4 to S10 (shapes), or those of --tasks (workload or calibration)"},
+			&cli.StringFlag{Name: "preset", Category: categoryExperiment, Usage: "the `NAME` of the plan: pilot (six built-in tasks), shapes (S4 to S10), or for --tasks, workload or calibration"},
 			&cli.StringSliceFlag{Name: "arm", Category: categoryExperiment, Usage: "also run this `ARM`: fixed-cheap, per-call or, in a calibration, a policy"},
 			&cli.StringSliceFlag{Name: "baseline", Category: categoryExperiment, Usage: "run this `ARM`, and hold the verdict to it (default: fixed-strong and fixed-balanced)"},
 			&cli.StringFlag{Name: "tasks", Category: categoryExperiment, Usage: "read your own tasks from a `FILE`: task, and any of title, source, difficulty, critical"},
 			&cli.IntFlag{Name: "repeats", DefaultText: "3, or 1 in a calibration", Category: categoryExperiment, Usage: "make each run `N` times"},
-			&cli.StringSliceFlag{Name: "cache", Category: categoryExperiment, Usage: "start runs only `cold` or only warm (default: both, or cold in a calibration)"},
+			&cli.StringSliceFlag{Name: "cache", Category: categoryExperiment, Usage: "start runs only in this `STATE`: cold or warm (default: both, or cold in a calibration)"},
 			&cli.StringFlag{Name: "disagree", Category: categoryExperiment, Usage: "the `PERCENT` of pairs expected to end differently, for the tasks needed (default 10)"},
 			&cli.StringSliceFlag{Name: "freeze", Category: categoryExperiment, Usage: "record revision, prompts, checks, models, tools or jev, as `KEY=VALUE`; KEY=@FILE records the file's SHA-256"},
 		),

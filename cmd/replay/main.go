@@ -83,6 +83,7 @@ func commands() []*cli.Command {
 }
 
 func main() {
+	cli.FlagStringer = namedOnce(cli.FlagStringer)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second interrupt ends the program at once.
 	context.AfterFunc(ctx, stop)
@@ -93,10 +94,17 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	app := &cli.App{
 		Name:      "replay",
 		Version:   version,
-		Usage:     "what recorded agent sessions would have cost under another routing policy",
+		Usage:     "what coding agents cost, and would cost with other models, prices or settings",
 		UsageText: "replay [flags] PATH...\nreplay COMMAND [flags] ...",
-		Description: `With no command, replays the calls under PATH through every arm and compares their
-full costs. A PATH is a file or a folder of traces, Claude Code logs or Codex logs.
+		Description: `To learn what would lower your own bill, run "replay advise".
+
+With no command, replay does its main job: it says whether a router, which sends easy
+turns to cheaper models, would have saved money on the calls under PATH. A PATH is a
+file or a folder of an agent's logs, a gateway's exports, or a table of calls.
+
+A router asks Jev, a small classifier, which tier of model a turn needs; the answer is
+the signal. Its gate then picks the model, by settings called a policy. An arm is one
+way of serving the calls: as recorded, always on one tier, or under a policy.
 
 Example:
   replay --policy v1.1 traces/

@@ -23,7 +23,7 @@ import (
 const categoryOutput = "Output"
 
 func formatFlag() cli.Flag {
-	return &cli.StringFlag{Name: "format", Value: "table", Category: categoryOutput, Usage: "print as `table`, json, markdown or csv"}
+	return &cli.StringFlag{Name: "format", Value: "table", Category: categoryOutput, Usage: "print in this `FORMAT`: table, json, markdown or csv"}
 }
 
 func outputFlags() []cli.Flag {

@@ -30,7 +30,7 @@ Example:
 		Flags: append(priceFlags(),
 			&cli.BoolFlag{Name: "diff", Category: categoryOutput, DisableDefaultText: true, Usage: "print only what differs from the built-in book"},
 			&cli.BoolFlag{Name: "providers", Category: categoryOutput, DisableDefaultText: true, Usage: "list the providers' cache and billing rules"},
-			&cli.StringFlag{Name: "format", Category: categoryOutput, Usage: "print as `table`, json or csv (default: table, or csv for named models)"},
+			&cli.StringFlag{Name: "format", Category: categoryOutput, Usage: "print in this `FORMAT`: table, json or csv (default: table, or csv for named models)"},
 		),
 		Action: pricesAction,
 	}

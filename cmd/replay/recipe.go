@@ -26,14 +26,14 @@ const (
 
 func policyFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "policy", Category: categoryPolicy, Usage: "replay the policy `NAME|FILE` (default " + policy.Default + "); the first is the subject, further ones are baselines too"},
+		&cli.StringSliceFlag{Name: "policy", Category: categoryPolicy, Usage: "replay the policy `NAME|FILE` (default " + policy.Default + "); the report is about the first, and compares it with any others"},
 		&cli.StringSliceFlag{Name: "set", Category: categoryPolicy, Usage: "change a key of the first policy, as `KEY=VALUE`; \"replay policies v1.1\" lists the keys"},
 	}
 }
 
 func priceFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "prices", Category: categoryCost, Usage: "lay a price `FILE` over the built-in book: CSV, LiteLLM, Databricks or ucode"},
+		&cli.StringSliceFlag{Name: "prices", Category: categoryCost, Usage: "lay a price `FILE` over the built-in book: CSV, LiteLLM, genai-prices or a router's (see docs/prices.md)"},
 		&cli.StringFlag{Name: "prices-at", Category: categoryCost, Usage: "pay the prices of this `DATE`, or each call's own with \"recorded\" (default: the book's date)"},
 	}
 }
@@ -46,7 +46,7 @@ func assumeFlag() cli.Flag {
 func replayFlags() []cli.Flag {
 	return slices.Concat(policyFlags(), priceFlags(), periodFlags(), []cli.Flag{
 		assumeFlag(),
-		&cli.StringFlag{Name: "signals", Value: "auto", Category: categoryCalls, Usage: "`auto` estimates Jev's answer where none was recorded; recorded does not"},
+		&cli.StringFlag{Name: "signals", Value: "auto", Category: categoryCalls, Usage: "the `MODE` for turns with no answer from Jev: auto estimates one, and recorded does not"},
 	})
 }
 

@@ -25,7 +25,7 @@ and ranks them on cost against the share of calls served below their signal. On 
 the sessions it chooses the cheapest that is within --max-underserved by a margin, and
 checks it on the other 30%%.
 
-Examples:
+Example:
   replay sweep --vary remaining_turns=1:10:1 --vary upgrade=always,triggered traces/
   replay sweep --search 2000 --max-underserved 20 --save-policy tuned.yaml traces/`, policy.MaxPoints),
 		Flags: slices.Concat(replayFlags(), evidenceFlags(), outputFlags(), []cli.Flag{
