@@ -125,3 +125,12 @@ func TestRealLogsAddUpWithoutRequestIDs(t *testing.T) {
 		t.Errorf("got %d calls with %d tokens of output", calls, output)
 	}
 }
+
+// Release 1.0.0 stored the rows of a dataset without the columns in its folders' names.
+func TestRowsThatGainAColumnAreWarnedOfOnImport(t *testing.T) {
+	in, dir := t.TempDir(), t.TempDir()
+	rows := header + "s,2026-12-01T09:00:00Z,1,m,1,0,0,5\n"
+	importPaths(t, dir, save(t, in, "part.csv", rows))
+	importPaths(t, dir, save(t, in, "project=shop/part.csv", rows))
+	wantWarning(t, openPaths(t, Options{}, dir), "count twice", "into a new folder")
+}

@@ -11,7 +11,13 @@ import (
 // describe completes the Info.
 func (s *Set) describe(warnings []string) {
 	var digests []string
+	var files []*input
 	for _, in := range s.inputs {
+		if files = append(files, in); in.journal != nil {
+			files = append(files, in.journal)
+		}
+	}
+	for _, in := range files {
 		digest := hex.EncodeToString(in.sha256)
 		if in.sha256 != nil {
 			s.info.Files = append(s.info.Files, File{in.path, in.size, digest})

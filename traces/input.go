@@ -32,6 +32,7 @@ type input struct {
 	refusal     error        // why it is no trace
 	uncounted   string       // why it is not counted, if it was refused and looks like usage
 	sha256      []byte
+	journal     *input // see importer.Format.Journal; nil if there is none
 
 	file    file // stays open for Parquet, so that an import may replace it meanwhile
 	parquet *parquetfile.File
@@ -77,15 +78,6 @@ func (in *input) close() error {
 
 // bytes gives the file as it was when it was found: a log may still be growing.
 func (in *input) bytes() *io.SectionReader { return io.NewSectionReader(in.file, 0, in.size) }
-
-// modified gives the time when the file was last changed, or zero if it has none.
-func (in *input) modified() model.Time {
-	info, err := fs.Stat(in.fsys, in.name)
-	if err != nil || info.ModTime().Unix() <= 0 || info.ModTime().After(model.MaxTime.UTC()) {
-		return 0
-	}
-	return model.TimeOf(info.ModTime())
-}
 
 // fault puts the file's name before an error that lacks it. The error of a file
 // that is no trace is only noted, unless the file was asked for.
@@ -139,4 +131,24 @@ func (in *input) scan(ctx context.Context, meter *meter, hashed bool, read func(
 	_, err := bufio.NewReaderSize(t, 64<<10).WriteTo(struct{ io.Writer }{io.Discard}) // without its small buffer
 	in.sha256 = hash.Sum(nil)
 	return err
+}
+
+// hashJournal hashes the file that holds a database's latest rows, if there is one.
+func (in *input) hashJournal(ctx context.Context) error {
+	if in.format.Journal == "" {
+		return nil
+	}
+	journal := &input{path: in.path + in.format.Journal, fsys: in.fsys, name: in.name + in.format.Journal}
+	info, err := fs.Stat(in.fsys, journal.name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return unreadable(journal.path, err)
+	}
+	if err := journal.open(); err != nil {
+		return err
+	}
+	defer journal.close()
+	journal.size, in.journal = info.Size(), journal
+	return journal.scan(ctx, newMeter(nil, 0), true, func(io.Reader) error { return nil })
 }

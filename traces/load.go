@@ -111,7 +111,7 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 		origin.Store = l.stores[in.seal.Import]
 	}
 	in.calls = 0
-	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.lineage.root, Retract: l.merger.Retract, Modified: in.modified}
+	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.lineage.root, Retract: l.merger.Retract}
 	f.Hold = l.parts.holder(in, f)
 	if in.onDisk && in.compression == nil {
 		f.DiskPath = in.path
@@ -136,6 +136,9 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 		}
 		return in.format.Read(ctx, f)
 	})
+	if err == nil && l.hashed {
+		err = in.hashJournal(ctx)
+	}
 	f.Text = nil // a file that holds parts outlives its reading, and its buffers must not
 	in.columns, in.decisions, in.damage, in.remarks = f.Columns, f.Decisions, damageOf(in, f), f.Notes
 	return err

@@ -150,9 +150,14 @@ func (n *notes) noteOverlap(o merge.Overlap, inputs []*input) {
 	if o.Calls <= n.Overlap.Calls {
 		return
 	}
+	first, second := inputs[o.Files[0]], inputs[o.Files[1]]
+	remedy := "give only one form of them"
+	if first.held || second.held {
+		remedy = "this import holds both, so import one form of them into a new folder"
+	}
 	n.Overlap = overlap{o.Calls, strings.ToValidUTF8(report.Sprintf(
-		"the same calls seem to be given twice, and no id ties them, so they count twice (calls: %d; sessions: %d; tokens: %d), as in %s and %s; "+
-			"give only one form of them", o.Calls, o.Sessions, o.Tokens, inputs[o.Files[0]].path, inputs[o.Files[1]].path), "\uFFFD")}
+		"the same calls seem to be given twice, and no id ties them, so they count twice (calls: %d; sessions: %d; tokens: %d), as in %s and %s; %s",
+		o.Calls, o.Sessions, o.Tokens, first.path, second.path, remedy), "\uFFFD")}
 }
 
 // warnings gives all but the damage as sentences.

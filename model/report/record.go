@@ -8,22 +8,11 @@ package report
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
-	"fmt"
-	"io"
-	"maps"
 	"math"
-	"slices"
-
-	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/table"
 )
 
 // Format is the version of the JSON that this package writes.
 const Format = 1
-
-// maxBytes bounds the JSON that Read takes. The largest sweep writes a tenth.
-const maxBytes = 512 << 20
 
 // A Record is the result of one job.
 type Record interface {
@@ -69,37 +58,6 @@ func (h *Header) header() *Header { return h }
 func Seal(r Record, version string) {
 	*r.header() = Header{Format: Format, Kind: r.kind(), Version: version}
 	r.header().SHA256 = Digest(r)
-}
-
-// Read reads a record of any kind. The name is for errors.
-func Read(r io.Reader, name string) (Record, error) {
-	data, err := io.ReadAll(io.LimitReader(table.Decode(r), maxBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if len(data) > maxBytes {
-		return nil, fmt.Errorf("%s: larger than %d MB, the limit for a report; is it the right file?", name, maxBytes>>20)
-	}
-	var h Header
-	if err := json.Unmarshal(data, &h); err != nil {
-		return nil, unreadable(name, table.LocateJSON(data, err))
-	}
-	if h.Format > Format {
-		return nil, fmt.Errorf("%s: report format %d is newer than this program's %d; upgrade replay", name, h.Format, Format)
-	}
-	all := records()
-	record, ok := all[h.Kind]
-	if !ok {
-		return nil, unreadable(name, &model.UnknownNameError{What: "kind of report", Name: h.Kind, Valid: slices.Sorted(maps.Keys(all))})
-	}
-	if err := json.Unmarshal(data, record); err != nil {
-		return nil, unreadable(name, table.LocateJSON(data, err))
-	}
-	return record, nil
-}
-
-func unreadable(name string, err error) error {
-	return fmt.Errorf("%s: %w; give a JSON report, as \"-o report.json\" writes it", name, err)
 }
 
 // Verify recomputes a record's sums and digests, and describes each that does

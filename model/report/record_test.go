@@ -205,7 +205,7 @@ func TestReadRefuses(t *testing.T) {
 		`{"kind":"run","arms":[{"usd":"x"}]}`: `"x" is not a number`,
 		`{"kind":"run","provenance":{"prices":[{"tokenizer":"1e999999999"}]}}`:               "exponent",
 		`{"kind":"sweep","provenance":{"prices":[{"prices":[{"rates":["1e-999999999"]}]}]}}`: "exponent",
-		strings.Repeat("[", 100_000): "depth",
+		`{"notes": ` + strings.Repeat("[", 100_000):                                          "depth",
 	} {
 		if _, err := report.Read(strings.NewReader(text), "r.json"); err == nil || !strings.HasPrefix(err.Error(), "r.json: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s: got %v, want %s", text, err, want)

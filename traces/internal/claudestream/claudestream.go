@@ -223,7 +223,7 @@ func (r *run) finish() {
 		place.Time = max(place.Time, min(c.Time+1, model.MaxTime-1))
 	}
 	if place.Time == 0 {
-		place.Time = r.FileTime()
+		place.Time = r.Undated()
 	}
 	beyond := false
 	for _, res := range r.results {

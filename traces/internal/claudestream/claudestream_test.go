@@ -89,9 +89,9 @@ var cases = []feedtest.Case{
 		Want:  []string{"10/0/0/1 partial=true", "line 3: valid JSON"},
 	},
 	{
-		Name:  "a run with no times is dated by its file",
+		Name:  "a run with no times gets a fixed date",
 		Files: []string{feedtest.Lines(start, reply("", "z", usage(10, 0, 1)), reply("", "a", usage(5, 10, 1)), end("r", usage(15, 10, 8), ""))},
-		Want:  []string{"id=msg_z:req_z at=5000 10/0/0/4", "id=msg_a:req_a at=5000.000001 5/10/0/4", "note no times,"},
+		Want:  []string{"id=msg_z:req_z at=2.0844e+06 10/0/0/4", "id=msg_a:req_a at=2.084400000001e+06 5/10/0/4", "note no times,"},
 	},
 	{
 		Name:  "a result alone is split below the long-context threshold",

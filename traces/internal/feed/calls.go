@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/replay/replay/model"
@@ -104,7 +105,7 @@ func (r *Reader) Limit(records int) {
 
 // AddInOrder takes calls of a session in the order in which they were made. A call
 // with no time is dated by its neighbours, and calls whose times are equal are set a
-// microsecond apart, so that the order holds. If none has a time, the file's stands in.
+// microsecond apart, so that the order holds. If none has a time, see Undated.
 func (r *Reader) AddInOrder(session string, calls []model.Call) {
 	if len(calls) == 0 || r.err != nil {
 		return
@@ -114,9 +115,8 @@ func (r *Reader) AddInOrder(session string, calls []model.Call) {
 	if first >= 0 {
 		stamp = max(1, calls[first].Time-model.Time(first))
 		r.File.Began = cmp.Or(r.File.Began, stamp)
-	} else if stamp = r.FileTime(); stamp == 0 {
-		r.Skip(agentlog.ErrNoTime)
-		return
+	} else {
+		stamp = r.Undated()
 	}
 	next := stamp
 	for i := range calls {
@@ -129,9 +129,10 @@ func (r *Reader) AddInOrder(session string, calls []model.Call) {
 	r.gave, r.err = true, Add(r.File, session, calls...)
 }
 
-// FileTime gives the time that stands in where a file records none, and warns of it.
-// It is zero if the file system has none either.
-func (r *Reader) FileTime() model.Time {
-	r.Note("a file records no times, so its calls are dated when it was last changed, with no pause between them")
-	return r.File.Modified()
+// Undated gives the time that stands in where a file records none, and warns of it. The file's own
+// date would make a copy cost something else. At this one every built-in model is on sale, and none
+// is in its dear hours. It must not change, since imports store it.
+func (r *Reader) Undated() model.Time {
+	r.Note("a file records no times, so its calls are dated 2026-12-25, with no pause between them")
+	return model.TimeOf(time.Date(2026, time.December, 25, 12, 0, 0, 0, time.UTC))
 }

@@ -23,6 +23,8 @@ type Format struct {
 	// Settle makes calls of the parts that Read held under one group's name, once
 	// all files have been read. They come in any order. It is nil if Read holds none.
 	Settle func(group string, parts []Part) error
+	// Journal is the suffix of a file beside this one that Read may read too, if it is there.
+	Journal string
 
 	// Folders lists the places where the agent keeps its logs, given the user's
 	// home folder. They need not exist. It is nil if there is no usual place.
@@ -63,8 +65,6 @@ type File struct {
 	// DiskPath is for a library that must open the file by itself. It is empty
 	// if the file is compressed or is not on a disk.
 	DiskPath string
-	// Modified gives the time when the file was last changed, or zero.
-	Modified func() model.Time
 
 	// Add takes some calls of one session, in any order, and keeps none of their
 	// slices. A session may come in many pieces and from many files. Every call

@@ -25,6 +25,7 @@ import (
 var Database = &importer.Format{
 	Recognize: isDatabase,
 	Read:      feed.Read(readDatabase),
+	Journal:   "-wal",
 	Folders: func(home string) []string {
 		data := filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "opencode")
 		return append(feed.Within(data, "opencode*.db"), filepath.Join(data, "storage", "message"))

@@ -77,8 +77,13 @@ func stated(c *model.Call) (s Sum, ok bool) {
 	if c.Kind != model.Side || !strings.HasPrefix(c.ID, idPrefix) {
 		return s, false
 	}
+	return parseID(c.ID)
+}
+
+// parseID is apart from stated because its result lives on the heap, which other calls are spared.
+func parseID(id string) (s Sum, ok bool) {
 	var owner uint64
-	_, err := fmt.Sscanf(c.ID, idLayout, &owner, &s[0], &s[1], &s[2], &s[3], &s[4], &s[5])
+	_, err := fmt.Sscanf(id, idLayout, &owner, &s[0], &s[1], &s[2], &s[3], &s[4], &s[5])
 	return s, err == nil && slices.Min(s[:]) >= 0 && slices.Max(s[:]) <= model.MaxCount
 }
 

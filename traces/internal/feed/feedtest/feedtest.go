@@ -19,9 +19,6 @@ import (
 // Secret stands in tests wherever a file holds what must not be kept.
 const Secret = "SECRET"
 
-// Modified is the second at which every file was last changed. See logtest.At.
-const Modified = 5000
-
 // A Case is some files of one format, and what they hold.
 type Case struct {
 	Name  string
@@ -106,7 +103,6 @@ func LoadFiles(t *testing.T, format *importer.Format, files ...*importer.File) (
 	defer merger.Close()
 	groups := map[string][]importer.Part{}
 	for i, f := range files {
-		f.Modified = func() model.Time { return logtest.At(Modified) }
 		f.Add = func(s *model.Session) error { return merger.Add(merge.Origin{File: i, Began: f.Began}, s) }
 		f.Hold = func(group string, p *importer.Part) error {
 			held := *p
