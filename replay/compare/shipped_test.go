@@ -10,7 +10,7 @@ import (
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
-// These are the savings that docs/policies.md and the policy's own summary state.
+// These are the savings that docs/policies.md and the policy's own summary rest on.
 func TestWhatTheShippedRouterSaves(t *testing.T) {
 	cases := []struct {
 		policy policy.Policy
