@@ -9,7 +9,12 @@ export CGO_ENABLED := 0
 GOFLAGS_BUILD := -trimpath -ldflags '-s -w $(if $(VERSION),-X main.version=$(VERSION))'
 PLATFORMS := $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
 
-.PHONY: help build install test test-spark lint bench tools dist clean
+# RELEASED is the commit of the last release, whose Go API must keep working.
+RELEASED := 8179458
+# CONCURRENT lists the packages that start goroutines, or that are called from several.
+CONCURRENT := ./traces ./traces/internal/columnar ./traces/internal/merge ./replay/compare ./replay/decisions ./replay/external
+
+.PHONY: help build install test test-race test-spark lint api bench tools dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s%s\n", $$1, $$2}' Makefile
@@ -23,6 +28,9 @@ install: ## Install replay where "go install" puts programs
 test: ## Run the tests; REPLAY_DATA=DIR adds those on real data
 	RAPID_SEED=1 RAPID_NOFAILFILE=true go test ./...
 
+test-race: ## Run the tests of the concurrent packages under the race detector; needs a C compiler
+	REPLAY_DATA= RAPID_SEED=1 RAPID_NOFAILFILE=true CGO_ENABLED=1 go test -race $(CONCURRENT)
+
 test-spark: build ## Test the cluster driver on real Spark
 	cmd/replay-spark/test.sh
 
@@ -33,13 +41,21 @@ lint: ## Run golangci-lint, ruff and mypy
 	ruff format --check --config cmd/replay-spark/pyproject.toml cmd/replay-spark docs/examples
 	mypy --strict cmd/replay-spark/replay_spark.py docs/examples/gate.py
 
-bench: build $(TOOLS)/duckdb $(TOOLS)/npm ## Measure against DuckDB and ccusage; needs REPLAY_DATA
-	go test ./cmd/replay -run '^$$' -bench SideBySide -benchtime 1x -timeout 1h
+api: ## Fail if an exported Go name of the last release has changed or gone
+	.ci/apidiff $(RELEASED)
 
-tools: $(TOOLS)/python $(TOOLS)/npm ## Fetch Spark, ruff, mypy and ECharts; needs micromamba and npm
+bench: build $(TOOLS)/duckdb $(TOOLS)/npm ## Measure against DuckDB and ccusage; needs REPLAY_DATA
+	go test -p 1 ./cmd/replay ./replay -run '^$$' -bench SideBySide -benchtime 1x -timeout 1h
+
+tools: $(TOOLS)/python $(TOOLS)/npm ## Fetch Spark, ruff, mypy and ECharts; needs npm, and micromamba or pip
 
 $(TOOLS)/python:
+ifneq ($(shell command -v micromamba),)
 	micromamba create --quiet --yes --prefix $@ --channel conda-forge pyspark=4.1 pytest ruff=0.16 mypy=2.3
+else
+	python3 -m venv $@
+	$@/bin/pip install --quiet 'pyspark==4.1.*' pytest 'ruff==0.16.*' 'mypy==2.3.*'
+endif
 
 $(TOOLS)/duckdb:
 	micromamba create --quiet --yes --prefix $@ --channel conda-forge duckdb-cli

@@ -94,6 +94,8 @@ func (a *Arm) simulated() bool { return a.Kind != Recorded && a.Kind != Repriced
 // followsPolicy reports whether the arm is a policy's own, and so has its levers and rules.
 func (a *Arm) followsPolicy() bool { return a.Kind == Gate || a.Kind == Custom }
 
+func (a *Arm) hasRules() bool { return a.followsPolicy() && len(a.Policy.UserRules()) > 0 }
+
 // Distinct gives the policies of a run, renamed with a number where one would share its
 // name with another arm. None gives the default policy.
 func Distinct(policies []policy.Policy) ([]policy.Policy, error) {

@@ -117,14 +117,26 @@ func TestExtraRequestsAreRowsOfTheirOwn(t *testing.T) {
 }
 
 func TestALeverThatFindsNothingToChangeIsNoted(t *testing.T) {
-	arm := asRecorded("replace." + rt.Opus + "=" + rt.Haiku)
-	for code, c := range map[string]struct{ with, without model.Call }{
-		"idle-lever": {rt.Call(rt.Sonnet, 9, 0, 0, 0), rt.Call(rt.Opus, 9, 0, 0, 0)},
-		"too-large":  {rt.Call(rt.Opus, 200_001, 0, 0, 0), rt.Call(rt.Opus, 200_000, 0, 0, 0)},
+	opus, gpt, cached := rt.Call(rt.Opus, 9, 0, 0, 0), rt.Call("gpt-5.5", 9, 0, 0, 0), rt.Call(rt.Opus, 0, 0, 200_000, 0)
+	for _, c := range []struct {
+		change, code  string
+		with, without model.Call
+	}{
+		{"replace." + rt.Opus + "=" + rt.Haiku, "idle-lever", gpt, opus},
+		{"replace." + rt.Opus + "=" + rt.Haiku, "too-large", rt.Call(rt.Opus, 200_001, 0, 0, 0), cached},
+		{"lifetime.openai=long", "idle-lever", opus, gpt},
+		{"service_tier=flex", "idle-lever", opus, gpt},
+		{"subagent_model.anthropic=" + rt.Haiku, "idle-lever", opus, rt.Call(rt.Opus, 9, 0, 0, 0, inSubagent)},
+		{"compact_above=100k", "idle-lever", opus, cached},
+		{"keep_alive=10m", "idle-lever", gpt, cached},
 	} {
-		if !hasNote(t, arm, code, rt.Session("s", c.with)) || hasNote(t, arm, code, rt.Session("s", c.without)) {
-			t.Errorf("the note %s is missing, or is there without cause", code)
+		arm := asRecorded(c.change)
+		if !hasNote(t, arm, c.code, rt.Session("s", c.with)) || hasNote(t, arm, c.code, rt.Session("s", c.without)) {
+			t.Errorf("under %s the note %s is missing, or is there without cause", c.change, c.code)
 		}
+	}
+	if !hasNote(t, asRecorded("params.big=5"), "idle-lever", rt.Session("s", opus)) {
+		t.Error("a parameter that no rule reads has no note")
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/internal/billing"
 	"github.com/replay/replay/replay/internal/recording"
-	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
 )
 
@@ -27,7 +26,11 @@ func (t *Totals) Notes(arm int) []report.Note {
 	}
 	t.noteUnknown(&n, arm)
 	t.noteLadders(&n)
-	t.noteLevers(&n, arm)
+	t.noteServiceTiers(&n, arm)
+	if a := &t.plan.arms[arm]; a.followsPolicy() {
+		t.noteLevers(&n, a, &t.sums.Arms[arm])
+		t.noteIdleLevers(&n, a, &t.sums.Arms[arm])
+	}
 	if calls := traces.Calls - traces.RoutedCalls; calls > 0 {
 		format := "No arm routes %d calls, with a known cost of $%.2f; they stay as recorded: %s."
 		if p := &t.plan.arms[arm].Policy; p.Levers.Any() || len(p.UserRules()) > 0 {
@@ -106,48 +109,6 @@ func (t *Totals) noteGaps(n *report.Notes, arm int) {
 	if s := &t.sums.Arms[arm]; s.Count[tally.UnknownCalls] > 0 {
 		n.Add("unknown", "The cost of %s is UNKNOWN, and is shown as a lower bound, because of %d calls: %s.", t.plan.arms[arm].Name,
 			s.Count[tally.UnknownCalls], listCounts(named(s.Gaps[:], gapName), gapPhrases()))
-	}
-}
-
-// noteLevers says what an arm's levers and rules rest on, and where they or its models did nothing.
-func (t *Totals) noteLevers(n *report.Notes, arm int) {
-	a, sums := &t.plan.arms[arm], &t.sums.Arms[arm]
-	for i := range t.plan.arms {
-		if calls := t.sums.Arms[i].Count[tally.LackedService]; calls > 0 && (i == arm || !t.plan.arms[i].Brief) {
-			n.Add("standard-rate", "Under %s, %d calls pay the standard rate, because their model does not offer the recorded service tier, such as fast mode.",
-				t.plan.arms[i].Name, calls)
-			break
-		}
-	}
-	if !a.followsPolicy() {
-		return
-	}
-	if summaries := sums.Count[tally.Summaries]; summaries > 0 {
-		sizes := strategy.CompactionSizes(&a.Policy.Levers, a.Assumptions)
-		n.Add("compaction", "%s adds %d compactions. Each is assumed to emit %d tokens and to restart the prompt at %d, or %d on OpenAI. "+
-			"A model that sees a summary may do other work, which only live runs can show.",
-			a.Name, summaries, sizes.Summary, sizes.RestartAnthropic, sizes.RestartOpenAI)
-	}
-	if pings := sums.Count[tally.Pings]; pings > 0 {
-		n.Add("pings", "%s sends %d pings to keep caches alive, those after each thread's last call included.", a.Name, pings)
-	}
-	if calls := sums.Count[tally.TooLarge]; calls > 0 {
-		n.Add("too-large", "Under %s, %d calls do not fit the window of the model that a lever or a rule names, and stay where they were.", a.Name, calls)
-	}
-	for _, rule := range a.Policy.UserRules() {
-		if sums.OtherReasons[rule.Name] == 0 {
-			n.Warn("idle-rule", "The rule %s of %s decided no turn: its condition never held, or an earlier rule held first. It is: %s", rule.Name, a.Name, rule.When)
-		}
-	}
-	t.noteIdleReplacements(n, a)
-}
-
-// noteIdleReplacements warns of a replaced model that no call was recorded on.
-func (t *Totals) noteIdleReplacements(n *report.Notes, a *Arm) {
-	for _, name := range slices.Sorted(maps.Keys(a.Policy.Levers.Replace)) {
-		if t.sums.Survey.Models[a.Book.Lookup(name).Name] == 0 {
-			n.Warn("idle-lever", "replace.%s changes nothing, since no call was recorded on that model.", name)
-		}
 	}
 }
 

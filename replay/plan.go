@@ -63,7 +63,7 @@ func newPlan(opts Options, arms []Arm) (*plan, error) {
 		g := groups[key]
 		g.arms = append(g.arms, i)
 		g.OwnDays = g.OwnDays || a.Kind == Recorded
-		g.AllLadders = g.AllLadders || a.followsPolicy() && len(a.Policy.UserRules()) > 0
+		g.AllLadders = g.AllLadders || a.hasRules()
 	}
 	for _, g := range p.groups {
 		g.Listed = p.listed
@@ -129,7 +129,7 @@ func (p *plan) addGroup(a *Arm) *group {
 // wants says which figures an arm keeps.
 func (p *plan) wants(a *Arm) tally.Wants {
 	return tally.Wants{
-		Detail: !a.Brief, RecordedChanges: !a.simulated(), Sample: a.followsPolicy(), Pairs: a.ByPair,
+		Detail: !a.Brief, RecordedChanges: !a.simulated(), Sample: a.followsPolicy(), Pairs: a.ByPair, Ruled: a.hasRules(),
 		BaseEffort: a.Policy.BaseEffort, ReportedEffort: p.arms[0].Policy.BaseEffort,
 	}
 }

@@ -176,6 +176,10 @@ func TestAsRecordedCostsWhatRepricedDoes(t *testing.T) {
 		}
 		tr.arms = []replay.Arm{replay.Repriced.Under(p), replay.Gate.Under(p), replay.Gate.Under(idle)}
 		all := tr.results()
+		for key, bill := range all[2].Slices {
+			bill.Routed = 0 // a rule could have routed them
+			all[2].Slices[key] = bill
+		}
 		for _, r := range all[1:] {
 			if r.Arm.Parts != all[0].Arm.Parts || !maps.Equal(r.Slices, all[0].Slices) {
 				tr.Fatalf("as-recorded pays %+v, and repriced %+v", r.Slices, all[0].Slices)

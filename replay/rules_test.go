@@ -106,6 +106,13 @@ func TestJevIsPaidOnlyWhereTheSignalIsRead(t *testing.T) {
 	}
 }
 
+func TestTheUnderservedShareIsOfAllTheCallsThatAGateCouldRoute(t *testing.T) {
+	arm, _ := serve(t, freeJev(), asRecorded("rules=[{when: turn == 1, tier: fast}]"), threeTurns())
+	if share := arm.UnderservedPct; share == nil || *share != 33.33 {
+		t.Errorf("one of three calls is underserved, and the share is %v", share)
+	}
+}
+
 func TestARuleThatNeverHeldIsNoted(t *testing.T) {
 	for when, want := range map[string]bool{"turn > 2": false, "turn > 3": true} {
 		if got := hasNote(t, asRecorded("rules=[{when: "+when+", tier: fast}]"), "idle-rule", threeTurns()); got != want {

@@ -39,29 +39,35 @@ func BenchmarkSideBySide(b *testing.B) {
 	home := padLogs(b, data, dir)
 
 	got := measure(b, map[string][]string{
-		"duckdb":   baseline(zoneless),
-		"zoned":    baseline(large + "/*.parquet"),
-		"main":     {"GOMAXPROCS=2", binary, large},
-		"one core": {"GOMAXPROCS=1", binary, large},
-		"a tenth":  {"GOMAXPROCS=2", binary, small},
-		"ledger":   {"GOMAXPROCS=2", binary, small, "--ledger", filepath.Join(dir, "ledger.parquet")},
-		"sweep":    slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, grid),
-		"ccusage":  {"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home + "/.claude", "CODEX_HOME=" + home + "/.codex", "XDG_CONFIG_HOME=" + home, "ccusage", "daily", "--offline", "--json"},
-		"import":   {"sh", "-c", `rm -rf "$1" && exec "$0" import -o "$@"`, binary, filepath.Join(dir, "imported"), home + "/.claude", home + "/.codex"},
+		"duckdb":         baseline(zoneless),
+		"main":           {"GOMAXPROCS=2", binary, large},
+		"one core":       {"GOMAXPROCS=1", binary, large},
+		"a tenth":        {"GOMAXPROCS=2", binary, small},
+		"ledger":         {"GOMAXPROCS=2", binary, small, "--ledger", filepath.Join(dir, "ledger.parquet")},
+		"advise":         {"GOMAXPROCS=2", binary, "advise", large},
+		"advise a tenth": {"GOMAXPROCS=2", binary, "advise", small},
+		"sweep":          slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, grid),
+		"ccusage":        {"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home + "/.claude", "CODEX_HOME=" + home + "/.codex", "XDG_CONFIG_HOME=" + home, "ccusage", "daily", "--offline", "--json"},
+		"import":         {"sh", "-c", `rm -rf "$1" && exec "$0" import -o "$@"`, binary, filepath.Join(dir, "imported"), home + "/.claude", home + "/.codex"},
 	})
 	atMost := func(what string, value, limit float64) {
 		if fmt.Printf("%-56s %7.3f  (limit %.3f)\n", what, value, limit); value > limit {
 			b.Fail()
 		}
 	}
-	atMost("main job's CPU over DuckDB's", got["main"].cpu/got["duckdb"].cpu, 1)
-	atMost("CPU of 50 sweep points over DuckDB's", got["sweep"].cpu/20/got["duckdb"].cpu, 1)
+	duckDB := got["duckdb"].cpu
+	growth := func(large, small string) float64 { return got[large].cpu / copies / (got[small].cpu / (copies / 10)) }
+	atMost("main job's CPU over DuckDB's", got["main"].cpu/duckDB, 0.75)
+	atMost("CPU of 150 swept policies over DuckDB's", got["sweep"].cpu/1000*150/duckDB, 1)
+	atMost("advise's CPU over DuckDB's", got["advise"].cpu/duckDB, 5)
 	atMost("wall time with a ledger over that without", got["ledger"].wall/got["a tenth"].wall, 12)
-	atMost("import's CPU over ccusage's", got["import"].cpu/got["ccusage"].cpu, 1)
+	atMost("import's CPU over ccusage's", got["import"].cpu/got["ccusage"].cpu, 1/1.4)
 	atMost("import's memory over ccusage's", got["import"].megabytes/got["ccusage"].megabytes, 1)
 	atMost("wall time on two cores over that on one", got["main"].wall/got["one core"].wall, 1/1.7)
-	atMost("CPU a call on all the calls over that on a tenth", got["main"].cpu/copies/(got["a tenth"].cpu/(copies/10)), 1.1)
-	atMost("peak memory of main job and sweep, in MB", max(got["main"].megabytes, got["sweep"].megabytes), 500)
+	atMost("main job's CPU a call, over that on a tenth", growth("main", "a tenth"), 1.1)
+	atMost("advise's CPU a call, over that on a tenth", growth("advise", "advise a tenth"), 1.1)
+	atMost("peak memory of the main job, in MB", got["main"].megabytes, 100)
+	atMost("peak memory of a sweep and of advise, in MB", max(got["sweep"].megabytes, got["advise"].megabytes), 250)
 }
 
 const binary = "../../bin/replay"
@@ -89,7 +95,7 @@ func measure(b *testing.B, commands map[string][]string) map[string]reading {
 		}
 	}
 	for name, u := range best {
-		fmt.Printf("%-9s %6.2f s of CPU, %6.2f s of wall time, %5.0f MB\n", name, u.cpu, u.wall, u.megabytes)
+		fmt.Printf("%-15s %6.2f s of CPU, %6.2f s of wall time, %5.0f MB\n", name, u.cpu, u.wall, u.megabytes)
 	}
 	return best
 }

@@ -39,6 +39,8 @@ type Target struct {
 	Tariff, JevTariff *billing.Tariff
 	// Scale is nil if the calls stay as they were recorded.
 	Scale *Scale
+	// AtAskedService is set if a lever asked for a service tier, and the model has it.
+	AtAskedService bool
 
 	service string // the one that a lever asked for, if any
 }
@@ -104,7 +106,7 @@ func (t *Table) target(o *Origin, m *Model, moved bool, service string) *Target 
 	terms := billing.Terms{Spec: m.Spec, Service: o.service, Offered: o.offered, Region: o.region}
 	_, sold := m.Spec.ServiceFactor(m.Spec.PriceOn(day), service)
 	if service != "" && sold {
-		terms.Service = service
+		terms.Service, target.AtAskedService = service, true
 	}
 	if moved {
 		_, usual := m.Spec.Provider.Services[strings.ToLower(o.service)]

@@ -136,6 +136,7 @@ func (r *replacer) Begin(pass *Pass) error {
 
 func (r *replacer) Choose(p *Plan) error {
 	m := r.replacement(p.Call)
+	p.AsSubagent = m != nil && m == r.subagent
 	if m == nil || !fits(p, m) {
 		p.TooLarge = m != nil
 		return r.Strategy.Choose(p)

@@ -71,6 +71,8 @@ type Choice struct {
 	Gaps billing.Gaps
 	// EffortByRule is set if a rule chose the effort, which then outlasts a compaction.
 	EffortByRule bool
+	// AsSubagent is set if the lever subagent_model named the model.
+	AsSubagent bool
 	// TooLarge is set if the prompt did not fit the model that a lever or a rule named.
 	TooLarge bool
 

@@ -58,6 +58,9 @@ type Wants struct {
 	RecordedChanges bool
 	// Pairs keeps the cost by recorded and served model.
 	Pairs bool
+	// Ruled is set for an arm with rules. Every step that a gate could route then counts as
+	// routed, so that the underserved share has the same base as a gate's.
+	Ruled bool
 	// Sample keeps a sample of the downgrades.
 	Sample bool
 	// BaseEffort is the arm's own, and ReportedEffort the one from which Bill.Effort is measured.
@@ -198,12 +201,19 @@ func (c *Collector) AddChoice(p *strategy.Plan, calls int64) {
 	if p.Target.Tariff.LacksService {
 		c.sums.Count[LackedService] += calls
 	}
-	if p.Tier == model.NoTier {
+	if p.Target.AtAskedService {
+		c.sums.Count[AtAskedService] += calls
+	}
+	if p.AsSubagent {
+		c.sums.Count[SubagentCalls] += calls
+	}
+	routed := p.Tier != model.NoTier || c.wants.Ruled && p.Call.IsStep && c.thread.Unrouted == ""
+	if !routed {
 		return
 	}
 	c.bill.Routed += calls
 	c.sums.Count[RoutedCalls] += calls
-	if p.Turn != nil && p.Turn.Asked != model.NoTier {
+	if p.Tier != model.NoTier && p.Turn != nil && p.Turn.Asked != model.NoTier {
 		c.bill.Signalled += calls
 		c.sums.Count[SignalledCalls] += calls
 		if p.Tier < p.Turn.Asked {

@@ -29,8 +29,10 @@ const (
 	InexactThreads
 	Pings
 	Summaries
-	TooLarge      // calls that did not fit the model that a lever or a rule named
-	LackedService // calls at standard rates because their model lacks the recorded service tier
+	SubagentCalls  // calls that the lever subagent_model applied to
+	AtAskedService // calls that the lever service_tier applied to
+	TooLarge       // calls that did not fit the model that a lever or a rule named
+	LackedService  // calls at standard rates because their model lacks the recorded service tier
 
 	numCounters
 )
