@@ -9,7 +9,6 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
-	"github.com/replay/replay/replay/internal/strategy"
 )
 
 // A Kind says how an arm chooses the model of each call.
@@ -75,19 +74,6 @@ type Arm struct {
 	// plain keeps the arm off the fast path, and rows sends its rows to Options.Rows.
 	plain, rows bool
 }
-
-type (
-	// A Router is a caller's own gate. It is told all that the built-in one is, for one
-	// thread at a time: Begin starts the thread, Route is asked about each step and retry,
-	// and Observe is told how that went.
-	Router = strategy.Router
-	// A LabelledRouter is a Router with one more method, Labels, which is given the labels of
-	// each thread just before Begin. Its requests hold a signal on every call, not only a turn's first.
-	LabelledRouter = strategy.LabelledRouter
-	// An Answer is a Router's decision: a tier and an effort, and on a new turn a reason and
-	// whether Jev was asked.
-	Answer = strategy.Answer
-)
 
 func (a *Arm) simulated() bool { return a.Kind != Recorded && a.Kind != Repriced }
 

@@ -3,7 +3,6 @@ package replay
 import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay/internal/strategy"
-	"github.com/replay/replay/replay/internal/tally"
 )
 
 // An Extreme is one end of the range within which the cost model is uncertain.
@@ -45,7 +44,7 @@ var extremes = [...]struct {
 		p.ReturnWithin = 0
 		return found.WarmReturn
 	}},
-	tally.EffortSavesNothing: {name: "effort-saves-nothing"},
+	EffortSavesNothing: {name: "effort-saves-nothing"},
 	WrongClassifier: {"wrong-classifier", func(p *strategy.Pass, found *strategy.Findings) bool {
 		return found.ReadSignal && p.Misjudge(max(wrongSignals, p.Assumptions.SignalError))
 	}},
@@ -85,10 +84,10 @@ func (e Extreme) in(b *Bill) *model.USD {
 
 // findRange serves the thread again at each extreme that could alter the pass just made.
 func (w *worker) findRange(a *workerArm, by path) error {
-	if len(w.session.Slices) == 0 {
+	if len(w.bills.slices) == 0 {
 		return nil
 	}
-	bill := &w.session.Slices[0].Bills[a.books.Arm]
+	bill := &w.bills.slices[0].Bills[a.index]
 	usual, found, paid := w.pass.Conditions, w.pass.Findings, w.collector.Known
 	for e, extreme := range extremes {
 		if extreme.change != nil && extreme.change(&w.pass, &found) {

@@ -95,7 +95,7 @@ func (z *itemizer) Add(e *tally.Entry, alternatives tally.Alternatives) {
 	if z.collects {
 		z.collector.Add(e, alternatives)
 	}
-	call, arm := e.Plan.Call, z.arm.books.Arm
+	call, arm := e.Plan.Call, z.arm.index
 	if z.writes && call.Slice != recording.Uncounted {
 		z.rows = recording.Extend(z.rows)
 		z.fillRow(&z.rows[len(z.rows)-1], e)

@@ -27,18 +27,20 @@ func (o *Outcome) Bill(arm int) Bill {
 	return bill
 }
 
-type (
-	// A Slice is the counted calls of a session that share a Stratum. It has their number,
-	// their turns, and a Bill for each arm.
-	Slice = tally.Slice
-	// A Stratum is what the calls of a slice have in common: their thread's provider, their
-	// value of Options.By, and whether they are synthetic.
-	Stratum = tally.Stratum
-	// A Bill is what one arm pays for some calls.
-	Bill = tally.Bill
-	// A PairCost is what an arm paid for the calls that were recorded on one model and effort,
-	// and that it served on one model and effort. A session may have several for one pair.
-	PairCost = tally.PairCost
-	// Counts are the counts of a Bill.
-	Counts = tally.Counts
-)
+// A Slice is the counted calls of a session that share a Stratum.
+type Slice struct {
+	Stratum
+	Calls, Turns int64
+	Bills        []Bill // by arm
+}
+
+// A Stratum is what the calls of a slice have in common.
+type Stratum struct {
+	Provider  string // of the thread's first call; "unlisted" if that is not known
+	Label     string // the value of Options.By
+	Synthetic bool
+}
+
+// A PairCost is what an arm paid for the calls that were recorded on one model and effort,
+// and that it served on one model and effort. A session may have several for one pair.
+type PairCost = tally.PairCost

@@ -25,7 +25,10 @@ func (a *Arm) newStrategies(seat, worker int) (s strategies) {
 	case Assigned:
 		s.whole = &strategy.Assigned{Assign: a.Assign}
 	case Custom:
-		start := func() (Router, error) { return a.Router(worker) }
+		start := func() (strategy.Router, error) {
+			router, err := a.Router(worker)
+			return ownRouter{router}, err
+		}
 		s.whole = &strategy.WhereRouted{Router: &strategy.OwnGate{Ladder: ladder, Name: a.Name, Start: start}}
 	case FixedStrong:
 		s.router = &strategy.Fixed{Ladder: ladder, Tier: model.Strong}

@@ -18,6 +18,7 @@ type worker struct {
 	groups  []*workerGroup
 	arms    []workerArm
 	session *tally.Session
+	bills   sessionBills
 	survey  *survey.Survey
 	outcome Outcome
 
@@ -28,65 +29,23 @@ type worker struct {
 	itemizer  itemizer
 }
 
-// A workerGroup is what one worker keeps for a group of arms.
-//
-// Most arms of a sweep only route, and pay alike for the calls that they do not. Those calls
-// are charged once, to shared, and the sharing arms are served only where there is routing to do.
-type workerGroup struct {
-	thread         *recording.Thread
-	sharing, alone []*workerArm
-	// Of the sharing arms, the brief gates are swept together, and the others served one by one.
-	swept       []pinned.SweptGate
-	unswept     []*workerArm
-	shared      tally.SharedBooks
-	sharedWants tally.Wants
-}
-
-// A workerArm is what one worker keeps for an arm.
-type workerArm struct {
-	*Arm
-	strategies
-	group *workerGroup
-	wants tally.Wants
-	books tally.ArmBooks
-}
-
 func newWorker(p *plan, number int) *worker {
 	w := &worker{plan: p, number: number, arms: make([]workerArm, len(p.arms)), survey: survey.New()}
-	w.itemizer.worker = w
+	w.itemizer.worker, w.bills.brief = w, make([]bool, len(p.arms))
 	w.session = tally.NewSession(tally.Slicing{Since: p.Since, Until: p.Until, By: p.By, Zone: p.Zone}, len(p.arms))
 	w.outcome = Outcome{Items: make([][]Item, len(p.arms)), Extras: make([][]Extra, len(p.arms)), Pairs: make([][]PairCost, len(p.arms))}
 	for _, planned := range p.groups {
 		g := &workerGroup{thread: recording.NewThread(&planned.Settings), sharedWants: tally.Wants{Detail: true}}
-		g.shared.Session = w.session
+		g.shared.Bills, g.sharedBills.session = &g.sharedBills, &w.bills
 		for seat, i := range planned.arms {
 			arm := &p.arms[i]
-			w.arms[i] = workerArm{arm, arm.newStrategies(seat, number), g, p.wants(arm), tally.ArmBooks{Session: w.session, Arm: i}}
-			if arm.Brief {
-				w.session.KeepBrief(i)
-			}
+			w.arms[i] = workerArm{arm, arm.newStrategies(seat, number), i, g, p.wants(arm), tally.Books{Bills: &armBills{&w.bills, i}}}
+			w.bills.brief[i] = arm.Brief
 			g.add(&w.arms[i])
 		}
 		w.groups = append(w.groups, g)
 	}
 	return w
-}
-
-func (g *workerGroup) add(a *workerArm) {
-	switch {
-	case a.servedWithRows():
-	case a.router == nil || a.wrapped != nil || a.plain:
-		g.alone = append(g.alone, a)
-	default:
-		g.sharing = append(g.sharing, a)
-		g.shared.Join(&a.books, a.ByPair)
-		g.sharedWants.Pairs = g.sharedWants.Pairs || a.ByPair
-		if a.Brief && a.gate != nil {
-			g.swept = append(g.swept, pinned.SweptGate{Gate: a.gate, Wants: a.wants, Books: &a.books})
-		} else {
-			g.unswept = append(g.unswept, a)
-		}
-	}
 }
 
 // replay serves a session under every arm.
@@ -96,7 +55,7 @@ func (w *worker) replay(session *model.Session) (*Outcome, error) {
 		if err := w.eachThread(g, func() error { return w.replayThread(g) }); err != nil {
 			return nil, err
 		}
-		g.shared.ShareOut()
+		g.shareOut()
 	}
 	if err := w.writeRows(); err != nil {
 		return nil, err
@@ -104,14 +63,15 @@ func (w *worker) replay(session *model.Session) (*Outcome, error) {
 	for _, i := range w.byPair {
 		w.outcome.Pairs[i] = w.arms[i].books.Pairs
 	}
-	w.outcome.Slices = w.session.Slices
+	w.bills.describe(w.session.Slices)
+	w.outcome.Slices = w.bills.slices
 	w.outcome.Began = w.survey.EndSession(w.session.Slices)
 	return &w.outcome, nil
 }
 
 func (w *worker) begin(session *model.Session) {
 	w.session.Reset()
-	w.outcome.Session = session
+	w.outcome.Session, w.bills.slices = session, w.bills.slices[:0]
 	for _, i := range w.byPair {
 		w.arms[i].books.Pairs = w.arms[i].books.Pairs[:0]
 	}
@@ -128,6 +88,7 @@ func (w *worker) eachThread(g *workerGroup, serve func() error) error {
 		if err := w.session.Deal(t); err != nil {
 			return err
 		}
+		w.bills.grow(len(w.session.Slices))
 		w.pass = strategy.Pass{Thread: t, Zone: w.Zone, Conditions: strategy.UsualConditions(t)}
 		if err := serve(); err != nil {
 			return err
@@ -140,12 +101,13 @@ func (w *worker) replayThread(g *workerGroup) error {
 	w.fast.Prepare(g.thread)
 	routed := w.fast.HasRoutedSteps()
 	canShare := !routed || w.fast.CanRoute()
-	var books tally.Books
+	var books *tally.Books
 	if canShare {
 		books = &g.shared
 	}
 	w.collector.Begin(g.thread, &g.sharedWants, books)
 	w.fast.ServeUnrouted(&w.collector)
+	w.collector.End()
 	if g == w.groups[0] {
 		w.survey.UnroutedUSD = w.survey.UnroutedUSD.Add(w.collector.Known)
 		w.survey.AddThread(g.thread, w.session.Slices)
@@ -211,7 +173,7 @@ func (w *worker) serve(a *workerArm, by path) error {
 
 // runPass serves the thread in hand under the conditions in w.pass. With no books it only
 // finds the cost, which it leaves in the collector.
-func (w *worker) runPass(a *workerArm, by path, books tally.Books) error {
+func (w *worker) runPass(a *workerArm, by path, books *tally.Books) error {
 	w.pass.Findings, w.pass.Reported, w.pass.Explain = strategy.Findings{}, !a.Brief && books != nil, a.Itemize && books != nil
 	w.collector.Begin(w.pass.Thread, &a.wants, books)
 	defer w.collector.End()
@@ -236,7 +198,7 @@ func (w *worker) addTo(run *runSums) {
 	run.Survey.Add(w.survey)
 	for _, g := range w.groups {
 		for _, a := range g.sharing {
-			run.Arms[a.books.Arm].Add(&g.shared.Sums)
+			run.Arms[a.index].Add(&g.shared.Sums)
 		}
 	}
 	for i := range w.arms {

@@ -62,7 +62,7 @@ func (t *decisionTrie) reset() {
 type SweptGate struct {
 	Gate  *strategy.Gate
 	Wants tally.Wants
-	Books *tally.ArmBooks
+	Books *tally.Books
 
 	// router is the gate under the prices of period.
 	router *gate.Gate
@@ -137,13 +137,13 @@ func (s *Server) remember(pass *strategy.Pass, g *SweptGate, collector *tally.Co
 		t.receipts = append(t.receipts, new(tally.Receipt))
 	}
 	receipt := t.receipts[t.used]
-	receipt.Reset()
 	t.trail = t.trail[:0]
 	pass.Findings, pass.Reported = strategy.Findings{}, false
-	collector.Begin(s.thread, &g.Wants, receipt)
+	collector.Begin(s.thread, &g.Wants, receipt.Open())
 	if err := s.route(pass, g.Gate, collector, &t.trail); err != nil {
 		return nil, err
 	}
+	collector.End()
 	receipt.Close()
 	if len(t.nodes)+len(t.trail) <= maxNodes {
 		t.keep(rootOf(&g.Wants), receipt)

@@ -70,7 +70,7 @@ func (s *Survey) Add(t *Survey) {
 }
 
 // AddThread counts what a thread holds, here and in the session's slices.
-func (s *Survey) AddThread(t *recording.Thread, slices []*tally.Slice) {
+func (s *Survey) AddThread(t *recording.Thread, slices []tally.Slice) {
 	var steps, others int64
 	for i := range t.Calls {
 		c := &t.Calls[i]
@@ -85,7 +85,7 @@ func (s *Survey) AddThread(t *recording.Thread, slices []*tally.Slice) {
 		} else {
 			others++
 		}
-		s.addCall(t, c, slices[c.Slice])
+		s.addCall(t, c, &slices[c.Slice])
 	}
 	for _, origin := range t.Origins() {
 		if origin.Model.Spec != nil {
@@ -147,7 +147,7 @@ func (s *Survey) addSignals(t *recording.Thread) {
 
 // EndSession counts the session whose threads were just added, and gives the time of its
 // first counted call.
-func (s *Survey) EndSession(slices []*tally.Slice) (began model.Time) {
+func (s *Survey) EndSession(slices []tally.Slice) (began model.Time) {
 	s.Facts[compactions] += s.compactions
 	s.Facts[missingSummaries] += max(0, s.compactions-s.sideCalls)
 	began, s.began, s.compactions, s.sideCalls = s.began, model.MaxTime, 0, 0

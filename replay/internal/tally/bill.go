@@ -1,101 +1,36 @@
 package tally
 
-import (
-	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/report"
-)
+import "github.com/replay/replay/model"
 
-// A Bill is what one arm pays for some calls.
+// A BriefBill holds the figures that every arm keeps for some calls. This and Bill have the
+// meanings that replay.Bill gives to the same names.
+type BriefBill struct {
+	Known                                    model.USD
+	UnknownCalls, RoutedUnknown              int64
+	Unpriced                                 uint64
+	Switches, Routed, Signalled, Underserved int64
+}
+
+// A Bill is what a collector has added up for some calls of one slice.
 type Bill struct {
-	Known        model.USD
-	UnknownCalls int64
-	// Unpriced identifies the calls that lacked a model or a rate. Two arms could
-	// price the same calls if their bills agree in it.
-	Unpriced uint64
-	Counts
-	// RoutedUnknown counts the routed calls that lack more than a part of their output.
-	RoutedUnknown int64
-
-	// These are parts of Known. Rebuilds is the cost of reading less than the recording
-	// did, and Effort that of leaving the first policy's base effort.
-	Rebuilds, Effort, Jev, ExtraWork model.USD
-	// Reduced is the token cost of calls served below strong or below the base
-	// effort, which is what the assumption extra_work multiplies.
-	Reduced model.USD
-	// SameTokens prices the recorded tokens, unchanged, on the arm's models.
-	SameTokens model.USD
-	// Range is what each of the first three extremes would add to Known. It holds only
-	// for a whole session.
-	Range [3]model.USD
-	// FurtherRange is the same for the extremes that follow them.
-	FurtherRange [4]model.USD
-
-	// Moved is the token cost of calls served on another model than the recorded one.
-	Moved model.USD
-	// These are parts of Known too. Pings is the cost of keeping caches alive. Compaction is
-	// that of summaries less what the shorter prompts saved, and so is usually negative.
-	Pings, Compaction model.USD
-
-	// HiddenLikely and HiddenMost are not in Known. They are the estimate and the ceiling of
-	// what the outputs that were logged only in part add to it.
-	HiddenLikely, HiddenMost model.USD
-	// EstimatedCalls are the UnknownCalls that lack nothing but such an output.
-	EstimatedCalls int64
+	BriefBill
+	Rebuilds, Effort, Jev, ExtraWork, Pings, Compaction model.USD
+	Reduced, Moved, SameTokens                          model.USD
+	HiddenLikely, HiddenMost                            model.USD
+	EstimatedCalls                                      int64
+	// IfEffortSavesNothing is what Known would gain if every effort emitted what was recorded.
+	IfEffortSavesNothing model.USD
 }
 
-// EffortSavesNothing is the index in Bill.Range of the one extreme that needs no pass of its own.
-const EffortSavesNothing = 2
-
-// Counts are the counts of a Bill.
-type Counts struct {
-	Switches    int64
-	Routed      int64 // calls
-	Signalled   int64 // routed calls whose turn's signal named a tier
-	Underserved int64 // those served below it
+// Books are where a collector puts what it adds up.
+type Books struct {
+	Bills Bills
+	Pairs Pairs // of the session in hand
+	Sums  Sums  // over all sessions
 }
 
-// Add adds c to b.
-func (b *Bill) Add(c *Bill) {
-	b.addBrief(c)
-	b.Rebuilds, b.Effort = b.Rebuilds.Add(c.Rebuilds), b.Effort.Add(c.Effort)
-	b.Jev, b.ExtraWork = b.Jev.Add(c.Jev), b.ExtraWork.Add(c.ExtraWork)
-	b.Reduced, b.SameTokens = b.Reduced.Add(c.Reduced), b.SameTokens.Add(c.SameTokens)
-	for i := range b.Range {
-		b.Range[i] = b.Range[i].Add(c.Range[i])
-	}
-	for i := range b.FurtherRange {
-		b.FurtherRange[i] = b.FurtherRange[i].Add(c.FurtherRange[i])
-	}
-	b.Moved, b.Pings, b.Compaction = b.Moved.Add(c.Moved), b.Pings.Add(c.Pings), b.Compaction.Add(c.Compaction)
-	b.HiddenLikely, b.HiddenMost = b.HiddenLikely.Add(c.HiddenLikely), b.HiddenMost.Add(c.HiddenMost)
-	b.EstimatedCalls += c.EstimatedCalls
-}
-
-func (b *Bill) addBrief(c *Bill) {
-	b.Known = b.Known.Add(c.Known)
-	b.UnknownCalls += c.UnknownCalls
-	b.Unpriced += c.Unpriced
-	b.Counts.Add(&c.Counts)
-	b.RoutedUnknown += c.RoutedUnknown
-}
-
-func (b *Bill) clearBrief() {
-	b.Known, b.UnknownCalls, b.Unpriced, b.Counts, b.RoutedUnknown = model.USD{}, 0, 0, Counts{}, 0
-}
-
-// Add adds d to c.
-func (c *Counts) Add(d *Counts) {
-	c.Switches += d.Switches
-	c.Routed += d.Routed
-	c.Signalled += d.Signalled
-	c.Underserved += d.Underserved
-}
-
-// UnderservedPct gives the share of routed calls that were served below their turn's
-// signal, or nil if no turn had one.
-func (c *Counts) UnderservedPct() *float64 {
-	if c.Signalled == 0 {
-		return nil
-	}
-	return report.Percent(float64(c.Underserved), float64(c.Routed))
+// Bills take the bills for the slices of the session in hand.
+type Bills interface {
+	Add(slice int32, b *Bill)
+	AddBrief(slice int32, b *BriefBill)
 }

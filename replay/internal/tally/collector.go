@@ -74,14 +74,14 @@ type Collector struct {
 
 	thread *recording.Thread
 	wants  *Wants
-	books  Books
+	books  *Books
 
-	// The account of the entry in hand. Calls that are not counted go to the scratch one.
-	slice       int32
-	bill        *Bill
-	sums        *Sums
-	scratchBill Bill
-	scratchSums Sums
+	// The bill is for the latest calls, which lie in one slice. Calls that are not counted go
+	// to sums that nobody reads.
+	slice     int32
+	bill      Bill
+	sums      *Sums
+	uncounted Sums
 
 	// tokens takes the answers of Alternatives. A local variable would escape to the heap.
 	tokens model.Tokens
@@ -91,18 +91,31 @@ type Collector struct {
 }
 
 // Begin starts a pass. With no books, only Known is kept.
-func (c *Collector) Begin(t *recording.Thread, wants *Wants, books Books) {
+func (c *Collector) Begin(t *recording.Thread, wants *Wants, books *Books) {
 	c.thread, c.wants, c.books, c.Known, c.last = t, wants, books, model.USD{}, lastStep{}
-	c.open(recording.Uncounted)
+	c.slice, c.sums = recording.Uncounted, &c.uncounted
 }
 
-// End finishes the pass.
-func (c *Collector) End() { c.endDowngrade() }
+// End finishes the pass, and hands the last bill to the books.
+func (c *Collector) End() {
+	c.endDowngrade()
+	if c.slice != recording.Uncounted {
+		c.turnTo(recording.Uncounted)
+	}
+}
 
-func (c *Collector) open(slice int32) {
-	c.slice, c.bill, c.sums = slice, &c.scratchBill, &c.scratchSums
+// turnTo hands the bill to the books, and starts one for another slice.
+func (c *Collector) turnTo(slice int32) {
+	switch {
+	case c.slice == recording.Uncounted:
+	case c.wants.Detail:
+		c.books.Bills.Add(c.slice, &c.bill)
+	default:
+		c.books.Bills.AddBrief(c.slice, &c.bill.BriefBill)
+	}
+	c.slice, c.sums = slice, &c.uncounted
 	if slice != recording.Uncounted {
-		c.bill, c.sums = c.books.account(slice)
+		c.bill, c.sums = Bill{}, &c.books.Sums
 	}
 }
 
@@ -116,7 +129,7 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 		return
 	}
 	if call.Slice != c.slice {
-		c.open(call.Slice)
+		c.turnTo(call.Slice)
 	}
 	c.bill.Known = c.bill.Known.Add(e.Charge.Total)
 	e.Charge.AddTo(&c.sums.Parts)
@@ -154,9 +167,7 @@ func (c *Collector) addGaps(e *Entry) {
 		}
 	}
 	c.bill.UnknownCalls += unknown
-	if c.wants.Detail {
-		c.bill.EstimatedCalls += estimated
-	}
+	c.bill.EstimatedCalls += estimated
 	c.sums.Count[UnknownCalls] += unknown
 	c.sums.Gaps[billing.PartialOutput] += e.Partial.Calls
 	if e.Charge.Gaps&billing.Unpriced != 0 && p.Extra.Kind == 0 {
@@ -173,9 +184,7 @@ func (c *Collector) addExtra(e *Entry) {
 		counter, part = Pings, &c.bill.Pings
 	}
 	c.sums.Count[counter]++
-	if c.wants.Detail {
-		*part = part.Add(e.Charge.Total)
-	}
+	*part = part.Add(e.Charge.Total)
 }
 
 // AddChoice counts what the strategy chose for so many calls, and why.
@@ -184,7 +193,7 @@ func (c *Collector) AddChoice(p *strategy.Plan, calls int64) {
 		return
 	}
 	if p.Call.Slice != c.slice {
-		c.open(p.Call.Slice)
+		c.turnTo(p.Call.Slice)
 	}
 	if p.Jev != nil && c.wants.Detail {
 		c.sums.JevLatency.Observe(p.Jev.LatencyMS)

@@ -7,7 +7,7 @@ import (
 
 // addDetail says what the entry's cost is made of.
 func (c *Collector) addDetail(e *Entry, alternatives Alternatives, switched bool) {
-	p, bill, card := e.Plan, c.bill, e.Order.Card
+	p, bill, card := e.Plan, &c.bill, e.Order.Card
 	bill.Jev = bill.Jev.Add(e.Charge.Parts[billing.JevPart])
 	if e.Partial.Calls > 0 {
 		c.addEstimate(e)
@@ -90,6 +90,6 @@ func (c *Collector) addEffort(e *Entry, alternatives Alternatives) {
 		if p.Reduced {
 			added = added.Add(card.ExtraWork(&model.Tokens{model.Output: saved}))
 		}
-		c.bill.Range[EffortSavesNothing] = c.bill.Range[EffortSavesNothing].Add(added)
+		c.bill.IfEffortSavesNothing = c.bill.IfEffortSavesNothing.Add(added)
 	}
 }

@@ -43,5 +43,5 @@ func (c *Collector) addPair(e *Entry) {
 	if e.Usage.Read.Simulated() {
 		cost.USD = cost.USD.Sub(e.Order.Card.Cost(&e.Usage.Read.Shift))
 	}
-	c.books.pairs().add(&cost)
+	c.books.Pairs.add(&cost)
 }

@@ -5,51 +5,51 @@ import "github.com/replay/replay/model"
 // A Receipt holds the brief figures of one pass over a thread, so that they can be posted
 // to every arm that would make the same choices.
 type Receipt struct {
-	bills  []sliceBill
-	sums   Sums
-	byPair Pairs
-	total  model.USD
+	books Books
+	bills []sliceBill
+	total model.USD
 	// Most of the sums' counts are zero, so posting adds only these.
 	counts, reasons, gaps sparseCounts
 }
 
 type sliceBill struct {
 	slice int32
-	bill  Bill
+	bill  BriefBill
 }
 
-// Reset empties the receipt.
-func (r *Receipt) Reset() {
-	r.bills, r.byPair, r.sums.BriefSums = r.bills[:0], r.byPair[:0], BriefSums{}
+// Open empties the receipt, and gives the books that a collector fills it through.
+func (r *Receipt) Open() *Books {
+	r.bills, r.books.Bills, r.books.Pairs, r.books.Sums.BriefSums = r.bills[:0], r, r.books.Pairs[:0], BriefSums{}
+	return &r.books
 }
 
-func (r *Receipt) pairs() *Pairs { return &r.byPair }
+// Add keeps the brief part of a bill.
+func (r *Receipt) Add(slice int32, b *Bill) { r.AddBrief(slice, &b.BriefBill) }
 
-func (r *Receipt) account(slice int32) (*Bill, *Sums) {
-	if n := len(r.bills); n == 0 || r.bills[n-1].slice != slice {
-		r.bills = append(r.bills, sliceBill{slice: slice})
-	}
-	return &r.bills[len(r.bills)-1].bill, &r.sums
+// AddBrief keeps a bill.
+func (r *Receipt) AddBrief(slice int32, b *BriefBill) {
+	r.bills = append(r.bills, sliceBill{slice, *b})
 }
 
 // Close readies the receipt for posting, once its pass is over.
 func (r *Receipt) Close() {
-	r.total = r.sums.Known()
-	r.counts.set(r.sums.Count[:])
-	r.reasons.set(r.sums.Reasons[:])
-	r.gaps.set(r.sums.Gaps[:])
+	sums := &r.books.Sums
+	r.total = sums.Known()
+	r.counts.set(sums.Count[:])
+	r.reasons.set(sums.Reasons[:])
+	r.gaps.set(sums.Gaps[:])
 }
 
-// Post charges a closed receipt to the arm.
-func (b *ArmBooks) Post(r *Receipt) {
+// Post charges a closed receipt to the books.
+func (b *Books) Post(r *Receipt) {
 	for i := range r.bills {
-		b.Session.Slices[r.bills[i].slice].Bills[b.Arm].addBrief(&r.bills[i].bill)
+		b.Bills.AddBrief(r.bills[i].slice, &r.bills[i].bill)
 	}
-	if len(r.byPair) > 0 {
-		b.Pairs = append(b.Pairs, r.byPair...)
+	if len(r.books.Pairs) > 0 {
+		b.Pairs = append(b.Pairs, r.books.Pairs...)
 	}
 	b.Sums.Posted = b.Sums.Posted.Add(r.total)
-	b.Sums.Tokens.Add(&r.sums.Tokens)
+	b.Sums.Tokens.Add(&r.books.Sums.Tokens)
 	r.counts.addTo(b.Sums.Count[:])
 	r.reasons.addTo(b.Sums.Reasons[:])
 	r.gaps.addTo(b.Sums.Gaps[:])

@@ -13,9 +13,6 @@ import (
 type Slice struct {
 	Stratum
 	Calls, Turns int64
-	Bills        []Bill // by arm
-
-	shared Bill // see SharedBooks
 }
 
 // A Stratum is what the calls of a slice have in common.
@@ -35,32 +32,29 @@ type Slicing struct {
 	Zone *time.Location
 }
 
-// A Session holds the bills of the session in hand. It reuses its memory for the next.
+// A Session deals the calls of the session in hand to slices. It reuses its memory for the next.
 type Session struct {
-	Slices []*Slice
+	Slices []Slice
 
-	slicing   Slicing
-	dimension *dimension // nil if there is none
-	brief     []bool     // by arm
-	index     map[Stratum]int32
+	slicing    Slicing
+	dimension  *dimension // nil if there is none
+	mostSlices int
+	index      map[Stratum]int32
 }
 
-// NewSession makes the books for a run of so many arms.
+// NewSession prepares to slice the sessions of a run of so many arms.
 func NewSession(slicing Slicing, arms int) *Session {
-	s := &Session{slicing: slicing, brief: make([]bool, arms), index: map[Stratum]int32{}}
+	s := &Session{slicing: slicing, mostSlices: maxBills / arms, index: map[Stratum]int32{}}
 	if slices.Contains(Dimensions(), slicing.By) {
 		s.dimension = &dimension{name: slicing.By, zone: slicing.Zone}
 	}
 	return s
 }
 
-// KeepBrief says that an arm keeps only the brief figures, which are quicker to add and to clear.
-func (s *Session) KeepBrief(arm int) { s.brief[arm] = true }
-
-// Reset empties the books for the next session.
+// Reset starts the next session.
 func (s *Session) Reset() {
-	for _, slice := range s.Slices {
-		delete(s.index, slice.Stratum)
+	for i := range s.Slices {
+		delete(s.index, s.Slices[i].Stratum)
 	}
 	s.Slices = s.Slices[:0]
 }
@@ -99,8 +93,8 @@ func (s *Session) Deal(t *recording.Thread) error {
 		} else {
 			c.Slice = s.find(stratum)
 		}
-		if len(s.Slices)*len(s.brief) > maxBills {
-			return fmt.Errorf("session %q has more than %d values of %s; break the costs down by something with fewer", t.Session.ID, maxBills/len(s.brief), s.slicing.By)
+		if len(s.Slices) > s.mostSlices {
+			return fmt.Errorf("session %q has more than %d values of %s; break the costs down by something with fewer", t.Session.ID, s.mostSlices, s.slicing.By)
 		}
 		before = c
 	}
@@ -112,23 +106,10 @@ func sameMemory(a, b model.Labels) bool { return len(a) == len(b) && (len(a) == 
 
 // find gives the index of a stratum's slice, which it adds if there is none.
 func (s *Session) find(stratum Stratum) int32 {
-	if i, ok := s.index[stratum]; ok {
-		return i
+	if known, ok := s.index[stratum]; ok {
+		return known
 	}
-	n := len(s.Slices)
-	s.Slices = recording.Extend(s.Slices)
-	if s.Slices[n] == nil {
-		s.Slices[n] = &Slice{Bills: make([]Bill, len(s.brief))}
-	}
-	bills := s.Slices[n].Bills
-	for arm, brief := range s.brief {
-		if brief {
-			bills[arm].clearBrief()
-		} else {
-			bills[arm] = Bill{}
-		}
-	}
-	*s.Slices[n] = Slice{Stratum: stratum, Bills: bills}
-	s.index[stratum] = int32(n)
-	return int32(n)
+	i := int32(len(s.Slices))
+	s.Slices, s.index[stratum] = append(s.Slices, Slice{Stratum: stratum}), i
+	return i
 }
