@@ -16,7 +16,7 @@ type Price struct {
 	Rates Rates `json:"rates"`
 	// A request whose prompt is strictly above LongAbove tokens pays LongRates
 	// on all of its tokens. Zero is no such band. Terms may add further bands, so
-	// code that bills a call asks [Price.Bands] or [Price.RatesFor].
+	// code that bills a call asks [Price.Bands].
 	LongAbove int64 `json:"long_above,omitempty"`
 	LongRates Rates `json:"long_rates,omitzero"`
 	// Terms is nil for most prices. Copies of a price share it, so it must not be
@@ -87,17 +87,6 @@ func (p *Price) Bands() []Band {
 		bands = append(bands, p.Terms.Bands...)
 	}
 	return bands
-}
-
-// RatesFor gives the rates of the band in which a prompt of this size falls.
-func (p *Price) RatesFor(prompt int64) Rates {
-	rates := p.Rates
-	for _, band := range p.Bands() {
-		if prompt > band.Above {
-			rates = band.Rates
-		}
-	}
-	return rates
 }
 
 // Hourly reports whether the rates depend on the time of day.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/pricebook"
 )
 
@@ -25,7 +26,7 @@ func TestAPromptPaysTheBandThatItIsAbove(t *testing.T) {
 		{"grok-4.5", 200_000, "4 0.6 - - 12"},
 		{"claude-sonnet-4-20250514", 250_000, "6 0.6 7.5 12 22.5"},
 	} {
-		if got := show(book.Lookup(c.name).PriceOn(book.AsOf()).RatesFor(c.prompt)); got != c.want {
+		if got := show(ratesFor(book.Lookup(c.name).PriceOn(book.AsOf()), c.prompt)); got != c.want {
 			t.Errorf("%s at %d tokens costs %s, want %s", c.name, c.prompt, got, c.want)
 		}
 	}
@@ -33,7 +34,7 @@ func TestAPromptPaysTheBandThatItIsAbove(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	top := func(b *pricebook.Book) string { return show(b.Lookup("qwen3-coder-plus").Prices[0].RatesFor(300_000)) }
+	top := func(b *pricebook.Book) string { return show(ratesFor(&b.Lookup("qwen3-coder-plus").Prices[0], 300_000)) }
 	if top(doubled) != "12 2.4 - - 120" || top(book) != "6 1.2 - - 60" {
 		t.Errorf("the last band is %s when doubled, and otherwise %s", top(doubled), top(book))
 	}
@@ -127,4 +128,14 @@ func TestDiffShowsEveryBand(t *testing.T) {
 	if diff := book.Diff(book.AsOf()); len(diff) != 1 || diff[0] != want {
 		t.Errorf("got %+v", diff)
 	}
+}
+
+func ratesFor(p *model.Price, prompt int64) model.Rates {
+	rates := p.Rates
+	for _, band := range p.Bands() {
+		if prompt > band.Above {
+			rates = band.Rates
+		}
+	}
+	return rates
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/schema"
 )
 
 // InferredLabel is "true" on a call whose output is a share of a sum.
@@ -89,7 +90,8 @@ func parseID(id string) (s Sum, ok bool) {
 
 // Settle replaces the totals among the calls of a session by what the other calls
 // leave of them, and keeps the order. Of several totals for one model the largest
-// counts, since the others are earlier readings of it.
+// counts, since the others are earlier readings of it. Once the calls are more than
+// a session may have, which the caller refuses, it makes no more.
 func Settle(calls []model.Call) []model.Call {
 	type account struct {
 		index       int // of the call that states the total
@@ -123,7 +125,7 @@ func Settle(calls []model.Call) []model.Call {
 	for i, c := range calls {
 		if !IsTotal(&c) {
 			settled = append(settled, c)
-		} else if a := accounts[ModelKey(c.Model)]; a.index == i {
+		} else if a := accounts[ModelKey(c.Model)]; a.index == i && len(settled) <= schema.MaxSessionCalls {
 			settled = append(settled, remainder(c, a.total, a.used)...)
 		}
 	}

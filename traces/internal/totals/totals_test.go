@@ -1,11 +1,13 @@
 package totals
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/schema"
 )
 
 func call(name string, read, output int64) model.Call {
@@ -34,6 +36,17 @@ func TestSettleLeavesWhatNoCallAccountsFor(t *testing.T) {
 	}
 	if rest := Settle(append(settled, call("claude-opus-4-6[1m]", 200_000, 99))); len(rest) != 3 {
 		t.Errorf("a call that was learnt of later leaves %+v", rest)
+	}
+}
+
+func TestSettleStopsPastTheLimitOfASession(t *testing.T) {
+	const piecesOfEach = 30_000
+	var calls []model.Call
+	for i := range 300 {
+		calls = append(calls, Of("s", call(fmt.Sprint("model", i), 0, 0), Sum{1e9, 1e9, 1e9}))
+	}
+	if n := len(Settle(calls)); n <= schema.MaxSessionCalls || n > schema.MaxSessionCalls+piecesOfEach {
+		t.Errorf("got %d calls, want just over the limit", n)
 	}
 }
 
