@@ -68,7 +68,7 @@ func (t *Totals) noteIdleLevers(n *report.Notes, a *Arm, sums *tally.Sums) {
 	}
 	for _, rule := range a.Policy.UserRules() {
 		if sums.OtherReasons[rule.Name] == 0 {
-			n.Warn("idle-rule", "The rule %s of %s decided no turn: its condition never held, or an earlier rule held first. It is: %s", rule.Name, a.Name, rule.When)
+			n.Warn("idle-rule", "The rule %s of %s decided no turn: its condition never held, or an earlier rule held first. It is: %.200s", rule.Name, a.Name, rule.When)
 		}
 	}
 }

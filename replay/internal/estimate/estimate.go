@@ -8,7 +8,6 @@
 package estimate
 
 import (
-	"math"
 
 	"github.com/replay/replay/model"
 )
@@ -62,13 +61,22 @@ func outputAt(pace float64, thread []model.Call, i int, tokenizer float64) (like
 		}
 	}
 	tokens *= tokenizer
-	likely = int64(math.Round(min(tokens, share*growth)))
-	ceiling = int64(math.Round(min(headroom*max(tokens, float64(logged)), growth)))
+	likely = min(rounded(tokens), rounded(share*growth))
+	ceiling = min(max(rounded(headroom*tokens), headroom*logged), rounded(growth))
 	return max(likely, logged), max(ceiling, logged)
 }
 
+// rounded gives the whole number nearest to x, which must not be negative.
+func rounded(x float64) int64 { return int64(x + 0.5) }
+
 func writingSeconds(elapsed float64) float64 {
-	return min(max(elapsed-startSeconds, elapsed/2), longestSeconds)
+	switch {
+	case elapsed < 2*startSeconds:
+		return elapsed / 2
+	case elapsed > startSeconds+longestSeconds:
+		return longestSeconds
+	}
+	return elapsed - startSeconds
 }
 
 // successor gives the call that carries on the conversation after call i, or nil.

@@ -24,9 +24,9 @@ func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *t
 	if err := router.Begin(pass); err != nil {
 		return err
 	}
-	listens := strategy.Listens(router)
+	listens, byTurn := strategy.Listens(router), router.ReadsSignals()
 	for at := 0; at < len(s.thread.Steps); at = s.end {
-		end, err := s.choose(at, router)
+		end, err := s.choose(at, router, byTurn)
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,9 @@ func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *t
 			s.openEntry(at, end, &s.store)
 		}
 		s.extendEntry(at, end, &s.store)
-		collector.AddChoice(plan, int64(end-at))
+		if collector.Counts() {
+			s.addChoice(collector, plan, at)
+		}
 		if listens {
 			err = s.tell(router, at)
 		}
@@ -57,19 +59,27 @@ func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *t
 }
 
 // choose has the strategy make s.next the plan for a step. It gives the index after the last
-// step that the choice holds for, which is in the same leg and the same turn.
-func (s *Server) choose(at int, router strategy.Pinned) (end int, err error) {
+// step that the choice holds for, which is in the same leg, and if byTurn in the same turn.
+func (s *Server) choose(at int, router strategy.Pinned, byTurn bool) (end int, err error) {
 	s.next.Reset(s.thread, s.thread.Steps[at])
 	err = router.Choose(s.next)
-	if rest := s.thread.Steps[at+1 : s.decisionEnd(at)]; err == nil && len(rest) > 0 {
+	limit := s.legs.ends[at].leg
+	if byTurn {
+		limit = s.legs.ends[at].inTurn
+	}
+	if rest := s.thread.Steps[at+1 : limit]; err == nil && len(rest) > 0 {
 		return at + 1 + router.Holds(s.next, rest), nil
 	}
 	return at + 1, err
 }
 
-// decisionEnd gives the index of the first step after this one that every strategy must be asked about.
-func (s *Server) decisionEnd(at int) int {
-	return int(s.legs.ends[at].inTurn)
+// addChoice gives the collector a plan that holds from at to the entry's end, turn by turn.
+func (s *Server) addChoice(collector *tally.Collector, plan *strategy.Plan, at int) {
+	collector.AddChoice(plan, int64(min(s.end, plan.Turn.End)-at))
+	for n := plan.Call.TurnIndex; s.thread.Turns[n].End < s.end; n++ {
+		turn := &s.thread.Turns[n+1]
+		collector.AddHeld(plan, turn, int64(min(s.end, turn.End)-turn.First))
+	}
 }
 
 // joinsEntry reports whether the next plan serves its step just as the entry's steps are served.
@@ -133,7 +143,7 @@ func (s *Server) tell(router strategy.Pinned, at int) error {
 // PriceTurn serves a turn on the side, for a strategy that looks ahead.
 func (s *Server) PriceTurn(turn *recording.Turn, router strategy.Pinned, store *cache.Store) (cost model.Cost, err error) {
 	for at := turn.First; at < turn.End; at = s.end {
-		end, err := s.choose(at, router)
+		end, err := s.choose(at, router, true)
 		if err != nil {
 			return cost, err
 		}

@@ -109,7 +109,7 @@ func (t *decisionTrie) recall(g *SweptGate) *tally.Receipt {
 func (s *Server) listQuestions() {
 	s.decisions.reset()
 	steps := s.thread.Steps
-	for at := 0; at < len(steps); at = s.decisionEnd(at) {
+	for at := 0; at < len(steps); at = int(s.legs.ends[at].inTurn) {
 		step := steps[at]
 		q := question{period: step.Origin.OnLadder.Period}
 		if step.NewTurn {

@@ -19,7 +19,6 @@ const maxPaths = 512
 type Hindsight struct {
 	Ladder
 	ignoresResponses
-	holdsForTurn
 
 	tiers       []model.Tier // by turn
 	paths, next paths
@@ -55,6 +54,9 @@ func (h *Hindsight) Choose(p *Plan) error {
 	h.route(p, h.tiers[p.Call.TurnIndex], h.Rules.BaseEffort)
 	return nil
 }
+
+// Holds is the rest of the turn.
+func (*Hindsight) Holds(_ *Plan, next []*recording.Call) int { return len(next) }
 
 // Begin searches the whole thread.
 func (h *Hindsight) Begin(pass *Pass) error {

@@ -20,6 +20,9 @@ func (l *Ladder) GateAt(step *recording.Call) *gate.Gate {
 	return step.Origin.OnLadder.Period.Gate(l.Arm, l.Rules)
 }
 
+// ReadsSignals is true of most such strategies.
+func (*Ladder) ReadsSignals() bool { return true }
+
 // route sends the plan's step to a tier, at the nearest effort that its model has.
 func (l *Ladder) route(p *Plan, tier model.Tier, effort model.Effort) {
 	p.Tier, p.Target = tier, p.Call.Origin.OnLadder.Targets[tier]
@@ -27,17 +30,10 @@ func (l *Ladder) route(p *Plan, tier model.Tier, effort model.Effort) {
 	p.Reduced = tier < model.Strong || p.Effort < p.Target.Efforts.Nearest(l.Rules.BaseEffort)
 }
 
-// holdsForTurn is embedded by the strategies that choose only at the start of a turn, or
-// after a compaction.
-type holdsForTurn struct{}
-
-func (holdsForTurn) Holds(_ *Plan, next []*recording.Call) int { return len(next) }
-
 // Fixed serves every turn on one tier at the base effort, wherever that tier can serve it.
 type Fixed struct {
 	Ladder
 	ignoresResponses
-	holdsForTurn
 	Tier model.Tier
 
 	current model.Tier
@@ -47,6 +43,24 @@ type Fixed struct {
 func (f *Fixed) Begin(*Pass) error {
 	f.current = f.Tier
 	return nil
+}
+
+// ReadsSignals is false, since only the size of a prompt can move the strategy.
+func (*Fixed) ReadsSignals() bool { return false }
+
+// Holds is all of the steps, unless a new turn would take the strategy to another tier than
+// the one that it is keeping for the rest of this turn.
+func (f *Fixed) Holds(p *Plan, next []*recording.Call) int {
+	inTurn := p.Turn.End - int(p.Call.StepIndex) - 1
+	if inTurn >= len(next) {
+		return len(next)
+	}
+	var request gate.Request
+	p.Call.DescribePrompt(&request)
+	if f.GateAt(p.Call).Usable(f.Tier, f.current, &request) != f.current {
+		return inTurn
+	}
+	return len(next)
 }
 
 // Choose leaves the tier only for a turn that does not fit its window.
@@ -72,6 +86,9 @@ func NewEffortOnly(l Ladder) *EffortOnly {
 	}
 	return &EffortOnly{Fixed: Fixed{Ladder: l, Tier: model.Strong}}
 }
+
+// ReadsSignals is true, since every turn has its own effort.
+func (*EffortOnly) ReadsSignals() bool { return true }
 
 // Choose asks Jev on every turn. A compaction returns the effort to the base one.
 func (e *EffortOnly) Choose(p *Plan) error {

@@ -24,9 +24,12 @@ type Strategy interface {
 type Pinned interface {
 	Strategy
 	// Holds counts the steps, at the start of next, that would be served as the plan that
-	// was just chosen is. They follow that plan's step in the same turn, with no retry,
-	// compaction or change of origin. The strategy is not shown them again.
+	// was just chosen is. They follow that plan's step with no retry, compaction or change
+	// of origin, and fit the same models. The strategy is not shown them again.
 	Holds(p *Plan, next []*recording.Call) int
+	// ReadsSignals is false if a new turn gives the strategy no cause to choose again. Only
+	// then may next go on into later turns.
+	ReadsSignals() bool
 }
 
 // ignoresResponses is embedded by the strategies that learn nothing from how a call went.

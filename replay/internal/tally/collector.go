@@ -96,6 +96,9 @@ func (c *Collector) Begin(t *recording.Thread, wants *Wants, books *Books) {
 	c.slice, c.sums = recording.Uncounted, &c.uncounted
 }
 
+// Counts reports whether the pass keeps any figure but Known.
+func (c *Collector) Counts() bool { return c.books != nil }
+
 // End finishes the pass, and hands the last bill to the books.
 func (c *Collector) End() {
 	c.endDowngrade()
@@ -187,7 +190,7 @@ func (c *Collector) addExtra(e *Entry) {
 	*part = part.Add(e.Charge.Total)
 }
 
-// AddChoice counts what the strategy chose for so many calls, and why.
+// AddChoice counts what the strategy chose for so many calls of one turn, and why.
 func (c *Collector) AddChoice(p *strategy.Plan, calls int64) {
 	if c.books == nil {
 		return
@@ -204,6 +207,11 @@ func (c *Collector) AddChoice(p *strategy.Plan, calls int64) {
 	if p.Reason != "" {
 		c.sums.OtherReasons.Count(p.Reason, 1)
 	}
+	c.AddHeld(p, p.Turn, calls)
+}
+
+// AddHeld counts so many calls of a turn that a choice holds for.
+func (c *Collector) AddHeld(p *strategy.Plan, turn *recording.Turn, calls int64) {
 	if p.TooLarge {
 		c.sums.Count[TooLarge] += calls
 	}
@@ -222,10 +230,10 @@ func (c *Collector) AddChoice(p *strategy.Plan, calls int64) {
 	}
 	c.bill.Routed += calls
 	c.sums.Count[RoutedCalls] += calls
-	if p.Tier != model.NoTier && p.Turn != nil && p.Turn.Asked != model.NoTier {
+	if p.Tier != model.NoTier && turn != nil && turn.Asked != model.NoTier {
 		c.bill.Signalled += calls
 		c.sums.Count[SignalledCalls] += calls
-		if p.Tier < p.Turn.Asked {
+		if p.Tier < turn.Asked {
 			c.bill.Underserved += calls
 			c.sums.Count[UnderservedCalls] += calls
 		}

@@ -69,7 +69,7 @@ type Condition struct{ program *vm.Program }
 func Compile(source string, params map[string]any) (*Condition, error) {
 	tree, err := parser.Parse(source)
 	if err != nil {
-		return nil, explain(err, source)
+		return nil, explain(err, source, howToWrite)
 	}
 	check := checker{params: params}
 	ast.Walk(&tree.Node, &check)
@@ -82,7 +82,7 @@ func Compile(source string, params map[string]any) (*Condition, error) {
 	}
 	program, err := expr.Compile(source, options...)
 	if err != nil {
-		return nil, explain(err, source)
+		return nil, explain(err, source, howToWrite)
 	}
 	return &Condition{program}, nil
 }
@@ -91,18 +91,20 @@ func Compile(source string, params map[string]any) (*Condition, error) {
 func (c *Condition) Holds(s *Situation) (bool, error) {
 	result, err := s.machine.Run(c.program, s)
 	if err != nil {
-		return false, explain(err, c.program.Source().String())
+		return false, explain(err, c.program.Source().String(), "test for that case first, with &&")
 	}
 	return result == true, nil
 }
 
+const howToWrite = `write a condition that is true or false, such as context > 150000 && thread == "main"`
+
 // explain words an error of expr on one line.
-func explain(err error, source string) error {
+func explain(err error, source, remedy string) error {
 	message, _, _ := strings.Cut(err.Error(), "\n")
 	if located, ok := errors.AsType[*file.Error](err); ok {
 		message = fmt.Sprintf("%s, at character %d", located.Message, located.From+1)
 	}
-	return fmt.Errorf("%.200q: %.200s; write a condition that is true or false, such as context > 150000 && thread == \"main\"", source, message)
+	return fmt.Errorf("%.200q: %.200s; %s", source, message, remedy)
 }
 
 // A patcher puts each parameter's value in the place of its name, and a call in that of signal.
