@@ -28,6 +28,16 @@ func TestASwitchIsRepaidOnTheEleventhCall(t *testing.T) {
 	}
 }
 
+// This is the call that docs/architecture.md follows through the stages.
+func TestOneCallThroughTheStages(t *testing.T) {
+	session := rt.Session("s", rt.Call(rt.Opus, 0, 0, 100_000, 0, rt.Jev(model.Strong, 0.9)), rt.Call(rt.Opus, 0, 100_000, 2000, 500, rt.Jev(model.Balanced, 0.6)))
+	arm := replay.Gate.Under(rt.RoundPolicy("downgrade=always"))
+	_, items := serve(t, replay.Options{}, arm, session)
+	if got := items[1]; got.Model != rt.Sonnet || got.Cost.Known != rt.USD("0.390042") || billOf(t, replay.Options{}, arm, session).Rebuilds != rt.USD("0.345") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAFirstChoiceIsNoSwitch(t *testing.T) {
 	session := rt.Session("s", rt.Call(rt.Sonnet, 0, 0, 100_000, 0, rt.Demand(model.Balanced)))
 	routed, _ := serve(t, freeJev(), replay.Gate.Under(rt.RoundPolicy()), session)
