@@ -55,7 +55,11 @@ func (a advice) spansAWeek() bool { return a.Spend.Days >= 7 }
 
 func (a advice) headline() doc.Headline {
 	s := &a.Spend
-	text := "At API prices, " + show.Count(a.Traces.Sessions, a.kindOfSession()) + " cost " + show.If(s.USD == nil, "at least ") + a.money.USD(s.KnownUSD) +
+	sessions := show.Count(a.Traces.Sessions, a.kindOfSession())
+	if s.USD == nil && s.KnownUSD.Sign() == 0 {
+		return doc.Headline{Tone: doc.Caution, Text: "The cost of " + sessions + " is UNKNOWN. The notes say what it lacks."}
+	}
+	text := "At API prices, " + sessions + " cost " + show.If(s.USD == nil, "at least ") + a.money.USD(s.KnownUSD) +
 		" in " + show.Count(s.Days, "day") + show.If(a.spansAWeek(), ", or "+a.round(s.Per30DaysUSD)+" per 30 days") + "."
 	if len(s.Causes) > 0 && s.KnownUSD.Sign() > 0 {
 		text += " The largest part, " + a.shareOfBill(s.Causes[0].USD) + ", went on " + causeOf(s.Causes[0].Name).name + "."

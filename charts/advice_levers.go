@@ -91,14 +91,17 @@ func (a advice) leverSection() doc.Block {
 
 // leverTable keeps each kind of evidence apart, the surest first.
 func (a advice) leverTable(savers []*report.Lever) *doc.Table {
-	t := doc.NewTable("Change", "Saves", "Share", "95%, held out", "Evidence", "Verdict")
+	t := doc.NewTable("Change", "Saves", "Share", "95%, held out", "By live runs", "Evidence", "Verdict")
 	for i, l := range byEvidence(savers) {
 		word, tone := verdict(l)
-		var interval string
+		var interval, forecast string
 		if l.HeldOut != nil {
 			interval = show.Interval(l.HeldOut.CIPct)
 		}
-		t.Add(show.Int(i+1)+". "+shortTitle(l), a.money.USD(l.SavingUSD), show.Percent(l.SavingPct), interval, evidenceWords[l.Evidence], word).Tone = tone
+		if l.Forecast != nil {
+			forecast = a.money.USD(l.Forecast.SavingUSD)
+		}
+		t.Add(show.Int(i+1)+". "+shortTitle(l), a.money.USD(l.SavingUSD), show.Percent(l.SavingPct), interval, forecast, evidenceWords[l.Evidence], word).Tone = tone
 	}
 	return t
 }
@@ -270,5 +273,8 @@ func (a advice) togetherSection() doc.Block {
 		show.If(all.HeldOut != nil, " For the same work on the held-out sessions, it is "+heldOut(all)+".") +
 		show.If(all.Evidence == report.NeedsLiveRuns, " It needs live runs.") + show.If(all.Why != "", " "+whyNot(all))
 	_, tone := verdict(all)
-	return doc.Section("Together", doc.Paragraph{Tone: tone, Text: text + " Of rival changes, this takes the least risky. --save-policy FILE writes it as a policy."})
+	if slices.ContainsFunc(a.Levers, func(l report.Lever) bool { return l.SavingUSD.Sign() > 0 && !slices.Contains(all.Includes, l.Name) }) {
+		text += " Of rival changes, this takes the least risky."
+	}
+	return doc.Section("Together", doc.Paragraph{Tone: tone, Text: text + " --save-policy FILE writes it as a policy."})
 }

@@ -83,11 +83,12 @@ func fixedModels(p *report.Plan) *doc.Table {
 		var models []string
 		for _, key := range slices.Sorted(maps.Keys(keys)) {
 			if tier, fixed := tiers[arm]; fixed && keys[key] != "" && strings.HasPrefix(key, "tiers.") && strings.HasSuffix(key, "."+tier.String()) {
-				models = append(models, keys[key])
+				provider := strings.TrimSuffix(strings.TrimPrefix(key, "tiers."), "."+tier.String())
+				models = append(models, provider+": "+keys[key])
 			}
 		}
 		if len(models) > 0 {
-			t.Add(arm, keys["base_effort"], strings.Join(models, " or "))
+			t.Add(arm, keys["base_effort"], strings.Join(models, "; "))
 		}
 	}
 	return t

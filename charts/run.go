@@ -144,6 +144,8 @@ func (r run) captured() string {
 	case orNaN(subject.UnderservedPct) > orNaN(hindsight.UnderservedPct):
 		return report.Sprintf(" %s cannot be measured against that, because it underserves %s of calls where hindsight underserves %s.",
 			r.name(r.Subject), show.Percent(subject.UnderservedPct), show.Percent(hindsight.UnderservedPct))
+	case *r.Ceiling.CapturedPct < 0:
+		return report.Sprintf(" %s captures none of that.", r.name(r.Subject))
 	case *r.Ceiling.CapturedPct > 100:
 		return report.Sprintf(" %s saves more than that, which takes something other than the choice of tiers, such as a lower effort.", r.name(r.Subject))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
@@ -57,7 +58,7 @@ func (c *change) keys() doc.Block {
 	if c.index(c.after.Name) < 0 {
 		return nil
 	}
-	before, after := c.cast[c.index(c.before.Name)].Keys, c.cast[c.index(c.after.Name)].Keys
+	before, after := withRulesApart(c.cast[c.index(c.before.Name)].Keys), withRulesApart(c.cast[c.index(c.after.Name)].Keys)
 	changed := slices.DeleteFunc(keysOfEither(before, after), func(key string) bool { return before[key] == after[key] })
 	if len(changed) == 0 {
 		return doc.Textf("The two policies agree in every key.")
@@ -71,6 +72,21 @@ func (c *change) keys() doc.Block {
 		t.Add(key, cmp.Or(before[key], show.None), cmp.Or(after[key], show.None))
 	}
 	return t
+}
+
+// withRulesApart gives each of a policy's rules a key of its own, so that a change to one does not
+// quote them all. In a report they are one line of YAML, in which each opens with its name.
+func withRulesApart(keys map[string]string) map[string]string {
+	rules, ok := strings.CutPrefix(strings.TrimSuffix(keys["rules"], "}]"), "[{name: ")
+	if !ok {
+		return keys
+	}
+	keys = maps.Clone(keys)
+	delete(keys, "rules")
+	for i, rule := range strings.Split(rules, "}, {name: ") {
+		keys[report.Sprintf("rule %d", i+1)] = "name: " + rule
+	}
+	return keys
 }
 
 func keysOfEither[V any](a, b map[string]V) []string {

@@ -52,6 +52,10 @@ func TestWhatARunSays(t *testing.T) {
 		"gone if the cheaper models need 3.95 times the work, as in 1 of 33 published comparisons. Over all 33, they also passed a median 9 points fewer tasks.": func(r *report.Run) {
 			r.Comparisons[0].Work, r.Published = &report.Work{ErasingFactor: 3.95, Published: 33, ErasedIn: 1}, &report.Published{Comparisons: 33, MedianAcceptancePP: -9.1}
 		},
+		"mine* captures none of that.": func(r *report.Run) {
+			hindsight(12.5)(r)
+			r.Ceiling.CapturedPct = new(-853.5)
+		},
 		"The recorded bill is at least $218.55; about $224; unlikely above $242.":    estimate("218.55", "224.4", "241.6"),
 		"The recorded bill is at least $218.05; about $218.20; unlikely above $219.": estimate("218.05", "218.2", "218.6"),
 		"The whole cost of mine* cannot be set beside it": func(r *report.Run) {
@@ -88,6 +92,17 @@ func TestTheCommentOnAChangeIsShortHoweverMuchChanged(t *testing.T) {
 	opening, _, _ := strings.Cut(draw(t, r, charts.Markdown, charts.Options{}), "<details>")
 	if lines := strings.Count(opening, "\n"); lines > 30 || !strings.Contains(opening, "and 46 more keys") || strings.Contains(opening, report.FixedStrong) {
 		t.Errorf("%d lines before the first fold:\n%s", lines, opening)
+	}
+}
+
+func TestTheCommentQuotesOnlyTheRuleThatChanged(t *testing.T) {
+	r := fixture(t, "run-change").(*report.Run)
+	for i, tier := range []string{"fast", "balanced"} {
+		r.Provenance.Policies[i].Keys["rules"] = `[{name: kept, when: "idle > 1", hold: true}, {name: late, when: "turn > 9", tier: ` + tier + "}]"
+	}
+	opening, _, _ := strings.Cut(draw(t, r, charts.Markdown, charts.Options{}), "<details>")
+	if !strings.Contains(opening, "| rule 2 | name: late") || strings.Contains(opening, "kept") {
+		t.Errorf("got:\n%s", opening)
 	}
 }
 

@@ -58,6 +58,7 @@ func adviseAction(c *cli.Context) error {
 		}
 		say(c.App.ErrWriter, "Reading %s", strings.Join(folders, ", "))
 		open = func(c *cli.Context, how traces.Options) (*traces.Set, error) {
+			how.AllowEmptyPaths = true // an agent may be installed and not yet used
 			return traces.Open(c.Context, folders, how)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/replay"
@@ -131,6 +132,9 @@ func compareAction(open opener) cli.ActionFunc {
 		opts, err := t.compareOptions(c, t.opts)
 		if err != nil {
 			return err
+		}
+		if p := &opts.Policies[0]; c.Bool("hypotheses") && p.RoutingOff {
+			return fmt.Errorf("--hypotheses are claims about a gate, and %s does not route; name a policy that does, such as %s", p.Name, policy.Default)
 		}
 		ledger, err := openLedger(t.out, c.String("ledger"))
 		if err != nil {

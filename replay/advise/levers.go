@@ -50,7 +50,18 @@ func (j *job) levers() []*lever {
 	for _, provider := range models.providers() {
 		all = append(all, models.forSubagents(provider.Name))
 	}
-	return slices.DeleteFunc(all, func(l *lever) bool { return l == nil })
+	// A move that the user ran live may be the very one that a later lever offers.
+	var distinct []*lever
+	for _, l := range all {
+		if l != nil && !slices.ContainsFunc(distinct, l.offersTheSameAs) {
+			distinct = append(distinct, l)
+		}
+	}
+	return distinct
+}
+
+func (l *lever) offersTheSameAs(other *lever) bool {
+	return slices.EqualFunc(l.options, other.options, func(a, b option) bool { return maps.Equal(a.settings, b.settings) })
 }
 
 // lifetimes offers a provider's long lifetime, and its short one if any of the models that the

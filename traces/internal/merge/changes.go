@@ -7,7 +7,7 @@ import (
 )
 
 // Rows counts the rows that were added to the session, copies included.
-func (s *Session) Rows() int { return len(s.rows) }
+func (s *Session) Rows() int { return s.added }
 
 // Changes counts the calls that no held row stands for, those that differ from
 // theirs, and the held rows that stand for no call.

@@ -144,7 +144,8 @@ func (m *Merger) Close() error { return m.sessions.Close() }
 // A Session is a merged session. Its memory is reused once it has been visited.
 type Session struct {
 	model.Session
-	rows []row
+	added int   // rows, copies included
+	rows  []row // nil unless some are held, which Changes needs
 }
 
 // Each visits every session to which rows were added, even one that is left

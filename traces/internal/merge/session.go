@@ -41,9 +41,11 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 		first := decoder(records[0][1:])
 		b.id, b.rows, b.verdicts = strings.Clone(first.text()), b.rows[:0], nil
 		b.retracted, b.wholeIDs = nil, nil
-		if tooLong(b.id, records) {
+		rows, tooLong := countRows(b.id, records)
+		if tooLong {
 			return schema.LongSession(b.id)
 		}
+		b.rows = slices.Grow(b.rows, rows)
 		others := records[:0] // of another session with the same hash
 		for _, record := range records {
 			d := decoder(record[1:])
@@ -69,10 +71,10 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 	return nil
 }
 
-// tooLong reports, before any row is decoded, whether one file gives a session more
-// rows than it may have calls, or all files more than maxRows.
-func tooLong(session string, records [][]byte) bool {
-	total, byFile := 0, map[int]int{}
+// countRows counts a session's rows before any is decoded. They are too many if one file
+// gives more than a session may have calls, or all files more than maxRows.
+func countRows(session string, records [][]byte) (total int, tooLong bool) {
+	byFile := map[int]int{}
 	for _, record := range records {
 		d := decoder(unsafe.String(&record[1], len(record)-1)) // only read here, so not copied
 		if record[0] != rowsRecord || d.text() != session {
@@ -81,10 +83,10 @@ func tooLong(session string, records [][]byte) bool {
 		origin, n := d.rowsHeader()
 		total += n
 		if byFile[origin.File] += n; byFile[origin.File] > schema.MaxSessionCalls || total > maxRows {
-			return true
+			return total, true
 		}
 	}
-	return false
+	return total, false
 }
 
 // rowsHeader takes what a rowsRecord has between its session and its n calls.
@@ -96,7 +98,6 @@ func (d *decoder) rowsHeader() (origin Origin, n int) {
 func (b *builder) loadRows(d decoder) {
 	origin, n := d.rowsHeader()
 	next, start := row{Origin: origin}, len(b.rows)
-	b.rows = slices.Grow(b.rows, n)
 	for range n {
 		d.call(&next.Call)
 		next.position = len(b.rows)
@@ -117,9 +118,12 @@ func (b *builder) loadRows(d decoder) {
 // maxRows leaves room for a session of the greatest length beside its own import.
 const maxRows = 2 * schema.MaxSessionCalls
 
+// mostRowsKept bounds the memory that is kept for the next session. The rows of a longer one are
+// let go before it is visited, since they take more than its calls do.
+const mostRowsKept = 100_000
+
 // build gives the loaded session, with each call once and in order.
 func (b *builder) build() *Session {
-	b.calls = b.calls[:0]
 	kept := b.distinct()
 	before := len(kept)
 	kept = slices.DeleteFunc(kept, func(r *row) bool {
@@ -130,6 +134,7 @@ func (b *builder) build() *Session {
 		kept = slices.DeleteFunc(kept, func(r *row) bool { return totals.IsTotal(&r.Call) })
 	}
 	slices.SortFunc(kept, inOrder)
+	b.calls = slices.Grow(b.calls[:0], len(kept))
 	for _, r := range kept {
 		b.calls = append(b.calls, r.Call)
 		if best := b.verdicts[r.ID]; best != nil {
@@ -137,7 +142,13 @@ func (b *builder) build() *Session {
 		}
 	}
 	b.calls = totals.Settle(b.calls)
-	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, rows: b.rows}
+	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, added: len(b.rows)}
+	switch {
+	case slices.ContainsFunc(b.rows, func(r row) bool { return r.Held }):
+		b.session.rows = b.rows
+	case len(b.rows) > mostRowsKept:
+		b.rows, b.order = nil, nil
+	}
 	return &b.session
 }
 
