@@ -14,7 +14,7 @@ RELEASED := 8179458
 # CONCURRENT lists the packages that start goroutines, or that are called from several.
 CONCURRENT := ./traces ./traces/internal/columnar ./traces/internal/merge ./replay/compare ./replay/decisions ./replay/external
 
-.PHONY: help build install test test-race test-spark lint api bench tools dist clean
+.PHONY: help build install test test-race test-spark lint api bench pgo tools dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s%s\n", $$1, $$2}' Makefile
@@ -26,7 +26,7 @@ install: ## Install replay where "go install" puts programs
 	go install $(GOFLAGS_BUILD) ./cmd/replay
 
 test: ## Run the tests; REPLAY_DATA=DIR adds those on real data
-	RAPID_SEED=1 RAPID_NOFAILFILE=true go test ./...
+	RAPID_SEED=1 RAPID_NOFAILFILE=true go test -pgo=off ./...
 
 test-race: ## Run the tests of the concurrent packages under the race detector; needs a C compiler
 	REPLAY_DATA= RAPID_SEED=1 RAPID_NOFAILFILE=true CGO_ENABLED=1 go test -race $(CONCURRENT)
@@ -45,7 +45,11 @@ api: ## Fail if an exported Go name of the last release has changed or gone
 	.ci/apidiff $(RELEASED)
 
 bench: build $(TOOLS)/duckdb $(TOOLS)/npm ## Measure against DuckDB and ccusage; needs REPLAY_DATA
-	go test -p 1 ./cmd/replay ./replay -run '^$$' -bench SideBySide -benchtime 1x -timeout 1h
+	go test -pgo=off -p 1 ./cmd/replay ./replay -run '^$$' -bench SideBySide -benchtime 1x -timeout 1h
+
+pgo: ## Renew the profile by which Go optimises the program; needs REPLAY_DATA
+	go build -pgo=off $(GOFLAGS_BUILD) -o bin/ ./cmd/replay
+	go test -pgo=off -trimpath ./cmd/replay -run '^$$' -bench '^BenchmarkProfile$$' -benchtime 1x
 
 tools: $(TOOLS)/python $(TOOLS)/npm ## Fetch Spark, ruff, mypy and ECharts; needs npm, and micromamba or pip
 

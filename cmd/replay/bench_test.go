@@ -20,10 +20,7 @@ import (
 // fails if a ratio is past its limit. "make bench" runs it.
 func BenchmarkSideBySide(b *testing.B) {
 	const copies = 207 // of the real sessions, for ten million calls
-	data, dir := os.Getenv("REPLAY_DATA"), b.TempDir()
-	if data == "" {
-		b.Fatal("set REPLAY_DATA to the folder of real data")
-	}
+	data, dir := realData(b), b.TempDir()
 	large, small := repeatSessions(b, data, dir, copies), repeatSessions(b, data, dir, copies/10)
 	query, err := os.ReadFile(filepath.Join(data, "baseline.sql"))
 	must(b, err)
@@ -35,7 +32,6 @@ func BenchmarkSideBySide(b *testing.B) {
 	zoneless := filepath.Join(dir, "zoneless.parquet")
 	runOnce(b, []string{"duckdb", "-c", fmt.Sprintf(
 		"COPY (SELECT * REPLACE (make_timestamp(epoch_us(time)) AS time) FROM '%s/*.parquet') TO '%s' (COMPRESSION zstd)", large, zoneless)})
-	grid := []string{"--vary=remaining_turns=1:10:1", "--vary=upgrade_threshold=0.5:0.95:0.05", "--vary=lock_after_turns=2:20:2"}
 	home := padLogs(b, data, dir)
 
 	got := measure(b, map[string][]string{
@@ -46,7 +42,7 @@ func BenchmarkSideBySide(b *testing.B) {
 		"ledger":         {"GOMAXPROCS=2", binary, small, "--ledger", filepath.Join(dir, "ledger.parquet")},
 		"advise":         {"GOMAXPROCS=2", binary, "advise", large},
 		"advise a tenth": {"GOMAXPROCS=2", binary, "advise", small},
-		"sweep":          slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, grid),
+		"sweep":          slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, thousandPolicies),
 		"ccusage":        {"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home + "/.claude", "CODEX_HOME=" + home + "/.codex", "XDG_CONFIG_HOME=" + home, "ccusage", "daily", "--offline", "--json"},
 		"import":         {"sh", "-c", `rm -rf "$1" && exec "$0" import -o "$@"`, binary, filepath.Join(dir, "imported"), home + "/.claude", home + "/.codex"},
 	})
@@ -71,6 +67,16 @@ func BenchmarkSideBySide(b *testing.B) {
 }
 
 const binary = "../../bin/replay"
+
+var thousandPolicies = []string{"--vary=remaining_turns=1:10:1", "--vary=upgrade_threshold=0.5:0.95:0.05", "--vary=lock_after_turns=2:20:2"}
+
+func realData(b *testing.B) string {
+	data := os.Getenv("REPLAY_DATA")
+	if data == "" {
+		b.Fatal("set REPLAY_DATA to the folder of real data")
+	}
+	return data
+}
 
 func must(b *testing.B, err error) {
 	if b.Helper(); err != nil {

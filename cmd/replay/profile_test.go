@@ -1,0 +1,37 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/pprof"
+	"testing"
+)
+
+// BenchmarkProfile writes default.pgo, the profile by which Go optimises the program. It
+// runs each job for roughly as long as the others. "make pgo" runs it.
+func BenchmarkProfile(b *testing.B) {
+	data, dir := realData(b), b.TempDir()
+	calls, home := repeatSessions(b, data, dir, 20), padLogs(b, data, dir)
+	jobs := [][]string{
+		append([]string{"sweep", calls}, thousandPolicies...),
+		{"advise", calls},
+		{"--ledger", filepath.Join(dir, "ledger.parquet"), calls},
+	}
+	for i := range 10 {
+		jobs = append(jobs, []string{calls}, []string{"import", "-o", filepath.Join(dir, fmt.Sprint("imported", i)), home + "/.claude", home + "/.codex"})
+	}
+
+	var profile, stderr bytes.Buffer
+	must(b, pprof.StartCPUProfile(&profile))
+	for _, args := range jobs {
+		stderr.Reset()
+		if status := run(b.Context(), append([]string{"replay"}, args...), io.Discard, &stderr); status != 0 {
+			b.Fatalf("%v: %s", args, &stderr)
+		}
+	}
+	pprof.StopCPUProfile()
+	must(b, os.WriteFile("default.pgo", profile.Bytes(), 0o666))
+}
