@@ -93,11 +93,14 @@ func (r run) cards() *doc.Table {
 			r.against(c), show.Saved(c.SavingPct), string(c.Result) + show.If(c.Why != "", ": "+c.Why),
 			show.If(c.Sessions > 0, r.money.USD(c.SavingUSD)+" of "+r.money.USD(c.BaselineUSD)), show.SavedBetween(c.CIPct),
 		}
-		underserved := show.Percent(c.UnderservedPct) + show.If(c.BaselineUnderservedPct != nil, ", against "+show.Percent(c.BaselineUnderservedPct))
+		var underserved string
+		if c.UnderservedPct != nil {
+			underserved = show.Percent(c.UnderservedPct) + show.If(c.BaselineUnderservedPct != nil, ", against "+show.Percent(c.BaselineUnderservedPct))
+		}
 		if r.forecasting() {
 			cells = append(cells, show.Saved(sameWork.SavingPct), "", "", underserved)
 		} else {
-			cells = append(cells, "", show.SavedBetween(c.RangePct), show.Saved(c.SameTokens.SavingPct), underserved)
+			cells = append(cells, "", show.SavedBetween(c.RangePct), show.If(r.routes(), show.Saved(c.SameTokens.SavingPct)), underserved)
 			cells = append(cells, workCells(c)...)
 		}
 		row := t.Add(cells...)

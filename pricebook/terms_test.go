@@ -34,7 +34,9 @@ func TestAPromptPaysTheBandThatItIsAbove(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	top := func(b *pricebook.Book) string { return show(ratesFor(&b.Lookup("qwen3-coder-plus").Prices[0], 300_000)) }
+	top := func(b *pricebook.Book) string {
+		return show(ratesFor(&b.Lookup("qwen3-coder-plus").Prices[0], 300_000))
+	}
 	if top(doubled) != "12 2.4 - - 120" || top(book) != "6 1.2 - - 60" {
 		t.Errorf("the last band is %s when doubled, and otherwise %s", top(doubled), top(book))
 	}

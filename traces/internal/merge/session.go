@@ -2,6 +2,7 @@ package merge
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -148,6 +149,7 @@ func (b *builder) build() *Session {
 		b.session.rows = b.rows
 	case len(b.rows) > mostRowsKept:
 		b.rows, b.order = nil, nil
+		runtime.GC() // or else the visit's memory would come on top of theirs
 	}
 	return &b.session
 }
