@@ -8,7 +8,6 @@
 package estimate
 
 import (
-
 	"github.com/replay/replay/model"
 )
 
