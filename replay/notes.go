@@ -34,7 +34,7 @@ func (t *Totals) Notes(arm int) []report.Note {
 	if calls := traces.Calls - traces.RoutedCalls; calls > 0 {
 		format := "No arm routes %d calls, with a known cost of $%.2f; they stay as recorded: %s."
 		if p := &t.plan.arms[arm].Policy; p.Levers.Any() || len(p.UserRules()) > 0 {
-			format = "No gate routes %d calls, with a known cost of $%.2f; only a lever or a rule can change them: %s."
+			format = "No gate routes %d calls, with a known cost of $%.2f; levers and rules still apply where the model is listed: %s."
 		}
 		n.Add("unrouted", format, calls, traces.UnroutedUSD.Float(), listCounts(traces.Unrouted, unroutedPhrases))
 	}
