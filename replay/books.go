@@ -1,40 +1,84 @@
 package replay
 
 import (
+	"slices"
+
 	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/tally"
 )
 
-// sessionBills holds the slices of the session in hand, and reuses their memory for the next.
+// sessionBills holds the bills of the session in hand, and reuses their memory for the next.
 type sessionBills struct {
 	slices []*Slice
 	brief  []bool // by arm
+	// With briefLabels, the tally's slices that differ only in their label share one of slices.
+	briefLabels bool
+	// These are by the tally's slice: where its bills go and, with briefLabels, its own costs.
+	homes    []*Slice
+	labelled []LabelledCalls
 }
 
-// grow adds empty slices until there are n.
-func (s *sessionBills) grow(n int) {
-	for len(s.slices) < n {
-		s.slices = recording.Extend(s.slices)
-		slice := &s.slices[len(s.slices)-1]
-		if *slice == nil {
-			*slice = &Slice{Bills: make([]Bill, len(s.brief))}
+func (s *sessionBills) reset() {
+	s.slices, s.homes, s.labelled = s.slices[:0], s.homes[:0], s.labelled[:0]
+}
+
+// grow makes room for the slices that the tally has gained.
+func (s *sessionBills) grow(counted []tally.Slice) {
+	for _, gained := range counted[len(s.homes):] {
+		stratum, home := Stratum(gained.Stratum), -1
+		if s.briefLabels {
+			s.addLabel(stratum.Label)
+			stratum.Label = ""
+			home = slices.IndexFunc(s.slices, func(slice *Slice) bool { return slice.Stratum == stratum })
 		}
-		bills := (*slice).Bills
-		for arm, brief := range s.brief {
-			if brief {
-				bills[arm].clearBrief()
-			} else {
-				bills[arm] = Bill{}
-			}
+		if home < 0 {
+			home = len(s.slices)
+			s.addSlice(stratum)
+		}
+		s.homes = append(s.homes, s.slices[home])
+	}
+}
+
+func (s *sessionBills) addSlice(stratum Stratum) {
+	s.slices = recording.Extend(s.slices)
+	slice := &s.slices[len(s.slices)-1]
+	if *slice == nil {
+		*slice = &Slice{Bills: make([]Bill, len(s.brief))}
+	}
+	bills := (*slice).Bills
+	**slice = Slice{Stratum: stratum, Bills: bills}
+	for arm, brief := range s.brief {
+		if brief {
+			bills[arm].clearBrief()
+		} else {
+			bills[arm] = Bill{}
 		}
 	}
 }
 
-// describe says which calls each slice holds, once the session has been replayed.
-func (s *sessionBills) describe(counted []tally.Slice) {
-	for i, from := range counted {
-		s.slices[i].Stratum, s.slices[i].Calls, s.slices[i].Turns = Stratum(from.Stratum), from.Calls, from.Turns
+func (s *sessionBills) addLabel(label string) {
+	s.labelled = recording.Extend(s.labelled)
+	added := &s.labelled[len(s.labelled)-1]
+	added.Label, added.Costs = label, recording.Resize(added.Costs, len(s.brief))
+	clear(added.Costs)
+}
+
+// countCalls says how many calls each slice holds, once the session has been replayed.
+func (s *sessionBills) countCalls(counted []tally.Slice) {
+	for i, home := range s.homes {
+		home.Calls, home.Turns = home.Calls+counted[i].Calls, home.Turns+counted[i].Turns
 	}
+	for i := range s.labelled {
+		s.labelled[i].Calls = counted[i].Calls
+	}
+}
+
+// charge notes a cost under its label, and gives the bill that the caller must add it to.
+func (s *sessionBills) charge(slice int32, arm int, cost KnownCost) *Bill {
+	if s.briefLabels {
+		s.labelled[slice].Costs[arm].Add(cost)
+	}
+	return &s.homes[slice].Bills[arm]
 }
 
 // armBills takes the bills of one arm.
@@ -43,10 +87,12 @@ type armBills struct {
 	arm     int
 }
 
-func (a *armBills) Add(slice int32, b *tally.Bill) { a.session.slices[slice].Bills[a.arm].collect(b) }
+func (a *armBills) Add(slice int32, b *tally.Bill) {
+	a.session.charge(slice, a.arm, KnownCost{b.Known, b.UnknownCalls}).collect(b)
+}
 
 func (a *armBills) AddBrief(slice int32, b *tally.BriefBill) {
-	a.session.slices[slice].Bills[a.arm].collectBrief(b)
+	a.session.charge(slice, a.arm, KnownCost{b.Known, b.UnknownCalls}).collectBrief(b)
 }
 
 // sharedBills takes the bills that many arms pay alike, so that they are added up once.
@@ -71,12 +117,13 @@ func (s *sharedBills) AddBrief(slice int32, b *tally.BriefBill) { s.of(slice).co
 // shareOut adds the session's shared bills to those of the arms, and empties them.
 func (s *sharedBills) shareOut() {
 	for slice := range s.bills {
-		shared, bills := &s.bills[slice], s.session.slices[slice].Bills
+		shared := &s.bills[slice]
+		cost := KnownCost{shared.Known, shared.UnknownCalls}
 		for _, arm := range s.full {
-			bills[arm].Add(shared)
+			s.session.charge(int32(slice), arm, cost).Add(shared)
 		}
 		for _, arm := range s.brief {
-			bills[arm].addBrief(shared)
+			s.session.charge(int32(slice), arm, cost).addBrief(shared)
 		}
 	}
 	s.bills = s.bills[:0]

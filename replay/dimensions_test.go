@@ -1,7 +1,9 @@
 package replay_test
 
 import (
+	"fmt"
 	"maps"
+	"reflect"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -45,4 +47,50 @@ func TestCallsAreSlicedByADimension(t *testing.T) {
 			t.Errorf("by %s in %s the calls are %v, want %v", c.by, c.zone, got, c.want)
 		}
 	}
+}
+
+func TestBriefLabelsKeepEachLabelsCostAndTheSessionsBills(t *testing.T) {
+	type figures struct {
+		calls map[string]int64            // by session and label
+		costs map[string]replay.KnownCost // by session, label and arm
+		bills map[string]replay.Bill      // by session, provider and arm
+	}
+	property(t, func(tr *trial) {
+		run := func(briefLabels bool) figures {
+			f := figures{map[string]int64{}, map[string]replay.KnownCost{}, map[string]replay.Bill{}}
+			addCost := func(o *replay.Outcome, label string, arm int, cost replay.KnownCost) {
+				key := fmt.Sprintln(o.Session.ID, label, arm)
+				cost.Add(f.costs[key])
+				f.costs[key] = cost
+			}
+			tr.opts.BriefLabels, tr.opts.Workers = briefLabels, 1
+			tr.run(func(a *replay.Arm) { a.Range = true }, func(o *replay.Outcome) {
+				for _, labelled := range o.Labelled {
+					f.calls[fmt.Sprintln(o.Session.ID, labelled.Label)] += labelled.Calls
+					for arm, cost := range labelled.Costs {
+						addCost(o, labelled.Label, arm, cost)
+					}
+				}
+				for _, slice := range o.Slices {
+					if !briefLabels {
+						f.calls[fmt.Sprintln(o.Session.ID, slice.Label)] += slice.Calls
+					} else if slice.Label != "" {
+						tr.Fatalf("a slice has the label %q", slice.Label)
+					}
+					for arm, bill := range slice.Bills {
+						if !briefLabels {
+							addCost(o, slice.Label, arm, replay.KnownCost{Known: bill.Known, UnknownCalls: bill.UnknownCalls})
+						}
+						key := fmt.Sprintln(o.Session.ID, slice.Provider, arm)
+						bill.Add(new(f.bills[key]))
+						f.bills[key] = bill
+					}
+				}
+			})
+			return f
+		}
+		if got, want := run(true), run(false); !reflect.DeepEqual(got, want) {
+			tr.Fatalf("got %+v\nwant %+v", got, want)
+		}
+	})
 }

@@ -10,6 +10,8 @@ type Outcome struct {
 	Session *model.Session
 	Began   model.Time // the first counted call
 	Slices  []*Slice
+	// Labelled is filled in if Options.BriefLabels is set. A label may stand in it more than once.
+	Labelled []LabelledCalls
 	// Items holds, for each arm that asked, an item for each of the session's calls.
 	Items [][]Item
 	// Extras holds, for the same arms, the requests that their levers added.
@@ -39,6 +41,24 @@ type Stratum struct {
 	Provider  string // of the thread's first call; "unlisted" if that is not known
 	Label     string // the value of Options.By
 	Synthetic bool
+}
+
+// LabelledCalls are counted calls of a session that share a value of Options.By.
+type LabelledCalls struct {
+	Label string
+	Calls int64
+	Costs []KnownCost // by arm
+}
+
+// A KnownCost is what is known of the cost of some calls, and how many of them lack a part.
+type KnownCost struct {
+	Known        model.USD
+	UnknownCalls int64
+}
+
+// Add adds d to c.
+func (c *KnownCost) Add(d KnownCost) {
+	c.Known, c.UnknownCalls = c.Known.Add(d.Known), c.UnknownCalls+d.UnknownCalls
 }
 
 // A PairCost is what an arm paid for the calls that were recorded on one model and effort,

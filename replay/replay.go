@@ -58,6 +58,9 @@ type Options struct {
 	// By names the label by which sessions are sliced. It may also be one of the
 	// Dimensions, which then stands in for a call that has no such label.
 	By string
+	// BriefLabels keeps only the cost of each value of By, in Outcome.Labelled, and slices no
+	// session by it. A value then takes a tenth of the memory.
+	BriefLabels bool
 	// Zone is the one in which days begin and rules see the hour; nil is UTC.
 	Zone *time.Location
 

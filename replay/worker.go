@@ -31,7 +31,8 @@ type worker struct {
 
 func newWorker(p *plan, number int) *worker {
 	w := &worker{plan: p, number: number, arms: make([]workerArm, len(p.arms)), survey: survey.New()}
-	w.itemizer.worker, w.bills.brief = w, make([]bool, len(p.arms))
+	w.itemizer.worker = w
+	w.bills = sessionBills{brief: make([]bool, len(p.arms)), briefLabels: p.BriefLabels}
 	w.session = tally.NewSession(tally.Slicing{Since: p.Since, Until: p.Until, By: p.By, Zone: p.Zone}, len(p.arms))
 	w.outcome = Outcome{Items: make([][]Item, len(p.arms)), Extras: make([][]Extra, len(p.arms)), Pairs: make([][]PairCost, len(p.arms))}
 	for _, planned := range p.groups {
@@ -63,15 +64,16 @@ func (w *worker) replay(session *model.Session) (*Outcome, error) {
 	for _, i := range w.byPair {
 		w.outcome.Pairs[i] = w.arms[i].books.Pairs
 	}
-	w.bills.describe(w.session.Slices)
-	w.outcome.Slices = w.bills.slices
+	w.bills.countCalls(w.session.Slices)
+	w.outcome.Slices, w.outcome.Labelled = w.bills.slices, w.bills.labelled
 	w.outcome.Began = w.survey.EndSession(w.session.Slices)
 	return &w.outcome, nil
 }
 
 func (w *worker) begin(session *model.Session) {
 	w.session.Reset()
-	w.outcome.Session, w.bills.slices = session, w.bills.slices[:0]
+	w.bills.reset()
+	w.outcome.Session = session
 	for _, i := range w.byPair {
 		w.arms[i].books.Pairs = w.arms[i].books.Pairs[:0]
 	}
@@ -88,7 +90,7 @@ func (w *worker) eachThread(g *workerGroup, serve func() error) error {
 		if err := w.session.Deal(t); err != nil {
 			return err
 		}
-		w.bills.grow(len(w.session.Slices))
+		w.bills.grow(w.session.Slices)
 		w.pass = strategy.Pass{Thread: t, Zone: w.Zone, Conditions: strategy.UsualConditions(t)}
 		if err := serve(); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/stats"
 )
 
@@ -29,45 +30,36 @@ type groups struct {
 
 type group struct {
 	Sessions, Calls int64
-	Arms            []groupCost
+	Arms            []replay.KnownCost
 	Pairs           []stats.Sum // over the sessions that count in each pair
 
-	lastSession int64 // so that a session with several slices in the group counts once
-}
-
-type groupCost struct {
-	Known        model.USD
-	UnknownCalls int64
-}
-
-func (c *groupCost) add(d groupCost) {
-	c.Known, c.UnknownCalls = c.Known.Add(d.Known), c.UnknownCalls+d.UnknownCalls
+	lastSession int64 // so that a session that stands in the group several times counts once
 }
 
 func newGroups() *groups { return &groups{ByValue: map[string]*group{}} }
 
 func (gs *groups) count(l *lineup, s *session) error {
-	labelled := isPeriod(l.By) && slices.ContainsFunc(s.Session.Calls, func(c model.Call) bool { return c.Labels.Get(l.By) != "" })
+	hasLabel := isPeriod(l.By) && slices.ContainsFunc(s.Session.Calls, func(c model.Call) bool { return c.Labels.Get(l.By) != "" })
 	gs.mu.Lock()
 	defer gs.mu.Unlock()
-	gs.sessions, gs.Labelled = gs.sessions+1, gs.Labelled || labelled
-	for _, slice := range s.Slices {
-		g := gs.ByValue[slice.Label]
+	gs.sessions, gs.Labelled = gs.sessions+1, gs.Labelled || hasLabel
+	for _, labelled := range s.Labelled {
+		g := gs.ByValue[labelled.Label]
 		if g == nil {
-			g = &group{Arms: make([]groupCost, len(l.arms)), Pairs: make([]stats.Sum, len(l.pairs))}
-			gs.ByValue[slice.Label] = g
+			g = &group{Arms: make([]replay.KnownCost, len(l.arms)), Pairs: make([]stats.Sum, len(l.pairs))}
+			gs.ByValue[labelled.Label] = g
 		}
 		var sessions int64
 		if g.lastSession != gs.sessions {
 			g.lastSession, sessions = gs.sessions, 1
 		}
-		g.Sessions, g.Calls = g.Sessions+sessions, g.Calls+slice.Calls
+		g.Sessions, g.Calls = g.Sessions+sessions, g.Calls+labelled.Calls
 		for arm := range g.Arms {
-			g.Arms[arm].add(groupCost{slice.Bills[arm].Known, slice.Bills[arm].UnknownCalls})
+			g.Arms[arm].Add(labelled.Costs[arm])
 		}
 		for i, p := range l.pairs {
 			if s.pricedAlike(p.arm, p.baseline) {
-				g.Pairs[i].Add(stats.Sum{Sessions: sessions, Arm: slice.Bills[p.arm].Known, Baseline: slice.Bills[p.baseline].Known})
+				g.Pairs[i].Add(stats.Sum{Sessions: sessions, Arm: labelled.Costs[p.arm].Known, Baseline: labelled.Costs[p.baseline].Known})
 			}
 		}
 	}
@@ -105,7 +97,7 @@ func (gs *groups) merge(shard *groups) {
 		}
 		g.Sessions, g.Calls = g.Sessions+from.Sessions, g.Calls+from.Calls
 		for arm := range g.Arms {
-			g.Arms[arm].add(from.Arms[arm])
+			g.Arms[arm].Add(from.Arms[arm])
 		}
 		for i := range g.Pairs {
 			g.Pairs[i].Add(from.Pairs[i])

@@ -38,6 +38,7 @@ type pair struct{ arm, baseline int }
 
 func newLineup(opts Options) (*lineup, error) {
 	opts.Options = opts.WithDefaults()
+	opts.BriefLabels = opts.By != ""
 	if opts.wantsRows() {
 		opts.Workers = 1 // so that the rows come in one order
 	}
