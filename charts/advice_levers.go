@@ -151,6 +151,9 @@ func (a advice) risks(l *report.Lever) (sentences []string) {
 	if l.Sessions < a.Traces.Sessions {
 		sentences = append(sentences, report.Sprintf("It could be priced in only %d of %d sessions.", l.Sessions, a.Traces.Sessions))
 	}
+	if strong := l.StrongOnly; strong != nil && strong.SavingUSD.Sign() > 0 {
+		sentences = append(sentences, "With no routing, its strong model already saves "+a.round(strong.SavingUSD)+" ("+show.Percent(strong.SavingPct)+").")
+	}
 	if l.Work != nil {
 		sentences = append(sentences, "Gone if it takes "+erasingWork(l.Work)+".")
 	}

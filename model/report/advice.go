@@ -107,6 +107,8 @@ type Lever struct {
 	Work           *Work           `json:"work,omitempty"`
 	Forecast       *ForecastSaving `json:"forecast,omitempty"`
 	UnderservedPct *float64        `json:"underserved_pct,omitempty"` // of a router
+	// StrongOnly is what a router's strong model saves with no routing at all.
+	StrongOnly *Saving `json:"strong_only,omitempty"`
 
 	TurnOn []AgentSetting `json:"turn_on,omitempty"`
 	// Tried gives each setting's saving on the choosing sessions, if there were several.

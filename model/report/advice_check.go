@@ -58,6 +58,9 @@ func (l *Lever) checkIn(f *faults, a *Advice) {
 	for _, extreme := range l.Range {
 		extreme.check(f, where+": "+extreme.Name)
 	}
+	if l.StrongOnly != nil {
+		l.StrongOnly.check(f, where+": strong_only")
+	}
 	if l.HeldOut != nil {
 		l.HeldOut.check(f, where+": held_out")
 	}

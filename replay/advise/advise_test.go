@@ -210,6 +210,15 @@ func TestRealSessions(t *testing.T) {
 			}
 		}
 	})
+	t.Run("the router's strong model saves what fixed-strong does", func(t *testing.T) {
+		var opts compare.Options
+		opts.Policies = append(opts.Policies, rt.Policy("v2"))
+		run := rt.Must(compare.Run(t.Context(), sessions, opts))
+		want := run.Arm(report.Repriced).KnownUSD.Sub(run.Arm(report.FixedStrong).KnownUSD)
+		if got := leverNamed(t, a, "routing").StrongOnly; got.SavingUSD != want {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	})
 	t.Run("neither order nor workers matter", func(t *testing.T) {
 		slices.Reverse(sessions)
 		if again := adviseOn(t, sessions, advise.Options{Options: replay.Options{Workers: 3}, SlowTiers: true}); again.SHA256 != a.SHA256 {

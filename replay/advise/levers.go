@@ -151,13 +151,15 @@ func (j *job) compactionSizes() (sizes policy.Compaction, own map[string]string)
 // others save more only by taking that risk.
 const carefulRouter = "v2"
 
+const routingLever = "routing"
+
 func (j *job) routing(in agents) *lever {
 	router, err := policy.Builtin(carefulRouter)
 	laddered := slices.DeleteFunc(slices.Clone(in), func(provider string) bool { return !slices.Contains(router.Ladders(), provider) })
 	if err != nil || len(laddered) == 0 {
 		return nil
 	}
-	return newLever("routing", mainModel, report.NeedsLiveRuns, option{
+	return newLever(routingLever, mainModel, report.NeedsLiveRuns, option{
 		title:    "Route each turn with policy " + carefulRouter,
 		settings: policy.Map(policy.Changes(j.base.Settings(), router.Settings())),
 		turnOn:   laddered.set(report.NeedsProxy, report.NeedsProxy),

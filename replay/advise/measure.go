@@ -2,6 +2,7 @@ package advise
 
 import (
 	"context"
+	"slices"
 
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/forecast"
@@ -36,12 +37,22 @@ func (j *job) measure(ctx context.Context, levers []*lever) (m *measurement, err
 	if m.forecaster, arms, err = forecast.New(j.Calibration, j.Options.Options, arms); err != nil {
 		return nil, err
 	}
+	// A router also brings its own models, so the last arm shows what they save without it.
+	router := slices.IndexFunc(levers, func(l *lever) bool { return l.Name == routingLever })
+	if router >= 0 {
+		strong := replay.FixedStrong.Under(arms[firstLever+router].Policy)
+		strong.Brief = true
+		arms = append(arms, strong)
+	}
 	tallies := make([]*leverTally, j.Workers)
 	for i := range tallies {
 		tallies[i] = newLeverTally(len(levers), m.forecaster)
 	}
 	m.totals, err = replay.Run(ctx, j.source, j.Options.Options, arms, func(worker int, o *replay.Outcome) error {
 		tallies[worker].count(o, j.split.highest)
+		if router >= 0 {
+			tallies[worker].strongOnly.add(new(o.Bill(len(arms)-1)), new(o.Bill(repriced)))
+		}
 		return nil
 	})
 	if err != nil {
@@ -54,6 +65,9 @@ func (j *job) measure(ctx context.Context, levers []*lever) (m *measurement, err
 	for i, l := range levers {
 		j.judge(l, &m.tally.all[i], &m.tally.heldOut[i], m.forecaster)
 	}
+	if router >= 0 {
+		levers[router].StrongOnly = new(m.tally.strongOnly.saving())
+	}
 	return m, nil
 }
 
@@ -61,6 +75,7 @@ func (j *job) measure(ctx context.Context, levers []*lever) (m *measurement, err
 type leverTally struct {
 	recorded     replay.Bill
 	all, heldOut []sampledPair // by lever
+	strongOnly   pair
 	forecasts    *forecast.Tally
 }
 
@@ -97,6 +112,7 @@ func (t *leverTally) count(o *replay.Outcome, highestChoosing uint64) {
 
 func (t *leverTally) merge(u *leverTally) {
 	t.recorded.Add(&u.recorded)
+	t.strongOnly.merge(&u.strongOnly)
 	t.forecasts.Merge(u.forecasts)
 	for i := range t.all {
 		t.all[i].merge(&u.all[i])

@@ -25,6 +25,12 @@ func (p *pair) add(arm, baseline *replay.Bill) bool {
 	return true
 }
 
+func (p *pair) merge(q *pair) {
+	p.sessions += q.sessions
+	p.arm.Add(&q.arm)
+	p.baseline.Add(&q.baseline)
+}
+
 func (p *pair) saving() report.Saving {
 	return report.NewSaving(p.sessions, p.arm.Known, p.baseline.Known)
 }
@@ -68,9 +74,7 @@ type sampledPair struct {
 }
 
 func (p *sampledPair) merge(q *sampledPair) {
-	p.sessions += q.sessions
-	p.arm.Add(&q.arm)
-	p.baseline.Add(&q.baseline)
+	p.pair.merge(&q.pair)
 	p.units.Merge(&q.units)
 	p.armForecast.Add(&q.armForecast)
 	p.baselineForecast.Add(&q.baselineForecast)
