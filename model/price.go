@@ -36,6 +36,10 @@ type Terms struct {
 	// Services are the multipliers of service tiers that were sold in this period
 	// only, by their names in lower case.
 	Services map[string]decimal.Decimal `json:"services,omitempty"`
+	// AudioInput and AudioOutput are USD per million uncached audio tokens, in the
+	// first size band. A model that bills audio as text has its rate for text here.
+	AudioInput  decimal.NullDecimal `json:"audio_input,omitzero"`
+	AudioOutput decimal.NullDecimal `json:"audio_output,omitzero"`
 }
 
 // MaxBands is the most size bands that a price may have, counting the first.
@@ -107,12 +111,15 @@ func (p *Price) HourFactor(t Time) decimal.Decimal {
 	return one
 }
 
-// Scale gives a copy of the price with the rates of every band multiplied by factor.
+// Scale gives a copy of the price with all of its rates multiplied by factor.
 func (p *Price) Scale(factor decimal.Decimal) Price {
 	scaled := *p
 	scaled.Rates, scaled.LongRates = p.Rates.Scale(factor), p.LongRates.Scale(factor)
 	if p.Terms != nil {
-		scaled.Terms = &Terms{Hours: p.Terms.Hours, Services: p.Terms.Services}
+		scaled.Terms = &Terms{
+			Hours: p.Terms.Hours, Services: p.Terms.Services,
+			AudioInput: scaleRate(p.Terms.AudioInput, factor), AudioOutput: scaleRate(p.Terms.AudioOutput, factor),
+		}
 		for _, band := range p.Terms.Bands {
 			scaled.Terms.Bands = append(scaled.Terms.Bands, Band{band.Above, band.Rates.Scale(factor)})
 		}

@@ -42,11 +42,17 @@ type Rates [Classes]decimal.NullDecimal
 // Scale gives the rates multiplied by factor.
 func (r Rates) Scale(factor decimal.Decimal) Rates {
 	for class, rate := range r {
-		if rate.Valid {
-			r[class].Decimal = rate.Decimal.Mul(factor)
-		}
+		r[class] = scaleRate(rate, factor)
 	}
 	return r
+}
+
+// scaleRate multiplies a rate by factor. A missing rate stays missing.
+func scaleRate(rate decimal.NullDecimal, factor decimal.Decimal) decimal.NullDecimal {
+	if rate.Valid {
+		rate.Decimal = rate.Decimal.Mul(factor)
+	}
+	return rate
 }
 
 // Billed gives the rates that are charged: a model with no write rate bills writes

@@ -92,6 +92,9 @@ type Provider struct {
 	WritesAsInput bool `json:"writes_as_input,omitempty"`
 	// ImplicitCache is set if the provider caches unasked, and promises no hit.
 	ImplicitCache bool `json:"implicit_cache,omitempty"`
+	// ExplicitCache is set if the provider also has a cache that a request can ask
+	// for, at other rates than the model's own.
+	ExplicitCache *CacheFactors `json:"explicit_cache,omitempty"`
 	// MinCached is the length of the shortest prompt that is cached. A model may
 	// have its own, so ask [Spec.MinCached].
 	MinCached int64 `json:"min_cached,omitempty"`
@@ -105,4 +108,10 @@ type Provider struct {
 	WebSearch *USD `json:"web_search_usd"`
 	// Note says which of these rules are assumed.
 	Note string `json:"note,omitempty"`
+}
+
+// CacheFactors give a cache's rates as multiples of the rate for uncached input.
+type CacheFactors struct {
+	Read  decimal.Decimal `json:"read"`
+	Write decimal.Decimal `json:"write"`
 }

@@ -37,8 +37,54 @@ type Book struct {
 func (b *Book) AsOf() model.Date { return day(checkedOn) }
 
 // Lookup gives the named model's spec, or nil if it is not listed. All names of
-// one model give the same pointer.
+// one model give the same pointer, including a name for its fast mode, which
+// [Book.ServiceTier] tells from the others.
 func (b *Book) Lookup(name string) *model.Spec {
+	if spec := b.listed(name); spec != nil {
+		return spec
+	}
+	return b.fastModeOf(name)
+}
+
+// ServiceTier gives the service tier that a call is billed at. That is the
+// recorded one, if there is one. Otherwise it is "fast" for a name such as
+// gpt-5.5-fast, which is how some programs write a model's fast mode, and empty
+// for any other name. A name that is itself listed is never a fast mode.
+func (b *Book) ServiceTier(name, recorded string) string {
+	if recorded == "" && b.listed(name) == nil && b.fastModeOf(name) != nil {
+		return fastTier
+	}
+	return recorded
+}
+
+const fastTier = "fast"
+
+// fastModeOf gives the model that a name with -fast after it stands for, or nil.
+// Where no fast tier is sold, such a name is another model, at an unknown price.
+func (b *Book) fastModeOf(name string) *model.Spec {
+	base, marked := names.CutFast(name)
+	if !marked {
+		return nil
+	}
+	spec := b.listed(base)
+	if spec == nil || !mayHaveFastMode(spec) {
+		return nil
+	}
+	return spec
+}
+
+// mayHaveFastMode reports whether a model's provider sells a fast tier, or the
+// model itself ever had one.
+func mayHaveFastMode(spec *model.Spec) bool {
+	_, usual := spec.Provider.Services[fastTier]
+	return usual || slices.ContainsFunc(spec.Prices, func(p model.Price) bool {
+		_, sold := spec.ServiceFactor(&p, fastTier)
+		return sold
+	})
+}
+
+// listed gives the spec under a name's spelling or its normal form, or nil.
+func (b *Book) listed(name string) *model.Spec {
 	if spec := b.specs[names.Spelling(name)]; spec != nil {
 		return spec
 	}
@@ -79,13 +125,14 @@ func (b *Book) With(specs ...*model.Spec) *Book {
 // Scale gives a copy of the book in which a model's rates, under all of its
 // names, are multiplied by a factor from 0 to 100.
 func (b *Book) Scale(name string, factor decimal.Decimal) (*Book, error) {
-	if b.Lookup(name) == nil {
+	named := b.Lookup(name)
+	if named == nil {
 		return nil, b.Unknown(name)
 	}
 	if !listing.ValidMultiplier(factor) {
 		return nil, fmt.Errorf("the prices of %s cannot be multiplied by %s; give a factor from 0 to %d", name, factor, listing.MaxMultiplier)
 	}
-	scaled, normal := maps.Clone(b.specs), names.Normal(name)
+	scaled, normal := maps.Clone(b.specs), names.Normal(named.Name)
 	for key, spec := range b.specs {
 		if names.Normal(spec.Name) != normal {
 			continue

@@ -46,7 +46,7 @@ func TestLookupNeverGoesByResemblance(t *testing.T) {
 	if spec := book.Lookup("claude-haiku-4-5"); spec == nil || spec != book.Lookup("us.anthropic.claude-haiku-4-5-20251001-v1:0") {
 		t.Error("two names of Haiku 4.5 give different specs")
 	}
-	for _, name := range []string{"", "gpt-5.5-nano", "claude-opus", "claude-opus-4-6-fast", "codex-auto-review"} {
+	for _, name := range []string{"", "gpt-5.5-nano", "claude-opus", "claude-opus-4-6-slow", "codex-auto-review"} {
 		if spec := book.Lookup(name); spec != nil {
 			t.Errorf("%q is taken for %s", name, spec.Name)
 		}

@@ -81,6 +81,15 @@ func (p period) above(tokens int64, rates string) period {
 	return p
 }
 
+// audio gives the rate for audio input.
+func (p period) audio(input string) period {
+	listing.SetAudio((*model.Price)(&p), decimal.NewNullDecimal(decimal.RequireFromString(input)), decimal.NullDecimal{})
+	return p
+}
+
+// audioAsText says that audio input costs what text does.
+func (p period) audioAsText() period { return p.audio(p.Rates[model.Uncached].Decimal.String()) }
+
 // hours reads dearer or cheaper hours, as a price table's column holds them.
 func (p period) hours(text string) period {
 	hours, err := pricecsv.ParseHours(text)

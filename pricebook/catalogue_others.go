@@ -15,25 +15,25 @@ func geminiModels() []*model.Spec {
 	flash.OwnMinCached = flash25.OwnMinCached
 	v4 := pro.selling(multipliers{"batch": half})
 
-	pro3 := costs("2 0.2 - - 12").above(200_000, "4 0.4 - - 18")
-	lite31 := costs("0.25 0.025 - - 1.5")
-	flashList := costs("1.5 0.15 - - 7.5")
-	flashOffer := costs("0.75 0.075 - - 3.75").through("2026-12-31").doubt(introductory)
+	pro3 := costs("2 0.2 - - 12").above(200_000, "4 0.4 - - 18").audioAsText()
+	lite31 := costs("0.25 0.025 - - 1.5").audio("0.5")
+	flashList := costs("1.5 0.15 - - 7.5").audioAsText()
+	flashOffer := costs("0.75 0.075 - - 3.75").audioAsText().through("2026-12-31").doubt(introductory)
 	flashLater := flashList.from("2027-01-01")
 	const secondHand = "from other programs' price tables; the window and service tiers are assumed"
 	v4Offer := costs("2 0.1 - - 10").through("2026-11-30").doubt(introductory + ", " + secondHand)
 	v4Later := costs("4 0.2 - - 20").from("2026-12-01").doubt(secondHand)
 
 	return []*model.Spec{
-		flash25.model("gemini-2.5-flash-lite", costs("0.1 0.01 - - 0.4")),
-		flash25.model("gemini-2.5-flash", costs("0.3 0.03 - - 2.5")),
-		pro25.model("gemini-2.5-pro", costs("1.25 0.125 - - 10").above(200_000, "2.5 0.25 - - 15")),
+		flash25.model("gemini-2.5-flash-lite", costs("0.1 0.01 - - 0.4").audio("0.3")),
+		flash25.model("gemini-2.5-flash", costs("0.3 0.03 - - 2.5").audio("1")),
+		pro25.model("gemini-2.5-pro", costs("1.25 0.125 - - 10").above(200_000, "2.5 0.25 - - 15").audioAsText()),
 
 		flash.model("gemini-3.1-flash-lite", lite31),
 		flash.model("gemini-3.1-flash-lite-preview", lite31),
-		flash.model("gemini-3.5-flash-lite", costs("0.3 0.03 - - 2.5")),
-		flash.model("gemini-3-flash-preview", costs("0.5 0.05 - - 3")),
-		flash.model("gemini-3.5-flash", costs("1.5 0.15 - - 9")),
+		flash.model("gemini-3.5-flash-lite", costs("0.3 0.03 - - 2.5").audioAsText()),
+		flash.model("gemini-3-flash-preview", costs("0.5 0.05 - - 3").audio("1")),
+		flash.model("gemini-3.5-flash", costs("1.5 0.15 - - 9").audioAsText()),
 		flash.model("gemini-3.6-flash",
 			flashList.through("2026-08-12").doubt("the price fell on a day between 8 and 21 August, and the 13th is assumed"),
 			flashOffer.from("2026-08-13"), flashLater),

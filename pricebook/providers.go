@@ -87,6 +87,7 @@ var (
 	})
 	qwen = implicit(model.Provider{
 		Name: "qwen", ShortLifetime: 5 * time.Minute, WritesAsInput: true, MinCached: 256,
+		ExplicitCache: &model.CacheFactors{Read: decimal.New(1, -1), Write: decimal.New(125, -2)},
 		Note: "The implicit cache is priced, at Singapore's rates and with the explicit cache's lifetime. " +
 			"The explicit one reads at 0.1 and writes at 1.25 times the rate for input.",
 	})

@@ -121,7 +121,7 @@ func TestRealGenAIFile(t *testing.T) {
 		{"gemini-3.7-flash", "2027-01-01", "1.5 0.15 - - 7.5"},
 		{"glm-5.2", "2026-12-25", "1.4 0.26 - - 4.4"},
 		{"zhipuai/glm-5.2", "2026-12-25", "1.103 0.276 - - 3.862"},
-		{"anthropic/claude-4.6-opus-fast-20260407", "2026-05-01", "unlisted"},
+		{"anthropic/claude-4.6-opus-fast-20260407", "2026-05-01", "5 0.5 6.25 10 25"}, // billed at the fast tier
 		{"anthropic/claude-opus-4.6-fast", "2026-05-01", "30 3 37.5 - 150"},
 		{"claude-opus-5-9", "2026-12-25", "unlisted"},
 	} {

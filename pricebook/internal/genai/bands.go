@@ -24,13 +24,34 @@ var members = [model.Classes]string{
 	model.Output:         "output_mtok",
 }
 
-// readBands reads a set of rates. In the file each class has its own size bands,
-// so a band starts wherever any class's rate changes.
-func readBands(value jsontext.Value) ([]model.Band, error) {
+// readOffer reads a set of rates, as an offer that always holds.
+func readOffer(value jsontext.Value) (o offer, err error) {
 	var row listing.Object
 	if listing.Unmarshal(value, &row) != nil {
-		return nil, listing.ErrNoRates
+		return o, listing.ErrNoRates
 	}
+	if o.bands, err = readBands(row); err != nil {
+		return o, err
+	}
+	if o.audioInput, err = readBaseRate(row, "input_audio_mtok"); err != nil {
+		return o, err
+	}
+	o.audioOutput, err = readBaseRate(row, "output_audio_mtok")
+	return o, err
+}
+
+// readBaseRate reads the rate that a member gives the first size band.
+func readBaseRate(row listing.Object, member string) (decimal.NullDecimal, error) {
+	steps, err := readSteps(row[member])
+	if err != nil {
+		return decimal.NullDecimal{}, fmt.Errorf("%s: %w", member, err)
+	}
+	return steps[0], nil
+}
+
+// readBands reads the rates for text. In the file each class has its own size
+// bands, so a band starts wherever any class's rate changes.
+func readBands(row listing.Object) ([]model.Band, error) {
 	var steps [model.Classes]map[int64]decimal.NullDecimal
 	sizes := map[int64]bool{}
 	for class, member := range members {

@@ -27,7 +27,9 @@ var errNoEntry = errors.New(`it is not an object with an "id"`)
 // An offer is a set of rates and the condition under which it holds. Of several
 // that hold at an instant, the last counts; if none does, the first.
 type offer struct {
-	bands []model.Band
+	bands                   []model.Band
+	audioInput, audioOutput decimal.NullDecimal
+
 	start model.Date
 	// The offer holds from one minute of the UTC day until another, perhaps past
 	// midnight. If the two are equal it holds all day.
@@ -68,8 +70,8 @@ func readPrices(value jsontext.Value, file string) ([]model.Price, error) {
 
 func readOffers(value jsontext.Value) ([]offer, error) {
 	if value.Kind() != '[' {
-		bands, err := readBands(value)
-		return []offer{{bands: bands}}, err
+		o, err := readOffer(value)
+		return []offer{o}, err
 	}
 	var items []struct {
 		Constraint map[string]string `json:"constraint"`
@@ -81,7 +83,7 @@ func readOffers(value jsontext.Value) ([]offer, error) {
 	offers := make([]offer, len(items))
 	for i, item := range items {
 		var err error
-		if offers[i].bands, err = readBands(item.Prices); err != nil {
+		if offers[i], err = readOffer(item.Prices); err != nil {
 			return nil, err
 		}
 		for _, name := range slices.Sorted(maps.Keys(item.Constraint)) {
@@ -139,6 +141,7 @@ func priceFrom(day model.Date, offers []offer) (model.Price, error) {
 	if hours != nil {
 		price.Terms = &model.Terms{Hours: hours}
 	}
+	listing.SetAudio(&price, usual.audioInput, usual.audioOutput)
 	err := listing.SetBands(&price, usual.bands)
 	return price, err
 }

@@ -121,6 +121,15 @@ func SetBands(price *model.Price, bands []model.Band) error {
 	return nil
 }
 
+// SetAudio gives a price its rates for audio. With neither rate, it gains no terms.
+func SetAudio(price *model.Price, input, output decimal.NullDecimal) {
+	if input.Valid || output.Valid {
+		terms := TermsOf(price)
+		terms.AudioInput, terms.AudioOutput = input, output
+		price.Terms = &terms
+	}
+}
+
 // TermsOf gives a copy of a price's terms, which is empty if it has none.
 func TermsOf(price *model.Price) model.Terms {
 	if price.Terms == nil {

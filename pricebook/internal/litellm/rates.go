@@ -13,6 +13,12 @@ import (
 	"github.com/replay/replay/pricebook/internal/listing"
 )
 
+// audioMembers names the rates for audio tokens.
+var audioMembers = [model.Classes]string{
+	model.Uncached: "input_cost_per_audio_token",
+	model.Output:   "output_cost_per_audio_token",
+}
+
 func readPrice(row listing.Object) (price model.Price, err error) {
 	readBands := suffixedBands
 	if row[inputMember] == nil && row["tiered_pricing"] != nil {
@@ -38,6 +44,11 @@ func readPrice(row listing.Object) (price model.Price, err error) {
 			}
 		}
 	}
+	audio, err := row.Rates(audioMembers, perMillion)
+	if err != nil {
+		return price, err
+	}
+	listing.SetAudio(&price, audio[model.Uncached], audio[model.Output])
 	err = listing.SetBands(&price, bands)
 	return price, err
 }

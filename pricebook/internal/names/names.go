@@ -51,6 +51,17 @@ func Normal(name string) string {
 	return Spelling(earlyVersionLast.ReplaceAllString(name, "claude-$2-$1"))
 }
 
+// CutFast gives a name without the -fast that ends it, and reports whether it had
+// one. A date or a host's mark may follow the -fast.
+func CutFast(name string) (base string, found bool) {
+	const suffix = "-fast"
+	name = strings.ToLower(strings.TrimSpace(name))
+	if base, found = strings.CutSuffix(name, suffix); found || !strings.Contains(name, suffix) {
+		return base, found
+	}
+	return strings.CutSuffix(Normal(name), suffix)
+}
+
 // Hosted reports whether a name carries a host's marks, such as azure/ or
 // us.anthropic.
 func Hosted(name string) bool { return Spelling(unhosted(name)) != Spelling(name) }

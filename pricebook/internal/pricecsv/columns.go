@@ -33,7 +33,7 @@ var Columns = []string{
 	"input", "cache_read", "cache_write", "cache_write_long", "output",
 	"tier_above", "tier_input", "tier_cache_read", "tier_cache_write", "tier_cache_write_long", "tier_output",
 	"window", "efforts", "in_band_effort", "tokenizer", "services", "note",
-	"hours", "period_services", "min_cached", "regional_premium",
+	"hours", "period_services", "min_cached", "regional_premium", "audio_input", "audio_output",
 }
 
 // allColumns are the columns that a table may have.
@@ -41,7 +41,10 @@ var allColumns = slices.Concat(Columns, ruleColumns)
 
 // usualCells gives the columns that few models need, each with the cell that all
 // others have. A table in which every model has that cell is written without the column.
-var usualCells = map[string]string{"hours": "", "period_services": "", "min_cached": "0", "regional_premium": "true"}
+var usualCells = map[string]string{
+	"hours": "", "period_services": "", "min_cached": "0", "regional_premium": "true",
+	"audio_input": "", "audio_output": "",
+}
 
 // Write writes a table with a row for each provider, and then the rows of each
 // model. The table can be laid over the specs in under: where one of those has an
@@ -111,6 +114,7 @@ func Rows(spec *model.Spec, price *model.Price) [][]string {
 				spec.Tokenizer.String(), formatMultipliers(spec.Services), price.Note,
 				formatHours(terms.Hours), formatMultipliers(terms.Services),
 				strconv.FormatInt(spec.OwnMinCached, 10), strconv.FormatBool(!spec.NoRegionalPremium),
+				formatRate(terms.AudioInput), formatRate(terms.AudioOutput),
 			}))
 	}
 	return rows
@@ -135,11 +139,16 @@ func formatDate(day model.Date) string {
 func formatRates(rates model.Rates) []string {
 	cells := make([]string, len(rates))
 	for class, rate := range rates {
-		if rate.Valid {
-			cells[class] = rate.Decimal.String()
-		}
+		cells[class] = formatRate(rate)
 	}
 	return cells
+}
+
+func formatRate(rate decimal.NullDecimal) string {
+	if !rate.Valid {
+		return ""
+	}
+	return rate.Decimal.String()
 }
 
 func formatEfforts(levels model.Efforts) string {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/pricebook/internal/listing"
@@ -117,6 +119,7 @@ func readPrice(rows *table.Reader) model.Price {
 	}
 	rows.Fail(-1, checkTier(&price))
 	price.Terms = readTerms(rows)
+	listing.SetAudio(&price, readRate(rows, "audio_input"), readRate(rows, "audio_output"))
 	return price
 }
 
@@ -139,12 +142,18 @@ func readTerms(rows *table.Reader) *model.Terms {
 
 func readRates(rows *table.Reader, prefix string) (rates model.Rates) {
 	for class, name := range RateColumns {
-		col := rows.Index(prefix + name)
-		if rates[class] = rows.Decimal(col); rates[class].Valid {
-			rows.Fail(col, listing.CheckRate(rates[class].Decimal))
-		}
+		rates[class] = readRate(rows, prefix+name)
 	}
 	return rates
+}
+
+func readRate(rows *table.Reader, column string) decimal.NullDecimal {
+	col := rows.Index(column)
+	rate := rows.Decimal(col)
+	if rate.Valid {
+		rows.Fail(col, listing.CheckRate(rate.Decimal))
+	}
+	return rate
 }
 
 func checkTier(price *model.Price) error {
