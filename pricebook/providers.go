@@ -6,6 +6,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/pricebook/internal/names"
 )
 
 // The built-in providers. Each is a family that holds the provider's rules, and
@@ -38,10 +39,10 @@ var anthropic = family{
 	Provider: model.Provider{
 		Name: "anthropic", ShortLifetime: 5 * time.Minute, LongLifetime: time.Hour,
 		Services: multipliers{"batch": half, "fast": double}, WebSearch: searchFee,
-		// Anthropic itself sells only "us". The rest are Bedrock's inference profiles.
+		// Anthropic itself sells only "us". The rest are Bedrock's.
 		Regions: multipliers{
 			"us": regional, "eu": regional, "apac": regional, "au": regional, "jp": regional, "ca": regional,
-			"us-gov": decimal.New(12, -1),
+			"in": regional, names.InRegion: regional, "us-gov": decimal.New(12, -1),
 		},
 	},
 }
@@ -51,7 +52,10 @@ var openAI = family{
 	Provider: model.Provider{
 		Name: "openai", ShortLifetime: 30 * time.Minute, LongLifetime: 12 * time.Hour,
 		Services: openAIServices("2", "6"), WebSearch: searchFee,
-		Regions: multipliers{"us": regional, "eu": regional},
+		// OpenAI itself sells "us" and "eu". The rest are Bedrock's.
+		Regions: multipliers{
+			"us": regional, "eu": regional, "in": regional, names.InRegion: regional, "us-gov": decimal.New(132, -2),
+		},
 	},
 }
 

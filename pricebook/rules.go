@@ -45,14 +45,21 @@ func (b *Book) WriteRulesCSV(w io.Writer) error { return pricecsv.WriteProviders
 
 // RegionFactor gives the premium that a call paid for where it ran, as a factor
 // on its rates. A Bedrock profile in the model's name tells the region; failing
-// that, the region recorded with the call does. The factor is 1 where there is no
-// premium, and where a price file gave that regional name rates of its own.
+// that, the region recorded with the call does; failing both, a Bedrock id is an
+// in-region call. The factor is 1 where there is no premium, and where a price file
+// gave that regional name rates of its own.
 func (b *Book) RegionFactor(name, region string) decimal.Decimal {
 	spec := b.Lookup(name)
 	if spec == nil {
 		return one
 	}
-	return spec.RegionFactor(cmp.Or(names.Region(name), strings.TrimSpace(region)))
+	named, recorded := names.Region(name), strings.ToLower(strings.TrimSpace(region))
+	// A log may hold a word such as not_available, which does not say where the call ran.
+	_, hasPremium := spec.Provider.Regions[recorded]
+	if named == "" || named == names.InRegion && (hasPremium || recorded == "global") {
+		return spec.RegionFactor(recorded)
+	}
+	return spec.RegionFactor(named)
 }
 
 // family gives what is assumed of a model when only its provider's name is known,

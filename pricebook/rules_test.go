@@ -20,7 +20,22 @@ func TestRegionalPremiums(t *testing.T) {
 		{arn + "eu.anthropic.claude-sonnet-4-5-20250929-v1:0[1m]", "", "1.1"},
 		{arn + "global.anthropic.claude-sonnet-4-5-20250929-v1:0", "us", "1"},
 		{"us-gov.anthropic.claude-sonnet-4-5-20250929-v1:0", "", "1.2"},
-		{"anthropic.claude-opus-4-6-v1", "", "1"},
+		{"in.anthropic.claude-sonnet-5", "", "1.1"},
+		{"anthropic.claude-sonnet-4-6", "", "1.1"},
+		{"anthropic.claude-sonnet-4-6", "not_available", "1.1"},
+		{"anthropic.claude-sonnet-4-6", "eu-west-2", "1.1"},
+		{"anthropic.claude-sonnet-4-6", "Global", "1"},
+		{"anthropic.claude-sonnet-4-6", "us-gov", "1.2"},
+		{"anthropic.claude-sonnet-4-20250514-v1:0", "", "1"},
+		{"anthropic/claude-sonnet-4-6", "", "1"},
+		{"arn:aws:bedrock:eu-west-2::foundation-model/anthropic.claude-opus-5-5", "", "1.1"},
+		{"bedrock/us-gov-west-1/anthropic.claude-haiku-4-5-20251001-v1:0", "", "1.2"},
+		{"openai.gpt-6.1-sol", "", "1.1"},
+		{"us.openai.gpt-6.1-sol", "", "1.1"},
+		{"in.openai.gpt-5.6-terra", "", "1.1"},
+		{"global.openai.gpt-6.1-sol", "", "1"},
+		{"bedrock_mantle/us-gov-west-1/openai.gpt-5.4", "", "1.32"},
+		{"oci/openai.gpt-5.4", "", "1"},
 		{"us.anthropic.claude-opus-4-1-20250805-v1:0", "", "1"},
 		{"gpt-5.4-mini", "eu", "1.1"},
 		{"gpt-5.2", "eu", "1"},
@@ -51,6 +66,21 @@ func TestAPremiumThatAFileHoldsIsNotChargedTwice(t *testing.T) {
 			if got, one := inputRate(b, us, ""), b.Lookup(us) == b.Lookup(plain); got != c.want || one != c.oneModel {
 				t.Errorf("with %q the profile costs %s, want %s; one model: %t", c.rows, got, c.want, one)
 			}
+		}
+	}
+}
+
+func TestABareBedrockIDThatAFileListsPaysThoseRates(t *testing.T) {
+	const bare = "anthropic.claude-sonnet-4-6"
+	for rows, want := range map[string]string{
+		"claude-sonnet-4-6,2,10\n":                      "2.2",
+		"claude-sonnet-4-6,2,10\n" + bare + ",2.2,11\n": "2.2",
+		"claude-sonnet-4-6,2,10\n" + bare + ",2,10\n":   "2",
+		bare + ",2,10\n":                                "2",
+	} {
+		book, _ := overlay(t, pricebook.Builtin(), "model,input,output\n"+rows)
+		if got := inputRate(book, bare, ""); got != want {
+			t.Errorf("with %q the id costs %s, want %s", rows, got, want)
 		}
 	}
 }

@@ -2,6 +2,7 @@
 package names
 
 import (
+	"path"
 	"regexp"
 	"strings"
 )
@@ -20,7 +21,7 @@ var aliases = map[string]string{
 
 var (
 	gateway  = regexp.MustCompile(`^anthropic-aigw-[0-9a-f]{8}-`)
-	bedrock  = regexp.MustCompile(`^(?:(us|us-gov|eu|apac|au|jp|ca|global)\.)?anthropic\.`)
+	bedrock  = regexp.MustCompile(`^(?:(us|us-gov|eu|apac|au|jp|ca|in|global)\.)?(?:anthropic|openai)\.`)
 	snapshot = regexp.MustCompile(`-20\d\d(?:\d{4}|-\d\d-\d\d)$`)
 	revision = regexp.MustCompile(`-v(?:1|\d:0)$`)
 	// OpenRouter's variants that choose a route or a mode. Those that change the
@@ -66,14 +67,24 @@ func CutFast(name string) (base string, found bool) {
 // us.anthropic.
 func Hosted(name string) bool { return Spelling(unhosted(name)) != Spelling(name) }
 
-// Region gives the region of the Bedrock inference profile in a name or an ARN,
-// such as "us" or "global". It is empty if the name holds no profile.
+// InRegion is the region of a Bedrock id with no inference profile. Such a call
+// runs in whichever region it is sent to.
+const InRegion = "in-region"
+
+// Region gives the region that a Bedrock id or an ARN tells: that of its inference
+// profile, such as "us" or "global", or else [InRegion]. It is empty for any other name.
 func Region(name string) string {
-	name = strings.ToLower(strings.TrimSpace(name))
-	if match := bedrock.FindStringSubmatch(name[strings.LastIndexByte(name, '/')+1:]); match != nil {
+	host, id := path.Split(strings.ToLower(strings.TrimSpace(name)))
+	match := bedrock.FindStringSubmatch(id)
+	switch {
+	case match == nil || host == "oci/": // Oracle writes its ids as Bedrock does.
+		return ""
+	case match[1] != "":
 		return match[1]
+	case strings.Contains(host, "us-gov"):
+		return "us-gov"
 	}
-	return ""
+	return InRegion
 }
 
 func unhosted(name string) string {

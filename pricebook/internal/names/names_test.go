@@ -32,6 +32,9 @@ var forms = []struct {
 	{"z-ai/glm-5.1-20260406:nitro", "glm-5-1", true},
 	{"z-ai/glm-4.6:free", "glm-4-6:free", true},
 	{"us-gov.anthropic.claude-3-5-sonnet-20241022-v2:0", "claude-3-5-sonnet", true},
+	{"in.anthropic.claude-sonnet-5", "claude-sonnet-5", true},
+	{"openai.gpt-6.1-sol", "gpt-6-1-sol", true},
+	{"bedrock/global.openai.gpt-5.6-terra", "gpt-5-6-terra", true},
 	{"deepseek-v3", "deepseek-v3", false},
 	{"mars.anthropic.claude-opus-5", "mars-anthropic-claude-opus-5", false},
 }
