@@ -195,9 +195,33 @@ func TestBadPriceFiles(t *testing.T) {
 	}
 }
 
-func TestRatesPerTokenGetAWarning(t *testing.T) {
-	_, warnings := overlay(t, pricebook.Builtin(), "model,input,output\ngpt-5,1.25e-06,0.00001\n")
-	if len(warnings) != 1 || !strings.Contains(warnings[0], "per token") {
-		t.Errorf("got %q", warnings)
+func TestRatesPerTokenAreRefused(t *testing.T) {
+	const header = "model,input,cache_read,output"
+	for _, c := range []struct{ file, where, remedy string }{
+		{header + "\ngpt-5,1,,10\ngpt-5.5,0.000005,0.0000005,0.00003\n", "file, row 3, column input", "5"},
+		{header + "\nm,4.2e-8,,0\n", "file, row 2, column input", "0.042"},
+		{header + "\nm,5,0.0000005,30\n", "file, row 2, column cache_read", "0.5"},
+		{header + "\nm,150,,0.0006\n", "file, row 2, column output", "600"},
+		{header + ",tier_above,tier_input,tier_output\nm,1,,2,9,0.000002,4\n", "file, row 2, column tier_input", "2"},
+		{header + ",audio_input\nm,1,,2,0.000001\n", "file, row 2, column audio_input", "1"},
+		{`{"m": {"input": 1.25e-6, "output": 1e-5}}`, `file, model "m": input`, "1.25"},
+	} {
+		_, _, err := pricebook.Builtin().Overlay(strings.NewReader(c.file), "file")
+		remedy := "looks like a price per token; write USD per million tokens (here " + c.remedy + ")"
+		if err == nil || !strings.HasPrefix(err.Error(), c.where) || !strings.Contains(err.Error(), remedy) {
+			t.Errorf("%q gives %v", c.file, err)
+		}
+	}
+}
+
+func TestCheapRatesAreTaken(t *testing.T) {
+	for file, want := range map[string]string{
+		"model,input,cache_read,output\ngpt-5,0.042,0.0028,0\n":            "0.042 0.0028 - - 0",
+		"model,input,cache_read,output\ngpt-5,0.001,0.0001,0.001\n":        "0.001 0.0001 - - 0.001",
+		`{"gpt-5": {"input": 0.042, "cached_input": 0.0028, "output": 0}}`: "0.042 0.0028 - - 0",
+	} {
+		if book, warnings := overlay(t, pricebook.Builtin(), file); ratesOf(book, "gpt-5") != want || len(warnings) > 0 {
+			t.Errorf("%q gives %s, %q", file, ratesOf(book, "gpt-5"), warnings)
+		}
 	}
 }

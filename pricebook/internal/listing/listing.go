@@ -5,7 +5,6 @@ package listing
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -20,25 +19,6 @@ type File struct {
 	Listings  []Listing
 	Providers []Provider
 	Warnings  []string
-}
-
-// WarnOfRatesPerToken adds a warning about the models whose output costs under a
-// thousandth of a dollar a million.
-func (f *File) WarnOfRatesPerToken(file string) {
-	looksPerToken := func(price model.Price) bool {
-		output := price.Rates[model.Output].Decimal
-		return output.IsPositive() && output.LessThan(decimal.New(1, -3))
-	}
-	var tiny []string
-	for _, l := range f.Listings {
-		if slices.ContainsFunc(l.Prices, looksPerToken) {
-			tiny = append(tiny, l.Name)
-		}
-	}
-	if len(tiny) > 0 {
-		f.Warnings = append(f.Warnings, fmt.Sprintf(
-			"%s: the rates of %s look like prices per token, and were read as USD per million tokens", file, Some(tiny)))
-	}
 }
 
 // A Listing is what a file says of one name.
@@ -102,6 +82,23 @@ func CheckRate(rate decimal.Decimal) error {
 		return fmt.Errorf("the rate %s is above the limit of %d; write USD per million tokens", rate, MaxRate)
 	}
 	return nil
+}
+
+// CheckTypedRate is like CheckRate, for a rate that a person typed. It also refuses
+// one so small that it must be the price of a single token.
+func CheckTypedRate(class model.Class, rate decimal.Decimal) error {
+	// The floors are $1,000 and $100 a million when taken per token, which no model
+	// costs, and lie far below the cheapest rates per million.
+	floor := decimal.New(1, -3)
+	if class == model.CacheRead {
+		floor = decimal.New(1, -4)
+	}
+	if rate.IsPositive() && rate.LessThan(floor) {
+		return fmt.Errorf(
+			"the rate %s looks like a price per token; write USD per million tokens (here %s), or 0 if they are free",
+			rate, rate.Shift(6))
+	}
+	return CheckRate(rate)
 }
 
 // SetBands gives a price its size bands, which rise from a first one above 0.

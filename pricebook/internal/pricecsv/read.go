@@ -54,7 +54,6 @@ func Read(text []byte, file string) (listing.File, error) {
 		}
 		f.Listings = append(f.Listings, listing.Listing{Name: e.name, Prices: prices, Facts: e.facts})
 	}
-	f.WarnOfRatesPerToken(file)
 	return f, nil
 }
 
@@ -119,7 +118,7 @@ func readPrice(rows *table.Reader) model.Price {
 	}
 	rows.Fail(-1, checkTier(&price))
 	price.Terms = readTerms(rows)
-	listing.SetAudio(&price, readRate(rows, "audio_input"), readRate(rows, "audio_output"))
+	listing.SetAudio(&price, readRate(rows, "audio_input", model.Uncached), readRate(rows, "audio_output", model.Output))
 	return price
 }
 
@@ -142,16 +141,16 @@ func readTerms(rows *table.Reader) *model.Terms {
 
 func readRates(rows *table.Reader, prefix string) (rates model.Rates) {
 	for class, name := range RateColumns {
-		rates[class] = readRate(rows, prefix+name)
+		rates[class] = readRate(rows, prefix+name, model.Class(class))
 	}
 	return rates
 }
 
-func readRate(rows *table.Reader, column string) decimal.NullDecimal {
+func readRate(rows *table.Reader, column string, class model.Class) decimal.NullDecimal {
 	col := rows.Index(column)
 	rate := rows.Decimal(col)
 	if rate.Valid {
-		rows.Fail(col, listing.CheckRate(rate.Decimal))
+		rows.Fail(col, listing.CheckTypedRate(class, rate.Decimal))
 	}
 	return rate
 }

@@ -52,7 +52,6 @@ func Read(document listing.Object, file string) (listing.File, error) {
 		}
 		f.Listings = append(f.Listings, listing.Listing{Name: strings.TrimSpace(name), Prices: []model.Price{{Rates: rates, Source: file}}})
 	}
-	f.WarnOfRatesPerToken(file)
 	return f, nil
 }
 
@@ -69,6 +68,11 @@ func readRates(value jsontext.Value) (model.Rates, error) {
 	rates, err := row.Rates(members, 0)
 	if err != nil {
 		return rates, err
+	}
+	for class := range model.Classes {
+		if err := listing.CheckTypedRate(class, rates[class].Decimal); err != nil {
+			return rates, fmt.Errorf("%s: %w", members[class], err)
+		}
 	}
 	for _, class := range []model.Class{model.Uncached, model.Output} {
 		if !rates[class].Valid {
