@@ -104,7 +104,8 @@ type Provider struct {
 	// Regions gives the multiplier of each region that has one, by its name in
 	// lower case.
 	Regions map[string]decimal.Decimal `json:"regions,omitempty"`
-	// WebSearch is the fee for one search; nil if it is not known.
+	// WebSearch is the fee for one search; nil if it is not known. A model's copy
+	// of its provider may hold a fee that the provider's other models lack.
 	WebSearch *USD `json:"web_search_usd"`
 	// Note says which of these rules are assumed.
 	Note string `json:"note,omitempty"`

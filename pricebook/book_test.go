@@ -56,6 +56,41 @@ func TestLookupNeverGoesByResemblance(t *testing.T) {
 	}
 }
 
+func TestANameMayAskForFastMode(t *testing.T) {
+	book, _ := overlay(t, pricebook.Builtin(), "model,input,output,services\n"+
+		"gpt-5.4-fast,9,9,\ngrok-4,3,15,\ngrok-4-fast,0.2,0.5,\nacme,1,2,fast=3\n")
+	for _, c := range []struct{ name, recorded, model, tier string }{
+		{"gpt-5.5-fast", "", "gpt-5.5", "fast"},
+		{"gpt-5.5-fast", "default", "gpt-5.5", "default"},
+		{"gpt-5.5", "flex", "gpt-5.5", "flex"},
+		{"gpt-5.5", "", "gpt-5.5", ""},
+		{" GPT-5.6-Fast ", "", "gpt-5.6-sol", "fast"},
+		{"claude-opus-4-8-fast[1m]", "", "claude-opus-4-8", "fast"},
+		{"anthropic/claude-4.6-opus-fast-20260407", "", "claude-opus-4-6", "fast"},
+		{"claude-opus-4-8-20260528-fast", "", "claude-opus-4-8", "fast"},
+		{"acme-fast", "", "acme", "fast"},
+		{"gpt-5.4-fast", "", "gpt-5.4-fast", ""},
+		{"grok-4-fast", "", "grok-4-fast", ""},
+		{"grok-code-fast-1", "", "grok-code-fast-1", ""},
+		{"grok-4.5-fast", "", "unlisted", ""},
+		{"glm-5.2-fast", "", "unlisted", ""},
+		{"gpt-9-fast", "", "unlisted", ""},
+		{"gpt-5.5-fast-fast", "", "unlisted", ""},
+	} {
+		got := "unlisted"
+		if spec := book.Lookup(c.name); spec != nil {
+			got = spec.Name
+		}
+		if tier := book.ServiceTier(c.name, c.recorded); got != c.model || tier != c.tier {
+			t.Errorf("%q, recorded at %q, is %s at %q; want %s at %q", c.name, c.recorded, got, tier, c.model, c.tier)
+		}
+	}
+	doubled, err := book.Scale("gpt-5.5-fast", decimal.NewFromInt(2))
+	if err != nil || ratesOf(doubled, "gpt-5.5") != "10 1 - - 60" {
+		t.Errorf("scaling by that name does not reach the model: %v", err)
+	}
+}
+
 func TestScale(t *testing.T) {
 	book := pricebook.Builtin()
 	half, err := book.Scale("GPT-5.4", decimal.New(5, -1))

@@ -24,11 +24,14 @@ var builtin = sync.OnceValue(func() *Book {
 	for _, spec := range slices.Concat(
 		claudeModels(), openAIModels(), classifiers(),
 		geminiModels(), deepSeekModels(), glmModels(), kimiModels(), qwenModels(), grokModels(),
+		miniMaxModels(), mistralModels(), museModels(), mimoModels(), lingModels(),
 	) {
 		specs[names.Normal(spec.Name)] = spec
 	}
 	families := map[string]family{}
-	for _, f := range []family{anthropic, openAI, google, deepSeek, zai, moonshot, qwen, xai} {
+	for _, f := range []family{
+		anthropic, openAI, google, deepSeek, zai, moonshot, qwen, xai, miniMax, mistral, meta, xiaomi, inclusionAI,
+	} {
 		families[f.Provider.Name] = f
 	}
 	return &Book{specs, families}
@@ -66,6 +69,13 @@ func (f family) effortsUpTo(highest model.Effort) family {
 
 func (f family) withoutRegionalPremium() family {
 	f.NoRegionalPremium = true
+	return f
+}
+
+// searchingFor gives the models a fee for one search that not all of their
+// provider's models have.
+func (f family) searchingFor(fee string) family {
+	f.Provider.WebSearch = new(model.USDOf(decimal.RequireFromString(fee)))
 	return f
 }
 

@@ -98,6 +98,7 @@ func openAIModels() []*model.Spec {
 	mini5 := costs("0.25 0.025 - - 2")
 	gpt52 := costs("1.75 0.175 - - 14")
 	pro54 := costs("30 - - - 180").above(long, "60 - - - 270")
+	astra62 := costs("8 0.4 10 20 40").above(long, "16 0.8 20 40 60")
 	sol61 := costs("2 0.1 2.5 5 10").above(long, "4 0.2 5 10 15")
 
 	return []*model.Spec{
@@ -142,7 +143,9 @@ func openAIModels() []*model.Spec {
 		ultrafast.model("gpt-6.1-sol", sol61.from("2026-09-29")),
 		v6.model("gpt-6.2-sol", sol61),
 		ultrafast.model("gpt-6-astra", costs("10 1 12.5 25 50").above(long, "20 2 25 50 75").from("2026-09-03")),
-		v6.model("gpt-6.2-astra", costs("8 0.4 10 20 40").above(long, "16 0.8 20 40 60")),
+		v6.model("gpt-6.2-astra", astra62),
+		v6.model("gpt-6.3-astra",
+			astra62.doubt("from pi's price table; the long write is assumed to be twice the short one")),
 	}
 }
 

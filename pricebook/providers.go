@@ -75,7 +75,8 @@ var (
 		Name: "google", ShortLifetime: briefLifetime, WritesAsInput: true, MinCached: 4096,
 		Services: multipliers{"batch": half, "flex": half, "priority": decimal.New(18, -1)},
 		Note: "The lifetime is unstated, and assumed. Sources differ on Flash's minimum. " +
-			"The explicit cache's storage fee and Vertex's regional premium are not priced.",
+			"The explicit cache's storage fee and Vertex's regional premium are not priced. " +
+			"A search costs $0.014 from Gemini 3 on, with no free allowance; earlier models have no fee per search.",
 	})
 	deepSeek = implicit(model.Provider{
 		Name: "deepseek", ShortLifetime: 2 * time.Hour, WritesAsInput: true,
@@ -99,7 +100,27 @@ var (
 		Name: "xai", ShortLifetime: briefLifetime, WritesAsInput: true,
 		Note: "The lifetime is unstated, and assumed. Each server has its own cache.",
 	})
+	miniMax = implicit(model.Provider{
+		Name: "minimax", ShortLifetime: 5 * time.Minute, WritesAsInput: true, MinCached: 512,
+		Note: "The lifetime is that of the M2 models' explicit cache, whose writes are billed, " +
+			"and is assumed for the implicit one.",
+	})
+	mistral = implicit(model.Provider{
+		Name: "mistral", ShortLifetime: briefLifetime, WritesAsInput: true, Services: multipliers{"batch": half},
+		Note: "The lifetime is assumed. A hit is likelier if the request has a prompt_cache_key.",
+	})
+	meta = implicit(model.Provider{
+		Name: "meta", ShortLifetime: briefLifetime, WritesAsInput: true, Note: rulesAssumed,
+	})
+	xiaomi = implicit(model.Provider{
+		Name: "xiaomi", ShortLifetime: briefLifetime, WritesAsInput: true, Note: rulesAssumed,
+	})
+	inclusionAI = implicit(model.Provider{
+		Name: "inclusionai", ShortLifetime: briefLifetime, WritesAsInput: true, Note: rulesAssumed,
+	})
 )
+
+const rulesAssumed = "The cache's rules are assumed. Price files give a rate for reads, and none for writes."
 
 // implicit gives the family of a provider that caches unasked and promises no hit.
 // Unless it has a long lifetime, it has one lifetime only.

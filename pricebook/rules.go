@@ -155,7 +155,9 @@ func (c *ruleChange) apply(spec model.Spec) *model.Spec {
 			services[name] = factor
 		}
 	}
+	searchFee := cmp.Or(c.to.WebSearch, spec.Provider.WebSearch) // a model may have one where its provider has none
 	spec.Provider, spec.Services = c.to, merged(spec.Services, services)
+	spec.Provider.WebSearch = searchFee
 	if c.to.WritesAsInput && !c.from.WritesAsInput {
 		spec.Prices = withoutWriteRates(spec.Prices)
 	}

@@ -1,6 +1,7 @@
 package pricebook_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -129,6 +130,56 @@ func TestDiffShowsEveryBand(t *testing.T) {
 	want := pricebook.Difference{Model: "qwen3-coder-plus", Column: "tier_input (band 4)", Builtin: "6", Value: "7", Source: "file"}
 	if diff := book.Diff(book.AsOf()); len(diff) != 1 || diff[0] != want {
 		t.Errorf("got %+v", diff)
+	}
+}
+
+// audioOf shows a model's rates for audio as the classes input and output.
+func audioOf(book *pricebook.Book, name string) string {
+	var rates model.Rates
+	if terms := book.Lookup(name).PriceOn(book.AsOf()).Terms; terms != nil {
+		rates[model.Uncached], rates[model.Output] = terms.AudioInput, terms.AudioOutput
+	}
+	return show(rates)
+}
+
+func TestBuiltinAudioRates(t *testing.T) {
+	book, err := pricebook.Builtin().Scale("gemini-2.5-flash-lite", decimal.NewFromInt(3))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"gemini-3-flash-preview": "1 - - - -",
+		"gemini-3.1-pro-preview": "2 - - - -",
+		"gemini-3.8-flash":       "0.75 - - - -",
+		"gemini-2.5-flash-lite":  "0.9 - - - -",
+		"gpt-5.5":                "- - - - -",
+	} {
+		if got := audioOf(book, name); got != want {
+			t.Errorf("audio on %s costs %s, want %s", name, got, want)
+		}
+	}
+	for name, want := range map[string]int{"gemini-3-flash-preview": 1, "deepseek-v4-pro": 0} {
+		text, err := json.Marshal(book.Lookup(name))
+		members := strings.Count(string(text), `"audio_`) + strings.Count(string(text), `"explicit_cache"`)
+		if err != nil || members != want {
+			t.Errorf("%s is %s, %v", name, text, err)
+		}
+	}
+}
+
+func TestAudioRatesInFiles(t *testing.T) {
+	for _, file := range []string{
+		"model,input,output,audio_input,audio_output\nm,1,2,3,12\n",
+		`{"m": {"input_cost_per_token": 1e-6, "output_cost_per_token": 2e-6,
+			"input_cost_per_audio_token": 3e-6, "output_cost_per_audio_token": 1.2e-5}}`,
+		`[{"id": "google", "models": [{"id": "m", "prices": {"input_mtok": 1, "output_mtok": 2,
+			"input_audio_mtok": {"base": 3, "tiers": [{"start": 9, "price": 6}]}, "output_audio_mtok": 12}}]}]`,
+	} {
+		book, _ := overlay(t, pricebook.Builtin(), file)
+		reread, _ := overlay(t, pricebook.Builtin(), written(t, book, "m"))
+		if want := "3 - - - 12"; audioOf(book, "m") != want || audioOf(reread, "m") != want {
+			t.Errorf("%s gives %s, and once written %s", file, audioOf(book, "m"), audioOf(reread, "m"))
+		}
 	}
 }
 

@@ -26,12 +26,15 @@ type Provider struct {
 
 // providerAliases gives the book's name for the names that other files use.
 var providerAliases = map[string]string{
-	"alibaba":    "qwen",
-	"dashscope":  "qwen",
-	"gemini":     "google",
-	"moonshotai": "moonshot",
-	"x_ai":       "xai",
-	"z_ai":       "zai",
+	"alibaba":     "qwen",
+	"ant_ling":    "inclusionai",
+	"dashscope":   "qwen",
+	"gemini":      "google",
+	"mistralai":   "mistral",
+	"moonshotai":  "moonshot",
+	"x_ai":        "xai",
+	"xiaomi_mimo": "xiaomi",
+	"z_ai":        "zai",
 }
 
 // ProviderName gives the book's name for a provider.

@@ -17,6 +17,8 @@ var aliases = map[string]string{
 	"claude-3-5-sonnet-latest": "claude-3-5-sonnet",
 	"claude-3-7-sonnet-latest": "claude-3-7-sonnet",
 	"deepseek-v4-1-flash":      "deepseek-flash",
+	"mistral-medium-2604":      "mistral-medium-3-5",
+	"mistral-large-4-0":        "mistral-large-4",
 }
 
 var (
@@ -27,6 +29,10 @@ var (
 	// OpenRouter's variants that choose a route or a mode. Those that change the
 	// price, such as :free and :online, stay a part of the name.
 	variant = regexp.MustCompile(`:(?:beta|thinking|nitro|floor|exacto)$`)
+
+	// OpenCode and OpenRouter write the pro mode of these models into the name. It
+	// spends more tokens at the same rates. GPT-5.5 Pro and earlier are other models.
+	proMode = regexp.MustCompile(`^(gpt-(?:5-6|6|6-\d)-(?:luna|terra|sol|astra))-pro$`)
 
 	// Anthropic wrote the version first up to Claude 3, and last from Claude 4 on.
 	// Hosts write either order for both.
@@ -48,6 +54,7 @@ func Spelling(name string) string {
 // a host or a client added, and with its words in the vendor's order.
 func Normal(name string) string {
 	name = Spelling(snapshot.ReplaceAllString(unhosted(name), ""))
+	name = proMode.ReplaceAllString(name, "$1")
 	name = lateVersionFirst.ReplaceAllString(name, "claude-$2-$1")
 	return Spelling(earlyVersionLast.ReplaceAllString(name, "claude-$2-$1"))
 }

@@ -35,6 +35,8 @@ var forms = []struct {
 	{"in.anthropic.claude-sonnet-5", "claude-sonnet-5", true},
 	{"openai.gpt-6.1-sol", "gpt-6-1-sol", true},
 	{"bedrock/global.openai.gpt-5.6-terra", "gpt-5-6-terra", true},
+	{"gpt-5.6-terra-pro", "gpt-5-6-terra", false},
+	{"gpt-5.5-pro", "gpt-5-5-pro", false},
 	{"deepseek-v3", "deepseek-v3", false},
 	{"mars.anthropic.claude-opus-5", "mars-anthropic-claude-opus-5", false},
 }
