@@ -31,9 +31,20 @@ func echarts(t *testing.T) []byte {
 func TestLinkedScriptHasATrueDigest(t *testing.T) {
 	script := echarts(t)
 	sum := sha512.Sum384(script)
-	link := regexp.MustCompile(`/echarts@([\d.]+)/dist/echarts.min.js" integrity="sha384-(\S+)"`).FindStringSubmatch(draw(t, fixture(t, "run"), charts.HTML, charts.Options{}))
+	link := regexp.MustCompile(`/echarts@([\d.]+)/dist/echarts.min.js" data-integrity="sha384-(\S+)"`).FindStringSubmatch(draw(t, fixture(t, "run"), charts.HTML, charts.Options{}))
 	if link == nil || link[2] != base64.StdEncoding.EncodeToString(sum[:]) || !strings.Contains(string(script), `version="`+link[1]+`"`) {
 		t.Errorf("the page links to %q, which is not the script in REPLAY_ECHARTS", link)
+	}
+}
+
+func TestPageAsksForNothingUntilItsReaderDoes(t *testing.T) {
+	browser := openBrowser(t)
+	visit(browser, t, draw(t, fixture(t, "run"), charts.HTML, charts.Options{}), 1400)
+	const fetching = `document.querySelectorAll("[src], link:not([href^=data])").length`
+	for want, script := range []string{fetching, `document.getElementById("interactive").click(), ` + fetching} {
+		if got, err := chromedp.Run(browser, chromedp.Evaluate[int](script)); err != nil || got != want {
+			t.Errorf("%s gave %d, %v; want %d", script, got, err, want)
+		}
 	}
 }
 

@@ -39,7 +39,7 @@ type Options struct {
 	// Width is the terminal's, in columns, or 0 if the output is not a terminal.
 	Width int
 	// ECharts is the text of echarts.min.js, for HTML to hold. Without it the page
-	// links to a pinned version.
+	// has a button that fetches a pinned version.
 	ECharts []byte
 }
 

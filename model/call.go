@@ -1,6 +1,10 @@
 package model
 
-import "context"
+import (
+	"context"
+	"slices"
+	"strings"
+)
 
 // MainThread names the thread that talks to the user. Any other is a subagent.
 const MainThread = "main"
@@ -22,6 +26,8 @@ type Call struct {
 
 	OutputPartial bool // Output is only a lower bound
 	Compacted     bool // the first call after a compaction
+	Undated       bool // its record has no time, so Time only keeps the calls in order
+	ExplicitCache bool // it asked for a cache that the provider prices apart from its implicit one
 
 	// The prompt is Uncached + CacheRead + CacheWrite. CacheWriteLong is a part
 	// of CacheWrite, and Reasoning a part of Output.
@@ -34,8 +40,21 @@ type Call struct {
 	Edge   *USD    // what the caller's own gateway charged; nil if not recorded
 	Jev    *Signal // nil if Jev was not asked
 	Reply  *Reply  // nil unless OutputPartial is set and the log shows the reply
+	Audio  *Audio  // nil if it had none
 	Labels Labels
+
+	// Logged is what the program that recorded the call says that it cost; nil if it does not say.
+	Logged *USD
+	// ReadFrom names the format that the call was imported from. It may be left empty.
+	ReadFrom string
 }
+
+// Prompt adds up the known parts of the call's prompt.
+func (c *Call) Prompt() int64 { return c.Uncached.Or(0) + c.CacheRead.Or(0) + c.CacheWrite.Or(0) }
+
+// Audio counts the parts of a call's Uncached and of its Output that were sound, which has
+// rates of its own.
+type Audio struct{ Input, Output Count }
 
 // A Reply is the size of what a model wrote, from which an output that was logged
 // only in part can be estimated. It holds lengths and never text. Copies of a call
@@ -127,6 +146,15 @@ func (ls Labels) Get(name string) string {
 		}
 	}
 	return ""
+}
+
+// With gives the labels with one more, unless its value is empty or they have one of that name.
+func (ls Labels) With(name, value string) Labels {
+	i, found := slices.BinarySearchFunc(ls, name, func(l Label, name string) int { return strings.Compare(l.Name, name) })
+	if found || value == "" {
+		return ls
+	}
+	return slices.Insert(slices.Clip(ls), i, Label{name, value})
 }
 
 // Calls whose label SourceLabel is Synthetic were generated, not recorded.

@@ -96,6 +96,9 @@ func (a USD) Decimal() decimal.Decimal {
 // how Parquet and Arrow store a decimal.
 func (a USD) Units() (high int64, low uint64) { return a.hi, a.lo }
 
+// USDOfUnits is the reverse of Units.
+func USDOfUnits(high int64, low uint64) USD { return USD{high, low} }
+
 // Float approximates a, for statistics and charts.
 func (a USD) Float() float64 {
 	if a.hi < 0 {

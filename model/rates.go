@@ -89,6 +89,11 @@ type Card struct {
 // Has reports whether the class has a rate.
 func (c *Card) Has(class Class) bool { return c.priced>>class&1 != 0 }
 
+// Set gives a class the price of one token.
+func (c *Card) Set(class Class, perToken USD) {
+	c.perToken[class], c.priced = perToken, c.priced|1<<class
+}
+
 // Complete reports whether every class has a rate.
 func (c *Card) Complete() bool { return c.priced == 1<<Classes-1 }
 

@@ -16,6 +16,8 @@ type Bill struct {
 	Counts
 	// RoutedUnknown counts the routed calls that lack more than a part of their output.
 	RoutedUnknown int64
+	// Unlogged counts the compactions whose summarising call is not in the traces.
+	Unlogged int64
 
 	// These are parts of Known. Rebuilds is the cost of reading less than the recording
 	// did, and Effort that of leaving the first policy's base effort.
@@ -75,6 +77,7 @@ func (b *Bill) addBrief(c *Bill) {
 	b.Unpriced += c.Unpriced
 	b.Counts.Add(&c.Counts)
 	b.RoutedUnknown += c.RoutedUnknown
+	b.Unlogged += c.Unlogged
 }
 
 // collect adds what a collector has added up.
@@ -97,10 +100,11 @@ func (b *Bill) collectBrief(c *tally.BriefBill) {
 	b.Signalled += c.Signalled
 	b.Underserved += c.Underserved
 	b.RoutedUnknown += c.RoutedUnknown
+	b.Unlogged += c.Unlogged
 }
 
 func (b *Bill) clearBrief() {
-	b.Known, b.UnknownCalls, b.Unpriced, b.Counts, b.RoutedUnknown = model.USD{}, 0, 0, Counts{}, 0
+	b.Known, b.UnknownCalls, b.Unpriced, b.Counts, b.RoutedUnknown, b.Unlogged = model.USD{}, 0, 0, Counts{}, 0, 0
 }
 
 // Add adds d to c.

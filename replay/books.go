@@ -88,11 +88,11 @@ type armBills struct {
 }
 
 func (a *armBills) Add(slice int32, b *tally.Bill) {
-	a.session.charge(slice, a.arm, KnownCost{b.Known, b.UnknownCalls}).collect(b)
+	a.session.charge(slice, a.arm, KnownCost{b.Known, b.UnknownCalls, b.Unlogged}).collect(b)
 }
 
 func (a *armBills) AddBrief(slice int32, b *tally.BriefBill) {
-	a.session.charge(slice, a.arm, KnownCost{b.Known, b.UnknownCalls}).collectBrief(b)
+	a.session.charge(slice, a.arm, KnownCost{b.Known, b.UnknownCalls, b.Unlogged}).collectBrief(b)
 }
 
 // sharedBills takes the bills that many arms pay alike, so that they are added up once.
@@ -118,7 +118,7 @@ func (s *sharedBills) AddBrief(slice int32, b *tally.BriefBill) { s.of(slice).co
 func (s *sharedBills) shareOut() {
 	for slice := range s.bills {
 		shared := &s.bills[slice]
-		cost := KnownCost{shared.Known, shared.UnknownCalls}
+		cost := KnownCost{shared.Known, shared.UnknownCalls, shared.Unlogged}
 		for _, arm := range s.full {
 			s.session.charge(int32(slice), arm, cost).Add(shared)
 		}

@@ -43,8 +43,8 @@ func checkLadder(p *policy.Policy, book *pricebook.Book, provider string) error 
 		switch {
 		case has && name == "":
 			return fmt.Errorf("%s is not set; a ladder needs its fast, balanced and strong models, which may be the same", key)
-		case has && book.Lookup(name) == nil:
-			return fmt.Errorf("%s: %w", key, book.Unknown(name))
+		case has && checkModel(book, name) != nil:
+			return fmt.Errorf("%s: %w", key, checkModel(book, name))
 		}
 	}
 	return nil
@@ -60,6 +60,9 @@ func checkProvider(book *pricebook.Book, name string) error {
 func checkModel(book *pricebook.Book, name string) error {
 	if book.Lookup(name) == nil {
 		return book.Unknown(name)
+	}
+	if tier := book.ServiceTier(name, ""); tier != "" {
+		return fmt.Errorf("%s is a model in fast mode; name %s, and set service_tier to %s", name, book.Lookup(name).Name, tier)
 	}
 	return nil
 }

@@ -79,7 +79,7 @@ func TestBriefLabelsKeepEachLabelsCostAndTheSessionsBills(t *testing.T) {
 					}
 					for arm, bill := range slice.Bills {
 						if !briefLabels {
-							addCost(o, slice.Label, arm, replay.KnownCost{Known: bill.Known, UnknownCalls: bill.UnknownCalls})
+							addCost(o, slice.Label, arm, replay.KnownCost{Known: bill.Known, UnknownCalls: bill.UnknownCalls, Unlogged: bill.Unlogged})
 						}
 						key := fmt.Sprintln(o.Session.ID, slice.Provider, arm)
 						bill.Add(new(f.bills[key]))

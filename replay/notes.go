@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
@@ -39,8 +40,15 @@ func (t *Totals) Notes(arm int) []report.Note {
 		n.Add("unrouted", format, calls, traces.UnroutedUSD.Float(), listCounts(traces.Unrouted, unroutedPhrases))
 	}
 	if traces.MissingSummaries > 0 {
-		n.Add("missing-summaries", "The summarising call of %d of %d compactions was not logged, so no total includes it.",
+		n.Add("missing-summaries", "The summarising call of %d of %d compactions was not logged, so each total is a lower bound, and its estimate includes them.",
 			traces.MissingSummaries, traces.Compactions)
+	}
+	if traces.UndatedCalls > 0 {
+		n.Add("undated", "%d calls have no date. They belong to no period, and are replayed with no pause between them.", traces.UndatedCalls)
+	}
+	if l := traces.Logged; l != nil {
+		n.Add("logged-cost", "The records of %d calls give their own cost, $%.2f in all. Priced here they cost $%.2f, and %d of them differ.",
+			l.Calls, l.LoggedUSD.Float(), l.RecordedUSD.Float(), l.DifferingCalls)
 	}
 	if traces.UnmarkedTurns > 0 {
 		n.Warn("no-turns", "%d calls have no turn, so each counts as one and the gate decides far more often than it would. Add a turn column.",
@@ -98,6 +106,8 @@ func (t *Totals) noteUnknown(n *report.Notes, arm int) {
 		case i == most:
 			n.Warn("unlisted-model", "%d more models have no price; the JSON report lists them.", len(unlisted)-most)
 			return
+		case strings.ContainsFunc(name, unicode.IsControl):
+			n.Warn("unlisted-model", "Model %q (%d calls) has no price.", name, unlisted[name])
 		case name != "":
 			n.Warn("unlisted-model", "Model %q (%d calls) has no price. To price it, pass --prices with a CSV file of these lines:\n%s",
 				name, unlisted[name], strings.TrimSpace(pricebook.MissingLine(name)))

@@ -8,7 +8,7 @@ import (
 // An Outcome is what one session cost under each arm.
 type Outcome struct {
 	Session *model.Session
-	Began   model.Time // the first counted call
+	Began   model.Time // the first counted call; model.MaxTime if none has a date
 	Slices  []*Slice
 	// Labelled is filled in if Options.BriefLabels is set. A label may stand in it more than once.
 	Labelled []LabelledCalls
@@ -52,13 +52,13 @@ type LabelledCalls struct {
 
 // A KnownCost is what is known of the cost of some calls, and how many of them lack a part.
 type KnownCost struct {
-	Known        model.USD
-	UnknownCalls int64
+	Known                  model.USD
+	UnknownCalls, Unlogged int64
 }
 
 // Add adds d to c.
 func (c *KnownCost) Add(d KnownCost) {
-	c.Known, c.UnknownCalls = c.Known.Add(d.Known), c.UnknownCalls+d.UnknownCalls
+	c.Known, c.UnknownCalls, c.Unlogged = c.Known.Add(d.Known), c.UnknownCalls+d.UnknownCalls, c.Unlogged+d.Unlogged
 }
 
 // A PairCost is what an arm paid for the calls that were recorded on one model and effort,

@@ -85,7 +85,9 @@ func Dimensions() []string { return tally.Dimensions() }
 type Input struct {
 	Files        []report.File
 	SkippedLines int64
-	Notes        []report.Note
+	// Incomplete is set if the files show that something was billed which they do not hold.
+	Incomplete bool
+	Notes      []report.Note
 }
 
 // WithDefaults gives the options with every default filled in.

@@ -62,12 +62,11 @@ func (t *Totals) Traces() report.Traces {
 // Brief gives the figures that every arm has.
 func (t *Totals) Brief(arm int) report.Totals {
 	s := &t.sums.Arms[arm]
-	cost := model.Cost{Known: s.Known(), Unknown: s.Count[tally.UnknownCalls] > 0}
 	reasons := named(s.Reasons[1:], func(i int) string { return gate.Reason(i + 1).String() })
 	maps.Copy(reasons, s.OtherReasons)
 	served := Counts{Routed: s.Count[tally.RoutedCalls], Signalled: s.Count[tally.SignalledCalls], Underserved: s.Count[tally.UnderservedCalls]}
 	return report.Totals{
-		ArmCost: report.ArmCost{Name: t.plan.arms[arm].Name, USD: cost.Exact(), KnownUSD: cost.Known, UnknownCalls: s.Count[tally.UnknownCalls]},
+		ArmCost: report.NewArmCost(t.plan.arms[arm].Name, s.Known(), s.Count[tally.UnknownCalls], t.plan.Input.Incomplete || t.sums.Survey.LacksSummaries()),
 		Tokens: report.Tokens{
 			Uncached: s.Tokens[model.Uncached], CacheRead: s.Tokens[model.CacheRead], CacheWrite: s.Tokens.Written(), Output: s.Tokens[model.Output],
 		},

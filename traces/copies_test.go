@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -89,24 +88,6 @@ func TestHalfAnIDTiesASecondSource(t *testing.T) {
 	}
 }
 
-func TestSameCallsInTwoFormsAreWarnedOf(t *testing.T) {
-	in, dir := t.TempDir(), t.TempDir()
-	save(t, in, "s.jsonl", answer("s", "a", 1, 5)+answer("s", "b", 2, 6)+answer("s", "c", 3, 7))
-	row := func(output int) string { return fmt.Sprintf("s,2026-12-01T09:00:00Z,1,m,1,0,0,%d\n", output) }
-	save(t, in, "table.csv", header+row(8)+row(8))
-	if got := openPaths(t, Options{}, in).Info().Warnings; len(got) != 0 {
-		t.Errorf("other calls gave the warnings %q", got)
-	}
-	save(t, in, "table.csv", header+row(5)+row(6)+row(6)+row(8))
-	importPaths(t, dir, in)
-	for _, path := range []string{in, dir} {
-		got := strings.Join(openPaths(t, Options{}, path).Info().Warnings, "\n")
-		if !regexp.MustCompile(`count twice \(calls: 2; sessions: 1; tokens: 13\).*s\.jsonl and .*table\.csv`).MatchString(got) {
-			t.Errorf("got the warnings %q", got)
-		}
-	}
-}
-
 // A gateway's logs are the real ones without their request ids.
 func TestRealLogsAddUpWithoutRequestIDs(t *testing.T) {
 	from, dir := realData(t, "logs/claude"), t.TempDir()
@@ -124,13 +105,4 @@ func TestRealLogsAddUpWithoutRequestIDs(t *testing.T) {
 	if calls, output := count(read(t, dir)); calls != 8_709+74 || output != 3_745_348 { // 74 attempts failed
 		t.Errorf("got %d calls with %d tokens of output", calls, output)
 	}
-}
-
-// Release 1.0.0 stored the rows of a dataset without the columns in its folders' names.
-func TestRowsThatGainAColumnAreWarnedOfOnImport(t *testing.T) {
-	in, dir := t.TempDir(), t.TempDir()
-	rows := header + "s,2026-12-01T09:00:00Z,1,m,1,0,0,5\n"
-	importPaths(t, dir, save(t, in, "part.csv", rows))
-	importPaths(t, dir, save(t, in, "project=shop/part.csv", rows))
-	wantWarning(t, openPaths(t, Options{}, dir), "count twice", "into a new folder")
 }

@@ -9,14 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // A finder lists the files that may hold traces.
 type finder struct {
-	inputs   []*input
-	roots    []root
-	known    map[string]*input // by real path, so that a file that is reached twice is read once
-	warnings []string
+	inputs []*input
+	roots  []root
+	known  map[string]*input // by real path, so that a file that is reached twice is read once
 }
 
 // A root is a path that was asked for.
@@ -59,10 +59,7 @@ func (f *finder) name(path string, size int64) *input {
 
 func (f *finder) add(in *input) *input {
 	if f.known != nil {
-		key, _ := filepath.Abs(in.path)
-		if target, err := filepath.EvalSymlinks(key); err == nil {
-			key = target
-		}
+		key := realPath(in.path)
 		if first := f.known[key]; first != nil {
 			return first
 		}
@@ -72,39 +69,63 @@ func (f *finder) add(in *input) *input {
 	return in
 }
 
-// folder adds the files of fsys, which messages call by the given path. Hidden
-// files are lock files, half-written files and other programs' litter.
+func realPath(path string) string {
+	path, _ = filepath.Abs(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// folder adds the files of fsys, which messages call by the given path.
 func (f *finder) folder(ctx context.Context, fsys fs.FS, path string) error {
 	r := root{path: path}
-	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		shown := filepath.Join(path, name)
+	err := f.walk(ctx, fsys, ".", &r, map[string]bool{})
+	f.roots = append(f.roots, r)
+	return err
+}
+
+// walk adds what lies below one folder. It follows links, and enters no folder twice. Hidden
+// files are lock files, half-written files and other programs' litter.
+func (f *finder) walk(ctx context.Context, fsys fs.FS, start string, r *root, entered map[string]bool) error {
+	var links []string // followed last, so that a folder goes by its own name where it has one
+	err := fs.WalkDir(fsys, start, func(name string, entry fs.DirEntry, err error) error {
+		shown := filepath.Join(r.path, name)
 		switch {
 		case err != nil:
 			return unreadable(shown, err)
-		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "_temporary"): // Spark's unfinished files
-			return fs.SkipDir
-		case entry.IsDir() && entry.Name() == "_delta_log":
-			f.warnings = append(f.warnings, fmt.Sprintf("%s is not read, so rows that the Delta table has replaced are counted too; export the table as plain Parquet", shown))
-			return fs.SkipDir
+		case entry.IsDir():
+			place := realPath(shown)
+			if entered[place] || name != start && slices.Contains(passedFolders, entry.Name()) {
+				return fs.SkipDir
+			}
+			entered[place] = true
+			return ctx.Err()
 		case entry.Name() == "_metadata" || entry.Name() == "_common_metadata": // the footers of a dataset, with no rows
 			return nil
-		case entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
-			return ctx.Err()
 		}
 		switch info, err := fs.Stat(fsys, name); {
-		case errors.Is(err, fs.ErrNotExist): // a link to nothing
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ELOOP): // a link to nothing
+		case err == nil && info.IsDir():
+			links = append(links, name)
+		case strings.HasPrefix(entry.Name(), "."):
 		case err != nil:
 			return unreadable(shown, err)
-		case info.IsDir():
-			f.warnings = append(f.warnings, fmt.Sprintf("%s is a link to a folder, and was not followed; name it to read it", shown))
 		case info.Mode().IsRegular():
 			r.inputs = append(r.inputs, f.add(&input{path: shown, size: info.Size(), fsys: fsys, name: name}))
 		}
 		return nil
 	})
-	f.roots = append(f.roots, r)
+	for _, link := range links {
+		if err == nil {
+			err = f.walk(ctx, fsys, link, r, entered)
+		}
+	}
 	return err
 }
+
+// passedFolders hold a repository's history, Spark's unfinished files and the logs of tables.
+var passedFolders = []string{".git", "_temporary", "_delta_log", ".hoodie"}
 
 func unreadable(path string, err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
@@ -118,21 +139,24 @@ func (f *finder) sorted() []*input {
 	return slices.SortedFunc(slices.Values(f.inputs), func(a, b *input) int { return strings.Compare(a.path, b.path) })
 }
 
-// checkRoots refuses, once the files are read, a path that gave nothing.
-func (f *finder) checkRoots(opts Options) error {
-	anyCalls := slices.ContainsFunc(f.inputs, func(in *input) bool { return in.calls > 0 })
+// checkRoots refuses, once the files are read, a path that gave nothing. Spans and decisions with
+// no call among them are of no use to a replay, but an import keeps them for the files to come.
+func (f *finder) checkRoots(opts Options, anyCalls, replaying bool) error {
 	if anyCalls && opts.AllowEmptyPaths {
 		return nil
 	}
 	for _, r := range f.roots {
-		if !slices.ContainsFunc(r.inputs, func(in *input) bool { return in.calls > 0 || len(in.decisions) > 0 }) {
+		if !slices.ContainsFunc(r.inputs, func(in *input) bool { return in.given > 0 || len(in.decisions) > 0 }) {
 			return r.nothing()
 		}
 	}
-	if !anyCalls && !opts.AllowNoCalls {
+	switch {
+	case anyCalls || opts.AllowNoCalls || !replaying:
+		return nil
+	case slices.ContainsFunc(f.inputs, func(in *input) bool { return len(in.decisions) > 0 }):
 		return fmt.Errorf("%s: no calls found, only a router's decisions; name the Codex logs too, usually ~/.codex/sessions", f.roots[0].path)
 	}
-	return nil
+	return f.roots[0].nothing()
 }
 
 func (r root) nothing() error {

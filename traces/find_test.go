@@ -2,6 +2,7 @@ package traces
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,7 +42,7 @@ func TestFolderPassesOverWhatIsNoTrace(t *testing.T) {
 	path := save(t, dir, ".claude/deep/calls.parquet", must(os.ReadFile(fixtureV1)))
 	set := openPaths(t, Options{}, dir)
 	wantSame(t, must(collect(t, set)), read(t, fixtureCSV))
-	if files := set.Info().Files; len(files) != 1 || files[0].Path != path || set.merger != nil {
+	if files := set.Info().Files; len(files) != 1 || files[0].Path != path || set.sink != nil {
 		t.Errorf("read %v; it should stream the one trace", files)
 	}
 
@@ -68,7 +69,7 @@ func TestFileReachedTwiceCountsOnce(t *testing.T) {
 	if all := must(collect(t, set)); len(all[0].Calls) != 1 {
 		t.Errorf("got %d calls", len(all[0].Calls))
 	}
-	if got := set.Info().Warnings; len(got) != 1 || !strings.Contains(got[0], "loop is a link to a folder") {
+	if got := set.Info().Warnings; len(got) != 0 {
 		t.Errorf("got warnings %q", got)
 	}
 }
@@ -115,5 +116,49 @@ func TestSubagentOfSubagentJoinsItsRoot(t *testing.T) {
 	all := read(t, dir)
 	if len(all) != 1 || all[0].ID != "root" || len(all[0].Calls) != 3 || all[0].Calls[0].Thread != model.MainThread || all[0].Calls[2].Thread != "grandchild" {
 		t.Errorf("got %+v", all)
+	}
+}
+
+func TestLinkedFoldersAreFollowed(t *testing.T) {
+	dir, elsewhere := t.TempDir(), t.TempDir()
+	save(t, elsewhere, "a.csv", header+oneRow)
+	if os.Symlink(elsewhere, filepath.Join(dir, "linked")) != nil || os.Symlink(dir, filepath.Join(elsewhere, "back")) != nil {
+		t.Skip("no links here")
+	}
+	if got := sums(read(t, dir)); got[0] != 1 {
+		t.Errorf("got %d calls", got[0])
+	}
+}
+
+func TestPartitionIsTheRunOfFoldersAboveAFile(t *testing.T) {
+	path := save(t, t.TempDir(), "status=rejected/export/team=a/day=1/calls.csv", header+oneRow)
+	t.Chdir(filepath.Dir(path))
+	for _, typed := range []string{path, "calls.csv", ".", "../../.."} {
+		c := read(t, typed)[0].Calls[0]
+		if c.Status != model.OK || fmt.Sprint(c.Labels) != "[{day 1} {team a}]" {
+			t.Errorf("%s: got the status %v and the labels %v", typed, c.Status, c.Labels)
+		}
+	}
+}
+
+func TestTablesWithALogOfTheirOwnAreRefused(t *testing.T) {
+	for log, kind := range map[string]string{"_delta_log/0.json": "Delta", ".hoodie/a": "Hudi", "metadata/v1.metadata.json": "Iceberg"} {
+		dir := t.TempDir()
+		save(t, dir, log, "{}")
+		path := save(t, dir, "day=1/part.csv", header+oneRow)
+		wantError(t, tryRead(t, dir), kind, "plain Parquet")
+		wantError(t, tryRead(t, filepath.Dir(path)), kind)
+		must(0, tryRead(t, path))
+	}
+}
+
+func TestSmallFilesThatStandForMuchWorkAreRefused(t *testing.T) {
+	const run = `{"schema_version":"ATIF-v1.7","session_id":"s",`
+	for want, text := range map[string]string{
+		"would make more than the limit": run + `"subagent_trajectories":[` + strings.Repeat(`{"final_metrics":{"total_prompt_tokens":1000000000}},`, 20) + "{}]}",
+		"nested deeper than the limit":   run + strings.Repeat(`"subagent_trajectories":[{`, 40) + strings.Repeat("}]", 40) + "}",
+		"all but empty":                  run + `"steps":[` + strings.Repeat("{},", 250_000) + "{}]}",
+	} {
+		wantError(t, tryRead(t, save(t, t.TempDir(), "t.json", text)), "t.json", want)
 	}
 }

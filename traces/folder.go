@@ -1,7 +1,9 @@
 package traces
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +22,7 @@ const lockName = ".replay.lock"
 // The names of an import's files, and of those that are still being written.
 var (
 	storedName = regexp.MustCompile(`^calls-[0-9a-f]{12}-\d{4}\.parquet$`)
-	draftName  = regexp.MustCompile(`^\.calls-[0-9a-f]{12}-\d{4}\.parquet\.tmp$`)
+	draftName  = regexp.MustCompile(`^\.(calls-[0-9a-f]{12}-\d{4}\.parquet|\.replay\.memo)\.tmp$`)
 )
 
 // A folder is where imports are stored, locked against other imports.
@@ -30,7 +32,8 @@ var (
 // merge to the same calls.
 type folder struct {
 	dir    string
-	made   bool // by this import
+	made   bool        // by this import
+	mode   fs.FileMode // of its files
 	lock   *flock.Flock
 	names  []string // of the new files
 	drafts []*os.File
@@ -39,7 +42,7 @@ type folder struct {
 // lockFolder waits until no other import holds the folder.
 func lockFolder(ctx context.Context, dir string) (*folder, error) {
 	_, err := os.Stat(dir)
-	f := &folder{dir: dir, made: err != nil, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666))}
+	f := &folder{dir: dir, made: err != nil, mode: 0o600, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666))}
 	for {
 		locked, err := f.tryLock()
 		if err != nil {
@@ -59,7 +62,7 @@ func lockFolder(ctx context.Context, dir string) (*folder, error) {
 // tryLock allows for a holder that removes the lock file as it leaves: a lock on
 // a file that no longer has the name holds nobody off.
 func (f *folder) tryLock() (bool, error) {
-	if err := os.MkdirAll(f.dir, 0o777); err != nil {
+	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return false, err
 	}
 	if locked, err := f.lock.TryLock(); !locked {
@@ -103,21 +106,42 @@ func (f *folder) find(found *finder) (held []*input, err error) {
 		if err != nil {
 			return nil, err
 		}
+		f.mode = info.Mode().Perm()
 		in := found.name(path, info.Size())
 		in.path, in.held, held = path, true, append(held, in)
 	}
 	return held, nil
 }
 
-// create begins the file that will have the given seal.
-func (f *folder) create(s seal) (io.Writer, error) {
-	name := fmt.Sprintf("calls-%.12s-%04d.parquet", s.Import, s.File+1)
-	draft, err := os.Create(filepath.Join(f.dir, "."+name+".tmp"))
+// create begins a file that will have the given name.
+func (f *folder) create(name string) (io.Writer, error) {
+	draft, err := os.OpenFile(filepath.Join(f.dir, "."+name+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	f.names, f.drafts = append(f.names, name), append(f.drafts, draft)
+	_ = draft.Chmod(f.mode) // unlike a mode given at creation, it is not narrowed by the umask; some file systems have no modes
 	return draft, nil
+}
+
+// draftMemo begins a new memo, unless that would be empty or the same as the one that is there.
+func (f *folder) draftMemo(write func(io.Writer) (needed bool, err error)) error {
+	draft, err := f.create(memoName)
+	if err != nil {
+		return err
+	}
+	after, before := sha256.New(), sha256.New()
+	needed, err := write(io.MultiWriter(draft, after))
+	if old, err := os.Open(filepath.Join(f.dir, memoName)); err == nil {
+		_, _ = io.Copy(before, old) // after a fault the two differ
+		old.Close()
+	}
+	if !needed || bytes.Equal(after.Sum(nil), before.Sum(nil)) {
+		f.drafts[0].Close()
+		os.Remove(f.drafts[0].Name())
+		f.names, f.drafts = nil, nil
+	}
+	return err
 }
 
 // commit puts the new files in the place of the old. Once it has begun to rename

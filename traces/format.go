@@ -9,6 +9,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/parquetfile"
 	"github.com/replay/replay/traces/internal/schema"
@@ -36,6 +38,7 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 		in.utf16 = true
 		text, n, err = in.readHead(head)
 	}
+	in.opening = hashOpening(head[:n])
 	in.format = formatOf(importer.Head{Text: head[:n], Name: strings.ToLower(path.Base(in.name)), Extension: in.extension(), Named: in.named})
 	switch {
 	case in.format == nil:
@@ -73,8 +76,22 @@ func (in *input) openParquet() (err error) {
 		return err
 	}
 	for _, g := range in.parquet.Groups {
-		in.calls += g.Rows
+		in.given += g.Rows
 	}
 	in.seal, err = readSeal(in.parquet)
 	return err
+}
+
+// hashOpening hashes the first lines of a text, as many as tell it from other files. It gives
+// zero if even those are not whole yet.
+func hashOpening(head []byte) uint64 {
+	const shortest = 100
+	skipped := min(shortest, len(head))
+	switch end := bytes.IndexByte(head[skipped:], '\n'); {
+	case end >= 0:
+		return xxhash.Sum64(bytes.TrimSpace(head[:skipped+end]))
+	case len(head) == importer.HeadSize:
+		return xxhash.Sum64(head)
+	}
+	return 0
 }

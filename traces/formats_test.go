@@ -75,7 +75,7 @@ func TestEveryFormatReadsTheSame(t *testing.T) {
 func TestStoredFormatStreams(t *testing.T) {
 	set := must(OpenFS(t.Context(), fstest.MapFS{"a/b.parquet": {Data: must(os.ReadFile(fixtureV1))}}, Options{}))
 	defer set.Close()
-	if set.merger != nil {
+	if set.sink != nil {
 		t.Error("a file of ours was merged")
 	}
 	for range 2 {
@@ -116,7 +116,7 @@ func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 		"no-session.csv":  {header + oneRow[1:], ", row 2, column session: the cell is empty; name"},
 		"kind.csv":        {"kind," + header + "rety," + oneRow, `, row 2, column kind: unknown kind "rety"; did you mean "retry"?`},
 		"long-write.csv":  {"cache_write_long_tokens," + header + "9," + oneRow, "9 is more than the whole write of 3"},
-		"long-text.csv":   {"note," + header + strings.Repeat("x", 4097) + "," + oneRow, "column note: the text is longer than the limit of 4096"},
+		"long-text.csv":   {"id," + header + strings.Repeat("x", 4097) + "," + oneRow, "column id: the text is longer than the limit of 4096"},
 		"syntax.jsonl":    {oneObj + oneObj[:40], ", row 2: the line is not one JSON object in UTF-8; mend"},
 		"first.jsonl":     {oneObj[:9] + "\n" + oneObj, ", row 1: the line is not one JSON object"},
 		"twice.jsonl":     {change(oneObj, "}", `,"Model":"x"}`), ", row 1, column model: the row has the key twice"},

@@ -72,6 +72,7 @@ type failer interface {
 	Fatalf(format string, args ...any)
 }
 
+// wantSame compares all but the format that each call was read from.
 func wantSame(t failer, got, want model.Sessions) {
 	t.Helper()
 	if len(got) != len(want) {
@@ -82,7 +83,7 @@ func wantSame(t failer, got, want model.Sessions) {
 			t.Fatalf("got session %s of %d calls, want %s of %d", got[i].ID, len(got[i].Calls), w.ID, len(w.Calls))
 		}
 		for j, call := range w.Calls {
-			if !reflect.DeepEqual(got[i].Calls[j], call) {
+			if call.ReadFrom = got[i].Calls[j].ReadFrom; !reflect.DeepEqual(got[i].Calls[j], call) {
 				t.Fatalf("session %s, call %d:\n got %+v\nwant %+v", w.ID, j, got[i].Calls[j], call)
 			}
 		}

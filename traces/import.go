@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/replay/replay/traces/internal/merge"
@@ -28,7 +29,9 @@ type Imported struct {
 // of earlier imports. If nothing is new it writes nothing.
 //
 // An import that fails or is cancelled leaves the traces in dir as they were. One
-// that finds another at work there waits for it. Of the options only Progress applies.
+// that finds another at work there waits for it. Of the options only Progress and KeepColumns apply.
+//
+// A new folder and its files are private to their owner. Later files get the mode of the earlier ones.
 func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imported, error) {
 	folder, err := lockFolder(ctx, dir)
 	if err != nil {
@@ -43,7 +46,7 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 	if err != nil {
 		return nil, err
 	}
-	set, err := open(ctx, found, Options{Progress: opts.Progress}, false)
+	set, err := open(ctx, found, Options{Progress: opts.Progress, KeepColumns: opts.KeepColumns}, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -52,14 +55,17 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 	if err != nil {
 		return nil, err
 	}
+	err = folder.draftMemo(func(w io.Writer) (bool, error) { return set.writeMemo(ctx, w) })
 	files := int(min((done.Calls+fileCalls-1)/fileCalls, maxFiles))
-	same := func(in *input) bool { return in.seal != nil && in.seal.Import == digest }
-	if streams(held) && same(held[0]) && len(held) == held[0].seal.Files {
-		return done, nil
-	}
-	if err = set.store(ctx, folder, seal{Import: digest, Files: files, Notes: set.notes}); err == nil {
+	unchanged := files == 0 || streams(held) && held[0].seal.Import == digest && held[0].seal.Clean && len(held) == held[0].seal.Files
+	var replaced []*input
+	if err == nil && !unchanged {
+		err = set.store(ctx, folder, seal{Import: digest, Files: files, Notes: set.notes})
 		// A file that has only the name of ours is the user's.
-		err = folder.commit(ctx, slices.DeleteFunc(held, func(in *input) bool { return in.seal == nil }))
+		replaced = slices.DeleteFunc(held, func(in *input) bool { return in.seal == nil })
+	}
+	if err == nil {
+		err = folder.commit(ctx, replaced)
 	}
 	if err != nil && !errors.Is(err, ctx.Err()) {
 		err = fmt.Errorf("storing the traces in %s: %w; nothing stored was lost: check that it has space and may be written, and import again", dir, err)
@@ -82,7 +88,9 @@ func (s *Set) measure(ctx context.Context) (*Imported, string, error) {
 		done.Removed += int64(removed)
 		done.Sessions, done.Calls = done.Sessions+1, done.Calls+int64(len(session.Calls))
 		done.Added, done.Updated = done.Added+int64(added), done.Updated+int64(updated)
-		session.Digest(hash)
+		if session.Digest(hash); session.Began != 0 {
+			s.recalled.began[session.ID] = session.Began
+		}
 		return nil
 	})
 	return done, hex.EncodeToString(hash.Sum(nil)), err
@@ -99,11 +107,11 @@ func (s *Set) store(ctx context.Context, folder *folder, next seal) error {
 					return err
 				}
 			}
-			w, err := folder.create(next)
+			w, err := folder.create(fmt.Sprintf("calls-%.12s-%04d.parquet", next.Import, next.File+1))
 			if err != nil {
 				return err
 			}
-			if out, err = newSealedWriter(w, s.info.Labels, s.merger.Rare(), next); err != nil {
+			if out, err = newSealedWriter(w, s.info.Labels, s.sink.Merger.Columns(), next); err != nil {
 				return err
 			}
 		}

@@ -67,7 +67,7 @@ func TestRealFilesOfOtherFormatsGiveTheirTotals(t *testing.T) {
 				t.Errorf("got %s, want %s; skipped %v", got, want, set.Info().Skipped)
 			}
 			if strings.Contains(row[6], "DIFFERS") {
-				wantWarning(t, set, "differ")
+				wantWarning(t, set, "exceed")
 			}
 		})
 	}

@@ -4,12 +4,15 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/replay/replay/traces/internal/importer"
 )
 
 // describe completes the Info.
-func (s *Set) describe(warnings []string) {
+func (s *Set) describe() {
 	var digests []string
 	var files []*input
 	for _, in := range s.inputs {
@@ -35,7 +38,10 @@ func (s *Set) describe(warnings []string) {
 			s.info.Skipped = append(s.info.Skipped, Skip{d.Path, l.Line, l.Reason})
 		}
 	}
-	s.info.Warnings = slices.Concat(warnings, missingFiles(s.inputs), s.notes.warnings())
+	missing := missingFiles(s.inputs)
+	s.info.Warnings = slices.Concat(missing, s.notes.warnings())
+	s.info.Incomplete = len(missing)+len(s.notes.Damage)+len(s.notes.Uncounted) > 0 ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(s.notes.Remarks)), importer.SaysMissing)
 }
 
 // missingFiles warns of each import of which only some files were read.

@@ -40,7 +40,9 @@ type input struct {
 
 	thread, parent string // of a Codex rollout
 
-	calls     int64
+	opening   uint64         // a hash of its first line, by which it is known after it has moved or grown
+	found     *importer.File // nil until it is read
+	given     int64          // calls and parts
 	columns   []string
 	decisions []model.LoggedDecision
 	damage    damage

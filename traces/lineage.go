@@ -34,6 +34,12 @@ func lineageOf(inputs []*input) lineage {
 	return l
 }
 
+// remember adds what an earlier import knew of a thread whose log is not at hand.
+func (l lineage) remember(thread, parent string) {
+	l[thread] = cmp.Or(l[thread], &threadLogs{})
+	l[thread].parent = cmp.Or(l[thread].parent, parent)
+}
+
 // root gives the thread from which a thread descends.
 func (l lineage) root(thread string) string {
 	const deepest = 100 // ends a circle of parents
@@ -46,7 +52,7 @@ func (l lineage) root(thread string) string {
 // history reads a thread's logs once more, the first time that a child asks for them.
 func (l lineage) history(ctx context.Context, thread string) agentlog.History {
 	t := l[thread]
-	if t == nil {
+	if t == nil || len(t.inputs) == 0 {
 		return nil
 	}
 	t.once.Do(func() {

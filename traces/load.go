@@ -2,21 +2,20 @@ package traces
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"sync/atomic"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/traces/internal/agentlog"
 	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/parquetfile"
 	"github.com/replay/replay/traces/internal/routerlog"
-	"github.com/replay/replay/traces/internal/schema"
+	"github.com/replay/replay/traces/internal/sink"
 )
-
-// mergeBudget is the bytes of rows that are held before they go to a temporary file.
-const mergeBudget = 16 << 20
 
 // load recognises the files, and reads all but the rows of those that stream.
 func (s *Set) load(ctx context.Context, roots []root, replaying bool) error {
@@ -34,20 +33,39 @@ func (s *Set) load(ctx context.Context, roots []root, replaying bool) error {
 		return err
 	}
 	s.dropRefused()
-	var decisions []model.LoggedDecision
+	if err := refuseLoggedTables(s.inputs); err != nil {
+		return err
+	}
+	decisions := s.recalled.decisions
 	for _, in := range s.inputs {
 		decisions = append(decisions, in.decisions...)
 	}
 	s.decisions, s.notes = routerlog.NewLog(decisions), gatherNotes(all, roots)
-	if s.merger == nil {
-		s.info.Labels = labelsAmong(s.inputs[0].parquet.Names)
+	if s.sink == nil {
+		s.info.Labels = s.streamedLabels()
 		return nil
 	}
-	if err := s.merger.Resolve(ctx, cores()); err != nil {
+	if err := s.sink.Merger.Resolve(ctx, cores()); err != nil {
 		return err
 	}
-	s.notes.noteOverlap(s.merger.Overlap(), numbered)
+	s.noteCopies(s.sink.Merger.Copies(), numbered)
 	return s.tryJoin(ctx)
+}
+
+// noteCopies says that some calls count once although no id ties them.
+func (s *Set) noteCopies(copies merge.Copies, inputs []*input) {
+	if copies.Calls == 0 {
+		return
+	}
+	name := func(file int) string {
+		if file >= len(inputs) {
+			return "an earlier import"
+		}
+		return inputs[file].path
+	}
+	s.notes.Overlap = overlap{}
+	s.info.Notes = append(s.info.Notes, report.Sprintf("%d calls stand in two inputs, such as %s and %s, and count once.",
+		copies.Calls, name(copies.Files[0]), name(copies.Files[1])))
 }
 
 func (s *Set) dropRefused() {
@@ -57,9 +75,11 @@ func (s *Set) dropRefused() {
 // readRows reads first the files that are not ours. If none of them turns out to
 // be a trace, ours may stream.
 func (s *Set) readRows(ctx context.Context, replaying bool) error {
-	l := loader{merger: merge.New(mergeBudget), hashed: replaying, lineage: lineageOf(s.inputs), stores: map[string]int{}}
-	s.merger, l.parts = l.merger, newHeldParts()
-	defer l.parts.groups.Close()
+	s.sink, s.lineage = sink.New(importers, s.opts.KeepColumns), lineageOf(s.inputs)
+	l := loader{Set: s, hashed: replaying, stores: map[string]int{}}
+	if err := s.recall(ctx); err != nil {
+		return err
+	}
 	var ours, others []int
 	var size int64
 	for i, in := range s.inputs {
@@ -82,24 +102,24 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 	if err := readAll(others); err != nil {
 		return err
 	}
-	if err := l.parts.settle(ctx); err != nil {
+	if err := s.sink.Settle(ctx); err != nil {
 		return err
 	}
+	defer l.takeFindings()
 	if traces := slices.DeleteFunc(slices.Clone(s.inputs), func(in *input) bool { return in.refusal != nil }); replaying && streams(traces) {
-		s.merger = nil
-		return s.hashShare(ctx, traces, l.meter)
+		closed := s.sink.Close()
+		s.sink = nil
+		return errors.Join(closed, s.hashShare(ctx, traces, l.meter))
 	}
 	return readAll(ours)
 }
 
-// A loader reads the rows of files into a merger.
+// A loader reads the rows of files into the sink.
 type loader struct {
-	merger  *merge.Merger
-	parts   *heldParts
-	meter   *meter
-	hashed  bool
-	lineage lineage
-	stores  map[string]int // numbers the imports among the files
+	*Set
+	meter  *meter
+	hashed bool
+	stores map[string]int // numbers the imports among the files
 }
 
 func (l *loader) read(ctx context.Context, in *input, index int) error {
@@ -110,24 +130,18 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 	if in.seal != nil {
 		origin.Store = l.stores[in.seal.Import]
 	}
-	in.calls = 0
-	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.lineage.root, Retract: l.merger.Retract}
-	f.Hold = l.parts.holder(in, f)
+	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.lineage.root}
 	if in.onDisk && in.compression == nil {
 		f.DiskPath = in.path
 	}
 	f.History = func(thread string) agentlog.History { return l.lineage.history(ctx, thread) }
-	var run sessionRun
-	f.Add = func(s *model.Session) error {
-		if err := run.extend(s); err != nil {
-			return err
-		}
-		in.calls += int64(len(s.Calls))
-		origin.Began = f.Began
-		return l.merger.Add(origin, s)
-	}
+	l.sink.Connect(f, in.format, origin, in.seal != nil && in.seal.Clean)
 	err := in.scan(ctx, l.meter, l.hashed, func(r io.Reader) (err error) {
-		if in.parquet != nil {
+		switch {
+		case origin.Store != 0:
+			f.Columns = in.parquet.Columns()
+			return readGroups(ctx, in.parquet, func(s *model.Session) error { return l.addStored(f, in.seal, s) })
+		case in.parquet != nil:
 			f.Columns = in.parquet.Columns()
 			return readGroups(ctx, in.parquet, f.Add)
 		}
@@ -139,26 +153,27 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 	if err == nil && l.hashed {
 		err = in.hashJournal(ctx)
 	}
-	f.Text = nil // a file that holds parts outlives its reading, and its buffers must not
-	in.columns, in.decisions, in.damage, in.remarks = f.Columns, f.Decisions, damageOf(in, f), f.Notes
+	f.Text = nil // the file outlives its reading, and its buffers must not
+	in.found = f
 	return err
 }
 
-// A sessionRun counts neighbouring rows of one session, so that a file with too
-// many is refused before the rest of it is read.
-type sessionRun struct {
-	id   string
-	rows int
+// addStored hands over calls of an earlier import, with what has been learnt of their session since.
+func (l *loader) addStored(f *importer.File, stored *seal, s *model.Session) error {
+	if !stored.Clean {
+		l.markUndated(s)
+	}
+	f.Began = l.recalled.began[s.ID]
+	return f.Add(&model.Session{ID: l.lineage.root(s.ID), Calls: s.Calls})
 }
 
-func (r *sessionRun) extend(s *model.Session) error {
-	if s.ID != r.id {
-		*r = sessionRun{id: s.ID}
+// takeFindings copies what the formats found besides calls, once they have settled their parts.
+func (l *loader) takeFindings() {
+	for _, in := range l.inputs {
+		if f := in.found; f != nil && in.refusal == nil {
+			in.given, in.columns, in.decisions, in.damage, in.remarks = f.Given, f.Columns, f.Decisions, damageOf(in, f), f.Notes
+		}
 	}
-	if r.rows += len(s.Calls); r.rows > schema.MaxSessionCalls {
-		return schema.LongSession(s.ID)
-	}
-	return nil
 }
 
 func readGroups(ctx context.Context, f *parquetfile.File, sink func(*model.Session) error) error {
@@ -173,13 +188,13 @@ func readGroups(ctx context.Context, f *parquetfile.File, sink func(*model.Sessi
 
 // tryJoin learns what joining the decisions to the sessions will come to.
 func (s *Set) tryJoin(ctx context.Context) error {
-	s.info.Labels = s.merger.Labels()
-	if len(s.Decisions()) == 0 && !s.merger.Routed() {
+	s.info.Labels = s.sink.Merger.Labels()
+	if len(s.Decisions()) == 0 && !s.sink.Merger.Routed() {
 		return nil
 	}
 	tallies := make([]routerlog.Tally, cores())
 	var inferred atomic.Bool
-	err := s.merger.Each(ctx, cores(), func(worker int, session *merge.Session) error {
+	err := s.sink.Merger.Each(ctx, cores(), func(worker int, session *merge.Session) error {
 		s.decisions.Join(&session.Session, &tallies[worker])
 		if slices.ContainsFunc(session.Calls, func(c model.Call) bool { return c.Labels.Get(model.InferredLabel) != "" }) {
 			inferred.Store(true)
@@ -189,7 +204,7 @@ func (s *Set) tryJoin(ctx context.Context) error {
 	if inferred.Load() {
 		s.info.Labels = sortedSet(s.info.Labels, []string{model.InferredLabel})
 	}
-	if s.merger.Rows() > 0 {
+	if s.sink.Merger.Rows() > 0 {
 		s.notes.Join = s.decisions.Warnings(tallies...)
 	}
 	return err

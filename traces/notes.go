@@ -11,9 +11,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/traces/internal/importer"
-	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/schema"
 )
 
@@ -31,7 +31,7 @@ type notes struct {
 	Overlap   overlap            `json:"overlap,omitzero"`
 }
 
-// An overlap is the calls that seem to be counted twice, and the warning about them.
+// An overlap is the calls that a release before 1.2 stored twice, and its warning about them.
 type overlap struct {
 	Calls   int64  `json:"calls"`
 	Warning string `json:"warning"`
@@ -60,13 +60,22 @@ type remark struct {
 func shortKey(log string) string { return strconv.FormatUint(xxhash.Sum64String(log), 36) }
 
 func damageOf(in *input, f *importer.File) damage {
-	name := withoutCompression(path.Base(in.name))
-	d := damage{Log: schema.Clean(fmt.Sprint(name, " ", f.Began)), Path: strings.ToValidUTF8(in.path, "\uFFFD"), Count: len(f.Skipped)}
+	d := damage{Log: logByName(in, f), Path: storedPath(in.path), Count: len(f.Skipped)}
+	if in.opening != 0 {
+		d.Log = strconv.FormatUint(in.opening, 36)
+	}
 	for _, skip := range f.Skipped[:min(d.Count, maxSkips)] {
 		d.Lines = append(d.Lines, line(skip))
 	}
 	return d
 }
+
+// logByName knows a log whose first line was not whole, or that a release before 1.2 read.
+func logByName(in *input, f *importer.File) string {
+	return model.Mask(schema.Clean(fmt.Sprint(withoutCompression(path.Base(in.name)), " ", f.Began)))
+}
+
+func storedPath(path string) string { return model.Mask(strings.ToValidUTF8(path, "\uFFFD")) }
 
 // gatherNotes prefers a log to what an import remembers of it: a line that was
 // still being written then is whole now.
@@ -76,16 +85,23 @@ func gatherNotes(inputs []*input, roots []root) notes {
 	known := map[string]bool{} // by shortKey
 	for _, in := range inputs {
 		if in.seal != nil {
+			for text := range in.remarks { // of the free text in an old import
+				n.remark(text, storedPath(in.path), "", 1)
+			}
 			continue
 		}
 		if in.uncounted != "" {
-			n.Uncounted[strings.ToValidUTF8(in.path, "\uFFFD")] = in.uncounted
+			n.Uncounted[storedPath(in.path)] = in.uncounted
 		}
 		key := shortKey(in.damage.Log)
-		known[key] = true
-		if in.damage.Count > 0 {
+		if in.found != nil {
+			known[shortKey(logByName(in, in.found))], known[shortKey(logByName(in, &importer.File{}))] = true, true
+		}
+		isCopy := func(d damage) bool { return d.Log == in.damage.Log && slices.Equal(d.Lines, in.damage.Lines) }
+		if in.damage.Count > 0 && (!known[key] || in.opening == 0 || !slices.ContainsFunc(n.Damage, isCopy)) {
 			n.Damage = append(n.Damage, in.damage)
 		}
+		known[key] = true
 		for text, count := range in.remarks {
 			n.remark(text, in.damage.Path, key, count)
 		}
@@ -144,27 +160,11 @@ func (n *notes) remark(text, path, key string, count int) {
 	r.Counts[key] += count
 }
 
-// noteOverlap keeps what an import remembers unless more was found, since that
-// names the sources and not the import's own files.
-func (n *notes) noteOverlap(o merge.Overlap, inputs []*input) {
-	if o.Calls <= n.Overlap.Calls {
-		return
-	}
-	first, second := inputs[o.Files[0]], inputs[o.Files[1]]
-	remedy := "give only one form of them"
-	if first.held || second.held {
-		remedy = "this import holds both, so import one form of them into a new folder"
-	}
-	n.Overlap = overlap{o.Calls, strings.ToValidUTF8(report.Sprintf(
-		"the same calls seem to be given twice, and no id ties them, so they count twice (calls: %d; sessions: %d; tokens: %d), as in %s and %s; %s",
-		o.Calls, o.Sessions, o.Tokens, first.path, second.path, remedy), "\uFFFD")}
-}
-
 // warnings gives all but the damage as sentences.
 func (n *notes) warnings() []string {
 	var remarks []string
 	if n.Overlap.Calls > 0 {
-		remarks = append(remarks, n.Overlap.Warning)
+		remarks = append(remarks, report.Sprintf("an earlier release stored %d calls twice; import their files again to mend that", n.Overlap.Calls))
 	}
 	for _, text := range slices.Sorted(maps.Keys(n.Remarks)) {
 		r, total := n.Remarks[text], 0

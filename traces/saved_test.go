@@ -147,13 +147,3 @@ func TestNoBreakSpaceMakesNoSecondLabel(t *testing.T) {
 		t.Errorf("got %q and %q", calls[0].Labels, calls[1].Labels)
 	}
 }
-
-func TestLongSessionIsRefusedAsSoonAsItIsRead(t *testing.T) {
-	var run sessionRun
-	piece := &model.Session{ID: "long", Calls: make([]model.Call, 1000)}
-	for range schema.MaxSessionCalls / len(piece.Calls) {
-		must(0, run.extend(piece))
-	}
-	wantError(t, run.extend(piece), `session "long" has more than 1000000 calls`)
-	must(0, run.extend(&model.Session{ID: "next", Calls: piece.Calls}))
-}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/parquetfile"
 )
 
@@ -21,6 +22,9 @@ type seal struct {
 	File   int    `json:"file"`
 	Files  int    `json:"files"`
 	Notes  notes  `json:"notes,omitzero"` // in the first file only
+	// Clean is set if the calls hold no free text, key or address that the user did not ask for,
+	// and the undated ones are marked. Releases before 1.2 promised neither.
+	Clean bool `json:"clean,omitempty"`
 }
 
 // maxFiles is the most files that an import has.
@@ -57,4 +61,9 @@ func (o Options) overlaps(s span) bool {
 func (s *seal) middle() uint64 {
 	width := math.MaxUint64 / uint64(s.Files)
 	return width*uint64(s.File) + width/2
+}
+
+// holds reports whether a session falls to the part.
+func (o Options) holds(session string) bool {
+	return o.Parts == 0 || o.overlaps(only(merge.Hash(session)))
 }

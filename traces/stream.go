@@ -6,7 +6,6 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/parquetfile"
-	"github.com/replay/replay/traces/internal/schema"
 )
 
 // streams reports whether the files need no merging: they are one file of ours, or
@@ -57,16 +56,12 @@ func (s *Set) stream(ctx context.Context, workers int, needIDs bool, visit func(
 			readers[worker] = &parquetfile.Reader{Whole: true, SkipIDs: !needIDs}
 		}
 		defer meter.add(jobs[i].group.Rows)
-		return readers[worker].Read(ctx, jobs[i].file, jobs[i].group, func(session *model.Session) error { return visit(worker, session) })
+		upToDate := s.upToDate(func(session *model.Session) error { return visit(worker, session) })
+		return readers[worker].Read(ctx, jobs[i].file, jobs[i].group, func(session *model.Session) error {
+			if !s.opts.holds(session.ID) {
+				return nil
+			}
+			return upToDate(session)
+		})
 	})
-}
-
-// labelsAmong gives the columns that are not the schema's.
-func labelsAmong(columns []string) (labels []string) {
-	for _, name := range columns {
-		if _, known := schema.Lookup(name); !known && name != "" {
-			labels = append(labels, name)
-		}
-	}
-	return labels
 }

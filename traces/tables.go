@@ -16,9 +16,11 @@ var (
 	// parquetTable has no Read, since its rows are read through the footer that
 	// input.survey keeps.
 	parquetTable = &importer.Format{
+		Name: importer.TableName, Standing: importer.Table,
 		Recognize: func(head importer.Head) bool { return bytes.HasPrefix(head.Text, []byte(parquetfile.Magic)) },
 	}
 	arrowTable = &importer.Format{
+		Name: importer.TableName, Standing: importer.Table,
 		Recognize: func(head importer.Head) bool {
 			return bytes.HasPrefix(head.Text, []byte(arrowfile.FileMagic)) ||
 				head.Named && bytes.HasPrefix(head.Text, []byte(arrowfile.StreamMagic))
@@ -29,6 +31,7 @@ var (
 		},
 	}
 	jsonLinesTable = &importer.Format{
+		Name: importer.TableName, Standing: importer.Table,
 		Recognize: func(head importer.Head) bool { return textfile.IsJSON(head.Text) },
 		Read: func(_ context.Context, f *importer.File) (err error) {
 			f.Columns, err = textfile.ReadJSONLines(f.Path, f.Text, f.Add)
@@ -37,6 +40,7 @@ var (
 	}
 	// csvTable is known only by its name, since source code and notes may quote one.
 	csvTable = &importer.Format{
+		Name: importer.TableName, Standing: importer.Table,
 		Read: func(_ context.Context, f *importer.File) (err error) {
 			f.Columns, err = textfile.ReadCSV(f.Path, f.Text, f.Add)
 			return err

@@ -17,6 +17,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/routerlog"
+	"github.com/replay/replay/traces/internal/sink"
 )
 
 // Options say how traces are read. The zero value reads them all.
@@ -31,6 +32,8 @@ type Options struct {
 	AllowNoCalls bool
 	// AllowEmptyPaths accepts a path that gives no calls, if another gives some.
 	AllowEmptyPaths bool
+	// KeepColumns names columns of a table that are kept as labels even if they hold free text.
+	KeepColumns []string
 }
 
 // Info says what was read.
@@ -48,6 +51,10 @@ type Info struct {
 	Skipped      []Skip
 	Labels       []string // sorted names
 	Warnings     []string
+	Notes        []string // of things that are as they should be
+	// Incomplete is set if something was billed that the calls do not hold, as where a line is
+	// damaged. Every total is then only a lower bound.
+	Incomplete bool
 }
 
 // A File is a file that held traces.
@@ -71,7 +78,9 @@ type Set struct {
 	info   Info
 	notes  notes
 
-	merger    *merge.Merger // nil if the inputs stream
+	sink      *sink.Sink // nil if the inputs stream
+	lineage   lineage
+	recalled  recalled
 	decisions *routerlog.Log
 }
 
@@ -83,7 +92,7 @@ func Open(ctx context.Context, paths []string, opts Options) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, found, opts, true)
+	return open(ctx, found, opts, "")
 }
 
 // OpenFS opens fsys as Open does a folder. Its files must implement [io.ReaderAt].
@@ -92,16 +101,16 @@ func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Set, error) {
 	if err := found.folder(ctx, fsys, "."); err != nil {
 		return nil, err
 	}
-	return open(ctx, &found, opts, true)
+	return open(ctx, &found, opts, "")
 }
 
-// open reads what was found. If it is to be replayed, its files are hashed, and
-// may stream.
-func open(ctx context.Context, found *finder, opts Options, replaying bool) (_ *Set, err error) {
+// open reads what was found, for an import into the folder store. If that is empty the files are
+// to be replayed: they are then hashed, and may stream.
+func open(ctx context.Context, found *finder, opts Options, store string) (_ *Set, err error) {
 	if opts.Parts < 0 || opts.Parts > 0 && (opts.Part < 1 || opts.Part > opts.Parts) {
 		return nil, fmt.Errorf("there is no part %d of %d; count parts from 1", opts.Part, opts.Parts)
 	}
-	s := &Set{opts: opts, inputs: found.sorted()}
+	s, replaying := &Set{opts: opts, inputs: found.sorted(), recalled: recalled{store: store}}, store == ""
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -110,10 +119,10 @@ func open(ctx context.Context, found *finder, opts Options, replaying bool) (_ *
 	if err := s.load(ctx, found.roots, replaying); err != nil {
 		return nil, err
 	}
-	if err := found.checkRoots(opts); err != nil {
+	if err := found.checkRoots(opts, s.sink == nil || s.sink.Merger.Rows() > 0, replaying); err != nil {
 		return nil, err
 	}
-	s.describe(found.warnings)
+	s.describe()
 	return s, nil
 }
 
@@ -130,22 +139,21 @@ func (s *Set) Each(ctx context.Context, workers int, visit func(worker int, s *m
 }
 
 func (s *Set) each(ctx context.Context, workers int, needIDs bool, visit func(int, *model.Session) error) error {
-	mine := func(worker int, session *model.Session) error {
-		if s.opts.Parts > 0 && !s.opts.overlaps(only(merge.Hash(session.ID))) {
+	if s.sink == nil {
+		return s.stream(ctx, workers, needIDs, visit)
+	}
+	return s.eachMerged(ctx, workers, func(worker int, session *merge.Session) error {
+		if !s.opts.holds(session.ID) {
 			return nil
 		}
-		return visit(worker, session)
-	}
-	if s.merger == nil {
-		return s.stream(ctx, workers, needIDs, mine)
-	}
-	return s.eachMerged(ctx, workers, func(worker int, session *merge.Session) error { return mine(worker, &session.Session) })
+		return visit(worker, &session.Session)
+	})
 }
 
 // eachMerged visits the sessions of all parts, joined to the decisions.
 func (s *Set) eachMerged(ctx context.Context, workers int, visit func(int, *merge.Session) error) error {
-	meter := newMeter(s.opts.Progress, s.merger.Rows())
-	return s.merger.Each(ctx, workers, func(worker int, session *merge.Session) error {
+	meter := newMeter(s.opts.Progress, s.sink.Merger.Rows())
+	return s.sink.Merger.Each(ctx, workers, func(worker int, session *merge.Session) error {
 		if meter.add(int64(session.Rows())); len(session.Calls) == 0 {
 			return nil
 		}
@@ -162,8 +170,8 @@ func (s *Set) Close() error {
 	for _, in := range s.inputs {
 		errs = append(errs, in.close())
 	}
-	if s.merger != nil {
-		errs = append(errs, s.merger.Close())
+	if s.sink != nil {
+		errs = append(errs, s.sink.Close())
 	}
 	return errors.Join(errs...)
 }

@@ -35,7 +35,7 @@ func (in *input) noteIfUsage() {
 	case packedName.MatchString(strings.ToLower(in.name)):
 		in.uncounted = "only gzip and zstd are read; unpack it"
 	default:
-		text := in.opening()
+		text := in.start()
 		if isArchive(text) && (bytes.Contains(text, []byte(".jsonl")) || bytes.Contains(text, []byte(".parquet"))) {
 			in.uncounted = "it is an archive; unpack it"
 		} else if in.mayBeJSON(text) && hasTokenCount(text) {
@@ -44,8 +44,8 @@ func (in *input) noteIfUsage() {
 	}
 }
 
-// opening gives as much of the first searchSize bytes of text as can be read.
-func (in *input) opening() []byte {
+// start gives as much of the first searchSize bytes of text as can be read.
+func (in *input) start() []byte {
 	text, err := in.text(in.bytes())
 	if err != nil {
 		return nil
@@ -110,6 +110,6 @@ func uncountedWarnings(uncounted map[string]string) (warnings []string) {
 
 // holds reports whether a path lies at or below the root, as both are written.
 func (r root) holds(path string) bool {
-	relative, err := filepath.Rel(r.path, path)
+	relative, err := filepath.Rel(storedPath(r.path), path)
 	return err == nil && filepath.IsLocal(relative)
 }

@@ -5,19 +5,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/parquetfile"
 	"github.com/replay/replay/traces/internal/schema"
+	"github.com/replay/replay/traces/internal/sink"
 )
 
 // Write stores the source's sessions as one Parquet file, which streams when it
 // is opened by itself. They are merged as any rows are: calls are put in order,
 // and those with the same id count once. The same sessions give the same bytes.
 func Write(ctx context.Context, w io.Writer, source model.Source) error {
-	merger := merge.New(mergeBudget)
+	merger := merge.New(sink.Budget)
 	defer merger.Close()
 	add := func(_ int, s *model.Session) error { return merger.Add(merge.Origin{}, s) }
 	var err error
@@ -32,7 +32,7 @@ func Write(ctx context.Context, w io.Writer, source model.Source) error {
 	if err := merger.Resolve(ctx, cores()); err != nil {
 		return err
 	}
-	out, err := newSealedWriter(w, merger.Labels(), merger.Rare(), seal{Files: 1})
+	out, err := newSealedWriter(w, merger.Labels(), merger.Columns(), seal{Files: 1})
 	if err != nil {
 		return err
 	}
@@ -50,8 +50,8 @@ type sealedWriter struct {
 	rows    int // in the current group
 }
 
-func newSealedWriter(w io.Writer, labels []string, rare bool, s seal) (*sealedWriter, error) {
-	columns := slices.DeleteFunc(slices.Clone(schema.Columns), func(c schema.Column) bool { return c.Rare && !rare })
+func newSealedWriter(w io.Writer, labels []string, columns []schema.Column, s seal) (*sealedWriter, error) {
+	s.Clean = true
 	for _, name := range labels {
 		column, known := schema.Lookup(name)
 		if known || name == "" || schema.Name(name) != name {

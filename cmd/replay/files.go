@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // A draft is a file that takes its name only once it is whole, so that a failure or an
@@ -18,6 +19,15 @@ type draft struct {
 	file *os.File
 	name string // as the user gave it
 	path string // with links followed
+}
+
+// drafts holds those that are not yet discarded, by the file that each will become.
+var drafts sync.Map
+
+func discardDrafts() {
+	for _, d := range drafts.Range {
+		d.(*draft).discard()
+	}
 }
 
 func newDraft(name string) (*draft, error) {
@@ -32,12 +42,19 @@ func newDraft(name string) (*draft, error) {
 		}
 		mode = info.Mode().Perm()
 	}
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(d.path)); err == nil {
+		d.path, _ = filepath.Abs(filepath.Join(dir, filepath.Base(d.path)))
+	}
+	if other, taken := drafts.Load(d.path); taken {
+		return nil, fmt.Errorf("%s and %s are one file, so one output would replace the other; give each a file of its own", other.(*draft).name, name)
+	}
 	temp := filepath.Join(filepath.Dir(d.path), ".replay-"+rand.Text())
 	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, d.failed(err)
 	}
 	d.file, d.Writer = file, bufio.NewWriter(file)
+	drafts.Store(d.path, d)
 	return d, nil
 }
 
@@ -61,6 +78,7 @@ func (d *draft) publish() error {
 func (d *draft) discard() {
 	d.file.Close()
 	os.Remove(d.file.Name())
+	drafts.CompareAndDelete(d.path, d)
 }
 
 func (d *draft) failed(err error) error {

@@ -20,7 +20,7 @@ longer hold. No prompt text is stored. Replaying DIR is much faster than replayi
 
 Example:
   replay import -o mine/ ~/.claude/projects ~/.codex/*sessions`,
-		Flags:  []cli.Flag{&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "store the traces in the folder `DIR`"}},
+		Flags:  []cli.Flag{&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "store the traces in the folder `DIR`"}, keepColumnFlag()},
 		Action: importAction,
 	}
 }
@@ -34,12 +34,12 @@ func importAction(c *cli.Context) error {
 	// milliseconds. This memory is never touched, and makes it wait longer.
 	defer runtime.KeepAlive(make([]byte, 12<<20))
 	bar := newProgress(c.App.ErrWriter)
-	done, err := traces.Import(c.Context, dir, c.Args().Slice(), traces.Options{Progress: bar.update})
+	done, err := traces.Import(c.Context, dir, c.Args().Slice(), traces.Options{Progress: bar.update, KeepColumns: keptColumns(c)})
 	if bar.clear(); err != nil {
 		return err
 	}
 	for _, note := range readingNotes(done.Info) {
-		say(c.App.ErrWriter, "warning: %s", note.Text)
+		sayNote(c.App.ErrWriter, note)
 	}
 	changes := report.Sprintf("%d added, %d updated", done.Added, done.Updated)
 	if done.Removed > 0 {

@@ -42,7 +42,7 @@ type input struct {
 // openInput opens the traces, and describes them in opts. The caller must close the input.
 func openInput(c *cli.Context, open opener, how traces.Options, opts *replay.Options) (*input, error) {
 	in := &input{progress: newProgress(c.App.ErrWriter)}
-	how.Progress = in.progress.update
+	how.Progress, how.KeepColumns = in.progress.update, keptColumns(c)
 	var err error
 	if in.Set, err = open(c, how); err != nil {
 		in.progress.clear()
@@ -56,6 +56,18 @@ func openInput(c *cli.Context, open opener, how traces.Options, opts *replay.Opt
 	}
 	describeInput(&opts.Input, info)
 	return in, nil
+}
+
+func keepColumnFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "keep-column", Category: categoryCalls, Usage: "keep a table's `COLUMN` as a label, even if it holds free text"}
+}
+
+// keptColumns gives the columns that the user has asked for, by any flag.
+func keptColumns(c *cli.Context) (names []string) {
+	for _, name := range append(c.StringSlice("keep-column"), c.String("by"), c.String("cluster")) {
+		names = append(names, table.ColumnName(name))
+	}
+	return names
 }
 
 // checkLabels refuses a label of --by or --cluster that no trace has.
@@ -79,9 +91,9 @@ func (in *input) close() {
 // describeInput puts what reading found into a report's terms.
 func describeInput(to *replay.Input, info traces.Info) {
 	for _, f := range info.Files {
-		to.Files = append(to.Files, report.File{Path: f.Path, Size: f.Size, SHA256: f.SHA256})
+		to.Files = append(to.Files, report.File{Path: model.Mask(f.Path), Size: f.Size, SHA256: f.SHA256})
 	}
-	to.SkippedLines = int64(info.SkippedLines)
+	to.SkippedLines, to.Incomplete = int64(info.SkippedLines), info.Incomplete
 	to.Notes = append(to.Notes, readingNotes(info)...)
 }
 
@@ -99,6 +111,9 @@ func readingNotes(info traces.Info) (notes report.Notes) {
 	}
 	for _, warning := range info.Warnings {
 		notes.Warn("input", "%s", warning)
+	}
+	for _, note := range info.Notes {
+		notes.Add("copies", "%s", note)
 	}
 	return notes
 }
@@ -137,7 +152,7 @@ func (t *task) read(open opener, how traces.Options, opts *replay.Options, job f
 		return err
 	}
 	defer in.close()
-	for _, f := range opts.Input.Files {
+	for _, f := range in.Info().Files {
 		t.out.inputs = append(t.out.inputs, f.Path)
 	}
 	if err = job(in.Set); errors.Is(err, replay.ErrNoCalls) {

@@ -15,7 +15,7 @@ var mayImport = map[string][]string{
 	"charts":    {"model"},
 	"scenarios": {"model"},
 	"replay":    {"pricebook", "model"},
-	"traces":    {"model"},
+	"traces":    {"pricebook", "model"},
 	"pricebook": {"model"},
 	"model":     {},
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -82,11 +83,22 @@ func commands() []*cli.Command {
 	}
 }
 
+const (
+	interrupted = "replay: interrupted; no file was changed"
+	timeToStop  = 2 * time.Second
+)
+
 func main() {
 	cli.FlagStringer = namedOnce(cli.FlagStringer)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second interrupt ends the program at once.
-	context.AfterFunc(ctx, stop)
+	// A second interrupt ends the program at once, and so does work that does not heed the first.
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(timeToStop)
+		discardDrafts()
+		say(os.Stderr, interrupted)
+		os.Exit(int(exitInterrupted))
+	})
 	os.Exit(run(ctx, os.Args, os.Stdout, os.Stderr))
 }
 
@@ -131,7 +143,7 @@ evidence for a required check.`,
 	case err == nil || ended:
 		return int(status)
 	case ctx.Err() != nil:
-		say(stderr, "replay: interrupted; no file was changed")
+		say(stderr, interrupted)
 		return int(exitInterrupted)
 	}
 	say(stderr, "replay: %v", err)

@@ -41,7 +41,7 @@ func TestMiscounts(t *testing.T) {
 	if data == "" {
 		t.Skip("REPLAY_DATA is not set")
 	}
-	paths, _ := filepath.Glob(filepath.Join(data, "miscounts", "*", "expect.json"))
+	paths, _ := filepath.Glob(filepath.Join(data, "*miscounts", "*", "expect.json"))
 	if len(paths) == 0 {
 		t.Fatal("REPLAY_DATA holds no miscounts")
 	}

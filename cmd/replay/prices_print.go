@@ -36,7 +36,7 @@ func (l *priceList) print(w io.Writer, withDifferences bool) {
 		fmt.Fprint(columns, "\nNo built-in model differs.\n")
 	}
 	columns.Flush()
-	say(w, "%s", strings.TrimSpace(text.String()))
+	fmt.Fprintln(w, printable(strings.TrimSpace(text.String())))
 }
 
 func (l *priceList) printModels(w io.Writer) {

@@ -45,7 +45,7 @@ func assumeFlag() cli.Flag {
 // replayFlags are those of every command that replays traces.
 func replayFlags() []cli.Flag {
 	return slices.Concat(policyFlags(), priceFlags(), periodFlags(), []cli.Flag{
-		assumeFlag(),
+		assumeFlag(), keepColumnFlag(),
 		&cli.StringFlag{Name: "signals", Value: "auto", Category: categoryCalls, Usage: "the `MODE` for turns with no answer from Jev: auto estimates one, and recorded does not"},
 	})
 }

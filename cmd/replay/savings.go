@@ -131,7 +131,7 @@ func explainNoEstimate(c *cli.Context, s *report.Savings) {
 	}
 	for _, note := range s.Notes {
 		if note.Code == "unlisted-model" && (format == formatRow || format == string(charts.CSV)) {
-			say(c.App.ErrWriter, "%s", note.Text)
+			say(c.App.ErrWriter, "note: %s", note.Text)
 		}
 	}
 }

@@ -11,17 +11,35 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
 )
 
-// say writes a message for a person. It may quote a file, so nothing in it that a terminal
-// would obey is let through.
+// say writes a message for a person. It may quote a file, so it lets through no key or address,
+// and nothing that a terminal would obey. Each line after the first has a mark before it, so that
+// quoted text cannot pass for a message of its own, or for a command to a CI runner.
 func say(w io.Writer, format string, args ...any) {
-	fmt.Fprintln(w, strings.Map(func(r rune) rune {
-		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+	fmt.Fprintln(w, quoteMarks.Replace(printable(fmt.Sprintf(format, args...))))
+}
+
+func sayNote(w io.Writer, note report.Note) {
+	if note.Warning {
+		say(w, "warning: %s", note.Text)
+	} else {
+		say(w, "note: %s", note.Text)
+	}
+}
+
+var quoteMarks = strings.NewReplacer("\n", "\n  | ", "##[", "## [")
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, fmt.Sprintf(format, args...)))
+	}, model.Mask(text))
 }
 
 // terminalWidth gives the columns of the terminal that w is, if it is one.

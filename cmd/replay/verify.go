@@ -39,7 +39,7 @@ func verifyAction(c *cli.Context) error {
 	}
 	if faults := report.Verify(record); len(faults) > 0 {
 		for _, fault := range faults {
-			say(c.App.ErrWriter, "%s: %s", name, fault)
+			say(c.App.ErrWriter, "replay: %s: %s", name, fault)
 		}
 		say(c.App.ErrWriter, "replay: %s is not intact; make it again from its inputs", name)
 		return exitFailed

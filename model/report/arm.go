@@ -8,6 +8,15 @@ type ArmCost struct {
 	USD          *model.USD `json:"usd"`       // null if any part is UNKNOWN
 	KnownUSD     model.USD  `json:"known_usd"` // a lower bound, if USD is null
 	UnknownCalls int64      `json:"unknown_calls"`
+	// MissingCalls is set if something was billed that the traces do not hold, as on a damaged
+	// line or in a compaction that was not logged. Every arm lacks it alike.
+	MissingCalls bool `json:"missing_calls,omitempty"`
+}
+
+// NewArmCost gives a cost, which is exact only if nothing is unknown or missing.
+func NewArmCost(name string, known model.USD, unknownCalls int64, missingCalls bool) ArmCost {
+	exact := model.Cost{Known: known, Unknown: unknownCalls > 0 || missingCalls}.Exact()
+	return ArmCost{name, exact, known, unknownCalls, missingCalls}
 }
 
 // Totals are the figures that an arm and a point of a sweep share.
@@ -39,7 +48,7 @@ type Arm struct {
 	Totals
 	Gate  bool  `json:"gate"` // a policy or an external gate
 	Parts Parts `json:"parts"`
-	// Estimate is present if some outputs were logged only in part.
+	// Estimate is present if some outputs were logged only in part, or some compactions not at all.
 	Estimate *CostEstimate `json:"estimate,omitempty"`
 	// ChangePct is the change in cost against each fixed baseline, over the
 	// sessions in which both could price the same calls. Negative is cheaper.
@@ -84,8 +93,8 @@ type Arm struct {
 	MustBeZero MustBeZero `json:"must_be_zero"`
 }
 
-// A CostEstimate is an arm's known cost, with an estimate of the outputs that were logged only
-// in part. Calls that have no price are in neither amount.
+// A CostEstimate is an arm's known cost, with an estimate of the outputs and compactions that
+// were not logged. Calls that have no price are in neither amount.
 type CostEstimate struct {
 	USD     model.USD `json:"usd"`
 	HighUSD model.USD `json:"high_usd"` // the cost is unlikely to be above this

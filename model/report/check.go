@@ -72,7 +72,7 @@ func (r *Run) check(f *faults) {
 }
 
 func (a *ArmCost) check(f *faults, where string) {
-	equal(f, where+": whether usd is null", a.USD == nil, a.UnknownCalls > 0)
+	equal(f, where+": whether usd is null", a.USD == nil, a.UnknownCalls > 0 || a.MissingCalls)
 	if a.USD != nil {
 		equal(f, where+": usd", *a.USD, a.KnownUSD)
 	}

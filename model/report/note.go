@@ -5,6 +5,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/replay/replay/model"
 )
 
 // A Note is a caveat that travels with a result.
@@ -29,7 +31,7 @@ func (n *Notes) Warn(code, format string, args ...any) {
 }
 
 func (n *Notes) add(note Note) {
-	if !slices.Contains(*n, note) {
+	if note.Text = model.Mask(note.Text); !slices.Contains(*n, note) {
 		*n = append(*n, note)
 	}
 }

@@ -92,6 +92,19 @@ type Traces struct {
 	Compactions int64 `json:"compactions"`
 	// MissingSummaries are compactions whose summarising call was not logged.
 	MissingSummaries int64 `json:"missing_summaries"`
+	// UndatedCalls have no time in their record. They belong to no period, and not to First and Last.
+	UndatedCalls int64 `json:"undated_calls,omitempty"`
+	// Logged is present if the records of some calls give a cost of their own.
+	Logged *Logged `json:"logged,omitempty"`
+}
+
+// Logged sets the cost that some records give beside that of the same calls in the arm recorded.
+type Logged struct {
+	Calls       int64     `json:"calls"`
+	LoggedUSD   model.USD `json:"logged_usd"`
+	RecordedUSD model.USD `json:"recorded_usd"`
+	// DifferingCalls are those on which the two are more than a thousandth apart.
+	DifferingCalls int64 `json:"differing_calls"`
 }
 
 // Signals counts turns by where their signal came from.

@@ -136,10 +136,8 @@ func (j *job) addGroups(r *report.Run, listed []int) {
 func (j *job) group(value string, g *group) report.Group {
 	costs := make([]report.ArmCost, len(j.order))
 	for i, arm := range j.order {
-		costs[i] = report.ArmCost{Name: j.arms[arm].Name, KnownUSD: g.Arms[arm].Known, UnknownCalls: g.Arms[arm].UnknownCalls}
-		if costs[i].UnknownCalls == 0 {
-			costs[i].USD = &costs[i].KnownUSD
-		}
+		cost := g.Arms[arm]
+		costs[i] = report.NewArmCost(j.arms[arm].Name, cost.Known, cost.UnknownCalls, j.Input.Incomplete || cost.Unlogged > 0)
 	}
 	return report.Group{Value: value, Sessions: g.Sessions, Calls: g.Calls, Arms: costs}
 }

@@ -94,7 +94,9 @@ func (t *pairTally) count(p pair, s *session) {
 	}
 
 	saved := baseline.Known.Sub(arm.Known)
-	t.Days[s.day] = t.Days[s.day].Add(saved)
+	if s.Began != model.MaxTime {
+		t.Days[s.day] = t.Days[s.day].Add(saved)
+	}
 	one := report.SessionSaving{Session: s.Session.ID, Calls: s.calls, Switches: arm.Switches, BaselineUSD: baseline.Known, SavingUSD: saved}
 	switch saved.Sign() {
 	case 1:

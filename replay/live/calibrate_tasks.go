@@ -82,7 +82,7 @@ func (x *calibrator) addRuns(tally *report.Tally, runs []*run) *exclusion {
 		case s.asServed.Unpriced != 0:
 			return sessionUnpriced(row.Arm)
 		default:
-			*tally = tally.Add(row.tally(model.Cost{Known: s.asServed.Known, Unknown: s.asServed.UnknownCalls > 0}))
+			*tally = tally.Add(row.tally(model.Cost{Known: s.asServed.Known, Unknown: s.asServed.UnknownCalls+s.asServed.Unlogged > 0}))
 		}
 	}
 	if tally.KnownUSD.Sign() <= 0 {

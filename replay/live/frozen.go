@@ -99,7 +99,7 @@ func sameRates(planned, current *model.Spec, day model.Date) bool {
 
 func ratesDigest(p *model.Price) string {
 	rates := map[string]any{"rates": p.Rates, "bands": p.Bands()}
-	if p.Terms != nil {
+	if p.Hourly() {
 		rates["hours"] = p.Terms.Hours
 	}
 	return report.Digest(rates)

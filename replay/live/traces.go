@@ -39,7 +39,7 @@ func examine(ctx context.Context, runs *Runs, opts *Options) (*evidence, error) 
 		bill := o.Bill(0)
 		mu.Lock()
 		defer mu.Unlock()
-		e.costs[o.Session.ID] = model.Cost{Known: bill.Known, Unknown: bill.UnknownCalls > 0}
+		e.costs[o.Session.ID] = model.Cost{Known: bill.Known, Unknown: bill.UnknownCalls+bill.Unlogged > 0}
 		if own[o.Session.ID] {
 			e.countFallbacks(o.Session)
 		}

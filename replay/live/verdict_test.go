@@ -100,6 +100,9 @@ func TestOneFlawSpoilsTheClaim(t *testing.T) {
 					c := &x.sessions[3].Calls[i]
 					c.Model, c.Effort, c.Compacted = opus, model.Low, i == 1
 				}
+				summary := x.sessions[3].Calls[0]
+				summary.Kind = model.Side
+				x.sessions[3].Calls = slices.Insert(x.sessions[3].Calls, 1, summary)
 			},
 			"conduct failed: the arm's traces show 1 stale effort after a compaction",
 		},

@@ -12,7 +12,7 @@ import (
 	"github.com/replay/replay/charts/internal/show"
 )
 
-// The release of ECharts that a page links to, and the digest of its dist/echarts.min.js.
+// The release of ECharts that a page can fetch, and the digest of its dist/echarts.min.js.
 const (
 	echartsURL       = "https://cdn.jsdelivr.net/npm/echarts@5.6.0/dist/echarts.min.js"
 	echartsIntegrity = "sha384-pPi0zxBAoDu6+JXW/C68UZLvBUUtU+7zonhif43rqj7pxsGyqyqzcian2Rj37Rss"
@@ -34,7 +34,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 var scriptEnd = regexp.MustCompile(`(?i)<(/script|!--)`)
 
 // HTML writes a page that is whole without scripts. With ECharts, which is the text of
-// that library or empty for a link to it, its charts become interactive.
+// that library, its charts are interactive. Without, the page fetches it when its reader asks.
 func HTML(w io.Writer, d *doc.Document, echarts []byte) error {
 	body, err := fit(d, doc.HTML, htmlLimit-frameSize, func(blocks []doc.Block) (string, error) {
 		var body strings.Builder
@@ -46,7 +46,7 @@ func HTML(w io.Writer, d *doc.Document, echarts []byte) error {
 	}
 	return templates.ExecuteTemplate(w, "page.html", map[string]any{
 		"Title": show.Clean(d.Title, 200), "Body": template.HTML(body),
-		"URL": echartsURL, "Integrity": template.HTMLAttr(`integrity="` + echartsIntegrity + `"`),
+		"URL": echartsURL, "Integrity": echartsIntegrity,
 		"ECharts": template.JS(scriptEnd.ReplaceAll(echarts, []byte(`\x3c$1`))),
 	})
 }

@@ -54,7 +54,7 @@ func markdownBlock(b doc.Block) string {
 	case doc.Group:
 		if b.Folded {
 			// Markdown is not read inside the summary, but mentions are.
-			title := html.EscapeString(unlink(b.Title))
+			title := html.EscapeString(unlink(withoutPlaces(b.Title)))
 			return "<details>\n<summary>" + title + "</summary>\n\n" + markdownBlocks(b.Blocks) + "\n\n</details>"
 		}
 		return "#### " + escapeLine(b.Title) + "\n\n" + markdownBlocks(b.Blocks)
@@ -108,7 +108,7 @@ var (
 
 // escape makes text stay text within a line or a cell.
 func escape(text string) string {
-	return markup.ReplaceAllStringFunc(unlink(text), func(match string) string {
+	return markup.ReplaceAllStringFunc(unlink(withoutPlaces(text)), func(match string) string {
 		switch {
 		case len(match) > 1:
 			return match

@@ -133,5 +133,21 @@ addEventListener("DOMContentLoaded", () => {
     }
   }
 
-  if (window.echarts) all("figure").forEach(makeInteractive);
+  // The page asks no server for anything until its reader does.
+  const load = document.getElementById("interactive");
+  const enliven = () => all("figure").forEach(makeInteractive);
+  if (window.echarts) return enliven();
+  if (!load) return;
+  load.hidden = all("figure").length === 0;
+  load.onclick = () => {
+    load.disabled = true;
+    document.head.append(element("script", {
+      src: load.dataset.src, integrity: load.dataset.integrity, crossOrigin: "anonymous", referrerPolicy: "no-referrer",
+      onload: () => {
+        load.remove();
+        enliven();
+      },
+      onerror: () => Object.assign(load, {disabled: false, textContent: "The charts' script could not be fetched. Try again"}),
+    }));
+  };
 });

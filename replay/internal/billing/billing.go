@@ -40,7 +40,9 @@ type Order struct {
 	Reduced bool
 	// Edge and Search are the fees of each call.
 	Edge, Search model.USD
-	Jev          JevRequests
+	// Audio is what the audio of a single call adds to the cost of its input.
+	Audio model.USD
+	Jev   JevRequests
 	// Gaps are those that the recording has, whatever the rates.
 	Gaps Gaps
 }
@@ -90,6 +92,9 @@ func (o *Order) Charge(c *Charge) {
 	c.Tokens, c.Total = total, total
 	if !o.Rejected {
 		c.Gaps |= o.Card.Gaps(o.Tokens)
+		if o.Audio != (model.USD{}) {
+			c.Parts[model.Uncached], c.Total = c.Parts[model.Uncached].Add(o.Audio), c.Total.Add(o.Audio)
+		}
 		if o.Reduced && o.Card.extra != nil {
 			c.add(ExtraWorkPart, o.Card.ExtraWork(o.Tokens))
 		}

@@ -14,6 +14,7 @@ const (
 	UnknownSearchFee
 	JevFailed
 	JevUnpriced
+	Undated
 
 	NumGaps
 )
@@ -27,6 +28,7 @@ var gapWords = [NumGaps]struct{ name, phrase string }{
 	PartialOutput:    {"partial-output", "whose output was logged only in part"},
 	UnknownSearchFee: {"unknown-search-fee", "with web searches at no known fee"},
 	JevFailed:        {"jev-failed-without-tokens", "whose Jev request failed with no token count"},
+	Undated:          {"undated", "with no date, on a model whose price has changed"},
 	JevUnpriced:      {"jev-unpriced", "whose Jev request has no price on that day"},
 }
 

@@ -20,6 +20,19 @@ type Terms struct {
 	Region string
 	// ExtraWork is the assumption of that name as a decimal, or empty if there is none.
 	ExtraWork string
+	Quirks
+}
+
+// Quirks are the ways in which a call's record may change the rates that it is priced at.
+type Quirks struct {
+	// CacheUnknown is set if the record does not say how much of the prompt was read from the
+	// cache. All of it may have been, so the least that it can have cost is the rate of a read.
+	CacheUnknown bool
+	// ExplicitCache is set if the call asked for a provider's explicit cache.
+	ExplicitCache bool
+	// Undated is set if the record has no time. The call pays the least rates of any hour and,
+	// if Terms.Price is nil, of any day; and its cost is UNKNOWN where those are not the only ones.
+	Undated bool
 }
 
 // A Tariff is what one model charges under some terms. It has a card for each band of
@@ -33,6 +46,7 @@ type Tariff struct {
 
 	// A price that depends on the hour has a tariff for each of its Terms.Hours.
 	price  *model.Price
+	factor decimal.Decimal // of the service tier and the region
 	byHour []*Tariff
 }
 
@@ -45,12 +59,17 @@ type Card struct {
 	// hidden and hiddenExtra are those two rates of output, for a thousandth of a token.
 	hidden, hiddenExtra model.USD
 	gap                 Gap // why a rate is missing, if one is
+	// doubtful has a bit for each class whose rate is only the least that an undated call can have paid.
+	doubtful uint8
 }
 
 // NewTariff works out the rates that some terms give.
 func NewTariff(terms Terms) *Tariff {
 	if terms.Spec == nil {
 		return unpriced(UnlistedModel)
+	}
+	if terms.Undated {
+		return undated(terms)
 	}
 	if terms.Price == nil {
 		return unpriced(UnpricedDay)
@@ -66,7 +85,7 @@ func NewTariff(terms Terms) *Tariff {
 		factor = factor.Mul(decimal.RequireFromString(terms.Region))
 	}
 	t := priced(terms, factor)
-	t.price, t.LacksService = terms.Price, !sold
+	t.price, t.factor, t.LacksService = terms.Price, factor, !sold
 	if terms.Price.Hourly() {
 		for _, hours := range terms.Price.Terms.Hours {
 			t.byHour = append(t.byHour, priced(terms, factor.Mul(hours.Factor)))
@@ -82,7 +101,7 @@ func unpriced(gap Gap) *Tariff {
 func priced(terms Terms, factor decimal.Decimal) *Tariff {
 	t := &Tariff{Complete: true}
 	for i, band := range terms.Price.Bands() {
-		rates := band.Rates.Scale(factor)
+		rates := terms.adjust(band.Rates).Scale(factor)
 		card := Card{Above: -1, UpTo: math.MaxInt64, rates: rates.Card(), hidden: perThousandth(rates[model.Output]), gap: MissingRate}
 		if i > 0 {
 			card.Above, t.cards[i-1].UpTo = band.Above, band.Above
@@ -95,6 +114,21 @@ func priced(terms Terms, factor decimal.Decimal) *Tariff {
 		t.Complete = t.Complete && card.rates.Complete()
 	}
 	return t
+}
+
+// adjust gives the list rates as the quirks change them.
+func (terms *Terms) adjust(rates model.Rates) model.Rates {
+	input := rates[model.Uncached]
+	if explicit := terms.Spec.Provider.ExplicitCache; terms.ExplicitCache && explicit != nil && input.Valid {
+		write := decimal.NewNullDecimal(input.Decimal.Mul(explicit.Write))
+		rates[model.CacheRead] = decimal.NewNullDecimal(input.Decimal.Mul(explicit.Read))
+		rates[model.CacheWrite], rates[model.CacheWriteLong] = write, write
+	}
+	if read := rates[model.CacheRead]; terms.CacheUnknown && read.Valid && read.Decimal.LessThan(input.Decimal) {
+		rates = rates.Billed()
+		rates[model.Uncached] = read
+	}
+	return rates
 }
 
 // perThousandth converts a rate for a million tokens.
@@ -140,10 +174,15 @@ func (c *Card) Holds(prompt int64) bool { return c.Above < prompt && prompt <= c
 
 // Gaps gives the reason why some of these tokens cannot be priced, if there is one.
 func (c *Card) Gaps(tokens *model.Tokens) Gaps {
-	if c.gap == MissingRate && c.rates.Covers(tokens) {
-		return 0
+	if c.gap != MissingRate || !c.rates.Covers(tokens) {
+		return c.gap.Set()
 	}
-	return c.gap.Set()
+	for class := 0; c.doubtful>>class != 0; class++ {
+		if c.doubtful>>class&1 != 0 && tokens[class] != 0 {
+			return Undated.Set()
+		}
+	}
+	return 0
 }
 
 // Price gives the known cost of n tokens of one class.

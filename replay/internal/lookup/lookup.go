@@ -97,9 +97,10 @@ func (t *Table) newModel(name string) *Model {
 }
 
 func (t *Table) tariff(terms billing.Terms, day model.Date) *billing.Tariff {
-	if terms.Spec != nil {
+	if terms.Spec != nil && day != 0 {
 		terms.Price = terms.Spec.PriceOn(day)
 	}
+	terms.Undated = terms.Undated && (day == 0 || terms.Price != nil)
 	return t.tariffs.get(terms, billing.NewTariff)
 }
 

@@ -21,7 +21,8 @@ type Origin struct {
 	// OnLadder holds the targets on the ladder that Bind was last given.
 	OnLadder LadderTargets
 
-	// offered and region are the billing terms that the calls take with them to any model.
+	// These are the billing terms that the calls take with them to any model.
+	tier    string
 	offered bool
 	region  string
 	targets []*Target
@@ -30,7 +31,8 @@ type Origin struct {
 type originKey struct {
 	name, service, place string
 	effort               model.Effort
-	day                  model.Date // zero if no arm's prices depend on it
+	day                  model.Date // zero if no arm's prices depend on it, or if the calls are undated
+	quirks               billing.Quirks
 }
 
 // A Target is a model as it would serve the calls of one origin.
@@ -49,21 +51,23 @@ type Target struct {
 // so it takes that of the call before, which may be nil.
 func (t *Table) Origin(c *model.Call, before *Origin) *Origin {
 	var day model.Date
-	if t.OwnDays {
+	if t.OwnDays && !c.Undated {
 		day = c.Time.Date()
 	}
+	quirks := billing.Quirks{CacheUnknown: c.Uncached.Known() && !c.CacheRead.Known(), ExplicitCache: c.ExplicitCache, Undated: c.Undated}
 	if before != nil && before.day == day && before.effort == c.Effort && before.name == c.Model &&
-		before.service == c.ServiceTier && before.place == c.Region {
+		before.service == c.ServiceTier && before.place == c.Region && before.quirks == quirks {
 		return before
 	}
-	key := originKey{name: c.Model, service: c.ServiceTier, place: c.Region, effort: c.Effort, day: day}
+	key := originKey{name: c.Model, service: c.ServiceTier, place: c.Region, effort: c.Effort, day: day, quirks: quirks}
 	return t.origins.get(key, t.newOrigin)
 }
 
 func (t *Table) newOrigin(key originKey) *Origin {
 	o := &Origin{originKey: key, Model: t.Model(key.name), AssumedEffort: cmp.Or(key.effort, t.Assumptions.UnrecordedEffort)}
+	o.tier = t.Book.ServiceTier(key.name, key.service)
 	if spec := o.Model.Spec; spec != nil {
-		o.offered = wasOffered(spec, key.service)
+		o.offered = wasOffered(spec, o.tier)
 		o.region = t.Book.RegionFactor(key.name, key.place).String()
 	}
 	// A call that had a service tier on its own day did not pay the standard rates, so there
@@ -71,8 +75,8 @@ func (t *Table) newOrigin(key originKey) *Origin {
 	unmoved := func(day model.Date, offered bool) Target {
 		return Target{
 			Model:     o.Model,
-			Tariff:    t.tariff(billing.Terms{Spec: o.Model.Spec, Service: key.service, Offered: offered, Region: o.region}, day),
-			JevTariff: t.tariff(billing.Terms{Spec: t.Model(model.JevModel).Spec}, day),
+			Tariff:    t.tariff(billing.Terms{Spec: o.Model.Spec, Service: o.tier, Offered: offered, Region: o.region, Quirks: key.quirks}, day),
+			JevTariff: t.tariff(billing.Terms{Spec: t.Model(model.JevModel).Spec}, cmp.Or(day, t.Book.AsOf())),
 		}
 	}
 	o.Recorded, o.Repriced = unmoved(key.day, false), unmoved(t.PayDay(key.day), o.offered && t.PricesAt != 0)
@@ -103,13 +107,13 @@ func (t *Table) target(o *Origin, m *Model, moved bool, service string) *Target 
 	}
 	target := &Target{Model: m, JevTariff: o.Repriced.JevTariff, service: service}
 	day := t.PayDay(o.day)
-	terms := billing.Terms{Spec: m.Spec, Service: o.service, Offered: o.offered, Region: o.region}
+	terms := billing.Terms{Spec: m.Spec, Service: o.tier, Offered: o.offered, Region: o.region, Quirks: o.quirks}
 	_, sold := m.Spec.ServiceFactor(m.Spec.PriceOn(day), service)
 	if service != "" && sold {
 		terms.Service, target.AtAskedService = service, true
 	}
 	if moved {
-		_, usual := m.Spec.Provider.Services[strings.ToLower(o.service)]
+		_, usual := m.Spec.Provider.Services[strings.ToLower(o.tier)]
 		terms.Offered = terms.Offered || usual
 		if !t.Assumptions.ExtraWork.IsZero() {
 			terms.ExtraWork = t.Assumptions.ExtraWork.String()

@@ -57,11 +57,11 @@ func (b *batch) add(c *recording.Call) {
 	b.partial = b.partial.Plus(c.Partial)
 }
 
-// billedAlike reports whether c went well, has no gap or search of its own, and shares its
+// billedAlike reports whether c went well, has no gap, search or audio of its own, and shares its
 // origin, slice and gateway fee with first.
 func billedAlike(first, c *recording.Call) bool {
 	sameFee := c.Edge == first.Edge || c.Edge != nil && first.Edge != nil && *c.Edge == *first.Edge
-	return c.Origin == first.Origin && c.Slice == first.Slice && c.Status == model.OK && c.Gaps == 0 && c.WebSearches.Or(0) == 0 && sameFee
+	return c.Origin == first.Origin && c.Slice == first.Slice && c.Status == model.OK && c.Gaps == 0 && c.WebSearches.Or(0) == 0 && c.Audio == nil && sameFee
 }
 
 // ServeAsRecorded serves all of the thread's calls as they were recorded.

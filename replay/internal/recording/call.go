@@ -20,6 +20,9 @@ type Call struct {
 	RoutedCache *cache.Call
 
 	Partial Partial
+	// UnloggedPrompt is set on the first step after a compaction whose summarising call was not
+	// logged. It is the size of the conversation that was summarised.
+	UnloggedPrompt int64
 
 	Index     int32 // in the session
 	StepIndex int32 // in the thread, for a step

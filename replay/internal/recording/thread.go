@@ -62,6 +62,7 @@ type Thread struct {
 	misjudged    float64 // the share that Misjudge was last given
 	firstSized   *Call
 	routedCaches []cache.Call
+	sideCalls    sideCalls
 }
 
 // NewThread makes a thread that is ready to be loaded.
@@ -74,6 +75,9 @@ func (t *Thread) Load(session *model.Session, first int) {
 	end := first + 1
 	for end < len(session.Calls) && session.Calls[end].Thread == session.Calls[first].Thread {
 		end++
+	}
+	if first == 0 {
+		t.sideCalls.found = false
 	}
 	t.Session, t.Name = session, session.Calls[first].Thread
 	t.readCalls(first, end)
@@ -100,7 +104,7 @@ func (t *Thread) readCalls(first, end int) {
 			origin, t.origins = c.Origin, append(t.origins, c.Origin)
 		}
 		c.readCounts(t.Assumptions.UnsplitLong)
-		c.Partial = Partial{}
+		c.Partial, c.UnloggedPrompt = Partial{}, 0
 		if c.OutputPartial && c.Status != model.Rejected {
 			likely, most := estimate.Output(t.Session.Calls[first:end], i, origin.Model.RealTokenizer)
 			c.Partial = Partial{1, likely - c.Tokens[model.Output], most - c.Tokens[model.Output]}
@@ -116,6 +120,9 @@ func (t *Thread) readCalls(first, end int) {
 			turn++
 		}
 		c.StepIndex, c.TurnIndex, c.AfterCompaction = int32(len(t.Steps)), turn, compacted
+		if compacted {
+			t.checkSummary(c)
+		}
 		t.Steps, lastStep, compacted = append(t.Steps, c), c, false
 	}
 }

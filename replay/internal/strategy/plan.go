@@ -156,12 +156,22 @@ func (p *Plan) CacheLifetime() (lifetime time.Duration, long bool) {
 func (p *Plan) Order(t *recording.Thread, calls int64, o *billing.Order) {
 	c := p.Call
 	o.Calls, o.Rejected, o.Reduced, o.Jev = 0, c.Status == model.Rejected, p.Reduced, billing.JevRequests{Tariff: p.Target.JevTariff}
-	o.Edge, o.Search, o.Gaps = t.Edge, model.USD{}, 0
+	o.Edge, o.Search, o.Audio, o.Gaps = t.Edge, model.USD{}, model.USD{}, 0
 	p.AddTo(t, calls, o)
 	if p.Extra.Kind != 0 {
 		return
 	}
 	o.Search, o.Gaps = c.SearchCost(), c.Gaps|p.Gaps
+	if c.Audio != nil {
+		// A model that has no rate for audio could not serve the call, so the recorded model's stands in.
+		var known bool
+		if o.Audio, known = p.Target.Tariff.AudioSurcharge(c.Audio); !known {
+			o.Audio, known = c.Origin.Repriced.Tariff.AudioSurcharge(c.Audio)
+		}
+		if !known {
+			o.Gaps |= billing.MissingRate.Set()
+		}
+	}
 	if c.Edge != nil {
 		o.Edge = *c.Edge
 	}

@@ -29,6 +29,7 @@ const (
 	inferredSignals
 	compactions
 	missingSummaries
+	undatedCalls
 
 	numFacts
 )
@@ -40,12 +41,12 @@ type Survey struct {
 	Unrouted              tally.ByName // calls, by the reason
 	Models                tally.ByName // threads that were recorded on each listed model, some more than once
 	UnroutedUSD           model.USD
+	Logged                Logged
 	FirstOutput, EndToEnd tally.Histogram
 	Providers             map[string]*Provider
 
 	// These are of the session in hand.
-	began                  model.Time
-	compactions, sideCalls int64
+	began model.Time
 	// witness follows the recording's own models through the cache.
 	witness cache.Store
 }
@@ -62,6 +63,7 @@ func (s *Survey) Add(t *Survey) {
 	s.Unrouted.Add(t.Unrouted)
 	s.Models.Add(t.Models)
 	s.UnroutedUSD = s.UnroutedUSD.Add(t.UnroutedUSD)
+	s.Logged.add(&t.Logged)
 	s.FirstOutput.Add(&t.FirstOutput)
 	s.EndToEnd.Add(&t.EndToEnd)
 	for name, from := range t.Providers {
@@ -74,9 +76,6 @@ func (s *Survey) AddThread(t *recording.Thread, slices []tally.Slice) {
 	var steps, others int64
 	for i := range t.Calls {
 		c := &t.Calls[i]
-		if c.Kind == model.Side {
-			s.sideCalls++
-		}
 		if c.Slice == recording.Uncounted {
 			continue
 		}
@@ -108,12 +107,22 @@ func (s *Survey) AddThread(t *recording.Thread, slices []tally.Slice) {
 
 func (s *Survey) addCall(t *recording.Thread, c *recording.Call, slice *tally.Slice) {
 	slice.Calls++
-	s.began, s.Last = min(s.began, c.Time), max(s.Last, c.Time)
+	if c.Undated {
+		s.Facts[undatedCalls]++
+	} else {
+		s.began, s.Last = min(s.began, c.Time), max(s.Last, c.Time)
+	}
 	if c.Status != model.OK {
 		s.Facts[failedCalls]++
 	}
 	if c.Compacted {
-		s.compactions++
+		s.Facts[compactions]++
+	}
+	if c.UnloggedPrompt > 0 {
+		s.Facts[missingSummaries]++
+	}
+	if c.Logged != nil {
+		s.Logged.check(t, c)
 	}
 	if c.LatencyMS.Known() || c.FirstOutputMS.Known() {
 		s.FirstOutput.Observe(c.FirstOutputMS)
@@ -146,11 +155,9 @@ func (s *Survey) addSignals(t *recording.Thread) {
 }
 
 // EndSession counts the session whose threads were just added, and gives the time of its
-// first counted call.
+// first counted call, or model.MaxTime if none has a date.
 func (s *Survey) EndSession(slices []tally.Slice) (began model.Time) {
-	s.Facts[compactions] += s.compactions
-	s.Facts[missingSummaries] += max(0, s.compactions-s.sideCalls)
-	began, s.began, s.compactions, s.sideCalls = s.began, model.MaxTime, 0, 0
+	began, s.began = s.began, model.MaxTime
 	if len(slices) == 0 {
 		return began
 	}
@@ -168,6 +175,9 @@ func (s *Survey) EndSession(slices []tally.Slice) (began model.Time) {
 	return began
 }
 
+// LacksSummaries reports whether some compaction has no summarising call.
+func (s *Survey) LacksSummaries() bool { return s.Facts[missingSummaries] > 0 }
+
 // Traces puts the survey in a report's terms.
 func (s *Survey) Traces() report.Traces {
 	f := &s.Facts
@@ -177,7 +187,10 @@ func (s *Survey) Traces() report.Traces {
 		First: min(s.First, s.Last), Last: s.Last,
 		RoutedCalls: f[routedCalls], Unrouted: map[string]int64{}, UnroutedUSD: s.UnroutedUSD,
 		Signals:     report.Signals{Recorded: f[recordedSignals], Estimated: f[estimatedSignals], Missing: f[missingSignals], Inferred: f[inferredSignals]},
-		Compactions: f[compactions], MissingSummaries: f[missingSummaries],
+		Compactions: f[compactions], MissingSummaries: f[missingSummaries], UndatedCalls: f[undatedCalls],
+	}
+	if s.Logged.Calls > 0 {
+		traces.Logged = new(report.Logged(s.Logged))
 	}
 	maps.Copy(traces.Unrouted, s.Unrouted)
 	return traces

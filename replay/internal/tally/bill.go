@@ -6,7 +6,7 @@ import "github.com/replay/replay/model"
 // meanings that replay.Bill gives to the same names.
 type BriefBill struct {
 	Known                                    model.USD
-	UnknownCalls, RoutedUnknown              int64
+	UnknownCalls, RoutedUnknown, Unlogged    int64
 	Unpriced                                 uint64
 	Switches, Routed, Signalled, Underserved int64
 }

@@ -145,6 +145,9 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 		c.addExtra(e)
 		return
 	}
+	if call.UnloggedPrompt > 0 {
+		c.addUnlogged(e)
+	}
 	switched := call.IsStep && c.addChange(e)
 	if c.wants.Pairs && call.Slice != recording.Uncounted {
 		c.addPair(e)
@@ -179,6 +182,17 @@ func (c *Collector) addGaps(e *Entry) {
 	for gaps := e.Charge.Gaps; gaps != 0; gaps &= gaps - 1 {
 		c.sums.Gaps[bits.TrailingZeros16(uint16(gaps))]++
 	}
+}
+
+// addUnlogged estimates the summarising call before the entry's first step, at that step's rates.
+// It most likely read the conversation from the cache, and at worst it read none of it.
+func (c *Collector) addUnlogged(e *Entry) {
+	const longSummary = 3 // times the usual one
+	p, card := e.Plan, e.Order.Card
+	prompt, summary := p.Call.Origin.Model.Recount(p.Call.UnloggedPrompt, p.Target.Model), c.thread.Assumptions.Compaction.Summary
+	c.bill.Unlogged++
+	c.bill.HiddenLikely = c.bill.HiddenLikely.Add(card.Cost(&model.Tokens{model.CacheRead: prompt, model.Output: summary}))
+	c.bill.HiddenMost = c.bill.HiddenMost.Add(card.Cost(&model.Tokens{model.Uncached: prompt, model.Output: longSummary * summary}))
 }
 
 func (c *Collector) addExtra(e *Entry) {

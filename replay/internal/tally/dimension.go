@@ -26,6 +26,9 @@ type dimension struct {
 func (d *dimension) of(t *recording.Thread, c *recording.Call) string {
 	switch d.name {
 	case "day", "week", "month":
+		if c.Undated {
+			return "undated"
+		}
 		if c.Time < d.from || c.Time >= d.until {
 			d.findPeriod(c.Time)
 		}

@@ -32,6 +32,14 @@ type Slicing struct {
 	Zone *time.Location
 }
 
+// holds reports whether a call is counted. An undated one belongs to no period.
+func (s *Slicing) holds(c *model.Call) bool {
+	if c.Undated {
+		return s.Since == 0 && s.Until == 0
+	}
+	return c.Time >= s.Since && (s.Until == 0 || c.Time < s.Until)
+}
+
 // A Session deals the calls of the session in hand to slices. It reuses its memory for the next.
 type Session struct {
 	Slices []Slice
@@ -75,7 +83,7 @@ func (s *Session) Deal(t *recording.Thread) error {
 	var label string
 	for i := range t.Calls {
 		c := &t.Calls[i]
-		if c.Time < s.slicing.Since || s.slicing.Until != 0 && c.Time >= s.slicing.Until {
+		if !s.slicing.holds(c.Call) {
 			c.Slice = recording.Uncounted
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 
 // Format is one trajectory or more, of any version.
 var Format = &importer.Format{
+	Name: "atif", Standing: importer.Trajectory,
 	Recognize: feed.Recognize(feed.Shape{"schema_version=ATIF-*"}, feed.Shape{"steps/step_id", "agent/name"}),
 	Read:      feed.Read(read),
 }
@@ -51,6 +52,7 @@ type step struct {
 		Prompt feed.Count           `json:"prompt_tokens"`
 		Cached feed.Count           `json:"cached_tokens"`
 		Output feed.Count           `json:"completion_tokens"`
+		Cost   feed.Cost            `json:"cost_usd"`
 		Extra  feed.Optional[extra] `json:"extra"`
 	} `json:"metrics"`
 	Extra feed.Optional[struct {
@@ -75,6 +77,7 @@ type extra struct {
 func (e *extra) usage(prompt, cached, output feed.Count) feed.Usage {
 	flat, nested := e.Usage(), e.Nested.Usage()
 	return feed.Usage{
+		CacheInside: true, Total: cmp.Or(flat.Total, nested.Total),
 		Input: prompt, Output: output, Read: cmp.Or(cached, flat.Read, nested.Read), Long: cmp.Or(flat.Long, nested.Long),
 		Write:     cmp.Or(flat.Write, nested.Write, e.Write, e.WriteInput, e.Creation, e.TotalWrite),
 		Reasoning: cmp.Or(e.Reasoning, flat.Reasoning, nested.Reasoning),
@@ -83,13 +86,21 @@ func (e *extra) usage(prompt, cached, output feed.Count) feed.Usage {
 
 func read(r *feed.Reader) {
 	for range r.Objects() {
-		if t := readTrajectory(r); t != nil {
+		if t := readTrajectory(r, 0, new(int)); t != nil {
 			t.add(r)
 		}
 	}
 }
 
-func readTrajectory(r *feed.Reader) *trajectory {
+// deepest is the limit on subagents within subagents.
+const deepest = 32
+
+// readTrajectory reads a run, or a subagent at some depth in one. Steps counts those of the whole run.
+func readTrajectory(r *feed.Reader, depth int, steps *int) *trajectory {
+	if depth > deepest {
+		r.Fail(fmt.Errorf("its subagents are nested deeper than the limit of %d; save them as trajectories of their own", deepest))
+		return nil
+	}
 	t := new(trajectory)
 	lists := func(key string) {
 		switch key {
@@ -98,10 +109,12 @@ func readTrajectory(r *feed.Reader) *trajectory {
 				if s := new(step); r.Decode(s) {
 					t.step(r, s)
 				}
+				*steps++
+				r.Limit(*steps)
 			}
 		case "subagent_trajectories":
 			for range r.Items() {
-				if sub := readTrajectory(r); sub != nil && len(sub.calls)+len(sub.subagents) > 0 {
+				if sub := readTrajectory(r, depth+1, steps); sub != nil && len(sub.calls)+len(sub.subagents) > 0 {
 					t.subagents = append(t.subagents, sub)
 				}
 			}
@@ -126,16 +139,16 @@ func (t *trajectory) step(r *feed.Reader, s *step) {
 	case u.Given():
 		// A run's files may share every id, and each numbers its steps from 1.
 		c := model.Call{
-			ID: feed.Digest(s.ID, s.Time, m.Prompt, m.Output), Time: s.Time.At, Turn: t.turns.Next(),
-			Model: string(s.Model), Effort: s.Effort.Effort(), Compacted: t.compacted,
+			ID: model.Digest(s.ID, s.Time, m.Prompt, m.Output), Time: s.Time.At, Turn: t.turns.Next(),
+			Model: string(s.Model), Effort: s.Effort.Effort(), Compacted: t.compacted, Logged: m.Cost.USD,
 		}
 		if t.compacted = false; sidechain {
 			c.Thread = "sidechain"
 		}
-		r.Inclusive(u, &c)
+		r.Fill(&c, u)
 		if m.Extra.Value.Terms(&c); s.CallCount.Or(1) > 1 {
 			r.Note("a step of a trajectory is the sum of several calls, and is booked as side calls, which no arm routes")
-			t.calls = r.Append(t.calls, totals.Split(c)...)
+			t.calls = r.Append(t.calls, r.Split(c)...)
 		} else {
 			t.calls = r.Append(t.calls, c)
 		}
@@ -170,11 +183,13 @@ func (t *trajectory) reconcile(r *feed.Reader) {
 		r.File.Note("a step of a trajectory has no token counts, so its call is missing", t.uncounted)
 	case all == totals.Sum{}:
 		r.Note("a trajectory gives only its totals, which are booked as side calls that no arm routes")
-		c := model.Call{ID: feed.Digest(final), Turn: "1"}
-		r.Inclusive(final, &c)
-		t.calls = totals.Split(c)
+		c := model.Call{ID: model.Digest(final.Key()), Turn: "1"}
+		r.Fill(&c, final)
+		t.calls = r.Split(c)
+	case final.Input.Or(0) > all.Prompt() || final.Output.Or(0) > all.Output():
+		r.Note("the final_metrics of a trajectory exceed the sum of its steps; the steps are counted, so calls may be missing")
 	case !agrees(own) && !agrees(all):
-		r.Note("the final_metrics of a trajectory differ from the sum of its steps; the steps are counted, so calls may be missing")
+		r.Note("the final_metrics of a trajectory fall short of the sum of its steps, which are counted")
 	case final.Read.Or(-1) == own.Read(): // writers leave out a count of zero, and here the total proves that it is
 		for i := range t.calls {
 			if c := &t.calls[i]; c.Uncached.Known() {
@@ -186,10 +201,7 @@ func (t *trajectory) reconcile(r *feed.Reader) {
 
 // add hands over a run. Its subagents are threads of its session.
 func (t *trajectory) add(r *feed.Reader) {
-	session := cmp.Or(string(t.Session), string(t.ID))
-	if session == "" {
-		session = feed.Digest(t.Agent, t.calls)
-	}
+	session := cmp.Or(string(t.Session), string(t.ID), importer.Unnamed(t.calls...))
 	labels := feed.Agent(t.Agent.Name, "")
 	var calls []model.Call
 	threads := 0
@@ -197,9 +209,11 @@ func (t *trajectory) add(r *feed.Reader) {
 	gather = func(t *trajectory, thread, served string) {
 		served = cmp.Or(string(t.Agent.Model), served)
 		for _, c := range t.calls {
-			c.ID = fmt.Sprintf("%s/%s", feed.Digest(session, thread, t.ID), c.ID)
+			c.ID = fmt.Sprintf("%s/%s", model.Digest(session, thread, t.ID), c.ID)
 			c.Thread, c.Model, c.Labels = cmp.Or(thread, c.Thread), cmp.Or(c.Model, served), labels
-			calls = r.Append(calls, c)
+			if calls = r.Append(calls, c); r.Failed() {
+				return
+			}
 		}
 		for _, sub := range t.subagents {
 			threads++

@@ -51,7 +51,7 @@ var cases = []feedtest.Case{
 	{
 		Name:  "totals that differ get a warning",
 		Files: []string{run(`"trajectory_id":"t","final_metrics":{"total_prompt_tokens":150}`, agent(1, metrics))},
-		Want:  []string{"session=t 40/60//9", "note differ"},
+		Want:  []string{"session=t 40/60//9", "note exceed missing"},
 	},
 	{
 		Name: "a cache count that is left out is zero if the total says so",
@@ -62,7 +62,7 @@ var cases = []feedtest.Case{
 	{
 		Name:  "a run with only totals and no times",
 		Files: []string{run(session+`,"final_metrics":{"total_prompt_tokens":150,"total_completion_tokens":5}`, `{"step_id":1,"source":"agent"}`)},
-		Want:  []string{"at=2.0844e+06 side model=gpt-5 150///5", "note UNKNOWN;", "note no times,", "note only its totals,"},
+		Want:  []string{"at=2.0844e+06 side model=gpt-5 150///5", "note UNKNOWN,", "note only its totals,"},
 	},
 	{
 		Name:  "a run with no counts is not counted",

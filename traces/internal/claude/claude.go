@@ -163,7 +163,7 @@ func (t *transcript) thread(name string) *thread {
 
 func (t *transcript) file(skipped []agentlog.Skip) *agentlog.File {
 	labels := t.place.project(t.cwd)
-	file := &agentlog.File{Began: t.began, Notes: t.notes()}
+	file := &agentlog.File{Began: t.began}
 	calls, named, former := map[string][]model.Call{}, map[string]*attempt{}, map[*thread][]string{}
 	for _, th := range t.threads {
 		th.attempts = slices.DeleteFunc(th.attempts, func(a *attempt) bool {
@@ -188,7 +188,7 @@ func (t *transcript) file(skipped []agentlog.Skip) *agentlog.File {
 		}
 	}
 	slices.SortFunc(skipped, func(a, b agentlog.Skip) int { return a.Line - b.Line })
-	file.Skipped = skipped
+	file.Skipped, file.Notes = skipped, t.notes(len(t.costStates) > 0 && len(calls) <= 1)
 	for _, id := range slices.Sorted(maps.Keys(calls)) {
 		// If the transcript holds another session's calls, its total may cover them.
 		if state := t.costStates[id]; state != nil && len(calls) == 1 {

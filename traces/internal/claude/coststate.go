@@ -12,7 +12,7 @@ import (
 )
 
 const noteCostState = "Claude Code's cost-state rows total a session's usage, and what its logged calls leave of that, such as recaps, titles and searches, " +
-	"is counted as side calls; in a session that copies another's calls it is missing"
+	"is counted as side calls"
 
 // A costState is Claude Code's own running total of a session's tokens, by model.
 // It covers subagents, and the requests that have no rows.

@@ -11,6 +11,7 @@ import (
 
 // Format is a transcript of Claude Code.
 var Format = &importer.Format{
+	Name: "claude-code", Standing: importer.AgentLog,
 	Recognize: func(head importer.Head) bool { return Recognize(head.Text) },
 	Read: func(_ context.Context, f *importer.File) error {
 		log, err := Read(f.Path, f.Text)

@@ -61,14 +61,15 @@ func (t *transcript) addSearches(th *thread, e *entry, line int) {
 	}
 }
 
-func (t *transcript) notes() map[string]int {
+// notes says what is missing, unless a total of the session is used, which covers it.
+func (t *transcript) notes(totalled bool) map[string]int {
 	notes := map[string]int{}
 	for row, n := range t.unlogged {
 		if row.note != "" {
 			notes[row.note] += n
 		}
 	}
-	if len(t.costStates) > 0 {
+	if totalled {
 		notes = map[string]int{noteCostState: 1}
 	}
 	for _, th := range t.threads {

@@ -21,6 +21,7 @@ import (
 
 // Format is the saved output of a headless run of Claude Code.
 var Format = &importer.Format{
+	Name: "claude-stream", Standing: importer.AgentOutput,
 	Recognize: feed.Recognize(
 		feed.Shape{"session_id", "subtype=init", "type=system"},
 		feed.Shape{"parent_tool_use_id", "session_id", "type=assistant"},
@@ -113,7 +114,7 @@ func (r *run) add(row *row) {
 	case row.Type == "user":
 		t.ready = row.Time.At
 	case row.Type == "assistant" && row.Message.Usage == nil:
-		r.Note("an answer in a stream like that of claude -p has no token counts, and is not counted")
+		r.Note("an answer in a stream like that of claude -p has no token counts, so its cost is missing")
 	case row.Type == "assistant" && row.Message.Model != "<synthetic>":
 		r.answer(t, row)
 	case row.Event.Type == "message_delta" && t.last >= 0:
@@ -129,7 +130,7 @@ func (r *run) add(row *row) {
 // answer takes in one of the rows of a call, which has one for each block of content.
 func (r *run) answer(t *thread, row *row) {
 	m := &row.Message
-	id := cmp.Or(m.ID, row.UUID, feed.Name(feed.Digest(r.session, len(r.calls), *m.Usage)))
+	id := cmp.Or(m.ID, row.UUID, feed.Name(model.Digest(r.session, len(r.calls), m.Usage.Usage().Key())))
 	i, seen := r.byID[id]
 	if !seen {
 		i = len(r.calls)
@@ -145,7 +146,8 @@ func (r *run) answer(t *thread, row *row) {
 	}
 	c := &r.calls[i]
 	if u := m.Usage.Usage(); u.Output.Or(-1) >= c.Output.Or(-1) {
-		u.Exclusive(c)
+		u.CacheInside = false
+		r.Fill(c, u)
 		m.Usage.Terms(c)
 	}
 	c.OutputPartial = c.OutputPartial && m.StopReason == ""
@@ -165,7 +167,9 @@ func (r *run) endTurn(row *row) {
 		}
 	}
 	var stated model.Call
-	row.Usage.Usage().Exclusive(&stated)
+	turnUsage := row.Usage.Usage()
+	turnUsage.CacheInside = false
+	r.Fill(&stated, turnUsage)
 	var billed totals.Sum
 	billed.Add(&stated)
 	if rest := billed.Output() - main.Output(); rest >= 0 && billed.Prompt() == main.Prompt() {
@@ -175,9 +179,9 @@ func (r *run) endTurn(row *row) {
 		}
 	}
 
-	res := result{id: cmp.Or(string(row.UUID), feed.Digest(len(r.calls), billed)), own: max(all.Prompt(), billed.Prompt())}
+	res := result{id: cmp.Or(string(row.UUID), model.Digest(len(r.calls), billed)), own: max(all.Prompt(), billed.Prompt())}
 	for _, name := range slices.Sorted(maps.Keys(row.ModelUsage)) {
-		res.add(name, row.ModelUsage[name])
+		res.add(r.Reader, name, row.ModelUsage[name])
 	}
 	switch {
 	case len(res.models) == 0 && len(turn) == 0 && billed.Prompt() > 0: // the first versions had no modelUsage
@@ -208,7 +212,12 @@ func (r *run) finish() {
 	if len(r.calls)+len(r.results) == 0 {
 		return
 	}
-	session := cmp.Or(string(r.session), feed.Digest(r.calls, r.results))
+	session := string(r.session)
+	if first := r.calls[:min(1, len(r.calls))]; session == "" && len(first) > 0 {
+		session = importer.Unnamed(model.Call{ID: first[0].ID})
+	} else if session == "" {
+		session = importer.Unnamed(model.Call{ID: r.results[0].id})
+	}
 	place := model.Call{Time: r.now, Turn: "1", Labels: r.labels}
 	if len(r.calls) > 0 {
 		r.calls[0].Time = cmp.Or(r.calls[0].Time, r.firstTime())
@@ -220,10 +229,10 @@ func (r *run) finish() {
 		if rows.Add(c); c.Thread == model.MainThread {
 			place.Turn = c.Turn
 		}
-		place.Time = max(place.Time, min(c.Time+1, model.MaxTime-1))
+		place.Time, place.Undated = max(place.Time, min(c.Time+1, model.MaxTime-1)), c.Undated
 	}
 	if place.Time == 0 {
-		place.Time = r.Undated()
+		place.Time, place.Undated = feed.UndatedTime, true
 	}
 	beyond := false
 	for _, res := range r.results {

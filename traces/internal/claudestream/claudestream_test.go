@@ -91,12 +91,12 @@ var cases = []feedtest.Case{
 	{
 		Name:  "a run with no times gets a fixed date",
 		Files: []string{feedtest.Lines(start, reply("", "z", usage(10, 0, 1)), reply("", "a", usage(5, 10, 1)), end("r", usage(15, 10, 8), ""))},
-		Want:  []string{"id=msg_z:req_z at=2.0844e+06 10/0/0/4", "id=msg_a:req_a at=2.084400000001e+06 5/10/0/4", "note no times,"},
+		Want:  []string{"id=msg_z:req_z at=2.0844e+06 10/0/0/4", "id=msg_a:req_a at=2.084400000001e+06 5/10/0/4"},
 	},
 	{
 		Name:  "a result alone is split below the long-context threshold",
 		Files: []string{end("r", usage(1, 150000, 7), opus(1, 150000, 7))},
-		Want:  []string{"side 1/75000/0/4", "side 0/75000/0/3", "note no times,", "note side"},
+		Want:  []string{"side 1/75000/0/4", "side 0/75000/0/3", "note side"},
 	},
 	{
 		Name:  "the verbose json form is a list of rows",

@@ -31,11 +31,11 @@ type result struct {
 	file   *importer.File
 }
 
-func (r *result) add(name feed.Name, u modelUsage) {
+func (r *result) add(reader *feed.Reader, name feed.Name, u modelUsage) {
 	c := model.Call{WebSearches: u.Searches.Count}
 	c.Model, _, _ = strings.Cut(string(cmp.Or(u.Model, name)), "[") // a context size follows
 	usage := feed.Usage{Input: u.Input, Read: u.Read, Write: u.Write, Long: u.Long, Output: u.Output}
-	if usage.Exclusive(&c); usage.Given() {
+	if reader.Fill(&c, usage); usage.Given() {
 		r.models = append(r.models, c)
 	}
 }
@@ -60,7 +60,7 @@ func (r *result) covers(calls []model.Call) bool {
 // hold keeps each model's total, as a call at the given place.
 func (r *result) hold(reader *feed.Reader, session string, place model.Call) {
 	for _, c := range r.models {
-		c.Time, c.Turn, c.Labels = place.Time, place.Turn, place.Labels
+		c.Time, c.Undated, c.Turn, c.Labels = place.Time, place.Undated, place.Turn, place.Labels
 		reader.Hold(session, importer.Part{ID: r.id, Name: strconv.FormatInt(r.own, 10), Call: &c})
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/importer"
 )
 
 // Recognize reports whether head, which may end in mid-line, is the start of a
@@ -31,7 +32,7 @@ func Recognize(head []byte) bool {
 // rollout is not at hand.
 func Read(path string, r io.Reader, history func(thread string) agentlog.History) (*agentlog.File, error) {
 	t := rollout{
-		meta: meta{id: threadInName(path)}, history: history, counter: counter{seen: map[size]bool{}},
+		meta: meta{id: threadInName(path)}, nameTells: rolloutName.MatchString(filepath.Base(path)), history: history, counter: counter{seen: map[size]bool{}},
 		counted: map[stamp]bool{}, recordsAlone: map[size]int{}, responses: map[string]int{}, notes: map[string]int{},
 	}
 	skipped, err := agentlog.Rows(r, (*row).decode, t.add)
@@ -51,6 +52,7 @@ func threadInName(path string) string {
 type rollout struct {
 	meta       meta
 	named      bool       // a session_meta has been read
+	nameTells  bool       // the file still has the name that Codex gave it, which holds the id
 	began, now model.Time // the first and the latest time that a row gave
 
 	history  func(thread string) agentlog.History
@@ -176,6 +178,9 @@ func (t *rollout) event(r *row) error {
 
 func (t *rollout) file(skipped []agentlog.Skip) *agentlog.File {
 	m := &t.meta
+	if !t.named && !t.nameTells {
+		m.id = importer.Unnamed(t.calls[:min(1, len(t.calls))]...)
+	}
 	parent := m.parent
 	session, thread := cmp.Or(m.session, parent, m.id), model.MainThread
 	if session == m.id {

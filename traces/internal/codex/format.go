@@ -16,6 +16,7 @@ import (
 
 // Format is a rollout of Codex.
 var Format = &importer.Format{
+	Name: "codex", Standing: importer.AgentLog,
 	Recognize: func(head importer.Head) bool { return Recognize(head.Text) },
 	Read:      readFile,
 	Folders:   folders,

@@ -2,14 +2,11 @@ package feed
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
@@ -21,32 +18,12 @@ import (
 func Add(f *importer.File, session string, calls ...model.Call) error {
 	for i := range calls {
 		c := &calls[i]
-		c.ID, c.Turn, c.Thread = harmless(c.ID), harmless(c.Turn), cmp.Or(harmless(c.Thread), model.MainThread)
+		c.Thread = cmp.Or(c.Thread, model.MainThread)
 		if c.Uncached.Known() && !c.CacheRead.Known() {
-			f.Note("a call's record does not say how much of its prompt was cached, so its cost is UNKNOWN; "+
-				"all of the prompt is shown as uncached, which overstates the known part if some was", 1)
+			f.Note("a call's record does not say how much of its prompt was cached, so its cost is UNKNOWN, and is at least that of a cache read", 1)
 		}
 	}
-	return f.Add(&model.Session{ID: harmless(session), Calls: calls})
-}
-
-var addressOrKey = regexp.MustCompile(`[^@\s]@[^@\s]+\.\pL\pL|\bsk-[\w-]{4}`)
-
-// harmless gives a name as it may be stored. Teams name users and sessions by e-mail
-// addresses and keys, and a digest groups the calls just as well. It also stands for
-// what no cell can hold, as the name of a file may be.
-func harmless(name string) string {
-	suspect := strings.Contains(name, "@") || strings.Contains(name, "sk-")
-	if len(name) > maxName || !utf8.ValidString(name) || suspect && addressOrKey.MatchString(name) {
-		return Digest(name)
-	}
-	return name
-}
-
-// Digest gives an id to what has none but its content.
-func Digest(content ...any) string {
-	sum := sha256.Sum256(fmt.Appendln(nil, content...))
-	return fmt.Sprintf("%x", sum[:12])
+	return f.Add(&model.Session{ID: session, Calls: calls})
 }
 
 // ResponseID gives the id of a call that a provider's answer names. Anthropic's is
@@ -60,11 +37,7 @@ func ResponseID(id Name) string {
 
 // Label gives the labels with one more, unless its value is empty or they have one of that name.
 func Label(labels model.Labels, name string, value Name) model.Labels {
-	i, found := slices.BinarySearchFunc(labels, name, func(l model.Label, name string) int { return strings.Compare(l.Name, name) })
-	if found || value == "" {
-		return labels
-	}
-	return slices.Insert(slices.Clip(labels), i, model.Label{Name: name, Value: harmless(schema.Label(string(value)))})
+	return labels.With(name, schema.Label(string(value)))
 }
 
 // Agent labels calls with the agent that made them and, as their project, the last
@@ -105,7 +78,7 @@ func (r *Reader) Limit(records int) {
 
 // AddInOrder takes calls of a session in the order in which they were made. A call
 // with no time is dated by its neighbours, and calls whose times are equal are set a
-// microsecond apart, so that the order holds. If none has a time, see Undated.
+// microsecond apart, so that the order holds. If none has a time, they are marked as undated.
 func (r *Reader) AddInOrder(session string, calls []model.Call) {
 	if len(calls) == 0 || r.err != nil {
 		return
@@ -116,7 +89,7 @@ func (r *Reader) AddInOrder(session string, calls []model.Call) {
 		stamp = max(1, calls[first].Time-model.Time(first))
 		r.File.Began = cmp.Or(r.File.Began, stamp)
 	} else {
-		stamp = r.Undated()
+		stamp = UndatedTime
 	}
 	next := stamp
 	for i := range calls {
@@ -124,15 +97,21 @@ func (r *Reader) AddInOrder(session string, calls []model.Call) {
 		if c.Time != 0 && c.Time != stamp {
 			stamp, next = c.Time, c.Time
 		}
-		c.Time, next = min(next, model.MaxTime-1), next+1
+		c.Time, c.Undated, next = min(next, model.MaxTime-1), first < 0, next+1
 	}
 	r.gave, r.err = true, Add(r.File, session, calls...)
 }
 
-// Undated gives the time that stands in where a file records none, and warns of it. The file's own
-// date would make a copy cost something else. At this one every built-in model is on sale, and none
-// is in its dear hours. It must not change, since imports store it.
-func (r *Reader) Undated() model.Time {
-	r.Note("a file records no times, so its calls are dated 2026-12-25, with no pause between them")
-	return model.TimeOf(time.Date(2026, time.December, 25, 12, 0, 0, 0, time.UTC))
+// UndatedTime stands in where a file records no times, and only keeps its calls in order. It must
+// not change, since imports store it.
+var UndatedTime = model.TimeOf(time.Date(2026, time.December, 25, 12, 0, 0, 0, time.UTC))
+
+// Split divides a call that is the sum of several. It gives nothing once the reading has failed.
+func (r *Reader) Split(sum model.Call) []model.Call {
+	pieces, err := r.File.Split(sum)
+	r.Fail(err)
+	return pieces
 }
+
+// Retract says that ids, which an earlier release gave to calls of a session, stand for none.
+func (r *Reader) Retract(session string, ids ...string) { r.Fail(r.File.Retract(session, ids)) }

@@ -4,7 +4,7 @@
 // and [Time], and has a [Reader] decode each record into it. The Reader streams the
 // file, be it one document or a value on each line, enforces the limits and lists
 // the damage. [Usage] turns a format's counts into a call's. Every call then goes
-// through [Add], which keeps addresses and keys out of it.
+// through [Add].
 package feed
 
 import (
@@ -33,11 +33,12 @@ const (
 type Reader struct {
 	File *importer.File
 
-	ctx  context.Context
-	err  error
-	gave bool // some call or part has been handed over
-	json walker
-	row  int // the place of the current record, in a file that is not JSON
+	ctx                  context.Context
+	err                  error
+	gave                 bool // some call or part has been handed over
+	json                 walker
+	records, recordBytes int64 // decoded so far
+	row                  int   // the place of the current record, in a file that is not JSON
 }
 
 // Read makes the Read of a format from a function that uses a Reader. If a file gives

@@ -198,6 +198,11 @@ func (r *Reader) DecodeRest(v any, take func(key string), types ...Name) bool {
 
 // Unmarshal is Decode for a record that is at hand.
 func (r *Reader) Unmarshal(record []byte, v any, types ...Name) bool {
+	// No format has records this small, and each takes far longer than its bytes do.
+	const many, smallest = 200_000, 32
+	if r.records, r.recordBytes = r.records+1, r.recordBytes+int64(len(record)); r.records > many && r.recordBytes < smallest*r.records {
+		r.Fail(fmt.Errorf("it has more than the limit of %d records that are all but empty; export it again, or remove it", many))
+	}
 	err := json.Unmarshal(record, v, lenient)
 	if err == nil {
 		return true

@@ -115,6 +115,31 @@ func (c Count) Plus(part Count) Count {
 	return CountOf(c.Or(0) + part.Or(0))
 }
 
+// A Cost is an amount of dollars that a record gives. Programs write 0 where they know no price,
+// so that counts as none, as does anything that is no amount.
+type Cost struct{ USD *model.USD }
+
+// UnmarshalJSONFrom takes any value.
+func (c *Cost) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	value, err := d.ReadValue()
+	text, _ := Scalar(value)
+	*c = ParseCost(text, 0)
+	return err
+}
+
+// ParseCost reads an amount in units of 10^exponent dollars. It rounds away the noise of floating point.
+func ParseCost(text string, exponent int32) Cost {
+	const places, most = 12, 1e9
+	if text == "" {
+		return Cost{}
+	}
+	amount, err := model.ParseDecimal(text)
+	if amount = amount.Shift(exponent).Round(places); err != nil || amount.Sign() <= 0 || amount.IntPart() > most {
+		return Cost{}
+	}
+	return Cost{new(model.USDOf(amount))}
+}
+
 // A Time is an instant, which is zero if it is absent.
 type Time struct{ At model.Time }
 

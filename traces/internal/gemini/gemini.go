@@ -21,6 +21,7 @@ import (
 
 // Format is a chat of Gemini CLI.
 var Format = &importer.Format{
+	Name: "gemini-cli", Standing: importer.AgentLog,
 	Recognize: feed.Recognize(feed.Shape{"projectHash", "sessionId"}, feed.Shape{"tokens/thoughts", "type=gemini"}),
 	Read:      feed.Read(read),
 	Folders: func(home string) []string {
@@ -44,6 +45,7 @@ type row struct {
 		Tool     feed.Count `json:"tool"`
 		Output   feed.Count `json:"output"`
 		Thoughts feed.Count `json:"thoughts"`
+		Total    feed.Count `json:"total"`
 	} `json:"tokens"`
 }
 
@@ -75,7 +77,7 @@ func read(r *feed.Reader) {
 		c.object()
 	}
 	// A subagent's chat lies in a folder that is named after its parent's session.
-	session, thread := cmp.Or(string(c.session), filepath.Base(r.File.Path)), ""
+	session, thread := cmp.Or(string(c.session), importer.Unnamed(c.calls[:min(1, len(c.calls))]...)), ""
 	if path, err := filepath.Abs(r.File.Path); err == nil && c.subagent && filepath.Base(filepath.Dir(filepath.Dir(path))) == "chats" {
 		session, thread = filepath.Base(filepath.Dir(path)), session
 	}
@@ -108,7 +110,7 @@ func (c *chat) object() {
 func (c *chat) add(row *row) {
 	// A resumed chat is given a new id, but what was imported before has the first.
 	c.session, c.subagent = cmp.Or(c.session, row.Session), c.subagent || row.Kind == "subagent"
-	id := cmp.Or(row.ID, feed.Name(feed.Digest(c.session, row.Type, row.Time)))
+	id := cmp.Or(row.ID, feed.Name(model.Digest(c.session, row.Type, row.Time)))
 	i, seen := c.seen[id]
 	switch {
 	case row.Type == "user" && !seen:
@@ -125,6 +127,11 @@ func (c *chat) add(row *row) {
 		}
 		t, call := row.Tokens, &c.calls[i]
 		call.Model = cmp.Or(string(row.Model), call.Model)
-		c.Inclusive(feed.Usage{Input: t.Input.Plus(t.Tool), Read: t.Cached, Output: t.Output.Plus(t.Thoughts), Reasoning: t.Thoughts}, call)
+		if call.Model == "gemini-3-flash" { // the name under which Gemini CLI serves this model to some accounts
+			call.Model = "gemini-3.5-flash"
+		}
+		c.Fill(call, feed.Usage{
+			Input: t.Input.Plus(t.Tool), Read: t.Cached, Output: t.Output, Reasoning: t.Thoughts, Total: t.Total, CacheInside: true, ReasoningApart: true,
+		})
 	}
 }

@@ -6,14 +6,24 @@ package importer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/totals"
 )
 
 // A Format is one way of saving calls.
 type Format struct {
+	// Name is stored with each call. Formats that give a call the same id share it, and an
+	// agent's log has the name of the agent.
+	Name     string
+	Standing Standing
+
 	// Recognize reports whether a file that starts so is of this format.
 	Recognize func(head Head) bool
 	// Read hands the calls of one file to f.Add. Files are read side by side, so
@@ -37,6 +47,39 @@ type Format struct {
 	// logs open with a copy of their parent's.
 	History func(text io.Reader, history agentlog.History)
 }
+
+// A Standing says how near a format is to the calls. Of two records of one call, the one with the
+// lower standing says which session, thread and turn the call is in.
+type Standing uint8
+
+// The standings, the best first.
+const (
+	AgentLog    Standing = iota + 1 // what an agent keeps of its own calls
+	AgentOutput                     // what it prints
+	Trajectory                      // what a harness makes of those
+	Tracer                          // spans and events, which Format.Settle makes calls of
+	Gateway
+	Table
+	Unstated // the format of a stored call was not noted
+)
+
+// TableName is the name of every format that holds a table in the trace schema.
+const TableName = "table"
+
+const unnamedPrefix = "unnamed-"
+
+// Unnamed makes up a name for a session that its file does not name. The merger knows such a
+// session again by its calls, so the name may change as the file grows.
+func Unnamed(calls ...model.Call) string {
+	hash := xxhash.New()
+	for _, c := range calls {
+		fmt.Fprintln(hash, c.ID, c.Time, c.Model, c.Prompt(), c.Output)
+	}
+	return fmt.Sprintf("%s%016x", unnamedPrefix, hash.Sum64())
+}
+
+// IsUnnamed reports whether a session's name comes from [Unnamed].
+func IsUnnamed(session string) bool { return strings.HasPrefix(session, unnamedPrefix) }
 
 // HeadSize is how much of a file's text shows its format.
 const HeadSize = 64 << 10
@@ -80,14 +123,21 @@ type File struct {
 	// Retract says that ids stand for no call, whichever file holds them.
 	Retract func(session string, ids []string) error
 
+	// Withdraw says that an earlier import may have taken a part with this id for a call, and that it is none.
+	Withdraw func(id string) error
+
 	// Began is the time of a log's first row. If two sessions hold the same call,
 	// it helps to tell the original from the copy. Set it before the first Add,
 	// or leave it zero if the file is an export of many sessions.
 	Began model.Time
+	// Given counts the calls and parts that the file has handed over.
+	Given int64
 	// Skipped lists the damaged lines or rows, in order.
 	Skipped []agentlog.Skip
 	// Notes counts what [File.Note] was told.
 	Notes map[string]int
+	// pieces counts the calls that [File.Split] has made.
+	pieces int64
 
 	Columns   []string               // of a table in the trace schema
 	Decisions []model.LoggedDecision // of a router's log
@@ -96,6 +146,9 @@ type File struct {
 // Note warns the user of n things in this file, or of the file as a whole if n
 // is 1. The text is the same for every file, so that a thousand files give one
 // warning: "TEXT (12 in PATH and 2 more files)". An import keeps it.
+//
+// A text must hold the word "missing" if, and only if, it tells of something that was billed and
+// is not counted. See [SaysMissing].
 func (f *File) Note(text string, n int) {
 	if n <= 0 {
 		return
@@ -104,6 +157,32 @@ func (f *File) Note(text string, n int) {
 		f.Notes = map[string]int{}
 	}
 	f.Notes[text] += n
+}
+
+// SaysMissing reports whether a note tells of something that was billed and is not counted, so
+// that every total is only a lower bound. It goes by the text, which is all that imports store.
+func SaysMissing(note string) bool { return strings.Contains(note, "missing") }
+
+// Split divides a call that is the sum of several, as [totals.Split] does. A few bytes can state
+// a sum of any size, so it refuses a file whose sums would make far more calls than its size could.
+func (f *File) Split(sum model.Call) ([]model.Call, error) {
+	if err := f.CountPieces(sum.Prompt()); err != nil {
+		return nil, err
+	}
+	return totals.Split(sum), nil
+}
+
+// CountPieces holds a sum of so many prompt tokens to the limit of Split.
+func (f *File) CountPieces(prompt int64) error {
+	const fewest, bytesForEach = 100_000, 100
+	limit := int64(fewest)
+	if f.Bytes != nil {
+		limit += f.Bytes.Size() / bytesForEach
+	}
+	if f.pieces += totals.Pieces(prompt); f.pieces > limit {
+		return fmt.Errorf("its sums of tokens would make more than the limit of %d calls; check their counts, or split the file", limit)
+	}
+	return nil
 }
 
 // AddLog takes all that a log holds, for a format that reads a whole file first.

@@ -15,4 +15,9 @@ type Part struct {
 	Session    string
 	Role, Name string
 	Call       *model.Call // may be nil
+	// Writer names the program that wrote a call whose prompt was taken to include its cache.
+	// If CacheApart is set on any part of that writer, its counts could not be read so, and the
+	// loader gives the others back what was taken from them.
+	Writer     string
+	CacheApart bool
 }

@@ -16,6 +16,7 @@ import (
 // Format is any export, as JSON or as a table. They are one format because the
 // observations of a trace and its session may be in different files.
 var Format = &importer.Format{
+	Name: "langfuse", Standing: importer.Tracer,
 	Recognize: func(head importer.Head) bool { return isJSON(head) || isObservations(head) || isTraces(head) },
 	Read:      feed.Read(read),
 	Settle:    spantree.Settle,
@@ -55,7 +56,12 @@ type row struct {
 	End           feed.Time                `json:"endTime,case:ignore"`
 	FirstOutput   feed.Time                `json:"completionStartTime,case:ignore"`
 
-	Details feed.Embedded[details] `json:"usageDetails,case:ignore"`
+	Details feed.Embedded[feed.Details] `json:"usageDetails,case:ignore"`
+	Costs   feed.Optional[struct {
+		Total feed.Cost `json:"total"`
+	}] `json:"costDetails,case:ignore"`
+	Cost           feed.Cost `json:"totalCost,case:ignore"`
+	CalculatedCost feed.Cost `json:"calculatedTotalCost,case:ignore"`
 	// Usage is all that versions before 3 have.
 	Usage feed.Optional[struct {
 		Input  feed.Count `json:"input"`
@@ -125,6 +131,7 @@ func (row *row) call(r *feed.Reader, labels model.Labels) *model.Call {
 	settings := &row.Parameters.Value
 	c := &model.Call{
 		ID: string(row.Trace + "/" + row.ID), Time: row.Start.At, Model: string(cmp.Or(row.Model, row.ProvidedModel)), Labels: labels,
+		Logged: cmp.Or(row.Costs.Value.Total, row.Cost, row.CalculatedCost).USD,
 		Effort: settings.Effort.Effort(), ServiceTier: feed.ServiceTier(settings.ServiceTier),
 		LatencyMS: agentlog.Latency(row.Start.At, row.End.At), FirstOutputMS: agentlog.Latency(row.Start.At, row.FirstOutput.At),
 	}
@@ -132,12 +139,12 @@ func (row *row) call(r *feed.Reader, labels model.Labels) *model.Call {
 		c.Status = model.Cut
 	}
 	d := row.Details.Value
-	if old := row.Usage.Value; d == (details{}) {
-		d = details{input: old.Input, output: old.Output, total: old.Total}
+	if old := row.Usage.Value; d == (feed.Details{}) {
+		d = feed.Details{Input: old.Input, Output: old.Output, Total: old.Total}
 	}
 	if row.Type == "EMBEDDING" { // which has no cache and no output
-		c.Kind, d.read, d.output = model.Side, feed.CountOf(0), cmp.Or(d.output, feed.CountOf(0))
+		c.Kind, d.Read, d.Output = model.Side, feed.CountOf(0), cmp.Or(d.Output, feed.CountOf(0))
 	}
-	d.fill(r, c)
+	d.Fill(r, c)
 	return c
 }

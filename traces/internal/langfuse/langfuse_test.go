@@ -57,7 +57,7 @@ var cases = []feedtest.Case{
 	{
 		Name:  "a page of version 2, whose trace names no session",
 		Files: []string{`{"data":[{"id":"a","traceId":"t","type":"GENERATION","startTime":"2026-12-01T09:00:01Z","usage":{"input":4,"output":9,"unit":"TOKENS"}}],"meta":{}}`},
-		Want:  []string{"session=t 4///9", "note UNKNOWN;", "note no session,"},
+		Want:  []string{"session=t 4///9", "note UNKNOWN,", "note no session,"},
 	},
 }
 

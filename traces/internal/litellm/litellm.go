@@ -15,6 +15,7 @@ import (
 
 // JSON is rows as JSON Lines, as a list, or as a page of the proxy's API.
 var JSON = &importer.Format{
+	Name: "litellm", Standing: importer.Gateway,
 	Recognize: feed.Recognize(
 		feed.Shape{"call_type", "startTime", "request_id"},
 		feed.Shape{"call_type", "startTime", "id"},
@@ -26,6 +27,7 @@ var JSON = &importer.Format{
 
 // Table is the table of spend logs, exported from its database.
 var Table = &importer.Format{
+	Name: "litellm", Standing: importer.Gateway,
 	Recognize: feed.RecognizeTable("request_id", "call_type", "start_time", "prompt_tokens"),
 	Read: feed.Read(func(r *feed.Reader) {
 		feed.Rows(r, "request_id", "metadata", func(row *row) { row.add(r) })
@@ -48,9 +50,13 @@ type row struct {
 	End         feed.Time `json:"endTime,case:ignore"`
 	FirstOutput feed.Time `json:"completionStartTime,case:ignore"`
 
-	Prompt     feed.Count              `json:"prompt_tokens"`
-	Completion feed.Count              `json:"completion_tokens"`
-	Metadata   feed.Embedded[metadata] `json:"metadata"`
+	Prompt     feed.Count               `json:"prompt_tokens"`
+	Completion feed.Count               `json:"completion_tokens"`
+	Total      feed.Count               `json:"total_tokens"`
+	Spend      feed.Cost                `json:"spend"`
+	Cost       feed.Cost                `json:"response_cost"`
+	Breakdown  feed.Optional[breakdown] `json:"cost_breakdown"`
+	Metadata   feed.Embedded[metadata]  `json:"metadata"`
 	// Response has the usage in payloads whose metadata does not.
 	Response feed.Optional[struct {
 		Usage       *feed.APIUsage `json:"usage"`
@@ -67,8 +73,16 @@ type effort struct {
 	Effort feed.Name `json:"effort"`
 }
 
+// A breakdown says how a row's cost came about.
+type breakdown struct {
+	ServiceTier feed.Name `json:"service_tier"`
+	Discount    feed.Cost `json:"discount_amount"`
+	Margin      feed.Cost `json:"margin_total_amount"`
+}
+
 type metadata struct {
-	Usage *feed.APIUsage `json:"usage_object"`
+	Breakdown feed.Optional[breakdown] `json:"cost_breakdown"`
+	Usage     *feed.APIUsage           `json:"usage_object"`
 	// Additional is all but the two main counts, and is all that early spend logs have.
 	Additional *feed.APIUsage `json:"additional_usage_values"`
 	Status     feed.Name      `json:"status"`
@@ -105,18 +119,25 @@ func (row *row) add(r *feed.Reader) {
 	meta := &row.Metadata.Value
 	api := cmp.Or(meta.Usage, row.Response.Value.Usage, meta.Additional, &feed.APIUsage{})
 	u := api.Usage()
-	u.Input, u.Output = cmp.Or(row.Prompt, u.Input), cmp.Or(row.Completion, u.Output)
+	u.Input, u.Output, u.Total = cmp.Or(row.Prompt, u.Input), cmp.Or(row.Completion, u.Output), cmp.Or(u.Total, row.Total)
+	u.CacheInside = true
 	failed := cmp.Or(row.Status, meta.Status) == "failure"
 	isStep := slices.ContainsFunc(conversations, func(name string) bool { return strings.Contains(string(row.CallType), name) })
 	switch {
 	case row.CacheHit.True():
 		r.Note("LiteLLM answered a request from its own cache, so no provider was called, and it is not counted")
 		return
+	case strings.HasSuffix(string(row.CallType), "get_responses"): // it repeats the usage of an answer that has its own row
+		return
 	case failed && !u.Given():
 		r.Note("a request through LiteLLM failed with no tokens, and is not counted")
 		return
 	case !isStep && !u.Given():
-		r.Note("a request through LiteLLM is not billed by the token, such as one for a tool or an image, and is not counted")
+		if cmp.Or(row.Spend, row.Cost).USD != nil {
+			r.Note("a request through LiteLLM was not billed by the token, such as one for a tool or an image, so its cost is missing")
+		} else {
+			r.Note("a request through LiteLLM has neither tokens nor a cost, and is not counted")
+		}
 		return
 	}
 	settings := &row.Parameters.Value
@@ -126,7 +147,7 @@ func (row *row) add(r *feed.Reader) {
 		LatencyMS: agentlog.Latency(row.Start.At, row.End.At),
 		Labels:    feed.Label(feed.Label(nil, "team", cmp.Or(meta.TeamName, row.Team, meta.Team)), "user", cmp.Or(row.User, meta.User)),
 	}
-	c.ID = cmp.Or(c.ID, feed.Digest(row.Start, row.End, row.Model, u))
+	c.ID = cmp.Or(c.ID, model.Digest(row.Start, row.End, row.Model, u.Key()))
 	if row.FirstOutput.At < row.End.At { // they are equal unless the answer was streamed
 		c.FirstOutputMS = agentlog.Latency(row.Start.At, row.FirstOutput.At)
 	}
@@ -139,10 +160,28 @@ func (row *row) add(r *feed.Reader) {
 	if prompt := u.Input.Or(0); u.Read.Or(0) <= prompt && u.Read.Or(0)+u.Write.Or(0) > prompt {
 		u.Input = u.Input.Plus(u.Write) // early versions counted the reads in the prompt, but not the writes
 	}
-	r.Inclusive(u, &c)
+	r.Fill(&c, u)
+	c.Logged = cmp.Or(row.Spend, row.Cost).USD
 	api.Terms(&c)
-	c.ServiceTier = cmp.Or(c.ServiceTier, feed.ServiceTier(row.Response.Value.ServiceTier))
+	cost := cmp.Or(row.Breakdown.Value, meta.Breakdown.Value)
+	c.ServiceTier = cmp.Or(c.ServiceTier, feed.ServiceTier(row.Response.Value.ServiceTier, cost.ServiceTier))
+	if cost.Discount.USD != nil || cost.Margin.USD != nil { // so that half price is not taken for a cheaper tier
+		c.ServiceTier = cmp.Or(c.ServiceTier, "standard")
+	}
 	r.Note("LiteLLM records no turns, and gives each call a session of its own unless the client sends a session id; " +
 		"its calls are priced, but routing is replayed call by call")
-	r.Add(cmp.Or(string(row.Session), string(row.Trace), c.ID), c)
+	session := cmp.Or(string(row.Session), string(row.Trace), c.ID)
+	if !strings.HasSuffix(string(row.CallType), "_batch") {
+		r.Add(session, c)
+		return
+	}
+	// The row is the sum of a batch's requests, so no one prompt was that long.
+	c.ServiceTier = "batch"
+	pieces := r.Split(c)
+	for _, piece := range pieces {
+		r.Add(session, piece)
+	}
+	if len(pieces) > 1 {
+		r.Retract(session, c.ID)
+	}
 }

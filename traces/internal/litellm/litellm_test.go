@@ -37,7 +37,7 @@ var cases = []feedtest.Case{
 			spend("a", `"cache_hit":"True"`), spend("b", `"cache_hit":true`), spend("c", `"status":"failure","prompt_tokens":0,"completion_tokens":0`),
 			spend("d", `"call_type":"call_mcp_tool","prompt_tokens":0,"completion_tokens":0`),
 			spend("e", `"call_type":"aembedding","completion_tokens":0`), spend("f", `"prompt_tokens":0,"completion_tokens":0`))},
-		Want: []string{"id=e side 100/0//0", "id=f step ok ///", "note x2: own cache,", noTurns, "note x1: failed", "note x1: tool"},
+		Want: []string{"id=e side 100/0//0", "id=f step ok ///", "note x2: own cache,", noTurns, "note x1: failed", "note x1: neither"},
 	},
 	{
 		Name:  "early versions left the writes out of the prompt",
@@ -47,7 +47,7 @@ var cases = []feedtest.Case{
 	{
 		Name:  "a page of the API, with a call that has no session and no cache counts",
 		Files: []string{`{"data":[` + spend("a", `"session_id":null`) + `],"total":1}`},
-		Want:  []string{"session=a 100///9", noTurns, "note UNKNOWN;"},
+		Want:  []string{"session=a 100///9", noTurns, "note UNKNOWN,"},
 	},
 }
 

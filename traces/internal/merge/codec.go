@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/importer"
 )
 
 // This file turns calls into the bytes of a spill's records and back. Only the
@@ -22,6 +23,14 @@ const (
 	hasJev
 	hasFailed
 	hasReply
+)
+
+// Bits of the byte that says which of its rarer parts a call holds.
+const (
+	isUndated = 1 << iota
+	hasExplicitCache
+	hasAudio
+	hasLogged
 )
 
 func bit(set bool, value byte) byte {
@@ -48,6 +57,12 @@ func (e *encoder) counts(counts ...model.Count) {
 	}
 }
 
+func (e *encoder) amount(usd *model.USD) {
+	high, low := usd.Units()
+	e.number(high)
+	e.number(int64(low))
+}
+
 func (e *encoder) calls(calls []model.Call) {
 	e.number(int64(len(calls)))
 	before := new(model.Call)
@@ -60,16 +75,17 @@ func (e *encoder) calls(calls []model.Call) {
 // call appends c, leaving out what it shares with the call before.
 func (e *encoder) call(c, before *model.Call) {
 	names := c.Thread != before.Thread || c.Turn != before.Turn || c.Model != before.Model || c.ServiceTier != before.ServiceTier ||
-		c.Region != before.Region
+		c.Region != before.Region || c.ReadFrom != before.ReadFrom
 	labels := !slices.Equal(c.Labels, before.Labels)
 	has := bit(c.OutputPartial, hasPartial) | bit(c.Compacted, hasCompacted) | bit(names, hasNames) | bit(labels, hasLabels) |
 		bit(c.Edge != nil, hasEdge) | bit(c.Jev != nil, hasJev) | bit(c.Jev != nil && c.Jev.Failed, hasFailed) | bit(c.Reply != nil, hasReply)
-	*e = append(*e, has, byte(c.Effort)<<4|byte(c.Override), byte(c.Kind)<<4|byte(c.Status))
+	rare := bit(c.Undated, isUndated) | bit(c.ExplicitCache, hasExplicitCache) | bit(c.Audio != nil, hasAudio) | bit(c.Logged != nil, hasLogged)
+	*e = append(*e, has, rare, byte(c.Effort)<<4|byte(c.Override), byte(c.Kind)<<4|byte(c.Status))
 	e.number(int64(c.Time - before.Time))
 	e.texts(c.ID)
 	e.counts(c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong, c.Output, c.Reasoning, c.WebSearches, c.LatencyMS, c.FirstOutputMS)
 	if names {
-		e.texts(c.Thread, c.Turn, c.Model, c.ServiceTier, c.Region)
+		e.texts(c.Thread, c.Turn, c.Model, c.ServiceTier, c.Region, c.ReadFrom)
 	}
 	if labels {
 		e.number(int64(len(c.Labels)))
@@ -78,7 +94,13 @@ func (e *encoder) call(c, before *model.Call) {
 		}
 	}
 	if c.Edge != nil {
-		e.texts(c.Edge.String())
+		e.amount(c.Edge)
+	}
+	if c.Logged != nil {
+		e.amount(c.Logged)
+	}
+	if c.Audio != nil {
+		e.counts(c.Audio.Input, c.Audio.Output)
 	}
 	if r := c.Reply; r != nil {
 		e.counts(r.TextBytes, r.ToolInputBytes, r.SignatureBytes, r.Tools)
@@ -125,6 +147,8 @@ func (d *decoder) count() model.Count {
 	return model.Count{}
 }
 
+func (d *decoder) amount() *model.USD { return new(model.USDOfUnits(d.number(), uint64(d.number()))) }
+
 func (d *decoder) score() model.Score {
 	if score := math.Float64frombits(uint64(d.number())); score >= 0 {
 		return model.ScoreOf(score)
@@ -134,7 +158,8 @@ func (d *decoder) score() model.Score {
 
 // call turns c, which holds the call before, into the next one.
 func (d *decoder) call(c *model.Call) {
-	has, levels, states := d.byte(), d.byte(), d.byte()
+	has, rare, levels, states := d.byte(), d.byte(), d.byte(), d.byte()
+	c.Undated, c.ExplicitCache = rare&isUndated != 0, rare&hasExplicitCache != 0
 	c.OutputPartial, c.Compacted = has&hasPartial != 0, has&hasCompacted != 0
 	c.Effort, c.Override = model.Effort(levels>>4), model.Tier(levels&15)
 	c.Kind, c.Status = model.Kind(states>>4), model.Status(states&15)
@@ -143,7 +168,7 @@ func (d *decoder) call(c *model.Call) {
 	c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong = d.count(), d.count(), d.count(), d.count()
 	c.Output, c.Reasoning, c.WebSearches, c.LatencyMS, c.FirstOutputMS = d.count(), d.count(), d.count(), d.count(), d.count()
 	if has&hasNames != 0 {
-		c.Thread, c.Turn, c.Model, c.ServiceTier, c.Region = d.text(), d.text(), d.text(), d.text(), d.text()
+		c.Thread, c.Turn, c.Model, c.ServiceTier, c.Region, c.ReadFrom = d.text(), d.text(), d.text(), d.text(), d.text(), d.text()
 	}
 	if has&hasLabels != 0 {
 		c.Labels = nil
@@ -151,10 +176,15 @@ func (d *decoder) call(c *model.Call) {
 			c.Labels = append(c.Labels, model.Label{Name: d.text(), Value: strings.Clone(d.text())})
 		}
 	}
-	c.Edge, c.Reply, c.Jev = nil, nil, nil
+	c.Edge, c.Logged, c.Audio, c.Reply, c.Jev = nil, nil, nil, nil, nil
 	if has&hasEdge != 0 {
-		edge, _ := model.ParseUSD(d.text())
-		c.Edge = &edge
+		c.Edge = d.amount()
+	}
+	if rare&hasLogged != 0 {
+		c.Logged = d.amount()
+	}
+	if rare&hasAudio != 0 {
+		c.Audio = &model.Audio{Input: d.count(), Output: d.count()}
 	}
 	if has&hasReply != 0 {
 		c.Reply = &model.Reply{TextBytes: d.count(), ToolInputBytes: d.count(), SignatureBytes: d.count(), Tools: d.count()}
@@ -170,4 +200,24 @@ func content(c *model.Call) string {
 	e := make(encoder, 0, 256)
 	e.call(c, &model.Call{})
 	return string(e)
+}
+
+// row appends a row with all that is known of where it stands.
+func (e *encoder) row(r *row) {
+	e.texts(r.session)
+	for _, n := range [...]int{r.File, r.Store, r.position, r.sessionRows} {
+		e.number(int64(n))
+	}
+	*e = append(*e, byte(r.standing), bit(r.Held, 1)|bit(r.fresh, 2)|bit(r.old, 4)|bit(r.renamed, 8))
+	e.call(&r.Call, &model.Call{})
+}
+
+func (d *decoder) row() *row {
+	r := &row{session: d.text()}
+	r.File, r.Store, r.position, r.sessionRows = int(d.number()), int(d.number()), int(d.number()), int(d.number())
+	r.standing = importer.Standing(d.byte())
+	flags := d.byte()
+	r.Held, r.fresh, r.old, r.renamed = flags&1 != 0, flags&2 != 0, flags&4 != 0, flags&8 != 0
+	d.call(&r.Call)
+	return r
 }

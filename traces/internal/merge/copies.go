@@ -7,40 +7,88 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/routerlog"
+	"github.com/replay/replay/traces/internal/totals"
 )
 
-// oneOf makes one call of its copies within a session.
+// oneOf makes one call of the rows that have one id within a session.
 func oneOf(copies []*row) *row {
-	copies = withoutGuesses(copies)
-	place := slices.MinFunc(copies, byPlace)
-	best := slices.MinFunc(copies, func(x, y *row) int {
-		if order := byUsage(&x.Call, &y.Call); order != 0 {
-			return order
-		}
-		return byPlace(x, y)
-	})
-	return withBestUsage(place, best)
+	if len(copies) == 1 {
+		return copies[0]
+	}
+	whole := withoutGuesses(copies)
+	merged := combine(slices.MinFunc(whole, byPlace), whole, importer.Table)
+	for _, c := range copies {
+		merged.Store, merged.fresh = max(merged.Store, c.Store), merged.fresh || c.fresh
+	}
+	return merged
 }
 
-// withBestUsage gives the row that stands in place, with the usage of the other if that saw more.
-func withBestUsage(place, other *row) *row {
-	if byUsage(&other.Call, &place.Call) >= 0 {
-		return place
+// withoutGuesses leaves out the copies of a call that an agent's printed output gave,
+// whose output is a share of a sum or which name no model, if another copy is whole.
+func withoutGuesses(copies []*row) []*row {
+	guessed := func(r *row) bool { return r.Model == "" || r.Labels.Get(totals.InferredLabel) != "" }
+	measured := func(r *row) bool { return r.Output.Known() && !r.OutputPartial && !guessed(r) }
+	if !slices.ContainsFunc(copies, guessed) || !slices.ContainsFunc(copies, measured) {
+		return copies
 	}
-	merged := *place
-	takeUsage(&merged.Call, &other.Call)
+	return slices.DeleteFunc(slices.Clone(copies), guessed)
+}
+
+// combine gives the row that stands in place, with what other copies of its call know better.
+//
+// A copy of the standing secondHand or below may have been made from the row in place, and have
+// lost the mark of a partial output or put 0 for an unknown count. Its counts are taken only if
+// they are larger.
+func combine(place *row, copies []*row, secondHand importer.Standing) *row {
+	merged, best := *place, place
+	for _, c := range slices.SortedFunc(slices.Values(copies), byPlace) {
+		misread := c.old && place.fresh && place.Output.Known() && !place.OutputPartial // and now read better
+		if c == place || misread {
+			continue
+		}
+		addsNothing := c.standing >= secondHand && c.standing > best.standing &&
+			knownOutput(&c.Call) <= knownOutput(&best.Call) && (best.CacheRead.Known() || !c.CacheRead.Known())
+		if !addsNothing && byUsage(&c.Call, &best.Call) < 0 {
+			best = c
+			takeUsage(&merged.Call, &c.Call)
+		}
+		if corrected := c.standing == importer.Table && place.standing == importer.Table && place.fresh && !c.fresh; !corrected {
+			takeDetails(&merged.Call, &c.Call)
+		}
+	}
 	return &merged
+}
+
+// takeDetails gives c what only another copy of it has recorded.
+func takeDetails(c, from *model.Call) {
+	if c.Model == "" || routerlog.IsRouter(c.Model) {
+		c.Model = cmp.Or(from.Model, c.Model)
+	}
+	if !c.CacheWriteLong.Known() && c.CacheWrite == from.CacheWrite {
+		c.CacheWriteLong = from.CacheWriteLong
+	}
+	c.ServiceTier, c.Region = cmp.Or(c.ServiceTier, from.ServiceTier), cmp.Or(c.Region, from.Region)
+	c.Effort, c.WebSearches = cmp.Or(c.Effort, from.Effort), cmp.Or(c.WebSearches, from.WebSearches)
+	c.Edge, c.Logged, c.Audio = cmp.Or(c.Edge, from.Edge), cmp.Or(c.Logged, from.Logged), cmp.Or(c.Audio, from.Audio)
+	c.Jev, c.Override, c.ExplicitCache = cmp.Or(c.Jev, from.Jev), cmp.Or(c.Override, from.Override), c.ExplicitCache || from.ExplicitCache
+	for _, l := range from.Labels {
+		if l.Name != totals.InferredLabel && l.Name != model.InferredLabel {
+			c.Labels = c.Labels.With(l.Name, l.Value)
+		}
+	}
 }
 
 // byPlace puts first the copy that says best where a call stands. A copy with
 // Jev's answer or the real model outlives the decision log that gave them;
-// otherwise input replaces what was stored. A subagent's log may open with a copy
-// of the main thread, but never the other way round.
+// otherwise input replaces what was stored from the same sort of file. A subagent's log may
+// open with a copy of the main thread, but never the other way round.
 func byPlace(x, y *row) int {
+	inMain := func(r *row) bool { return r.Began != 0 && r.Store == 0 && r.Thread == model.MainThread }
 	order := cmp.Or(prefer(x.Jev != nil, y.Jev != nil),
-		prefer(x.Model != routerlog.RouterModel, y.Model != routerlog.RouterModel), prefer(!x.renamed, !y.renamed),
-		cmp.Compare(x.Store, y.Store), prefer(x.isLog() && x.Thread == model.MainThread, y.isLog() && y.Thread == model.MainThread),
+		prefer(!routerlog.IsRouter(x.Model), !routerlog.IsRouter(y.Model)), prefer(!x.renamed, !y.renamed),
+		prefer(!x.old, !y.old), cmp.Compare(x.standing, y.standing), cmp.Compare(x.Store, y.Store), prefer(inMain(x), inMain(y)),
 		cmp.Compare(y.support, x.support), cmp.Compare(x.Time, y.Time))
 	if order != 0 {
 		return order
@@ -61,19 +109,17 @@ func replyBytes(c *model.Call) int64 {
 	return c.Reply.TextBytes.Or(0) + c.Reply.ToolInputBytes.Or(0) + c.Reply.SignatureBytes.Or(0)
 }
 
-func prompt(c *model.Call) int64 { return c.Uncached.Or(0) + c.CacheRead.Or(0) + c.CacheWrite.Or(0) }
-
 // knownOutput and knownPrompt take a call whose counts are all zero for one whose
 // usage was not reported.
 func knownOutput(c *model.Call) int64 {
-	if prompt(c) == 0 && c.Output.Or(0) == 0 {
+	if c.Prompt() == 0 && c.Output.Or(0) == 0 {
 		return -1
 	}
 	return c.Output.Or(-1)
 }
 
 func knownPrompt(c *model.Call) byte {
-	if prompt(c) == 0 {
+	if c.Prompt() == 0 {
 		return 0
 	}
 	return bit(c.Uncached.Known(), 1) + bit(c.CacheRead.Known(), 1) + bit(c.CacheWrite.Known(), 1)
@@ -88,29 +134,6 @@ func takeUsage(c, from *model.Call) {
 	c.Uncached, c.CacheRead, c.CacheWrite = from.Uncached, from.CacheRead, from.CacheWrite
 	c.Output, c.Reasoning, c.OutputPartial = from.Output, from.Reasoning, from.OutputPartial
 	c.WebSearches, c.Status, c.Reply = cmp.Or(from.WebSearches, c.WebSearches), from.Status, from.Reply
-}
-
-// withoutRepeatedInputs takes rows that have no id, and keeps as many with the
-// same content as the one input that has most of them.
-func withoutRepeatedInputs(rows []*row) []*row {
-	if !slices.ContainsFunc(rows, func(r *row) bool { return r.Store != rows[0].Store }) {
-		return rows
-	}
-	type tally struct{ store, seen, kept int }
-	tallies := make(map[string]tally, len(rows)/2)
-	slices.SortFunc(rows, inInputOrder)
-	return slices.DeleteFunc(rows, func(r *row) bool {
-		key := content(&r.Call)
-		t := tallies[key]
-		if t.store != r.Store {
-			t.store, t.seen = r.Store, 0
-		}
-		t.seen++
-		repeated := t.seen <= t.kept
-		t.kept = max(t.kept, t.seen)
-		tallies[key] = t
-		return repeated
-	})
 }
 
 // withoutSideCopies takes rows in order of id. It drops each answer that a side
@@ -141,10 +164,10 @@ func originals(rows []*row, message string) (kept []*row) {
 		return cmp.Or(prefer(x.Thread == model.MainThread, y.Thread == model.MainThread), cmp.Compare(x.Time, y.Time), strings.Compare(x.ID, y.ID))
 	})
 	for _, r := range rows {
-		key := counts{prompt(&r.Call), r.CacheRead.Or(0)}
+		key := counts{r.Prompt(), r.CacheRead.Or(0)}
 		i, found := first[key]
 		if found && key.prompt > 0 && isSideCopy(r, kept[i], message) {
-			kept[i] = withBestUsage(kept[i], r)
+			kept[i] = combine(kept[i], []*row{r}, importer.Table)
 			continue
 		}
 		if !found {

@@ -4,19 +4,15 @@
 //
 // Rows with the same id are copies of one call. The session that began first
 // owns the call and says where it stands; the copy with the largest output says
-// what it used. A row with no id is known by its content and by how often that
-// content has occurred in its input, so that an input is never counted twice
-// beside its own import.
-//
-// Resolve has three steps: it completes ids of which a source knew only half,
-// measures the overlap between inputs that no id ties, and settles the owners.
+// what it used. Rows that no id ties are one call if they are alike, and the one
+// from the format of the best standing is kept.
 package merge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +23,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/routerlog"
 	"github.com/replay/replay/traces/internal/schema"
 	"github.com/replay/replay/traces/internal/spill"
@@ -51,27 +48,59 @@ const (
 	verdictRecord           // what becomes of a call that several sessions hold
 	retractionRecord        // ids that stand for no call
 	renameRecord            // the whole id of rows that have half of one
+	lookalikeRecord         // what becomes of a call that another session holds under another id, or none
 )
 
 // A Merger collects rows. Call Add, from any goroutines, then Resolve, then Each.
 type Merger struct {
-	budget   int
-	sessions *spill.Spill
+	budget           int
+	standings        map[string]importer.Standing // by the name of a format
+	sessions, claims *spill.Spill
+	copies           Copies
 
 	mu                              sync.Mutex
 	rows                            int64
-	files                           map[int]bool
 	hasIDs, hasHalfIDs, hasWholeIDs bool
-	mayOverlap                      bool // some row has no id, or one that a log need not share
-	overlap                         Overlap
 	routed                          bool
-	rare                            bool
-	labels                          map[string]bool
+	// writers holds those of the rows, and tableFiles the files whose rows may have no ids.
+	writers    map[string]importer.Standing
+	tableFiles map[int]bool
+	renamed    bool            // some session's name may differ from that of another copy in the same format
+	unfilled   []schema.Column // the rare columns in which no row has a value
+	labels     map[fileLabel]bool
+	unwanted   map[int][]string // labels, by file
 }
 
-// New gives a Merger that keeps a small multiple of budget bytes in memory.
-func New(budget int) *Merger {
-	return &Merger{budget: budget, sessions: spill.New(budget), files: map[int]bool{}, labels: map[string]bool{}}
+type fileLabel struct {
+	file int
+	name string
+}
+
+// New gives a Merger for rows of some formats. It keeps a small multiple of budget bytes in memory.
+func New(budget int, formats ...*importer.Format) *Merger {
+	m := &Merger{
+		budget: budget, standings: map[string]importer.Standing{}, sessions: spill.New(budget), claims: spill.New(budget),
+		writers: map[string]importer.Standing{}, tableFiles: map[int]bool{}, labels: map[fileLabel]bool{}, unwanted: map[int][]string{},
+		unfilled: slices.DeleteFunc(slices.Clone(schema.Columns), func(c schema.Column) bool { return !c.Rare }),
+	}
+	for _, format := range formats {
+		m.standings[format.Name] = format.Standing
+	}
+	return m
+}
+
+// standingOf goes by a call's format. An old import did not note that, but an agent's log
+// labelled its calls with the name that its format has.
+func (m *Merger) standingOf(c *model.Call, old bool) importer.Standing {
+	switch {
+	case c.ID == "" || c.ReadFrom == "" && !old:
+		return importer.Table
+	case !old:
+		return cmp.Or(m.standings[c.ReadFrom], importer.Table)
+	case m.standings[c.Labels.Get("agent")] == importer.AgentLog:
+		return importer.AgentLog
+	}
+	return importer.Unstated
 }
 
 // Hash places a session: Each visits sessions in this order, given one worker.
@@ -93,7 +122,7 @@ func (m *Merger) Add(origin Origin, s *model.Session) error {
 	*e = append(*e, bit(origin.Held, 1))
 	e.number(int64(origin.Began))
 	e.calls(s.Calls)
-	m.note(origin, s.Calls)
+	m.note(origin, s)
 	err := m.sessions.Add(Hash(s.ID), *e)
 	if errors.Is(err, spill.ErrLargeGroup) {
 		return fmt.Errorf("session %.80q: %w; give each conversation an id of its own", s.ID, err)
@@ -101,30 +130,69 @@ func (m *Merger) Add(origin Origin, s *model.Session) error {
 	return err
 }
 
-func (m *Merger) note(origin Origin, calls []model.Call) {
+// note learns which of Resolve's steps the rows need, and which columns they fill.
+func (m *Merger) note(origin Origin, s *model.Session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.rows += int64(len(calls))
-	m.files[origin.File] = true
-	for i := range calls {
-		id := calls[i].ID
-		m.hasIDs, m.hasHalfIDs = m.hasIDs || id != "", m.hasHalfIDs || agentlog.IsHalf(id)
+	m.rows += int64(len(s.Calls))
+	m.renamed = m.renamed || importer.IsUnnamed(s.ID)
+	for i := range s.Calls {
+		c := &s.Calls[i]
+		m.hasIDs, m.hasHalfIDs = m.hasIDs || c.ID != "", m.hasHalfIDs || agentlog.IsHalf(c.ID)
 		if !m.hasWholeIDs {
-			_, _, m.hasWholeIDs = agentlog.Halves(id)
+			_, _, m.hasWholeIDs = agentlog.Halves(c.ID)
 		}
-		m.mayOverlap = m.mayOverlap || id == "" || origin.isExport()
-		m.rare = m.rare || calls[i].Region != "" || calls[i].Reply != nil
-		m.routed = m.routed || calls[i].Model == routerlog.RouterModel
-		if i > 0 && slices.Equal(calls[i].Labels, calls[i-1].Labels) {
+		m.routed = m.routed || routerlog.IsRouter(c.Model)
+		m.unfilled = slices.DeleteFunc(m.unfilled, func(column schema.Column) bool { return column.Filled(c) })
+		if i > 0 && c.ReadFrom == s.Calls[i-1].ReadFrom && slices.Equal(c.Labels, s.Calls[i-1].Labels) {
 			continue
 		}
-		for _, l := range calls[i].Labels {
-			if !m.labels[l.Name] {
-				m.labels[strings.Clone(l.Name)] = true
+		standing := m.standings[c.ReadFrom]
+		m.writers[strings.Clone(writerOf(c, standing))] = standing
+		if c.ReadFrom == importer.TableName {
+			m.tableFiles[origin.File] = true
+		}
+		for _, l := range c.Labels {
+			if !m.labels[fileLabel{origin.File, l.Name}] {
+				m.labels[fileLabel{origin.File, strings.Clone(l.Name)}] = true
 			}
 		}
 	}
 }
+
+// DropLabel takes a label from all the rows of a file, even those that were added before.
+func (m *Merger) DropLabel(file int, name string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.unwanted[file] = append(m.unwanted[file], name)
+}
+
+// Resolve finds the rows that are one call. It completes ids of which a source knew only half,
+// settles which session owns each id, and then matches the rows that no id ties.
+func (m *Merger) Resolve(ctx context.Context, workers int) error {
+	if m.hasHalfIDs && m.hasWholeIDs {
+		if err := m.completeIDs(ctx, workers); err != nil {
+			return err
+		}
+	}
+	if m.hasIDs {
+		if err := errors.Join(m.settleOwners(ctx, workers), m.claims.Close()); err != nil {
+			return err
+		}
+	}
+	// Two agents never log the same call, so the usual input needs no further look.
+	across := m.renamed
+	for _, standing := range m.writers {
+		across = across || len(m.writers) > 1 && standing != importer.AgentLog
+	}
+	if !across && len(m.tableFiles) < 2 {
+		return nil
+	}
+	return m.matchLookalikes(ctx, workers, across)
+}
+
+// Copies gives what Resolve found among the rows that no id ties.
+func (m *Merger) Copies() Copies { return m.copies }
 
 // Rows counts the rows that were added, copies included.
 func (m *Merger) Rows() int64 { return m.rows }
@@ -132,18 +200,32 @@ func (m *Merger) Rows() int64 { return m.rows }
 // Routed reports whether some row names the router in place of a model.
 func (m *Merger) Routed() bool { return m.routed }
 
-// Rare reports whether some row has a value in one of the schema's rare columns.
-func (m *Merger) Rare() bool { return m.rare }
+// Columns gives those of the schema, less the rare ones in which no row has a value.
+func (m *Merger) Columns() []schema.Column {
+	return slices.DeleteFunc(slices.Clone(schema.Columns), func(c schema.Column) bool {
+		return slices.ContainsFunc(m.unfilled, func(unfilled schema.Column) bool { return unfilled.Name == c.Name })
+	})
+}
 
 // Labels gives the sorted names of the labels that some row has.
-func (m *Merger) Labels() []string { return slices.Sorted(maps.Keys(m.labels)) }
+func (m *Merger) Labels() (names []string) {
+	for label := range m.labels {
+		if !slices.Contains(m.unwanted[label.file], label.name) {
+			names = append(names, label.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // Close removes the temporary files.
-func (m *Merger) Close() error { return m.sessions.Close() }
+func (m *Merger) Close() error { return errors.Join(m.sessions.Close(), m.claims.Close()) }
 
 // A Session is a merged session. Its memory is reused once it has been visited.
 type Session struct {
 	model.Session
+	// Began is the earliest Origin.Began of its rows, or zero.
+	Began model.Time
 	added int   // rows, copies included
 	rows  []row // nil unless some are held, which Changes needs
 }
@@ -151,16 +233,21 @@ type Session struct {
 // Each visits every session to which rows were added, even one that is left
 // with no call of its own. Calls with the same worker number never overlap.
 func (m *Merger) Each(ctx context.Context, workers int, visit func(worker int, s *Session) error) error {
-	builders := make([]builder, workers)
+	return m.eachLoaded(ctx, workers, func(worker int, b *builder) error {
+		s := b.build()
+		if len(s.Calls) > schema.MaxSessionCalls {
+			return schema.LongSession(s.ID)
+		}
+		return visit(worker, s)
+	})
+}
+
+// eachLoaded visits a builder that has loaded each session in turn.
+func (m *Merger) eachLoaded(ctx context.Context, workers int, visit func(worker int, b *builder) error) error {
+	builders := slices.Repeat([]builder{{merger: m}}, workers)
 	return scan(ctx, m.sessions, workers, func(worker int, records [][]byte) error {
 		b := &builders[worker]
-		return b.each(records, func() error {
-			s := b.build()
-			if len(s.Calls) > schema.MaxSessionCalls {
-				return schema.LongSession(s.ID)
-			}
-			return visit(worker, s)
-		})
+		return b.each(records, func() error { return visit(worker, b) })
 	})
 }
 

@@ -33,17 +33,15 @@ func (b *builder) loadRetractions(d decoder) {
 
 // halfKey knows a call by half of its id. That half may recur, since a gateway
 // reuses message ids and a request may get two messages, so the prompt must agree too.
-func halfKey(half string, c *model.Call) string { return half + " " + strconv.FormatInt(prompt(c), 10) }
+func halfKey(half string, c *model.Call) string {
+	return half + " " + strconv.FormatInt(c.Prompt(), 10)
+}
 
 // completeIDs gives each row with half an id the whole id of any row that agrees with it.
 func (m *Merger) completeIDs(ctx context.Context, workers int) error {
 	halves := spill.New(m.budget)
 	defer halves.Close()
-	builders := make([]builder, workers)
-	err := scan(ctx, m.sessions, workers, func(worker int, records [][]byte) error {
-		b := &builders[worker]
-		return b.each(records, func() error { return b.offerHalves(halves) })
-	})
+	err := m.eachLoaded(ctx, workers, func(_ int, b *builder) error { return b.offerHalves(halves) })
 	if err != nil {
 		return err
 	}

@@ -9,15 +9,16 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/spill"
 )
 
+// This file settles which session owns a call whose id stands in several.
+
 // A claim is one session's copy of a call.
 type claim struct {
-	session string
+	*row
 	span
-	renamed bool
-	usage   model.Call // only its ID and what takeUsage copies
 }
 
 // A span says when a session ran. A resumed session copies its past with the
@@ -37,43 +38,33 @@ func (b *builder) span() span {
 	return s
 }
 
-func byAge(x, y claim) int {
-	return cmp.Or(strings.Compare(x.usage.ID, y.usage.ID), prefer(!x.renamed, !y.renamed), cmp.Compare(x.first, y.first),
-		cmp.Compare(x.logBegan, y.logBegan), cmp.Compare(x.last, y.last), strings.Compare(x.session, y.session))
+// outdated reports whether an earlier import made the row from spans, which this one has seen more of.
+func (r *row) outdated() bool { return !r.fresh && (r.standing == importer.Tracer || r.old) }
+
+func byOwnership(x, y claim) int {
+	return cmp.Or(prefer(!x.renamed, !y.renamed), cmp.Compare(x.standing, y.standing),
+		prefer(x.fresh || x.standing != importer.Tracer, y.fresh || y.standing != importer.Tracer),
+		cmp.Compare(x.first, y.first), cmp.Compare(x.logBegan, y.logBegan), cmp.Compare(x.last, y.last),
+		strings.Compare(x.session, y.session))
 }
 
-// Resolve settles which session owns each call that several of them hold. It
-// regroups the calls by id, and adds a verdict to each session that is affected.
-func (m *Merger) Resolve(ctx context.Context, workers int) error {
-	mayOverlap := m.mayOverlap && len(m.files) > 1
-	if !m.hasIDs && !mayOverlap {
-		return nil
-	}
-	if m.hasHalfIDs && m.hasWholeIDs {
-		if err := m.completeIDs(ctx, workers); err != nil {
-			return err
-		}
-	}
-	claims := spill.New(m.budget)
-	defer claims.Close()
-	builders, overlaps := make([]builder, workers), make([]Overlap, workers)
-	err := scan(ctx, m.sessions, workers, func(worker int, records [][]byte) error {
-		b := &builders[worker]
-		return b.each(records, func() error {
-			rows := b.distinct()
-			if mayOverlap {
-				overlaps[worker].add(overlapAmong(b.id, rows))
-			}
-			return b.claim(claims, rows)
-		})
-	})
-	if err != nil {
+// Withdraw says that a span which an earlier import may have taken for a call is none.
+func (m *Merger) Withdraw(id string) error {
+	return m.claims.Add(xxhash.Sum64String(id), append([]byte{withdrawal}, id...))
+}
+
+// The kinds of record among the claims.
+const (
+	rowClaim = iota
+	withdrawal
+)
+
+// settleOwners regroups the calls by id, and adds a verdict to each session that is affected.
+func (m *Merger) settleOwners(ctx context.Context, workers int) error {
+	if err := m.eachLoaded(ctx, workers, func(_ int, b *builder) error { return b.claim(m.claims) }); err != nil {
 		return err
 	}
-	for _, o := range overlaps {
-		m.overlap.add(o)
-	}
-	return scan(ctx, claims, workers, func(_ int, records [][]byte) error {
+	return scan(ctx, m.claims, workers, func(_ int, records [][]byte) error {
 		if len(records) == 1 {
 			return nil
 		}
@@ -81,21 +72,17 @@ func (m *Merger) Resolve(ctx context.Context, workers int) error {
 	})
 }
 
-func (b *builder) claim(claims *spill.Spill, rows []*row) error {
-	var e encoder
-	span := b.span()
-	e.texts(b.id)
+func (b *builder) claim(claims *spill.Spill) error {
+	e, span := encoder{rowClaim}, b.span()
 	e.number(int64(span.first))
 	e.number(int64(span.logBegan))
 	e.number(int64(span.last))
-	for _, r := range rows {
+	for _, r := range b.distinct() {
 		if r.ID == "" {
 			continue
 		}
-		record, usage := e, model.Call{ID: r.ID}
-		record = append(record, bit(r.renamed, 1))
-		takeUsage(&usage, &r.Call)
-		record.call(&usage, &model.Call{})
+		record := e
+		record.row(r)
 		if err := claims.Add(xxhash.Sum64String(r.ID), record); err != nil {
 			return err
 		}
@@ -104,36 +91,47 @@ func (b *builder) claim(claims *spill.Spill, rows []*row) error {
 	return nil
 }
 
-// judge takes the claims whose ids have the same hash.
+// judge takes the records whose ids have the same hash.
 func (m *Merger) judge(records [][]byte) error {
-	claims := make([]claim, len(records))
-	for i, record := range records {
-		d := decoder(record)
-		claims[i].session = d.text()
-		claims[i].span = span{model.Time(d.number()), model.Time(d.number()), model.Time(d.number())}
-		claims[i].renamed = d.byte() != 0
-		d.call(&claims[i].usage)
-	}
-	slices.SortFunc(claims, byAge)
-	for len(claims) > 0 {
-		rivals := 1
-		for rivals < len(claims) && claims[rivals].usage.ID == claims[0].usage.ID {
-			rivals++
+	rivals, withdrawn := map[string][]claim{}, map[string]bool{}
+	for _, record := range records {
+		d := decoder(record[1:])
+		if record[0] == withdrawal {
+			withdrawn[string(d)] = true
+			continue
 		}
-		best := slices.MinFunc(claims[:rivals], func(x, y claim) int { return byUsage(&x.usage, &y.usage) })
-		for i, c := range claims[:rivals] {
+		c := claim{span: span{model.Time(d.number()), model.Time(d.number()), model.Time(d.number())}, row: d.row()}
+		rivals[c.ID] = append(rivals[c.ID], c)
+	}
+	for id, claims := range rivals {
+		standing := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return withdrawn[id] && c.outdated() })
+		owner := ownerAmong(standing)
+		for _, c := range claims {
 			e := encoder{verdictRecord}
-			e.texts(c.session, c.usage.ID)
-			if i == 0 {
-				e.call(&best.usage, &model.Call{})
+			if e.texts(c.session, id); owner != nil && c.session == owner.session {
+				e.call(&owner.Call, &model.Call{})
 			}
 			if err := m.sessions.Add(Hash(c.session), e); err != nil {
 				return err
 			}
 		}
-		claims = claims[rivals:]
 	}
 	return nil
+}
+
+// ownerAmong gives the row that is kept, completed from the others, or nil if there is no claim.
+func ownerAmong(claims []claim) *row {
+	if len(claims) == 0 {
+		return nil
+	}
+	allBegan := !slices.ContainsFunc(claims, func(c claim) bool { return c.logBegan == 0 })
+	rows := make([]*row, len(claims))
+	for i := range claims {
+		if rows[i] = claims[i].row; !allBegan {
+			claims[i].logBegan = 0
+		}
+	}
+	return combine(slices.MinFunc(claims, byOwnership).row, rows, importer.Table)
 }
 
 func (b *builder) loadVerdict(d decoder) {

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/schema"
 	"github.com/replay/replay/traces/internal/totals"
 )
@@ -16,20 +17,33 @@ import (
 type row struct {
 	model.Call
 	Origin
+	session  string
+	standing importer.Standing
 	position int // among the session's rows
 	// support counts the calls of its thread in its log. A subagent's own log has
 	// more of them than the copies in its parent's.
 	support int
 	renamed bool // its source knew only half of its id
+	fresh   bool // it, or a copy with its id, was read from a file that is no import
+	old     bool // it was stored by a release that did not note formats, and that may have stored it twice
+
+	// These serve the search for rows that are alike.
+	sessionRows, repeat int
+	dropped             bool
+	copies              []*row
 }
 
 // A builder merges one session after another, in the same memory.
 type builder struct {
-	id        string
-	rows      []row
-	verdicts  map[string]*model.Call // by id: the copy with the best usage, or nil if another session owns the call
-	retracted map[string]bool        // ids
-	wholeIDs  map[string]string      // by halfKey
+	merger *Merger
+
+	id         string
+	rows       []row
+	verdicts   map[string]*model.Call // by id: the call as all its copies make it, or nil if another session owns the call
+	retracted  map[string]bool        // ids
+	wholeIDs   map[string]string      // by halfKey
+	lookalikes []lookalike
+	lostCalls  bool // to another session
 
 	order   []*row
 	calls   []model.Call
@@ -41,7 +55,7 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 	for len(records) > 0 {
 		first := decoder(records[0][1:])
 		b.id, b.rows, b.verdicts = strings.Clone(first.text()), b.rows[:0], nil
-		b.retracted, b.wholeIDs = nil, nil
+		b.retracted, b.wholeIDs, b.lookalikes, b.lostCalls = nil, nil, nil, false
 		rows, tooLong := countRows(b.id, records)
 		if tooLong {
 			return schema.LongSession(b.id)
@@ -59,6 +73,8 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 				b.loadRetractions(d)
 			case record[0] == renameRecord:
 				b.loadRename(d)
+			case record[0] == lookalikeRecord:
+				b.loadLookalike(d)
 			default:
 				b.loadRows(d)
 			}
@@ -98,13 +114,18 @@ func (d *decoder) rowsHeader() (origin Origin, n int) {
 
 func (b *builder) loadRows(d decoder) {
 	origin, n := d.rowsHeader()
-	next, start := row{Origin: origin}, len(b.rows)
+	next, start := row{Origin: origin, session: b.id, fresh: origin.Store == 0}, len(b.rows)
+	unwanted := b.merger.unwanted[origin.File]
 	for range n {
 		d.call(&next.Call)
-		next.position = len(b.rows)
+		next.position, next.old = len(b.rows), origin.Store != 0 && next.ReadFrom == ""
+		next.standing = b.merger.standingOf(&next.Call, next.old)
+		if len(unwanted) > 0 {
+			next.Labels = slices.DeleteFunc(slices.Clone(next.Labels), func(l model.Label) bool { return slices.Contains(unwanted, l.Name) })
+		}
 		b.rows = append(b.rows, next)
 	}
-	for rest := b.rows[start:]; next.Began != 0 && len(rest) > 0; {
+	for rest := b.rows[start:]; next.Began != 0 && next.fresh && len(rest) > 0; {
 		same := 1
 		for same < len(rest) && rest[same].Thread == rest[0].Thread {
 			same++
@@ -123,27 +144,35 @@ const maxRows = 2 * schema.MaxSessionCalls
 // let go before it is visited, since they take more than its calls do.
 const mostRowsKept = 100_000
 
-// build gives the loaded session, with each call once and in order.
-func (b *builder) build() *Session {
-	kept := b.distinct()
-	before := len(kept)
-	kept = slices.DeleteFunc(kept, func(r *row) bool {
+// owned gives one row for each call of the session that no other session holds under the same id.
+func (b *builder) owned(found *Copies) []*row {
+	kept := slices.DeleteFunc(b.distinct(), func(r *row) bool {
 		best, shared := b.verdicts[r.ID]
+		b.lostCalls = b.lostCalls || shared && best == nil
 		return shared && best == nil
 	})
-	if len(kept) < before { // its totals may cover the calls that another session owns
+	for i, r := range kept {
+		if best := b.verdicts[r.ID]; best != nil {
+			kept[i] = new(*r) // the row itself may be a held one, which Changes looks at
+			kept[i].Call = *best
+		}
+	}
+	return withoutLookalikes(kept, found)
+}
+
+// build gives the loaded session, with each call once and in order.
+func (b *builder) build() *Session {
+	kept := b.withoutCopiesOfOthers(b.owned(new(Copies)))
+	if b.lostCalls { // its totals may cover the calls that another session owns
 		kept = slices.DeleteFunc(kept, func(r *row) bool { return totals.IsTotal(&r.Call) })
 	}
 	slices.SortFunc(kept, inOrder)
 	b.calls = slices.Grow(b.calls[:0], len(kept))
 	for _, r := range kept {
 		b.calls = append(b.calls, r.Call)
-		if best := b.verdicts[r.ID]; best != nil {
-			takeUsage(&b.calls[len(b.calls)-1], best)
-		}
 	}
 	b.calls = totals.Settle(b.calls)
-	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, added: len(b.rows)}
+	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, Began: b.span().logBegan, added: len(b.rows)}
 	switch {
 	case slices.ContainsFunc(b.rows, func(r row) bool { return r.Held }):
 		b.session.rows = b.rows
@@ -154,7 +183,7 @@ func (b *builder) build() *Session {
 	return &b.session
 }
 
-// distinct gives one row for each call of the session.
+// distinct gives one row for each id of the session, and every row that has none.
 func (b *builder) distinct() []*row {
 	b.order = b.order[:0]
 	for i := range b.rows {
@@ -162,7 +191,6 @@ func (b *builder) distinct() []*row {
 			b.order = append(b.order, &b.rows[i])
 		}
 	}
-	b.order = withoutRepeatedInputs(b.order)
 	nameless := len(b.order)
 	for i := range b.rows {
 		if id := b.rows[i].ID; id != "" && !b.retracted[id] {
@@ -192,7 +220,7 @@ func inOrder(x, y *row) int {
 	return cmp.Or(compareTurns(x.Turn, y.Turn), strings.Compare(x.ID, y.ID), inInputOrder(x, y))
 }
 
-// inInputOrder puts stored rows first, so that importing them again never moves them.
+// inInputOrder puts stored rows first, so that new ones never move them.
 func inInputOrder(x, y *row) int {
 	return cmp.Or(cmp.Compare(y.Store, x.Store), cmp.Compare(x.File, y.File), cmp.Compare(x.position, y.position))
 }

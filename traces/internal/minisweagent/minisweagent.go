@@ -4,6 +4,7 @@ package minisweagent
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/replay/replay/model"
@@ -15,6 +16,7 @@ import (
 // Format is a trajectory. The key that names the format comes last in it, so a long
 // one is known by its info, which may itself open with a long patch.
 var Format = &importer.Format{
+	Name: "mini-swe-agent", Standing: importer.AgentOutput,
 	Recognize: feed.Recognize(
 		feed.Shape{"trajectory_format=mini-swe-agent*"},
 		feed.Shape{"info/mini_version"},
@@ -51,6 +53,7 @@ type message struct {
 	answer
 	Extra struct {
 		Time     feed.Time              `json:"timestamp"`
+		Cost     feed.Cost              `json:"cost"`
 		Response *feed.Optional[answer] `json:"response"`
 	} `json:"extra"`
 }
@@ -94,16 +97,13 @@ func (m *message) calls(r *feed.Reader) []model.Call {
 	}
 	// The provider's clock is in whole seconds, and the agent's is read after the answer.
 	start := cmp.Or(a.Created.At, a.CreatedAt.At)
-	c := model.Call{ID: string(a.ID), Model: string(a.Model), Turn: "1", Time: cmp.Or(start, m.Extra.Time.At)}
+	c := model.Call{ID: string(a.ID), Model: string(a.Model), Turn: "1", Time: cmp.Or(start, m.Extra.Time.At), Logged: m.Extra.Cost.USD}
 	if m.Extra.Time.At.Sub(start) > time.Second {
 		c.LatencyMS = agentlog.Latency(start, m.Extra.Time.At)
 	}
 	if api := a.Usage; api != nil {
-		if api.Terms(&c); api.IsAnthropic() {
-			api.Usage().Exclusive(&c)
-		} else {
-			r.Inclusive(api.Usage(), &c)
-		}
+		r.Fill(&c, api.Usage())
+		api.Terms(&c)
 	}
 	c.ServiceTier = cmp.Or(c.ServiceTier, feed.ServiceTier(a.ServiceTier))
 	return []model.Call{c}
@@ -112,20 +112,23 @@ func (m *message) calls(r *feed.Reader) []model.Call {
 // add names the session after the task and the first answer, since every run of a
 // task has the same instance_id.
 func (t *trajectory) add(r *feed.Reader, calls []model.Call) {
-	r.File.Note("a call that a trajectory of mini-swe-agent counts in api_calls has no answer in it, and is not counted",
+	r.File.Note("a call that a trajectory of mini-swe-agent counts in api_calls has no answer in it, so its cost is missing",
 		int(t.Info.Stats.Calls.Or(0))-len(calls))
 	if len(calls) == 0 {
 		return
 	}
-	session := cmp.Or(calls[0].ID, feed.Digest(calls[0].Time, calls[0].Uncached, calls[0].Output))
-	if t.Task != "" {
+	session := cmp.Or(calls[0].ID, model.Digest(calls[0].Time, calls[0].Uncached, calls[0].Output))
+	switch {
+	case calls[0].ID == "" && calls[0].Time == 0: // any run of the task may begin with such a call
+		session = importer.Unnamed(append(slices.Clip(calls), model.Call{ID: string(t.Task)})...)
+	case t.Task != "":
 		session = string(t.Task) + "/" + session
 	}
 	config := &t.Info.Config.Value.Model
 	labels := feed.Label(feed.Agent("mini-swe-agent", ""), "task", t.Task)
 	for i := range calls {
 		c := &calls[i]
-		c.ID = cmp.Or(feed.ResponseID(feed.Name(c.ID)), feed.Digest(session, i))
+		c.ID = cmp.Or(feed.ResponseID(feed.Name(c.ID)), model.Digest(session, i))
 		c.Model, c.Labels = cmp.Or(c.Model, string(config.Name)), labels
 		c.Effort = cmp.Or(config.Settings.Value.Effort, config.Settings.Value.Reasoning.Effort).Effort()
 	}

@@ -23,6 +23,7 @@ import (
 // Database is OpenCode's SQLite database. Only its tables of sessions and of messages
 // are queried: others hold credentials, and the table of parts holds the text.
 var Database = &importer.Format{
+	Name: "opencode", Standing: importer.AgentLog,
 	Recognize: isDatabase,
 	Read:      feed.Read(readDatabase),
 	Journal:   "-wal",

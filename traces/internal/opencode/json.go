@@ -14,6 +14,7 @@ import (
 // JSON is an export, a list of messages from the server, a message's own file, or
 // the output of a run.
 var JSON = &importer.Format{
+	Name: "opencode", Standing: importer.AgentLog,
 	Recognize: feed.Recognize(
 		feed.Shape{"info/id=ses_*"},
 		feed.Shape{"info/sessionID=ses_*", "info/role"},
@@ -32,6 +33,7 @@ type object struct {
 	Part      struct {
 		Message feed.Name `json:"messageID"`
 		Tokens  *tokens   `json:"tokens"`
+		Cost    feed.Cost `json:"cost"`
 	} `json:"part"`
 }
 
@@ -65,7 +67,7 @@ func readJSON(r *feed.Reader) {
 }
 
 func addExport(r *feed.Reader, session *message, messages []*message) {
-	t := thread{session: string(session.ID), folder: session.Folder, began: session.Time.Created.At}
+	t := thread{session: string(session.ID), folder: session.Folder, began: session.Time.Created.At, early: predatesSplit(string(session.Version.Value))}
 	if session.Parent != "" {
 		t.session, t.name = string(session.Parent), string(session.ID)
 	}
@@ -86,9 +88,10 @@ func addStep(r *feed.Reader, o *object, turn feed.Name) {
 	u := o.Part.Tokens.usage(false)
 	created := createdAt(o.Part.Message, o.Timestamp.At)
 	c := model.Call{
-		ID: callID(created, u), Time: created, Turn: string(turn), LatencyMS: agentlog.Latency(created, o.Timestamp.At), Labels: feed.Agent(agent, ""),
+		Logged: o.Part.Cost.USD, Time: created, Turn: string(turn), LatencyMS: agentlog.Latency(created, o.Timestamp.At), Labels: feed.Agent(agent, ""),
 	}
-	u.Exclusive(&c)
+	r.Fill(&c, u)
+	c.ID = callID(&c, u)
 	r.Note("the output of opencode run names no model, so its cost is UNKNOWN; name OpenCode's database or an export of the session too")
 	r.Add(cmp.Or(string(o.Session), c.ID), c)
 }

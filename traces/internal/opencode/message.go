@@ -8,6 +8,7 @@ package opencode
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/agentlog"
@@ -32,9 +33,11 @@ type message struct {
 		Created   feed.Time `json:"created"`
 		Completed feed.Time `json:"completed"`
 	} `json:"time"`
-	Tokens  *tokens             `json:"tokens"`
-	Summary feed.Optional[bool] `json:"summary"`
-	Folder  feed.Name           `json:"directory"`
+	Tokens  *tokens                  `json:"tokens"`
+	Cost    feed.Cost                `json:"cost"`
+	Version feed.Optional[feed.Name] `json:"version"` // of a session
+	Summary feed.Optional[bool]      `json:"summary"`
+	Folder  feed.Name                `json:"directory"`
 	Path    feed.Optional[struct {
 		Folder feed.Name `json:"cwd"`
 	}] `json:"path"`
@@ -58,22 +61,26 @@ type tokens struct {
 	} `json:"cache"`
 }
 
-// usage puts the reasoning into the output, which has left it out since 1.3.16.
-// Version 1 gave a total before then, so the total decides where there is one.
-func (t *tokens) usage(version2 bool) feed.Usage {
-	u := feed.Usage{Input: t.Input, Read: t.Cache.Read, Write: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning}
-	apart := version2 || t.Reasoning.Or(0) > t.Output.Or(0)
-	if t.Total.Or(0) > 0 {
-		apart = t.Total.Or(0) >= u.Input.Or(0)+u.Read.Or(0)+u.Write.Or(0)+u.Output.Or(0)+u.Reasoning.Or(0)
+// usage gives the counts. The output has left out the reasoning since 1.3.16, and version 1 gave a total.
+func (t *tokens) usage(reasoningApart bool) feed.Usage {
+	return feed.Usage{
+		Input: t.Input, Read: t.Cache.Read, Write: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning, Total: t.Total, ReasoningApart: reasoningApart,
 	}
-	if apart {
-		u.Output = u.Output.Plus(u.Reasoning)
-	}
-	return u
 }
 
-func callID(created model.Time, u feed.Usage) string {
-	return fmt.Sprintf("opencode/%d/%s/%s/%s/%s", created/1000, u.Input, u.Read, u.Write, u.Output)
+// predatesSplit reports whether a session began before the output left out the reasoning.
+func predatesSplit(version string) bool {
+	var v [3]int
+	_, err := fmt.Sscanf(version, "%d.%d.%d", &v[0], &v[1], &v[2])
+	return err == nil && v != [3]int{} && slices.Compare(v[:], []int{1, 3, 16}) < 0
+}
+
+// callID keeps the zeros of a call whose counts were lost.
+func callID(c *model.Call, u feed.Usage) string {
+	if !u.Given() {
+		return fmt.Sprintf(idLayout, c.Time/1000, u.Input, u.Read, u.Write, u.Output)
+	}
+	return fmt.Sprintf(idLayout, c.Time/1000, c.Uncached, c.CacheRead, c.CacheWrite, c.Output)
 }
 
 // A thread follows the messages of one of OpenCode's sessions, in order.
@@ -82,12 +89,17 @@ type thread struct {
 	name    string // empty for the root
 	folder  feed.Name
 	began   model.Time
+	// early is set if the session is from before 1.3.16. Version 2 takes over its messages without their totals.
+	early bool
 
 	turn      feed.Name // the user's latest message
 	compacted bool
 }
 
-const agent = "opencode"
+const (
+	agent    = "opencode"
+	idLayout = agent + "/%d/%s/%s/%s/%s"
+)
 
 // add takes in a message.
 func (t *thread) add(r *feed.Reader, m *message) {
@@ -100,14 +112,15 @@ func (t *thread) add(r *feed.Reader, m *message) {
 		t.compacted = t.compacted || isSummary
 		return
 	}
-	u := m.Tokens.usage(m.Role == "")
+	u := m.Tokens.usage(m.Role == "" && !t.early)
 	created := m.Time.Created.At
 	c := model.Call{
-		ID: callID(created, u), Thread: t.name, Time: created, Turn: string(cmp.Or(m.Parent, t.turn)),
+		Logged: m.Cost.USD, Thread: t.name, Time: created, Turn: string(cmp.Or(m.Parent, t.turn)),
 		Model: string(cmp.Or(m.ModelID, m.Model.Value.ID)), Effort: cmp.Or(m.Variant, m.Model.Value.Variant).Effort(),
 		LatencyMS: agentlog.Latency(created, m.Time.Completed.At), Labels: feed.Agent(agent, cmp.Or(t.folder, m.Path.Value.Folder)),
 	}
-	u.Exclusive(&c)
+	r.Fill(&c, u)
+	c.ID = callID(&c, u)
 	switch {
 	case u.Given():
 	case m.Error == nil: // it is still being answered, or it stands for a command that the user ran
@@ -123,7 +136,13 @@ func (t *thread) add(r *feed.Reader, m *message) {
 		c.Compacted, t.compacted = t.compacted, false
 	}
 	// Of a session and its fork, the one that was created first owns their calls.
+	session := cmp.Or(t.session, string(m.Session), c.ID)
 	r.File.Began = t.began
-	r.Add(cmp.Or(t.session, string(m.Session), c.ID), c)
+	r.Add(session, c)
 	r.File.Began = 0
+	if c.Reasoning.Or(0) > 0 && c.Output == u.Output.Count && (m.Role != "" || t.early) {
+		// Version 2's copy of the message has no total, and may be read with its reasoning added again.
+		c.Output = u.Output.Plus(u.Reasoning).Count
+		r.Retract(session, callID(&c, u))
+	}
 }

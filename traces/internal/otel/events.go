@@ -37,6 +37,7 @@ var (
 	speedKey        = newKey("speed")
 	sourceKey       = newKey("query_source")
 	agentIDKey      = newKey("agent_id")
+	claudeCostKey   = newKey("cost_usd")
 )
 
 // Attributes of Codex, whose input includes the cache.
@@ -77,8 +78,8 @@ func (r *record) event(reader *feed.Reader) importer.Part {
 	case name == "codex.api_request" || name == "codex.websocket_request":
 		p.Role, c.Time = sentRole, start
 	case (name == "api_request" || name == "api_error") && r.text(eventModelKey) != "":
-		c = r.claudeCall()
-		c.ID = cmp.Or(c.ID, feed.Digest(p.Session, end, c.Model, c.Uncached, c.CacheRead, c.Output))
+		c = r.claudeCall(reader)
+		c.ID = cmp.Or(c.ID, model.Digest(p.Session, end, c.Model, c.Uncached, c.CacheRead, c.Output))
 		c.Time, c.LatencyMS, c.Turn = start, took, string(r.text(promptIDKey))
 		if name == "api_error" {
 			c.Status = failure(r.millis(statusKey))
@@ -87,7 +88,7 @@ func (r *record) event(reader *feed.Reader) importer.Part {
 		}
 	case strings.HasPrefix(name, "codex.") && r.count(codexInputKey).Or(0) > 0:
 		c = r.codexCall(reader)
-		c.ID, c.Time = feed.Digest(p.Session, end, r.count(codexInputKey), c.Output), end
+		c.ID, c.Time = model.Digest(p.Session, end, r.count(codexInputKey), c.Output), end
 	default:
 		if _, counts := r.lookUp(anyInputKey); counts != "" && !strings.HasPrefix(name, "codex.") {
 			reader.Note("a log event has token counts but is not Claude Code's or Codex's, and is not counted; other programs' calls are read from their spans")
@@ -115,10 +116,11 @@ func failure(status model.Count) model.Status {
 }
 
 // claudeCall gives what Claude Code's event and its span both say of a request.
-func (r *record) claudeCall() model.Call {
+func (r *record) claudeCall(reader *feed.Reader) model.Call {
 	c := model.Call{
 		Effort: r.text(eventEffortKey).Effort(), ServiceTier: feed.ServiceTier(r.text(speedKey)),
 		FirstOutputMS: r.millis(firstOutputKey), Thread: string(r.text(agentIDKey)), Labels: r.labels("claude-code"),
+		Logged: r.cost(claudeCostKey),
 	}
 	c.Model, _, _ = strings.Cut(string(cmp.Or(r.text(modelKey), r.text(eventModelKey))), "[") // a context size follows
 	if id := string(r.text(responseIDKey) + ":" + r.text(requestIDKey)); id != ":" {
@@ -141,7 +143,7 @@ func (r *record) claudeCall() model.Call {
 	case "5m":
 		u.Long = cmp.Or(u.Long, feed.CountOf(0))
 	}
-	u.Exclusive(&c)
+	reader.Fill(&c, u)
 	return c
 }
 
@@ -152,13 +154,13 @@ func (r *record) codexCall(reader *feed.Reader) model.Call {
 	}
 	u := feed.Usage{
 		Input: r.count(codexInputKey), Read: r.count(codexReadKey), Write: r.count(codexWriteKey),
-		Output: r.count(codexOutputKey), Reasoning: r.count(codexReasoningKey),
+		Output: r.count(codexOutputKey), Reasoning: r.count(codexReasoningKey), CacheInside: true,
 	}
 	if u.Read.Or(0)+u.Write.Or(0) > u.Input.Or(0) {
 		r.fault = errors.New("input_token_count is less than its cached and written parts")
 		return c
 	}
-	if reader.Inclusive(u, &c); u.Output.Or(1) == 0 { // Codex warms the cache with a request for no output
+	if reader.Fill(&c, u); u.Output.Or(1) == 0 { // Codex warms the cache with a request for no output
 		c.Kind = model.Side
 	}
 	return c

@@ -19,6 +19,7 @@ import (
 // batch after its length in four bytes, as protobuf or JSON, perhaps compressed with
 // zstd. A single batch of protobuf with no length is read too.
 var Binary = &importer.Format{
+	Name: "otel", Standing: importer.Tracer,
 	Recognize: func(head importer.Head) bool { return isFramed(head.Text) || isBare(head.Text) },
 	Read:      feed.Read(readBinary),
 	Settle:    settle,

@@ -14,6 +14,7 @@ import (
 
 // JSON is OTLP's JSON, as one document or a batch on each line, and the exports of Tempo and Jaeger.
 var JSON = &importer.Format{
+	Name: "otel", Standing: importer.Tracer,
 	Recognize: feed.Recognize(
 		feed.Shape{"resourceSpans"}, feed.Shape{"resourceLogs"}, feed.Shape{"resourceMetrics"},
 		feed.Shape{"resource_spans"}, feed.Shape{"resource_logs"},
@@ -161,6 +162,7 @@ type origin struct {
 type waitingRecord struct {
 	*record
 	process feed.Name
+	library *shortText
 }
 
 // mostWaiting bounds the memory that a file with no resources can take.
@@ -178,9 +180,7 @@ func (f *jsonFile) batch(o *origin) {
 			}
 		case "scopespans", "scopelogs", "instrumentationlibraryspans", "instrumentationlibrarylogs":
 			for range f.Items() {
-				for key := range f.Fields() {
-					f.records(o, strings.ToLower(strings.ReplaceAll(key, "_", "")))
-				}
+				f.scope(o)
 			}
 		case "resource":
 			var resource struct {
@@ -193,21 +193,35 @@ func (f *jsonFile) batch(o *origin) {
 		case "resourcemetrics":
 			f.hasMetrics = true
 		default:
-			f.records(o, key)
+			f.records(o, key, new(shortText))
 		}
 	}
 	f.release(o)
 }
 
+// scope walks the records of one library.
+func (f *jsonFile) scope(o *origin) {
+	var scope struct {
+		Name shortText `json:"name"`
+	}
+	for key := range f.Fields() {
+		if key = strings.ToLower(strings.ReplaceAll(key, "_", "")); key == "scope" || key == "instrumentationlibrary" {
+			f.Decode(&scope)
+		} else {
+			f.records(o, key, &scope.Name)
+		}
+	}
+}
+
 // records takes a member if it is a list of spans or of events.
-func (f *jsonFile) records(o *origin, key string) {
+func (f *jsonFile) records(o *origin, key string, scope *shortText) {
 	if key != "spans" && key != "logrecords" {
 		return
 	}
 	for range f.Items() {
 		var it item
 		if f.hasRecords = true; f.Decode(&it) {
-			o.waiting = append(o.waiting, waitingRecord{it.record(key != "spans"), it.Process})
+			o.waiting = append(o.waiting, waitingRecord{it.record(key != "spans"), it.Process, scope})
 		}
 		if o.resources != nil || len(o.waiting) == mostWaiting {
 			f.release(o)
@@ -217,7 +231,7 @@ func (f *jsonFile) records(o *origin, key string) {
 
 func (f *jsonFile) release(o *origin) {
 	for _, w := range o.waiting {
-		w.resource = o.resources[w.process]
+		w.resource, w.scope = o.resources[w.process], string(*w.library)
 		hold(f.Reader, w.record)
 	}
 	o.waiting = o.waiting[:0]

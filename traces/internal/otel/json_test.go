@@ -70,7 +70,7 @@ var cases = []feedtest.Case{
 	{
 		Name:  "a prompt smaller than its cache leaves it out",
 		Files: []string{spans(span(1, 0, inS+counted+"gen_ai.usage.cache_read_input_tokens=5000"))},
-		Want:  []string{"100/5000//9", "note smaller", turns},
+		Want:  []string{"100/5000//9", turns},
 	},
 	{
 		Name: "the innermost span counts, whichever file its wrappers and its session are in",

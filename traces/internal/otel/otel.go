@@ -24,6 +24,7 @@ type record struct {
 	isEvent             bool
 	trace, span, parent string // in hex
 	name                string
+	scope               string     // the name of the library that wrote it
 	start, end          model.Time // an event has only an end
 	failed              bool
 	own                 attributes
@@ -95,6 +96,11 @@ func (e *attributeError) Error() string { return e.name + " " + e.problem.Error(
 
 func (r *record) text(k key) feed.Name   { return get(r, k, feed.ParseName) }
 func (r *record) count(k key) feed.Count { return get(r, k, feed.ParseCount) }
+
+func (r *record) cost(k key) *model.USD {
+	_, text := r.lookUp(k)
+	return feed.ParseCost(text, 0).USD
+}
 
 // millis gives a duration, which may have a fraction. One that cannot be read is unknown.
 func (r *record) millis(k key) model.Count {

@@ -29,6 +29,7 @@ var (
 	resourcesField, resourceField = field{1, protowire.BytesType}, field{1, protowire.BytesType}
 	scopesField, oldScopesField   = field{2, protowire.BytesType}, field{1000, protowire.BytesType}
 	recordsField                  = field{2, protowire.BytesType}
+	scopeField, scopeNameField    = field{1, protowire.BytesType}, field{1, protowire.BytesType}
 	resourceAttributesField       = field{1, protowire.BytesType}
 
 	spanTraceField, spanIDField    = field{1, protowire.BytesType}, field{2, protowire.BytesType}
@@ -109,9 +110,15 @@ func (f *protoFile) batch(batch []byte) {
 			}
 		}
 		for scope := range f.each(resources, scopesField, oldScopesField) {
+			var library string
+			for message := range f.each(scope, scopeField) {
+				for name := range f.each(message, scopeNameField) {
+					library = textOf(name)
+				}
+			}
 			for message := range f.each(scope, recordsField) {
 				if r := f.record(message); r != nil && !f.damaged {
-					r.resource, f.hasRecords = resource, true
+					r.resource, r.scope, f.hasRecords = resource, library, true
 					hold(f.Reader, r)
 				}
 			}

@@ -17,7 +17,7 @@ const batchRows = 1024
 type Reader struct {
 	// Whole hands over neighbouring rows of a session together, however many.
 	Whole bool
-	// SkipIDs leaves the calls' ids unread. They are most of a file.
+	// SkipIDs leaves unread what only merging needs: the calls' ids, which are most of a file, and their formats.
 	SkipIDs bool
 
 	decoder schema.Decoder
@@ -29,8 +29,10 @@ type Reader struct {
 // Read hands the rows of one group to sink.
 func (r *Reader) Read(ctx context.Context, f *File, g *Group, sink schema.Sink) error {
 	names := slices.Clone(f.Names)
-	if i := slices.Index(names, schema.ID); i >= 0 && r.SkipIDs {
-		names[i] = ""
+	for i, name := range names {
+		if r.SkipIDs && (name == schema.ID || name == schema.ReadFrom) {
+			names[i] = ""
+		}
 	}
 	r.decoder.Whole, r.decoder.Unpartitioned = r.Whole, f.Note != ""
 	r.decoder.Reset(f.path, names, sink)

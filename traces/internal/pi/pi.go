@@ -18,8 +18,10 @@ import (
 
 // Format is a session of pi, or its output with --mode json.
 var Format = &importer.Format{
+	Name: "pi", Standing: importer.AgentLog,
 	Recognize: feed.Recognize(feed.Shape{"cwd", "id", "type=session"}, feed.Shape{"message/usage/cacheRead", "type=message"}),
 	Read:      feed.Read(read),
+	Settle:    settle,
 	Folders: func(home string) []string {
 		return []string{filepath.Join(cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), filepath.Join(home, ".pi", "agent")), "sessions")}
 	},
@@ -35,17 +37,22 @@ type entry struct {
 	Model    feed.Name `json:"model"`
 	Usage    *usage    `json:"usage"`
 	Message  struct {
-		Role       feed.Name `json:"role"`
-		Time       feed.Time `json:"timestamp"`
-		Model      feed.Name `json:"model"`
-		Answerer   feed.Name `json:"responseModel"`
-		ResponseID feed.Name `json:"responseId"`
-		StopReason feed.Name `json:"stopReason"`
-		Usage      *usage    `json:"usage"`
+		message
+		Details feed.Optional[toolDetails] `json:"details"`
 	} `json:"message"`
 }
 
-// A usage's input leaves out the cache, and its output includes the reasoning.
+type message struct {
+	Role       feed.Name `json:"role"`
+	Time       feed.Time `json:"timestamp"`
+	Model      feed.Name `json:"model"`
+	Answerer   feed.Name `json:"responseModel"`
+	ResponseID feed.Name `json:"responseId"`
+	StopReason feed.Name `json:"stopReason"`
+	Usage      *usage    `json:"usage"`
+}
+
+// A usage's input should leave out the cache, and its output include the reasoning.
 type usage struct {
 	Input     feed.Count `json:"input"`
 	Read      feed.Count `json:"cacheRead"`
@@ -53,30 +60,59 @@ type usage struct {
 	Long      feed.Count `json:"cacheWrite1h"`
 	Output    feed.Count `json:"output"`
 	Reasoning feed.Count `json:"reasoning"`
+	Total     feed.Count `json:"totalTokens"`
+	Cost      feed.Optional[struct {
+		Total feed.Cost `json:"total"`
+	}] `json:"cost"`
+}
+
+// counts takes nil for a usage that is absent.
+func (u *usage) counts() feed.Usage {
+	if u == nil {
+		return feed.Usage{}
+	}
+	return feed.Usage{Input: u.Input, Read: u.Read, Write: u.Write, Long: u.Long, Output: u.Output, Reasoning: u.Reasoning, Total: u.Total}
+}
+
+func (s *session) fill(c *model.Call, u *usage) {
+	if s.Fill(c, u.counts()); u != nil {
+		c.Logged = u.Cost.Value.Total.USD
+	}
 }
 
 type session struct {
 	*feed.Reader
-	id    string
-	calls []model.Call
-	turns feed.Turns
-	next  model.Call // what the entries so far say of the next call
+	id        string
+	calls     []model.Call
+	turns     feed.Turns
+	sums      []childSum
+	retracted []string   // ids
+	next      model.Call // what the entries so far say of the next call
 }
 
 func read(r *feed.Reader) {
-	s := &session{Reader: r, id: filepath.Base(r.File.Path), next: model.Call{Labels: feed.Agent("pi", "")}}
+	s := &session{Reader: r, next: model.Call{Labels: feed.Agent("pi", "")}}
 	for range r.Objects() {
 		if e := new(entry); r.Decode(e, "session", "message", "message_end", "compaction", "branch_summary", "usage") {
 			s.add(e)
 		}
 	}
-	r.AddInOrder(s.id, s.calls)
+	s.finish()
+}
+
+func (s *session) finish() {
+	id := cmp.Or(s.id, importer.Unnamed(s.calls[:min(1, len(s.calls))]...))
+	s.AddInOrder(id, s.calls)
+	s.holdChildren(id)
+	if len(s.retracted) > 0 {
+		s.Retract(id, s.retracted...)
+	}
 }
 
 func (s *session) add(e *entry) {
 	switch e.Type {
 	case "session":
-		s.AddInOrder(s.id, s.calls)
+		s.finish()
 		*s = session{Reader: s.Reader, id: cmp.Or(string(e.ID), s.id)}
 		s.next = model.Call{Model: string(e.ModelID), Effort: e.Thinking.Effort(), Labels: feed.Agent("pi", e.Folder)}
 		s.File.Began = e.Time.At
@@ -93,37 +129,45 @@ func (s *session) add(e *entry) {
 			s.turns.Prompt()
 		case "assistant":
 			s.answer(e)
-		case "toolResult": // a tool that called some model itself
-			s.side(e, "", e.Message.Usage)
+		case "toolResult":
+			s.toolResult(e)
 		}
 	}
 }
 
 func (s *session) answer(e *entry) {
-	m := &e.Message
 	c := s.next
-	c.Model, c.Turn = string(cmp.Or(m.Answerer, m.Model)), s.turns.Next()
-	c.Time, c.LatencyMS = cmp.Or(m.Time.At, e.Time.At), agentlog.Latency(m.Time.At, e.Time.At)
-	u := feed.Usage(*cmp.Or(m.Usage, &usage{}))
-	u.Exclusive(&c)
+	c.Turn = s.turns.Next()
+	s.complete(&c, &e.Message.message, e.Time.At)
+	s.calls = s.Append(s.calls, c)
+	s.next.Model, s.next.Turn, s.next.Compacted = c.Model, c.Turn, s.next.Compacted && !c.Compacted
+}
+
+// complete makes c the call of an assistant's message, which ended at a time that may be zero.
+func (s *session) complete(c *model.Call, m *message, end model.Time) {
+	c.Model = string(cmp.Or(m.Answerer, m.Model))
+	c.Time, c.LatencyMS = cmp.Or(m.Time.At, end), agentlog.Latency(m.Time.At, end)
+	s.fill(c, m.Usage)
+	u := m.Usage.counts()
 	// The first version has no ids, and a file gets new ones when pi upgrades it.
-	c.ID = cmp.Or(feed.ResponseID(m.ResponseID), feed.Digest(c.Time, m.Model, u))
+	c.ID = cmp.Or(feed.ResponseID(m.ResponseID), model.Digest(c.Time, m.Model, u.Key()))
 	switch {
 	case m.StopReason == "error" && m.ResponseID == "" && !u.Given(): // no answer began
 		c.Status, c.Compacted = model.Rejected, false
 	case m.StopReason == "error" || m.StopReason == "aborted":
 		c.Status, c.OutputPartial = model.Cut, u.Given()
 	}
-	s.calls = s.Append(s.calls, c)
-	s.next.Model, s.next.Turn, s.next.Compacted = c.Model, c.Turn, s.next.Compacted && !c.Compacted
 }
 
-func (s *session) side(e *entry, served string, counts *usage) {
-	if counts == nil || !feed.Usage(*counts).Given() {
-		return
+func (s *session) side(e *entry, served string, u *usage) {
+	if u.counts().Given() {
+		s.calls = s.Append(s.calls, s.sideCall(e, served, u))
 	}
+}
+
+func (s *session) sideCall(e *entry, served string, u *usage) model.Call {
 	c := model.Call{Kind: model.Side, Model: served, Time: cmp.Or(e.Message.Time.At, e.Time.At), Turn: cmp.Or(s.next.Turn, "1"), Labels: s.next.Labels}
-	c.ID = feed.Digest(c.Time, e.Type, *counts)
-	feed.Usage(*counts).Exclusive(&c)
-	s.calls = s.Append(s.calls, c)
+	c.ID = model.Digest(c.Time, e.Type, u.counts().Key())
+	s.fill(&c, u)
+	return c
 }

@@ -11,8 +11,9 @@ import (
 	"github.com/replay/replay/model"
 )
 
-// RouterModel is the model that a rollout names when the router chose the real one.
-const RouterModel = "jev-router"
+// IsRouter reports whether a rollout's model is the router's own, under its present name or its
+// earlier one. The router then chose the real model.
+func IsRouter(name string) bool { return name == "jev-auto" || name == "jev-router" }
 
 // maxGap is the furthest that a decision lies from the start of its turn. The two
 // are stamped by one clock, but Codex may first start its tools or compact.
@@ -97,7 +98,7 @@ func appendTurns(turns [][]model.Call, thread []model.Call) [][]model.Call {
 func (l *Log) joinTurns(turns [][]model.Call, decisions []int, t *Tally) {
 	for i, index := range l.match(turns, decisions) {
 		if index < 0 {
-			if turns[i][0].Model == RouterModel {
+			if IsRouter(turns[i][0].Model) {
 				t.undecided++
 			}
 			continue
@@ -155,7 +156,7 @@ func (l *Log) fits(turns [][]model.Call, decision int) (fits []fit) {
 // model goes around it.
 func routed(turn []model.Call, d *model.LoggedDecision) bool {
 	served := turn[0].Model
-	return served == RouterModel || served == "" || served == d.Model
+	return IsRouter(served) || served == "" || served == d.Model
 }
 
 func apply(d *model.LoggedDecision, turn []model.Call) {
@@ -167,8 +168,7 @@ func apply(d *model.LoggedDecision, turn []model.Call) {
 	// A turn may open with a summarising call, which no gate sees.
 	first := &turn[max(slices.IndexFunc(turn, func(c model.Call) bool { return c.Kind != model.Side }), 0)]
 	first.Jev, first.Override = d.Jev, d.Override
-	if d.JevInferred && first.Labels.Get(model.InferredLabel) == "" {
-		first.Labels = append(slices.Clone(first.Labels), model.Label{Name: model.InferredLabel, Value: "true"})
-		slices.SortFunc(first.Labels, func(a, b model.Label) int { return strings.Compare(a.Name, b.Name) })
+	if d.JevInferred {
+		first.Labels = first.Labels.With(model.InferredLabel, "true")
 	}
 }

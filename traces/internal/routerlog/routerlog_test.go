@@ -98,7 +98,7 @@ func session() *model.Session {
 	call := func(thread, turn string, at int, served string) model.Call {
 		return model.Call{Thread: thread, Turn: turn, Time: logtest.At(at), Model: served, Effort: model.High, Labels: labels}
 	}
-	const main, router = model.MainThread, routerlog.RouterModel
+	const main, router = model.MainThread, "jev-auto"
 	return &model.Session{ID: "abc", Calls: []model.Call{
 		call(main, "1", 0, router), call(main, "1", 50, router), call(main, "2", 60, router), call(main, "3", 90, router),
 		call(main, "4", 200, "picked"), call(main, "5", 1000, router), call("kid", "1", 5, router),
@@ -129,10 +129,10 @@ func TestJoin(t *testing.T) {
 		"model=m-balanced asked=true override= labels=[{jev_inferred true} {project shop}]",
 		"model=m-balanced asked=false labels=[{project shop}]",
 		"model=picked effort=high asked=false",
-		"model=jev-router effort=high asked=false",
+		"model=jev-auto effort=high asked=false",
 		"thread=kid model=m-strong asked=true",
 	})
-	logtest.Match(t, log.Warnings(tally), []string{"joined 4 of 7 inferred on 1", "fits 3 log:3;", "fits 1 jev-router, UNKNOWN;"})
+	logtest.Match(t, log.Warnings(tally), []string{"joined 4 of 7 inferred on 1", "fits 3 log:3;", "fits 1 router's UNKNOWN;"})
 
 	again := &model.Session{ID: s.ID, Calls: slices.Clone(s.Calls)}
 	if log.Join(again, &tally); !reflect.DeepEqual(again, s) {
@@ -160,7 +160,7 @@ func FuzzRead(f *testing.F) {
 
 func TestSubagentsJoinUnderTheirRootsKey(t *testing.T) {
 	call := func(thread string, at int) model.Call {
-		return model.Call{Thread: thread, Turn: "1", Time: logtest.At(at), Model: routerlog.RouterModel}
+		return model.Call{Thread: thread, Turn: "1", Time: logtest.At(at), Model: "jev-auto"}
 	}
 	s := &model.Session{ID: "abc", Calls: []model.Call{call(model.MainThread, 0), call("a", 20), call("b", 20), call("c", 10)}}
 	log := routerlog.NewLog(read(t,

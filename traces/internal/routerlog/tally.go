@@ -8,7 +8,7 @@ import (
 // A Tally records what joining did. The zero value is ready to use.
 type Tally struct {
 	joined    []int // indexes of decisions
-	undecided int   // turns on RouterModel that found none
+	undecided int   // turns on the router's model that found none
 }
 
 // Warnings says what did and did not join, over all the tallies of a set of sessions.
@@ -40,8 +40,8 @@ func (l *Log) Warnings(tallies ...Tally) []string {
 	}
 	if undecided > 0 {
 		warnings = append(warnings, fmt.Sprintf(
-			"no decision fits %d of the turns on the model %s, so their real model and cost are UNKNOWN; pass the router's decisions.jsonl of that time too",
-			undecided, RouterModel))
+			"no decision fits %d of the turns on the router's own model, so their real model and cost are UNKNOWN; pass the router's decisions.jsonl of that time too",
+			undecided))
 	}
 	return warnings
 }

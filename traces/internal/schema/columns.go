@@ -40,6 +40,7 @@ const (
 	callPart part = iota
 	jevPart
 	replyPart
+	audioPart
 )
 
 // Session is the name of the column that holds a session's id.
@@ -47,6 +48,9 @@ const Session = "session"
 
 // ID is the name of the column that holds a call's id.
 const ID = "id"
+
+// ReadFrom is the name of the column that says which format a call was imported from.
+const ReadFrom = "read_from"
 
 // Columns lists the schema's columns in the order in which they are stored.
 var Columns = []Column{
@@ -85,6 +89,12 @@ var Columns = []Column{
 	{Name: "reply_tool_input_bytes", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.ToolInputBytes }},
 	{Name: "reply_signature_bytes", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.SignatureBytes }},
 	{Name: "reply_tools", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.Tools }},
+	{Name: "audio_input_tokens", Rare: true, part: audioPart, field: func(c *model.Call) any { return &c.Audio.Input }},
+	{Name: "audio_output_tokens", Rare: true, part: audioPart, field: func(c *model.Call) any { return &c.Audio.Output }},
+	{Name: "explicit_cache", Rare: true, field: func(c *model.Call) any { return &c.ExplicitCache }},
+	{Name: "undated", Rare: true, field: func(c *model.Call) any { return &c.Undated }},
+	{Name: "logged_usd", Rare: true, field: func(c *model.Call) any { return &c.Logged }},
+	{Name: ReadFrom, Rare: true, field: func(c *model.Call) any { return &c.ReadFrom }},
 }
 
 const timeColumn, longWrite = "time", "cache_write_long_tokens"
@@ -114,7 +124,7 @@ func (c Column) Kind() Kind {
 	if c.field == nil {
 		return Text
 	}
-	switch c.field(&model.Call{Jev: new(model.Signal), Reply: new(model.Reply)}).(type) {
+	switch c.field(&model.Call{Jev: new(model.Signal), Reply: new(model.Reply), Audio: new(model.Audio)}).(type) {
 	case *model.Count:
 		return Int
 	case *model.Score:
@@ -134,8 +144,14 @@ func (c *Column) Get(call *model.Call) Cell {
 	if c.field == nil {
 		return TextCell(call.Labels.Get(c.Name))
 	}
-	if c.part == jevPart && call.Jev == nil || c.part == replyPart && call.Reply == nil {
+	if c.part == jevPart && call.Jev == nil || c.part == replyPart && call.Reply == nil || c.part == audioPart && call.Audio == nil {
 		return Cell{}
 	}
 	return load(c.field(call))
+}
+
+// Filled reports whether a call has a value in this column. False is none.
+func (c *Column) Filled(call *model.Call) bool {
+	cell := c.Get(call)
+	return cell.Kind != Empty && cell != BoolCell(false)
 }

@@ -90,9 +90,7 @@ func (d *Decoder) Row(number int, cells []Cell) error {
 	if whole, ok := strings.CutSuffix(calls[0].Turn, ".0"); ok && whole != "" && strings.Trim(whole, "0123456789") == "" {
 		calls[0].Turn = whole
 	}
-	if calls[0].Labels, err = d.labelsOf(number, func(i int) Cell { return cells[i] }); err != nil {
-		return err
-	}
+	calls[0].Labels = d.labelsOf(func(i int) Cell { return cells[i] })
 	return d.finish(number, calls)
 }
 
@@ -153,6 +151,8 @@ func (d *Decoder) set(column *Column, call *model.Call, cell Cell) error {
 		call.Jev = takeOne(&d.signals)
 	case column.part == replyPart && call.Reply == nil:
 		call.Reply = takeOne(&d.replies)
+	case column.part == audioPart && call.Audio == nil:
+		call.Audio = new(model.Audio)
 	}
 	return store(column.field(call), cell)
 }
@@ -168,21 +168,17 @@ func takeOne[T any](stock *[]T) *T {
 }
 
 // labelsOf gives a row's labels, in the slice of the row before if they are equal.
-func (d *Decoder) labelsOf(row int, cell func(column int) Cell) (model.Labels, error) {
+func (d *Decoder) labelsOf(cell func(column int) Cell) model.Labels {
 	d.newLabels = d.newLabels[:0]
 	for _, i := range d.labels {
-		value, err := toText(cell(i))
-		if err != nil {
-			return nil, d.fault(row, d.columns[i].Name, err)
-		}
-		if value = Label(value); value != "" {
+		if value := Label(cell(i).String()); value != "" {
 			d.newLabels = append(d.newLabels, model.Label{Name: d.columns[i].Name, Value: value})
 		}
 	}
 	if !slices.Equal(d.newLabels, d.lastLabels) {
 		d.lastLabels = append(model.Labels(nil), d.newLabels...)
 	}
-	return d.lastLabels, nil
+	return d.lastLabels
 }
 
 // finish fills in defaults, and checks what no single cell shows.

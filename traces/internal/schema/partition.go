@@ -15,13 +15,14 @@ type Partition struct {
 	Cells []Cell
 }
 
-// PartitionOf reads the folders of a path. It leaves out the columns that the
-// file has itself, and of two folders for one column it takes the inner.
+// PartitionOf reads the KEY=VALUE folders directly above a file, up to the first folder of
+// another name. It leaves out the columns that the file has itself, and of two folders for one
+// column it takes the inner.
 func PartitionOf(path string, own []string) (p Partition) {
-	for _, folder := range slices.Backward(strings.Split(filepath.ToSlash(filepath.Dir(path)), "/")) {
-		key, value, found := strings.Cut(folder, "=")
+	for _, folder := range partitionFolders(filepath.Dir(path)) {
+		key, value, _ := strings.Cut(folder, "=")
 		name := Name(unescape(key))
-		if !found || name == "" || slices.Contains(own, name) || slices.Contains(p.Names, name) {
+		if name == "" || slices.Contains(own, name) || slices.Contains(p.Names, name) {
 			continue
 		}
 		if value == "__HIVE_DEFAULT_PARTITION__" || value == "NULL" { // as Spark and DuckDB write an empty cell
@@ -30,6 +31,22 @@ func PartitionOf(path string, own []string) (p Partition) {
 		p.Names, p.Cells = append(p.Names, name), append(p.Cells, TextCell(Clean(unescape(value))))
 	}
 	return p
+}
+
+// partitionFolders gives the run of folders that ends in dir, from the inside out. It goes by
+// where dir really lies, so that the way in which a path is typed does not count. A link that is
+// itself named KEY=VALUE stands for a folder of that name.
+func partitionFolders(dir string) (folders []string) {
+	seen := map[string]bool{}
+	for dir, _ = filepath.Abs(dir); !seen[dir]; {
+		seen[dir] = true
+		if name := filepath.Base(dir); strings.Contains(name, "=") {
+			folders, dir = append(folders, name), filepath.Dir(dir)
+		} else if target, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = target
+		}
+	}
+	return folders
 }
 
 // WithPartition gives a file's own columns, and then those in the folders of its path.

@@ -30,9 +30,7 @@ func (d *Decoder) Vectors(firstRow, n int, vectors []Vector) error {
 				return d.fault(firstRow+from+row, d.columns[i].Name, err)
 			}
 		}
-		if err := d.fillLabels(firstRow, calls, vectors, from); err != nil {
-			return err
-		}
+		d.fillLabels(calls, vectors, from)
 		if err := d.finish(firstRow+from, calls); err != nil {
 			return err
 		}
@@ -168,7 +166,7 @@ func fillNames[T ~uint8](first *T, values []int64, texts []string, parse func(st
 	return len(values)
 }
 
-func (d *Decoder) fillLabels(firstRow int, calls []model.Call, vectors []Vector, from int) error {
+func (d *Decoder) fillLabels(calls []model.Call, vectors []Vector, from int) {
 	for len(calls) > 0 && len(d.labels) > 0 {
 		n := len(calls)
 		for _, i := range d.labels {
@@ -176,19 +174,15 @@ func (d *Decoder) fillLabels(firstRow int, calls []model.Call, vectors []Vector,
 				n = sameValues(vectors[i].Values[from : from+n])
 			}
 		}
-		labels, err := d.labelsOf(firstRow+from, func(i int) Cell {
+		labels := d.labelsOf(func(i int) Cell {
 			if vectors[i].Kind == Empty {
 				return Cell{}
 			}
 			return vectors[i].Cell(from)
 		})
-		if err != nil {
-			return err
-		}
 		for i := range n {
 			calls[i].Labels = labels
 		}
 		calls, from = calls[n:], from+n
 	}
-	return nil
 }

@@ -7,6 +7,7 @@ package spantree
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -60,7 +61,13 @@ func Settle(trace string, parts []importer.Part) error {
 		s.tellParent()
 	}
 	for _, s := range spans {
-		calls := s.calls()
+		calls, err := s.calls()
+		if err == nil {
+			err = s.withdrawUnless(calls)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.File.Path, err)
+		}
 		if len(calls) == 0 {
 			continue
 		}
@@ -158,22 +165,42 @@ func (s *span) tellParent() {
 }
 
 // calls gives what the span is to be counted as.
-func (s *span) calls() []model.Call {
+func (s *span) calls() ([]model.Call, error) {
 	switch {
 	case s.Role == Agent && s.hasUsage() && !s.holdsUsage:
 		s.File.Note("an agent's span gives only the sum of its calls, which is booked as side calls that no arm routes", 1)
-		return totals.Split(*s.Call)
+		return s.File.Split(*s.Call)
 	case s.Role != Request || s.wrapsUsage:
-		return nil
+		return nil, nil
 	case s.hasUsage():
-		return []model.Call{s.completed()}
+		return []model.Call{s.completed()}, nil
 	case s.wrapper != nil || s.wrapsRequest || s.parent != nil && s.parent.Role == Agent && s.parent.hasUsage() && !s.parent.holdsUsage:
-		return nil // another span answers for it
-	case s.Call.Status != model.OK:
+		return nil, nil // another span answers for it
+	case s.Call == nil || s.Call.Status != model.OK:
 		s.File.Note("a request that failed has no token counts, and is not counted", 1)
+		return nil, nil
+	}
+	return []model.Call{*s.Call}, nil
+}
+
+// withdrawUnless takes back what an import made of the span while it lacked the spans around it.
+func (s *span) withdrawUnless(calls []model.Call) error {
+	if len(calls) > 0 || s.Call == nil || s.Call.ID == "" {
 		return nil
 	}
-	return []model.Call{*s.Call}
+	before := []model.Call{*s.Call}
+	if s.Role == Agent {
+		var err error
+		if before, err = s.File.Split(*s.Call); err != nil {
+			return err
+		}
+	}
+	for _, c := range before {
+		if err := s.File.Withdraw(c.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // completed gives the span's call, with what only a wrapper of the same call knows.
@@ -184,6 +211,7 @@ func (s *span) completed() model.Call {
 	}
 	outer := s.wrapper.Call
 	c.Model, c.Effort = cmp.Or(c.Model, outer.Model), cmp.Or(c.Effort, outer.Effort)
+	c.ServiceTier = cmp.Or(c.ServiceTier, outer.ServiceTier)
 	var own, wrapped totals.Sum
 	own.Add(&c)
 	wrapped.Add(outer)
@@ -195,7 +223,7 @@ func (s *span) completed() model.Call {
 
 func withLabels(labels, more model.Labels) model.Labels {
 	for _, l := range more {
-		labels = feed.Label(labels, l.Name, feed.Name(l.Value))
+		labels = labels.With(l.Name, l.Value)
 	}
 	return labels
 }

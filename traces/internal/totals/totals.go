@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/schema"
@@ -69,19 +70,19 @@ func Of(session string, template model.Call, s Sum) model.Call {
 
 // IsTotal reports whether a call comes from [Of], or is what Settle left of one.
 func IsTotal(c *model.Call) bool {
-	_, ok := stated(c)
+	_, ok := Stated(c)
 	return ok
 }
 
-// stated gives the total that a call from Of stands for.
-func stated(c *model.Call) (s Sum, ok bool) {
+// Stated gives the total that a call from Of stands for.
+func Stated(c *model.Call) (s Sum, ok bool) {
 	if c.Kind != model.Side || !strings.HasPrefix(c.ID, idPrefix) {
 		return s, false
 	}
 	return parseID(c.ID)
 }
 
-// parseID is apart from stated because its result lives on the heap, which other calls are spared.
+// parseID is apart from Stated because its result lives on the heap, which other calls are spared.
 func parseID(id string) (s Sum, ok bool) {
 	var owner uint64
 	_, err := fmt.Sscanf(id, idLayout, &owner, &s[0], &s[1], &s[2], &s[3], &s[4], &s[5])
@@ -99,7 +100,7 @@ func Settle(calls []model.Call) []model.Call {
 	}
 	var accounts map[string]*account
 	for i := range calls {
-		total, ok := stated(&calls[i])
+		total, ok := Stated(&calls[i])
 		if !ok {
 			continue
 		}
@@ -150,14 +151,20 @@ func remainder(c model.Call, total, used Sum) []model.Call {
 func Split(sum model.Call) []model.Call {
 	var s Sum
 	s.Add(&sum)
-	n := max(1, (s.Prompt()+largestPiece-1)/largestPiece)
+	n := Pieces(s.Prompt())
 	sum.Kind, sum.Reasoning = model.Side, model.Count{}
+	if sum.Logged != nil {
+		sum.Logged = new(model.USDOf(sum.Logged.Decimal().DivRound(decimal.NewFromInt(n), 12)))
+	}
 	s[longIndex] = min(s[longIndex], sum.CacheWrite.Or(0))
 	pieces := make([]model.Call, n)
 	for piece := range n {
 		c := &pieces[piece]
 		if *c = sum; n > 1 {
 			c.ID = fmt.Sprintf("%s#%05d", sum.ID, piece+1)
+		}
+		if a := sum.Audio; a != nil {
+			c.Audio = &model.Audio{Input: model.CountOf(Share(a.Input.Or(0), piece, n)), Output: model.CountOf(Share(a.Output.Or(0), piece, n))}
 		}
 		for i, count := range countsOf(c) {
 			if count.Known() {
@@ -167,6 +174,9 @@ func Split(sum model.Call) []model.Call {
 	}
 	return pieces
 }
+
+// Pieces gives the number of calls into which Split divides a prompt of this size.
+func Pieces(prompt int64) int64 { return max(1, (prompt+largestPiece-1)/largestPiece) }
 
 // Share gives the part of a total that falls to number i, from 0, of n equal takers.
 func Share(total, i, n int64) int64 { return (total + n - 1 - i) / n }

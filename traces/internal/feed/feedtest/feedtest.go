@@ -14,6 +14,7 @@ import (
 	"github.com/replay/replay/traces/internal/agentlog/logtest"
 	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/merge"
+	"github.com/replay/replay/traces/internal/sink"
 )
 
 // Secret stands in tests wherever a file holds what must not be kept.
@@ -99,25 +100,16 @@ func Load(t *testing.T, format *importer.Format, path string, texts ...string) (
 // LoadFiles is Load for files whose way in is already set.
 func LoadFiles(t *testing.T, format *importer.Format, files ...*importer.File) (calls, rest []string) {
 	t.Helper()
-	merger := merge.New(1 << 20)
-	defer merger.Close()
-	groups := map[string][]importer.Part{}
+	to := sink.New([]*importer.Format{format}, nil)
+	defer to.Close()
 	for i, f := range files {
-		f.Add = func(s *model.Session) error { return merger.Add(merge.Origin{File: i, Began: f.Began}, s) }
-		f.Hold = func(group string, p *importer.Part) error {
-			held := *p
-			held.File, held.Call = f, merge.ReadRecord(merge.AppendRecord(nil, p.Call))
-			groups[group] = append(groups[group], held)
-			return nil
-		}
+		to.Connect(f, format, merge.Origin{File: i}, false)
 		if err := format.Read(t.Context(), f); err != nil {
 			return nil, []string{"error: " + err.Error()}
 		}
 	}
-	for group, parts := range groups {
-		if err := format.Settle(group, parts); err != nil {
-			t.Fatal(err)
-		}
+	if err := to.Settle(t.Context()); err != nil {
+		return nil, []string{"error: " + err.Error()}
 	}
 	notes := map[string]int{}
 	for _, f := range files {
@@ -131,7 +123,7 @@ func LoadFiles(t *testing.T, format *importer.Format, files ...*importer.File) (
 	for _, text := range slices.Sorted(maps.Keys(notes)) {
 		rest = append(rest, fmt.Sprintf("note x%d: %s", notes[text], text))
 	}
-	return describe(t, merger), rest
+	return describe(t, to.Merger), rest
 }
 
 func describe(t *testing.T, merger *merge.Merger) (calls []string) {
