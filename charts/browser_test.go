@@ -5,6 +5,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"html"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,7 +33,7 @@ func TestLinkedScriptHasATrueDigest(t *testing.T) {
 	script := echarts(t)
 	sum := sha512.Sum384(script)
 	link := regexp.MustCompile(`/echarts@([\d.]+)/dist/echarts.min.js" data-integrity="sha384-(\S+)"`).FindStringSubmatch(draw(t, fixture(t, "run"), charts.HTML, charts.Options{}))
-	if link == nil || link[2] != base64.StdEncoding.EncodeToString(sum[:]) || !strings.Contains(string(script), `version="`+link[1]+`"`) {
+	if link == nil || html.UnescapeString(link[2]) != base64.StdEncoding.EncodeToString(sum[:]) || !strings.Contains(string(script), `version="`+link[1]+`"`) {
 		t.Errorf("the page links to %q, which is not the script in REPLAY_ECHARTS", link)
 	}
 }
