@@ -16,7 +16,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/decisions"
 	"github.com/replay/replay/scenarios/skills"
-	"github.com/replay/replay/traces/recording"
+	"github.com/replay/replay/traces/routers"
 )
 
 const categorySweep = "Sweep"
@@ -121,32 +121,32 @@ func decisionPolicies(c *cli.Context) (policies []policy.Decision, err error) {
 
 // readRecordings reads the files, and describes them in opts. With --sample it generates
 // the recording of each policy's questions instead.
-func readRecordings(c *cli.Context, policies []policy.Decision, opts *decisions.Options) (recordings []recording.Named, err error) {
+func readRecordings(c *cli.Context, policies []policy.Decision, opts *decisions.Options) (recordings []routers.Named, err error) {
 	switch sample := c.Bool("sample"); {
 	case sample == (c.NArg() > 0):
 		return nil, errors.New(`give either the files of a recording, or --sample; see "replay decisions --help"`)
 	case sample:
 		for i := range max(1, len(policies)) {
 			reworded := i < len(policies) && policies[i].Skills.QuestionSet == "1.1"
-			recordings = append(recordings, recording.Named{Name: "the sample", Recording: skills.Generate(skills.Options{Reworded: reworded})})
+			recordings = append(recordings, routers.Named{Name: "the sample", Recording: skills.Generate(skills.Options{Reworded: reworded})})
 		}
 		return recordings, nil
 	}
-	var files []recording.File
+	var files []routers.File
 	for _, name := range c.Args().Slice() {
 		data, err := readFile(name, readAll)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, recording.File{Name: name, Data: data})
+		files = append(files, routers.File{Name: name, Data: data})
 		opts.Files = append(opts.Files, report.File{Path: name, Size: int64(len(data)), SHA256: fmt.Sprintf("%x", sha256.Sum256(data))})
 	}
-	return recording.Read(files...)
+	return routers.Read(files...)
 }
 
 // decisionArms pairs recordings with policies. Where there is one of either, it serves all
 // of the other.
-func decisionArms(recordings []recording.Named, policies []policy.Decision, set []string) ([]decisions.Arm, error) {
+func decisionArms(recordings []routers.Named, policies []policy.Decision, set []string) ([]decisions.Arm, error) {
 	if len(policies) > 1 && len(recordings) > 1 && len(policies) != len(recordings) {
 		return nil, fmt.Errorf("there are %d policies for %d recordings; give one --policy, or one for each recording", len(policies), len(recordings))
 	}
@@ -169,7 +169,7 @@ func decisionArms(recordings []recording.Named, policies []policy.Decision, set 
 			return nil, fmt.Errorf("%s: %w. Give a --policy for each recording, or none to have each take its own", arm.Name, err)
 		}
 		// Where one file does not tell the arms apart, their policies do.
-		if len(policies) > 1 && !slices.ContainsFunc(recordings, func(r recording.Named) bool { return r.Name != rec.Name }) {
+		if len(policies) > 1 && !slices.ContainsFunc(recordings, func(r routers.Named) bool { return r.Name != rec.Name }) {
 			if arm.Name = arm.Policy.Name; len(arm.Policy.Changed()) > 0 {
 				arm.Name += "*"
 			}
@@ -180,8 +180,8 @@ func decisionArms(recordings []recording.Named, policies []policy.Decision, set 
 }
 
 // shortName drops a file's folder, unless that tells it from another.
-func shortName(path string, all []recording.Named) string {
-	if slices.ContainsFunc(all, func(r recording.Named) bool { return r.Name != path && filepath.Base(r.Name) == filepath.Base(path) }) {
+func shortName(path string, all []routers.Named) string {
+	if slices.ContainsFunc(all, func(r routers.Named) bool { return r.Name != path && filepath.Base(r.Name) == filepath.Base(path) }) {
 		return path
 	}
 	return filepath.Base(path)
@@ -189,7 +189,7 @@ func shortName(path string, all []recording.Named) string {
 
 // writeDecisions writes the report, and the recording and the chosen policy if asked.
 func writeDecisions(out *output, d *report.Decisions, first decisions.Arm) error {
-	if err := out.attach("save-recording", func(w io.Writer) error { return recording.Write(w, first.Recording) }); err != nil {
+	if err := out.attach("save-recording", func(w io.Writer) error { return routers.Write(w, first.Recording) }); err != nil {
 		return err
 	}
 	chosen := d.Sweep != nil && d.Sweep.Chosen != nil

@@ -14,7 +14,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/savings"
 	"github.com/replay/replay/traces"
-	"github.com/replay/replay/traces/usage"
+	"github.com/replay/replay/traces/routers"
 )
 
 const formatRow = "row"
@@ -146,9 +146,9 @@ func readUsageFiles(paths []string) (files []*model.Usage, err error) {
 			trace = path
 			continue
 		}
-		u, err := readFile(path, usage.Read)
+		u, err := readFile(path, routers.ReadUsage)
 		switch {
-		case errors.Is(err, usage.ErrNotUsage):
+		case errors.Is(err, routers.ErrNotUsage):
 			trace = path
 		case err != nil:
 			return nil, err

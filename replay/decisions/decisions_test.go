@@ -16,7 +16,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/decisions"
 	"github.com/replay/replay/scenarios/skills"
-	"github.com/replay/replay/traces/recording"
+	"github.com/replay/replay/traces/routers"
 )
 
 func must[T any](v T, err error) T {
@@ -26,15 +26,15 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func file(path string) recording.File {
-	return recording.File{Name: filepath.Base(path), Data: must(os.ReadFile(path))}
+func file(path string) routers.File {
+	return routers.File{Name: filepath.Base(path), Data: must(os.ReadFile(path))}
 }
 
-func fixture(name string) recording.File { return file(filepath.Join("../../testdata", name)) }
+func fixture(name string) routers.File { return file(filepath.Join("../../testdata", name)) }
 
 // arms reads files, and puts each recording under its own policy with some keys changed.
-func arms(settings string, files ...recording.File) (all []decisions.Arm) {
-	for _, rec := range must(recording.Read(files...)) {
+func arms(settings string, files ...routers.File) (all []decisions.Arm) {
+	for _, rec := range must(routers.Read(files...)) {
 		p := must(policy.DecisionFor(&rec.Setup))
 		for pair := range strings.FieldsSeq(settings) {
 			key, value, _ := strings.Cut(pair, "=")
@@ -136,8 +136,8 @@ func TestAnUnknownCostIsNeverTheCheapestPoint(t *testing.T) {
 }
 
 func TestSlipsInTheInputAreNoted(t *testing.T) {
-	table := func(rows string) recording.File {
-		return recording.File{Data: []byte("id,label,model,pred,confidence,cost_usd\n" + rows)}
+	table := func(rows string) routers.File {
+		return routers.File{Data: []byte("id,label,model,pred,confidence,cost_usd\n" + rows)}
 	}
 	rubricless := fixture("docs/report2.json")
 	rubricless.Data = bytes.Replace(rubricless.Data, []byte(`"rubric"`), []byte(`"remark"`), 1)

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/replay/replay/replay/decisions"
-	"github.com/replay/replay/traces/recording"
+	"github.com/replay/replay/traces/routers"
 )
 
-func realFile(t *testing.T, name string) recording.File {
+func realFile(t *testing.T, name string) routers.File {
 	t.Helper()
 	dir := os.Getenv("REPLAY_DATA")
 	if dir == "" {
@@ -40,7 +40,7 @@ func TestRealCascade(t *testing.T) {
 }
 
 // askjevReport gives each case the answer that it expects, or else the one listed.
-func askjevReport(cases recording.File, instead map[string][2]string) recording.File {
+func askjevReport(cases routers.File, instead map[string][2]string) routers.File {
 	var dataset struct {
 		Cases []struct {
 			ID     string
@@ -56,7 +56,7 @@ func askjevReport(cases recording.File, instead map[string][2]string) recording.
 		}
 		predictions = append(predictions, map[string]any{"id": c.ID, "got": got})
 	}
-	return recording.File{Name: "report.json", Data: must(json.Marshal(map[string]any{"predictions": predictions}))}
+	return routers.File{Name: "report.json", Data: must(json.Marshal(map[string]any{"predictions": predictions}))}
 }
 
 func TestRealQuestions(t *testing.T) {

@@ -1,4 +1,4 @@
-package recording
+package routers
 
 import (
 	"cmp"

@@ -1,9 +1,10 @@
-// Package recording reads the recorded answers of decision routers: its own JSON form, flat
-// tables in CSV or Parquet, and askjev's cases and reports.
+// Package routers reads the files that routers write about themselves. A recording holds a
+// decision router's answers: in our own JSON form, as a flat table in CSV or Parquet, or as
+// askjev's cases and reports. A usage file holds the ucode router's sums for one session.
 //
 // A recording is whole or it is refused: a case that was passed over would change every
 // rate in silence.
-package recording
+package routers
 
 import (
 	"bytes"

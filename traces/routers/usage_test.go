@@ -1,4 +1,4 @@
-package usage_test
+package routers_test
 
 import (
 	"errors"
@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/replay/replay/traces/usage"
+	"github.com/replay/replay/traces/routers"
 )
 
-func ExampleRead() {
+func ExampleReadUsage() {
 	file := `{"version": 1, "entries": [{"served": "claude-haiku-4-5", "baseline": "claude-opus-4-8",
 		"usage": {"input_tokens": 10, "cache_creation_input_tokens": 500, "output_tokens": 70}}]}`
-	u, err := usage.Read(strings.NewReader(file), "usage.json")
+	u, err := routers.ReadUsage(strings.NewReader(file), "usage.json")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -23,7 +23,7 @@ func ExampleRead() {
 	// Output: claude-haiku-4-5 [10 0 0 500 70]
 }
 
-func TestEntries(t *testing.T) {
+func TestUsageEntries(t *testing.T) {
 	const models = `"served": "s", "baseline": "b", "before_user_switch": true, `
 	for entry, want := range map[string]string{
 		`{` + models + `"usage": {"input_tokens": 1.0, "cache_read_input_tokens": "2", "output_tokens": 3e9, "speed": "fast"}}`: "[{s b true [1 2 0 0 3000000000]}]",
@@ -43,7 +43,7 @@ func TestEntries(t *testing.T) {
 		`{` + models + `"usage": {"input_tokens": 1e13}}`:                                                                 `"1e13" is not a count`,
 		`{` + models + `"usage": {"cache_creation_input_tokens": 1, "cache_creation": {"ephemeral_1h_input_tokens": 2}}}`: "adds up to 2",
 	} {
-		u, err := usage.Read(strings.NewReader("\ufeff"+`{"entries": [`+entry+`], "version": 1}`), "f")
+		u, err := routers.ReadUsage(strings.NewReader("\ufeff"+`{"entries": [`+entry+`], "version": 1}`), "f")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -53,9 +53,9 @@ func TestEntries(t *testing.T) {
 	}
 }
 
-func TestFiles(t *testing.T) {
+func TestUsageFiles(t *testing.T) {
 	for _, other := range []string{"", "session,time\n", "PAR1\x00", `{"type": "user", "version": "2.1"}` + "\n" + `{"entries": []}`, `{"entries": "3"}`} {
-		if _, err := usage.Read(strings.NewReader(other), "f"); !errors.Is(err, usage.ErrNotUsage) {
+		if _, err := routers.ReadUsage(strings.NewReader(other), "f"); !errors.Is(err, routers.ErrNotUsage) {
 			t.Errorf("%q gives %v", other, err)
 		}
 	}
@@ -65,17 +65,17 @@ func TestFiles(t *testing.T) {
 		{`{"version": 1, "entries": [], "incomplete_usage": "yes"}`, `f: "incomplete_usage" holds the wrong kind`},
 		{`{"version": 1, "entries": [` + strings.Repeat(" ", 16<<20), "up to 16 MiB"},
 	} {
-		if _, err := usage.Read(strings.NewReader(c.file), "f"); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := routers.ReadUsage(strings.NewReader(c.file), "f"); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.60s gives %v, want %s", c.file, err, c.want)
 		}
 	}
-	u, err := usage.Read(strings.NewReader(`{"version": 1, "incomplete_usage": true, "entries": []}`), "f")
+	u, err := routers.ReadUsage(strings.NewReader(`{"version": 1, "incomplete_usage": true, "entries": []}`), "f")
 	if err != nil || !strings.Contains(u.Flaw, "incomplete") {
 		t.Errorf("got %+v, %v", u, err)
 	}
 }
 
-func FuzzRead(f *testing.F) {
+func FuzzUsage(f *testing.F) {
 	seed, err := os.ReadFile("../../testdata/docs/usage.json")
 	if err != nil {
 		f.Fatal(err)
@@ -83,7 +83,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(string(seed))
 	f.Add(`{"version":1,"entries":[{"served":"s","routed":false,"usage":{"cache_creation_input_tokens":9,"cache_creation":{"ephemeral_5m_input_tokens":4}}}]}`)
 	f.Fuzz(func(t *testing.T, file string) {
-		u, err := usage.Read(strings.NewReader(file), "f")
+		u, err := routers.ReadUsage(strings.NewReader(file), "f")
 		for i := 0; err == nil && i < len(u.Entries); i++ {
 			if e := u.Entries[i]; e.Served == "" || slices.Min(e.Tokens[:]) < 0 || slices.Max(e.Tokens[:]) > 1e12 {
 				t.Errorf("got %+v", e)

@@ -1,4 +1,4 @@
-package recording_test
+package routers_test
 
 import (
 	"bytes"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/traces/recording"
+	"github.com/replay/replay/traces/routers"
 )
 
 func FuzzJSON(f *testing.F)         { fuzzRead(f, []string{ownFile}) }
@@ -18,18 +18,18 @@ func FuzzParquet(f *testing.F) {
 }
 
 // fuzzRead wants whatever is read to be fit to save, read again and replay.
-func fuzzRead(f *testing.F, seeds []string, others ...recording.File) {
+func fuzzRead(f *testing.F, seeds []string, others ...routers.File) {
 	for _, seed := range seeds {
 		f.Add(fixture(f, seed).Data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		all, _ := recording.Read(append([]recording.File{{Name: "fuzz", Data: data}}, others...)...)
+		all, _ := routers.Read(append([]routers.File{{Name: "fuzz", Data: data}}, others...)...)
 		for _, rec := range all {
 			var saved bytes.Buffer
-			if err := recording.Write(&saved, rec.Recording); err != nil {
+			if err := routers.Write(&saved, rec.Recording); err != nil {
 				t.Fatal(err)
 			}
-			read(t, recording.File{Name: "saved", Data: saved.Bytes()})
+			read(t, routers.File{Name: "saved", Data: saved.Bytes()})
 
 			p, err := policy.DecisionFor(&rec.Setup)
 			if err != nil {

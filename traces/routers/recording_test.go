@@ -1,4 +1,4 @@
-package recording_test
+package routers_test
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/replay/replay/model/decision"
-	"github.com/replay/replay/traces/recording"
+	"github.com/replay/replay/traces/routers"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 // fixture reads a file, and replaces the first of each old text with its new one.
-func fixture(t testing.TB, path string, oldNew ...string) recording.File {
+func fixture(t testing.TB, path string, oldNew ...string) routers.File {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("../../testdata", path))
 	if err != nil {
@@ -34,12 +34,12 @@ func fixture(t testing.TB, path string, oldNew ...string) recording.File {
 		}
 		data = bytes.Replace(data, []byte(pair[0]), []byte(pair[1]), 1)
 	}
-	return recording.File{Name: filepath.Base(path), Data: data}
+	return routers.File{Name: filepath.Base(path), Data: data}
 }
 
-func read(t testing.TB, files ...recording.File) *decision.Recording {
+func read(t testing.TB, files ...routers.File) *decision.Recording {
 	t.Helper()
-	all, err := recording.Read(files...)
+	all, err := routers.Read(files...)
 	if err != nil || len(all) != 1 {
 		t.Fatalf("got %d recordings: %v", len(all), err)
 	}
@@ -47,7 +47,7 @@ func read(t testing.TB, files ...recording.File) *decision.Recording {
 }
 
 func ExampleRead() {
-	all, err := recording.Read(recording.File{Name: "answers.csv", Data: []byte("id,label,model,pred,confidence\nt1,bug,small,bug,85%\n")})
+	all, err := routers.Read(routers.File{Name: "answers.csv", Data: []byte("id,label,model,pred,confidence\nt1,bug,small,bug,85%\n")})
 	if err != nil {
 		panic(err)
 	}
@@ -65,13 +65,13 @@ func TestFormatOneStillOpens(t *testing.T) {
 }
 
 func TestEveryFormSurvivesWrite(t *testing.T) {
-	for _, files := range [][]recording.File{{fixture(t, ownFile)}, {fixture(t, answersFile)}, {fixture(t, reportFile), fixture(t, casesFile)}} {
+	for _, files := range [][]routers.File{{fixture(t, ownFile)}, {fixture(t, answersFile)}, {fixture(t, reportFile), fixture(t, casesFile)}} {
 		var saved bytes.Buffer
 		rec := read(t, files...)
-		if err := recording.Write(&saved, rec); err != nil {
+		if err := routers.Write(&saved, rec); err != nil {
 			t.Fatal(err)
 		}
-		if again := read(t, recording.File{Data: saved.Bytes()}); !reflect.DeepEqual(again, rec) {
+		if again := read(t, routers.File{Data: saved.Bytes()}); !reflect.DeepEqual(again, rec) {
 			t.Errorf("%s: got %+v, want %+v", files[0].Name, again, rec)
 		}
 	}
@@ -92,7 +92,7 @@ func TestATableReadsAlikeHoweverItWasSaved(t *testing.T) {
 	slices.Reverse(lines[1:])
 	german := "\ufeffAntworten\r\n" + strings.NewReplacer(",", ";", ".", ",", "cost_usd", "Cost (USD)", "dev", "DEV").Replace(strings.Join(lines, "\r\n"))
 	want := read(t, clean)
-	for _, f := range []recording.File{
+	for _, f := range []routers.File{
 		{Name: "german.csv", Data: []byte(german)},
 		// DuckDB wrote decimals and a list; pyarrow wrote float32, titles and three row groups.
 		fixture(t, "decisions/answers-duckdb.parquet"), fixture(t, "decisions/answers-pyarrow.parquet"),
@@ -104,7 +104,7 @@ func TestATableReadsAlikeHoweverItWasSaved(t *testing.T) {
 }
 
 func TestATablesErrorColumn(t *testing.T) {
-	rec := read(t, recording.File{Data: []byte("id,label,model,pred,confidence,error\na,x,m,x,1,FALSE\nb,x,m,,,true\nc,x,m,,,HTTP 500\nd,x,m,x,,\n")})
+	rec := read(t, routers.File{Data: []byte("id,label,model,pred,confidence,error\na,x,m,x,1,FALSE\nb,x,m,,,true\nc,x,m,,,HTTP 500\nd,x,m,x,,\n")})
 	var got []string
 	for _, c := range rec.Cases {
 		got = append(got, c.Calls[0].Error)
@@ -180,19 +180,19 @@ func TestMalformedFilesAreRefusedWithTheirPlace(t *testing.T) {
 		{reportFile, `0.55`, `55`, "report1.json: case heat: call 1: answer \"kind\": confidence is 55"},
 		{reportFile, `"intensity"`, `"urgency"`, `case harm: unknown rubric "urgency"`},
 	} {
-		files := []recording.File{fixture(t, c.path, c.old, c.new)}
+		files := []routers.File{fixture(t, c.path, c.old, c.new)}
 		if other := map[string]string{casesFile: reportFile, reportFile: casesFile}[c.path]; other != "" {
 			files = append(files, fixture(t, other))
 		}
-		if _, err := recording.Read(files...); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := routers.Read(files...); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with %s:\n got %v\nwant %s", c.path, c.new, err, c.want)
 		}
 	}
 }
 
 func TestFilesThatAreNoRecording(t *testing.T) {
-	text := func(data string) recording.File { return recording.File{Name: "f", Data: []byte(data)} }
-	for want, files := range map[string][]recording.File{
+	text := func(data string) routers.File { return routers.File{Name: "f", Data: []byte(data)} }
+	for want, files := range map[string][]routers.File{
 		"give cases.json too":            {fixture(t, reportFile)},
 		"give one of askjev's reports":   {fixture(t, casesFile)},
 		"both askjev's cases":            {fixture(t, casesFile), fixture(t, casesFile), fixture(t, reportFile)},
@@ -205,7 +205,7 @@ func TestFilesThatAreNoRecording(t *testing.T) {
 		"Parquet file is damaged":        {text("PAR1")},
 		"max depth":                      {text(strings.Repeat(`{"a":`, 20_000))},
 	} {
-		if _, err := recording.Read(files...); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := routers.Read(files...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.300v, want %s", err, want)
 		}
 	}
@@ -214,7 +214,7 @@ func TestFilesThatAreNoRecording(t *testing.T) {
 func TestTheManualsExampleReads(t *testing.T) {
 	_, example, _ := bytes.Cut(fixture(t, "../docs/decisions.md").Data, []byte("```json"))
 	example, _, _ = bytes.Cut(example, []byte("```"))
-	if rec := read(t, recording.File{Name: "example.json", Data: example}); rec.Cases[0].ID != "lost-commit" {
+	if rec := read(t, routers.File{Name: "example.json", Data: example}); rec.Cases[0].ID != "lost-commit" {
 		t.Errorf("got %+v", rec)
 	}
 }
