@@ -3,8 +3,8 @@ package replay
 import (
 	"slices"
 
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // sessionBills holds the bills of the session in hand, and reuses their memory for the next.
@@ -40,7 +40,7 @@ func (s *sessionBills) grow(counted []tally.Slice) {
 }
 
 func (s *sessionBills) addSlice(stratum Stratum) {
-	s.slices = recording.Extend(s.slices)
+	s.slices = thread.Extend(s.slices)
 	slice := &s.slices[len(s.slices)-1]
 	if *slice == nil {
 		*slice = &Slice{Bills: make([]Bill, len(s.brief))}
@@ -57,9 +57,9 @@ func (s *sessionBills) addSlice(stratum Stratum) {
 }
 
 func (s *sessionBills) addLabel(label string) {
-	s.labelled = recording.Extend(s.labelled)
+	s.labelled = thread.Extend(s.labelled)
 	added := &s.labelled[len(s.labelled)-1]
-	added.Label, added.Costs = label, recording.Resize(added.Costs, len(s.brief))
+	added.Label, added.Costs = label, thread.Resize(added.Costs, len(s.brief))
 	clear(added.Costs)
 }
 

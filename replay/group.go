@@ -1,9 +1,9 @@
 package replay
 
 import (
-	"github.com/replay/replay/replay/internal/pinned"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/fast"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A workerGroup is what one worker keeps for a group of arms.
@@ -11,10 +11,10 @@ import (
 // Most arms of a sweep only route, and pay alike for the calls that they do not. Those calls
 // are charged once, to shared, and the sharing arms are served only where there is routing to do.
 type workerGroup struct {
-	thread         *recording.Thread
+	thread         *thread.Thread
 	sharing, alone []*workerArm
 	// Of the sharing arms, the brief gates are swept together, and the others served one by one.
-	swept        []pinned.SweptGate
+	swept        []fast.SweptGate
 	unswept      []*workerArm
 	shared       tally.Books
 	sharedBills  sharedBills
@@ -53,7 +53,7 @@ func (g *workerGroup) addSharing(a *workerArm) {
 		g.sharingPairs, g.sharedWants.Pairs = append(g.sharingPairs, a), true
 	}
 	if a.Brief && a.gate != nil {
-		g.swept = append(g.swept, pinned.SweptGate{Gate: a.gate, Wants: a.wants, Books: &a.books})
+		g.swept = append(g.swept, fast.SweptGate{Gate: a.gate, Wants: a.wants, Books: &a.books})
 	} else {
 		g.unswept = append(g.unswept, a)
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay/internal/billing"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // An Item is how one arm served one call.
@@ -96,8 +96,8 @@ func (z *itemizer) Add(e *tally.Entry, alternatives tally.Alternatives) {
 		z.collector.Add(e, alternatives)
 	}
 	call, arm := e.Plan.Call, z.arm.index
-	if z.writes && call.Slice != recording.Uncounted {
-		z.rows = recording.Extend(z.rows)
+	if z.writes && call.Slice != thread.Uncounted {
+		z.rows = thread.Extend(z.rows)
 		z.fillRow(&z.rows[len(z.rows)-1], e)
 		if len(z.rows) == rowsAtOnce {
 			z.flush()
@@ -114,7 +114,7 @@ func (z *itemizer) Add(e *tally.Entry, alternatives tally.Alternatives) {
 
 func (z *itemizer) item(e *tally.Entry) Item {
 	p, call := e.Plan, e.Plan.Call
-	item := Item{Counted: call.Slice != recording.Uncounted}
+	item := Item{Counted: call.Slice != thread.Uncounted}
 	z.fillRow(&item.LedgerRow, e)
 	if p.Extra.Kind != 0 || !changed(e) && p.Reason == "" {
 		return item

@@ -11,8 +11,8 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/internal/billing"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // Notes gives the caveats on one arm's figures and on the traces, the most important first.
@@ -83,10 +83,10 @@ func gapPhrases() map[string]string {
 }
 
 var unroutedPhrases = map[string]string{
-	recording.SideOrVerify: "side or verification calls",
-	recording.Subagent:     "in subagents (subagents=route includes them)",
-	recording.Unlisted:     "in threads with an unlisted model",
-	recording.NoLadder:     "from a provider for which the policy has no ladder",
+	thread.SideOrVerify: "side or verification calls",
+	thread.Subagent:     "in subagents (subagents=route includes them)",
+	thread.Unlisted:     "in threads with an unlisted model",
+	thread.NoLadder:     "from a provider for which the policy has no ladder",
 }
 
 // noteUnknown gives the causes of the arm's UNKNOWN, and of any arm whose causes differ.

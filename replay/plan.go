@@ -9,8 +9,8 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A plan is a run's arms, grouped by what they can share. Workers only read it.
@@ -26,7 +26,7 @@ type plan struct {
 // A group is the arms that read a thread alike, since they have the same book, ladders and
 // assumptions. A thread is read once for each group, and served once for each of its arms.
 type group struct {
-	recording.Settings
+	thread.Settings
 	arms []int
 }
 
@@ -110,7 +110,7 @@ func (a *Arm) groupKey(assumptions string) groupKey {
 }
 
 func (p *plan) addGroup(a *Arm) *group {
-	g := &group{Settings: recording.Settings{
+	g := &group{Settings: thread.Settings{
 		Settings: lookup.Settings{Book: a.Book, Assumptions: a.Assumptions, OwnDays: p.RecordedPrices},
 		Policy:   &a.Policy, RecordedSignals: p.RecordedSignals,
 	}}

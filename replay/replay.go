@@ -8,13 +8,13 @@
 //
 // Each call flows one way, through a package under internal for each stage:
 //
-//  1. recording reads the call, its turn and its signal.
+//  1. thread reads the call, its turn and its signal.
 //  2. strategy says what to send.
 //  3. caching says what that reads and writes.
 //  4. billing says what it costs.
 //  5. tally adds it up.
 //
-// Package sim is the plain loop over those stages, and pinned is a fast path that must agree with it.
+// Package sim is the plain loop over those stages, and package fast is a shortcut that must agree with it.
 //
 // A replay holds the work fixed: the same calls, at the same times, with the same
 // history. It estimates cost, and says nothing of quality.

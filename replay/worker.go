@@ -2,12 +2,12 @@ package replay
 
 import (
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/replay/internal/pinned"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/fast"
 	"github.com/replay/replay/replay/internal/sim"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/survey"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A worker replays one session at a time. It owns all of its buffers, and once they have
@@ -24,7 +24,7 @@ type worker struct {
 
 	pass      strategy.Pass
 	loop      sim.Loop
-	fast      pinned.Server
+	fast      fast.Server
 	collector tally.Collector
 	itemizer  itemizer
 }
@@ -36,7 +36,7 @@ func newWorker(p *plan, number int) *worker {
 	w.session = tally.NewSession(tally.Slicing{Since: p.Since, Until: p.Until, By: p.By, Zone: p.Zone}, len(p.arms))
 	w.outcome = Outcome{Items: make([][]Item, len(p.arms)), Extras: make([][]Extra, len(p.arms)), Pairs: make([][]PairCost, len(p.arms))}
 	for _, planned := range p.groups {
-		g := &workerGroup{thread: recording.NewThread(&planned.Settings), sharedWants: tally.Wants{Detail: true}}
+		g := &workerGroup{thread: thread.NewThread(&planned.Settings), sharedWants: tally.Wants{Detail: true}}
 		g.shared.Bills, g.sharedBills.session = &g.sharedBills, &w.bills
 		for seat, i := range planned.arms {
 			arm := &p.arms[i]
@@ -78,7 +78,7 @@ func (w *worker) begin(session *model.Session) {
 		w.arms[i].books.Pairs = w.arms[i].books.Pairs[:0]
 	}
 	for _, i := range w.itemized {
-		w.outcome.Items[i], w.outcome.Extras[i] = recording.Resize(w.outcome.Items[i], len(session.Calls)), w.outcome.Extras[i][:0]
+		w.outcome.Items[i], w.outcome.Extras[i] = thread.Resize(w.outcome.Items[i], len(session.Calls)), w.outcome.Extras[i][:0]
 	}
 }
 
@@ -152,8 +152,8 @@ const (
 
 // pathAlone gives the path of an arm that shares nothing, for the thread in hand.
 func (w *worker) pathAlone(a *workerArm, canRoute bool) path {
-	fast := a.recorded != nil || a.router != nil && canRoute
-	if !fast || a.plain || a.wrapped != nil && a.wrapped.Touches(w.pass.Thread) {
+	eligible := a.recorded != nil || a.router != nil && canRoute
+	if !eligible || a.plain || a.wrapped != nil && a.wrapped.Touches(w.pass.Thread) {
 		return plainLoop
 	}
 	return fastWhole

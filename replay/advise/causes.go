@@ -7,9 +7,9 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/internal/billing"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A cause is one thing that money goes on.
@@ -86,7 +86,7 @@ type splitter struct {
 }
 
 // split adds a call's cost to a spending. Before is the thread's last step of known size, or nil.
-func (s *splitter) split(t *recording.Thread, c, before *recording.Call, to *spending) {
+func (s *splitter) split(t *thread.Thread, c, before *thread.Call, to *spending) {
 	s.plan.Reset(t, c)
 	s.plan.Target, s.plan.Jev = &c.Origin.Recorded, c.Jev
 	s.entry.Plan, s.entry.Usage.Tokens = &s.plan, c.Tokens
@@ -119,7 +119,7 @@ func (s *splitter) split(t *recording.Thread, c, before *recording.Call, to *spe
 }
 
 // surcharges charges what a call paid beyond its model's plain rates, and gives those rates.
-func (s *splitter) surcharges(t *recording.Thread, c *recording.Call, paid *billing.Card, to *spending) *billing.Card {
+func (s *splitter) surcharges(t *thread.Thread, c *thread.Call, paid *billing.Card, to *spending) *billing.Card {
 	if c.Origin != s.origin {
 		s.findTariffs(t, c)
 	}
@@ -136,7 +136,7 @@ func (s *splitter) surcharges(t *recording.Thread, c *recording.Call, paid *bill
 	return plain
 }
 
-func (s *splitter) findTariffs(t *recording.Thread, c *recording.Call) {
+func (s *splitter) findTariffs(t *thread.Thread, c *thread.Call) {
 	s.origin, s.standard, s.regional = c.Origin, c.Origin.Recorded.Tariff, c.Origin.Recorded.Tariff
 	spec := c.Origin.Model.Spec
 	if spec == nil || c.ServiceTier == "" && c.Region == "" {
@@ -159,7 +159,7 @@ func (s *splitter) tariff(terms billing.Terms) *billing.Tariff {
 const cacheBlock = 1024
 
 // sentAgain gives the tokens of the prompt before that a step paid for afresh, and why it did.
-func sentAgain(c, before *recording.Call) (int64, cause) {
+func sentAgain(c, before *thread.Call) (int64, cause) {
 	if before == nil || !c.IsStep || !c.Sized {
 		return 0, newInput
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/billing"
 	"github.com/replay/replay/replay/internal/compaction"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // projectLabel is the label in which the importers name a call's project.
@@ -82,7 +82,7 @@ func (s *survey) spend(opts replay.Options) *report.Spend {
 type surveyor struct {
 	survey
 	opts     replay.Options
-	thread   *recording.Thread
+	thread   *thread.Thread
 	slices   *tally.Session
 	splitter splitter
 	week     week
@@ -131,10 +131,10 @@ func (s *surveyor) addSession(session *model.Session) error {
 }
 
 func (s *surveyor) addThread() {
-	var before *recording.Call
+	var before *thread.Call
 	for i := range s.thread.Calls {
 		c := &s.thread.Calls[i]
-		if c.Slice != recording.Uncounted {
+		if c.Slice != thread.Uncounted {
 			s.moveTo(c)
 			s.splitter.split(s.thread, c, before, &s.stretch)
 			s.first, s.last = min(s.first, c.Time), max(s.last, c.Time)
@@ -147,7 +147,7 @@ func (s *surveyor) addThread() {
 }
 
 // moveTo ends the stretch in hand, unless the call belongs to it.
-func (s *surveyor) moveTo(c *recording.Call) {
+func (s *surveyor) moveTo(c *thread.Call) {
 	if !s.week.holds(c.Time) {
 		s.week = weekOf(c.Time, s.opts.Zone)
 		s.mondays[s.week.name] = s.week.monday

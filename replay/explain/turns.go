@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/strategy"
 )
 

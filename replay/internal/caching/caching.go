@@ -1,18 +1,18 @@
 // Package caching is the stage that says what a request reads from the prompt cache, and
 // what it writes.
 //
-// Package model/cache holds the rules for a thread that stays with one provider and is sent
+// Package cache holds the rules for a thread that stays with one provider and is sent
 // as it was recorded. This package applies them to a plan, which may also move a call to
 // another provider, shorten its prompt, change its lifetime, or add a request.
 package caching
 
 import (
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Read says where the cached part of a prompt came from.
@@ -74,7 +74,7 @@ func (r *Read) Consult(pass *strategy.Pass, p *strategy.Plan, seen *cache.Call, 
 
 // Convert gives the tokens of a call on a target at an effort, if it reads what was recorded.
 // A call of unknown size keeps its recorded counts.
-func Convert(call *recording.Call, on *lookup.Target, effort model.Effort, tokens *model.Tokens) {
+func Convert(call *thread.Call, on *lookup.Target, effort model.Effort, tokens *model.Tokens) {
 	if on.Scale == nil || !call.Sized {
 		*tokens = call.Tokens
 		return

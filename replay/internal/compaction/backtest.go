@@ -9,8 +9,8 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/caching"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // following is the number of calls after a restart that the longer trial adds.
@@ -33,7 +33,7 @@ func (t *trials) add(u *trials) {
 // to the size at which they really restarted. The options must have their defaults.
 func Backtest(ctx context.Context, source model.Source, opts replay.Options) ([]report.Accuracy, error) {
 	type worker struct {
-		thread     *recording.Thread
+		thread     *thread.Thread
 		slices     *tally.Session
 		byProvider map[string]*trials
 	}
@@ -75,12 +75,12 @@ func addTo(byProvider map[string]*trials, provider string, tried *trials) {
 
 // try predicts one compaction. The prompt restarts at the assumed size, reads only the shared
 // prefix, and then grows as recorded. It stops at the next compaction, or at a missing price.
-func try(t *recording.Thread, restart *recording.Call) *trials {
+func try(t *thread.Thread, restart *thread.Call) *trials {
 	var tried trials
 	stretch := &tried[1]
 	excess := t.Assumptions.Compaction.Restart(t.Provider.Name) - restart.Tokens.Prompt()
 	for _, step := range t.Steps[restart.StepIndex:] {
-		if step != restart && step.AfterCompaction || stretch.Calls > following || step.Slice == recording.Uncounted {
+		if step != restart && step.AfterCompaction || stretch.Calls > following || step.Slice == thread.Uncounted {
 			break
 		}
 		if !step.Sized {
@@ -107,7 +107,7 @@ func try(t *recording.Thread, restart *recording.Call) *trials {
 }
 
 // predict gives a step's prompt if the restart had been larger by an excess, which may be negative.
-func predict(t *recording.Thread, step *recording.Call, tokens model.Tokens, excess int64, restart bool) model.Tokens {
+func predict(t *thread.Thread, step *thread.Call, tokens model.Tokens, excess int64, restart bool) model.Tokens {
 	prefix, read := t.SharedPrefix(step.Origin.Model), tokens[model.CacheRead]
 	if excess < 0 {
 		caching.Shorten(&tokens, &step.Cache, -excess, prefix)

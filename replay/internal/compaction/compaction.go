@@ -11,7 +11,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // Enough is the number of compactions from which their median is better than an assumption.
@@ -23,28 +23,28 @@ var rereads = policy.Compaction{RestartAnthropic: 8000, RestartOpenAI: 7000}
 
 // NewReader gives a thread for reading sessions as they were recorded. It finds no turns or
 // signals, since no gate will see it. The options must have their defaults.
-func NewReader(opts replay.Options) *recording.Thread {
-	s := &recording.Settings{
+func NewReader(opts replay.Options) *thread.Thread {
+	s := &thread.Settings{
 		Settings: lookup.Settings{Book: opts.Book, Assumptions: opts.Assumptions, Listed: slices.Sorted(slices.Values(opts.Book.Names())), OwnDays: true},
 		Policy:   new(policy.Policy),
 	}
 	if !opts.RecordedPrices {
 		s.PricesAt = opts.PricesAt
 	}
-	return recording.NewThread(s)
+	return thread.NewThread(s)
 }
 
 // restarts yields each counted step that is the first of known size after a compaction, with
 // the last such step before it, which may be nil.
-func restarts(t *recording.Thread) iter.Seq2[*recording.Call, *recording.Call] {
-	return func(yield func(restart, before *recording.Call) bool) {
-		var before *recording.Call
+func restarts(t *thread.Thread) iter.Seq2[*thread.Call, *thread.Call] {
+	return func(yield func(restart, before *thread.Call) bool) {
+		var before *thread.Call
 		compacted := false
 		for _, step := range t.Steps {
 			if compacted = compacted || step.AfterCompaction; !step.Sized {
 				continue
 			}
-			if compacted && t.Provider != nil && step.Slice != recording.Uncounted && !yield(step, before) {
+			if compacted && t.Provider != nil && step.Slice != thread.Uncounted && !yield(step, before) {
 				return
 			}
 			before, compacted = step, false
@@ -56,7 +56,7 @@ func restarts(t *recording.Thread) iter.Seq2[*recording.Call, *recording.Call] {
 type Sizes struct{ summaries, onOpenAI, elsewhere histogram }
 
 // Add counts the compactions of a thread whose calls have their slices.
-func (s *Sizes) Add(t *recording.Thread) {
+func (s *Sizes) Add(t *thread.Thread) {
 	for restart, before := range restarts(t) {
 		if t.Provider.Name == "openai" {
 			s.onOpenAI.add(restart.Tokens.Prompt(), 1)
@@ -71,7 +71,7 @@ func (s *Sizes) Add(t *recording.Thread) {
 
 // findSummary gives the side call between two steps that read most of the conversation, if
 // one was logged whole.
-func findSummary(t *recording.Thread, restart, before *recording.Call) *recording.Call {
+func findSummary(t *thread.Thread, restart, before *thread.Call) *thread.Call {
 	if before == nil {
 		return nil
 	}

@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/cache"
 )
 
 // Settings are all that a lookup depends on.

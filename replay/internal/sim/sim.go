@@ -1,5 +1,5 @@
 // Package sim is the plain loop, which serves a thread one call at a time. It is the
-// definition of every result: the fast path in package pinned only has to agree with it.
+// definition of every result: the fast path in package fast only has to agree with it.
 //
 // Each call flows one way:
 //
@@ -11,11 +11,11 @@ package sim
 
 import (
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/gate"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Collector takes the choice for each call, and the entry of each request. Both are valid
@@ -76,7 +76,7 @@ func (l *Loop) send(p *strategy.Plan, collector Collector) {
 // serve takes a request through the cache and through billing, and leaves the result in l.entry.
 func (l *Loop) serve(p *strategy.Plan, store *cache.Store) {
 	e := &l.entry
-	e.Plan, e.Partial = p, recording.Partial{}
+	e.Plan, e.Partial = p, thread.Partial{}
 	if p.Extra.Kind == 0 {
 		e.Partial = p.Call.Partial
 	}
@@ -102,14 +102,14 @@ func (l *Loop) tell(s strategy.Strategy, p *strategy.Plan) error {
 }
 
 // PriceTurn serves a turn on the side, for a strategy that looks ahead.
-func (l *Loop) PriceTurn(turn *recording.Turn, s strategy.Pinned, store *cache.Store) (cost model.Cost, err error) {
+func (l *Loop) PriceTurn(turn *thread.Turn, s strategy.Pinned, store *cache.Store) (cost model.Cost, err error) {
 	for _, step := range l.pass.Steps[turn.First:turn.End] {
 		l.plan.Reset(l.pass.Thread, step)
 		if err := s.Choose(&l.plan); err != nil {
 			return cost, err
 		}
 		l.serve(&l.plan, store)
-		if step.Slice != recording.Uncounted {
+		if step.Slice != thread.Uncounted {
 			cost = cost.Add(l.entry.Charge.OfTokens())
 		}
 	}

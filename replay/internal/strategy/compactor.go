@@ -6,7 +6,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // largeRestarts are the 90th percentiles of 128 real compactions: the prompt that followed
@@ -45,7 +45,7 @@ func newCompactor(inner Strategy, levers *policy.Levers) *compactor {
 	return &compactor{Strategy: inner, levers: levers}
 }
 
-func (c *compactor) touches(t *recording.Thread) bool {
+func (c *compactor) touches(t *thread.Thread) bool {
 	if c.levers.CompactAbove == 0 || !t.AllListed {
 		return false
 	}

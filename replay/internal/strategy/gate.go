@@ -6,7 +6,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/gate"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // Gate serves each turn as the built-in gate decides.
@@ -39,7 +39,7 @@ func (g *Gate) Choose(p *Plan) error {
 
 // Holds is all of the steps, since the gate keeps its choice through a turn. Where the counts
 // that must be zero are reported, it asks about each, so that they are a real check of that.
-func (g *Gate) Holds(p *Plan, next []*recording.Call) int {
+func (g *Gate) Holds(p *Plan, next []*thread.Call) int {
 	if !g.pass.Reported {
 		return len(next)
 	}
@@ -56,7 +56,7 @@ func (g *Gate) Holds(p *Plan, next []*recording.Call) int {
 }
 
 // Observe tells the gate.
-func (g *Gate) Observe(step *recording.Call, r *gate.Response) error {
+func (g *Gate) Observe(step *thread.Call, r *gate.Response) error {
 	g.GateAt(step).Observe(&g.state, r)
 	return nil
 }
@@ -139,6 +139,6 @@ func (o *OwnGate) callSignal(p *Plan) *model.Signal {
 }
 
 // Observe tells the router.
-func (o *OwnGate) Observe(_ *recording.Call, r *gate.Response) error {
+func (o *OwnGate) Observe(_ *thread.Call, r *gate.Response) error {
 	return o.router.Observe(new(*r))
 }

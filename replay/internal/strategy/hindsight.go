@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/cache"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // maxPaths bounds the search. The paths that are worth following are normally far fewer.
@@ -56,11 +56,11 @@ func (h *Hindsight) Choose(p *Plan) error {
 }
 
 // Holds is the rest of the turn.
-func (*Hindsight) Holds(_ *Plan, next []*recording.Call) int { return len(next) }
+func (*Hindsight) Holds(_ *Plan, next []*thread.Call) int { return len(next) }
 
 // Begin searches the whole thread.
 func (h *Hindsight) Begin(pass *Pass) error {
-	h.tiers, h.links, h.paths = recording.Resize(h.tiers, len(pass.Turns)), h.links[:0], recording.Resize(h.paths, 1)
+	h.tiers, h.links, h.paths = thread.Resize(h.tiers, len(pass.Turns)), h.links[:0], thread.Resize(h.paths, 1)
 	h.paths.at(0).store.Reset(pass.ReturnWithin)
 	h.paths[0].cost, h.paths[0].last = model.USD{}, link{}
 	for turn := range pass.Turns {
@@ -114,7 +114,7 @@ func (h *Hindsight) extend(pass *Pass, from *path, n int) error {
 
 // add adds the path that left the scratch store to those of the next turn.
 func (h *Hindsight) add(cost model.USD, last link, now model.Time) {
-	h.next = recording.Extend(h.next)
+	h.next = thread.Extend(h.next)
 	p := h.next.at(len(h.next) - 1)
 	p.store.Fork(&h.scratch, now)
 	p.cost, p.last = cost, last

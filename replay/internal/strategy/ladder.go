@@ -5,7 +5,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/gate"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // Ladder is what the strategies that choose among a thread's four tiers have in common.
@@ -16,7 +16,7 @@ type Ladder struct {
 }
 
 // GateAt gives the arm's gate under the prices that a step pays.
-func (l *Ladder) GateAt(step *recording.Call) *gate.Gate {
+func (l *Ladder) GateAt(step *thread.Call) *gate.Gate {
 	return step.Origin.OnLadder.Period.Gate(l.Arm, l.Rules)
 }
 
@@ -50,7 +50,7 @@ func (*Fixed) ReadsSignals() bool { return false }
 
 // Holds is all of the steps, unless a new turn would take the strategy to another tier than
 // the one that it is keeping for the rest of this turn.
-func (f *Fixed) Holds(p *Plan, next []*recording.Call) int {
+func (f *Fixed) Holds(p *Plan, next []*thread.Call) int {
 	inTurn := p.Turn.End - int(p.Call.StepIndex) - 1
 	if inTurn >= len(next) {
 		return len(next)
@@ -142,7 +142,7 @@ func (s *PerCall) Choose(p *Plan) error {
 }
 
 // Holds counts the steps whose signal is estimated, and is the same as the plan's.
-func (s *PerCall) Holds(p *Plan, next []*recording.Call) (n int) {
+func (s *PerCall) Holds(p *Plan, next []*thread.Call) (n int) {
 	if p.Call.Kind == model.Retry || p.Call.Jev != nil {
 		return 0
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Wrapped strategy is a policy's levers and rules around the strategy that it starts from.
@@ -23,7 +23,7 @@ type Wrapped struct {
 type wrapper interface {
 	Strategy
 	// touches is false only for a thread in which the wrapper would change nothing.
-	touches(t *recording.Thread) bool
+	touches(t *thread.Thread) bool
 }
 
 // Wrap puts a policy's levers and rules around a strategy. It gives nil if there are none.
@@ -59,13 +59,13 @@ func Wrap(inner Strategy, p *policy.Policy, ladder Ladder) *Wrapped {
 
 // Touches reports whether the levers or rules might change anything in a thread. Where they
 // cannot, the strategy inside them gives the same result.
-func (w *Wrapped) Touches(t *recording.Thread) bool {
+func (w *Wrapped) Touches(t *thread.Thread) bool {
 	return slices.ContainsFunc(w.wrappers, func(outer wrapper) bool { return outer.touches(t) })
 }
 
 // move serves the plan's call on another model, at the nearest effort that it has. The call
 // counts as routed only if the caller then gives it a tier.
-func move(t *recording.Thread, p *Plan, m *lookup.Model, effort model.Effort) {
+func move(t *thread.Thread, p *Plan, m *lookup.Model, effort model.Effort) {
 	before := p.Choice
 	usual := m.Efforts.Nearest(cmp.Or(before.Effort, p.Call.Origin.AssumedEffort))
 	p.Target, p.Effort, p.Tier = t.Table.Target(p.Call.Origin, m), usual, model.NoTier
@@ -91,12 +91,12 @@ type replacer struct {
 	Strategy
 	levers *policy.Levers
 
-	thread   *recording.Thread
+	thread   *thread.Thread
 	byModel  map[*model.Spec]*lookup.Model
 	subagent *lookup.Model
 }
 
-func (r *replacer) prepare(t *recording.Thread) {
+func (r *replacer) prepare(t *thread.Thread) {
 	if r.byModel == nil {
 		r.byModel = map[*model.Spec]*lookup.Model{}
 		for _, from := range slices.Sorted(maps.Keys(r.levers.Replace)) {
@@ -110,14 +110,14 @@ func (r *replacer) prepare(t *recording.Thread) {
 }
 
 // replacement gives the model that serves a call in the place of its own, or nil.
-func (r *replacer) replacement(c *recording.Call) *lookup.Model {
+func (r *replacer) replacement(c *thread.Call) *lookup.Model {
 	if c.Origin.Model.Spec != nil && c.IsStep && r.subagent != nil {
 		return r.subagent
 	}
 	return r.byModel[c.Origin.Model.Spec]
 }
 
-func (r *replacer) touches(t *recording.Thread) bool {
+func (r *replacer) touches(t *thread.Thread) bool {
 	r.prepare(t)
 	for i := range t.Calls {
 		c := &t.Calls[i]
@@ -154,14 +154,14 @@ func (r *replacer) Choose(p *Plan) error {
 type termsSetter struct {
 	Strategy
 	levers *policy.Levers
-	thread *recording.Thread
+	thread *thread.Thread
 
 	// The lifetime was last looked up for this model.
 	model    *lookup.Model
 	lifetime policy.Lifetime
 }
 
-func (s *termsSetter) touches(t *recording.Thread) bool {
+func (s *termsSetter) touches(t *thread.Thread) bool {
 	return s.levers.ServiceTier != "" || !t.OneProvider || s.levers.Lifetime[t.Provider.Name] != policy.LifetimeRecorded
 }
 
@@ -196,10 +196,10 @@ func (s *termsSetter) set(p *Plan) {
 type pinger struct {
 	Strategy
 	levers *policy.Levers
-	thread *recording.Thread
+	thread *thread.Thread
 }
 
-func (k *pinger) touches(t *recording.Thread) bool { return t.Name == model.MainThread }
+func (k *pinger) touches(t *thread.Thread) bool { return t.Name == model.MainThread }
 
 func (k *pinger) Begin(pass *Pass) error {
 	k.thread = pass.Thread

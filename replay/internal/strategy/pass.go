@@ -4,13 +4,13 @@ import (
 	"time"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/cache"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Pass is one replay of a thread under one arm.
 type Pass struct {
-	*recording.Thread
+	*thread.Thread
 	Conditions
 	Findings
 	// Zone is the one in which rules see the hour and the weekday.
@@ -42,7 +42,7 @@ type Conditions struct {
 }
 
 // UsualConditions gives those that the assumptions set for a thread.
-func UsualConditions(t *recording.Thread) Conditions {
+func UsualConditions(t *thread.Thread) Conditions {
 	c := Conditions{HitShare: t.Assumptions.ImplicitHitShare}
 	switch {
 	case t.Unrouted == "":
@@ -72,5 +72,5 @@ type Findings struct {
 type TurnPricer interface {
 	// PriceTurn serves a turn as the strategy chooses, from the cache in store, which it
 	// updates. It gives the cost of the tokens that are counted.
-	PriceTurn(turn *recording.Turn, s Pinned, store *cache.Store) (model.Cost, error)
+	PriceTurn(turn *thread.Turn, s Pinned, store *cache.Store) (model.Cost, error)
 }

@@ -4,19 +4,19 @@ import (
 	"time"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Plan says how to serve a call.
 type Plan struct {
-	Call *recording.Call
+	Call *thread.Call
 	// Turn is that of a step in a thread with a ladder, and otherwise nil.
-	Turn *recording.Turn
+	Turn *thread.Turn
 	Choice
 
 	// Before and After are further requests to send around the call. Each is a plan of its
@@ -86,7 +86,7 @@ type Choice struct {
 }
 
 // Reset makes p the plan that sends a call as it was recorded, without asking Jev.
-func (p *Plan) Reset(t *recording.Thread, c *recording.Call) {
+func (p *Plan) Reset(t *thread.Thread, c *thread.Call) {
 	p.Call, p.Turn, p.Working, p.request = c, nil, nil, nil
 	p.Before, p.After = p.Before[:0], p.After[:0]
 	p.Choice = Choice{}
@@ -153,7 +153,7 @@ func (p *Plan) CacheLifetime() (lifetime time.Duration, long bool) {
 
 // Order starts the order for so many calls that the plan holds for. Their tokens and their
 // card are left for the cache stage to give.
-func (p *Plan) Order(t *recording.Thread, calls int64, o *billing.Order) {
+func (p *Plan) Order(t *thread.Thread, calls int64, o *billing.Order) {
 	c := p.Call
 	o.Calls, o.Rejected, o.Reduced, o.Jev = 0, c.Status == model.Rejected, p.Reduced, billing.JevRequests{Tariff: p.Target.JevTariff}
 	o.Edge, o.Search, o.Audio, o.Gaps = t.Edge, model.USD{}, model.USD{}, 0
@@ -182,7 +182,7 @@ func (p *Plan) Order(t *recording.Thread, calls int64, o *billing.Order) {
 
 // AddTo adds so many calls that the plan holds for, with their requests to Jev, to an order
 // for calls that pay alike.
-func (p *Plan) AddTo(t *recording.Thread, calls int64, o *billing.Order) {
+func (p *Plan) AddTo(t *thread.Thread, calls int64, o *billing.Order) {
 	o.Calls += calls
 	switch {
 	case p.Jev == nil || p.Extra.Kind != 0:

@@ -7,7 +7,7 @@ import (
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/replay/internal/billing"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // Recorded sends every call as it was recorded, and pays for the recording's requests to Jev.
@@ -54,7 +54,7 @@ func (w *WhereRouted) Choose(p *Plan) error {
 }
 
 // Observe passes on how a routed step went.
-func (w *WhereRouted) Observe(step *recording.Call, r *gate.Response) error {
+func (w *WhereRouted) Observe(step *thread.Call, r *gate.Response) error {
 	if !w.routed {
 		return nil
 	}
@@ -67,7 +67,7 @@ type Assigned struct {
 	ignoresResponses
 	Assign func(session *model.Session, call int) string
 
-	thread   *recording.Thread
+	thread   *thread.Thread
 	models   []*lookup.Model // the distinct ones, in order of their first use
 	steps    []int           // an index of models, for each step to come
 	unlisted bool

@@ -9,7 +9,7 @@ import (
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A ruler tries the user's rules at the start of each turn, and has the first that holds
@@ -32,7 +32,7 @@ type ruler struct {
 	effort model.Effort
 }
 
-func (r *ruler) touches(*recording.Thread) bool { return true }
+func (r *ruler) touches(*thread.Thread) bool { return true }
 
 func (r *ruler) Begin(pass *Pass) error {
 	r.pass, r.rule, r.model = pass, nil, nil

@@ -7,7 +7,7 @@ package strategy
 
 import (
 	"github.com/replay/replay/model/gate"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Strategy chooses how the calls of a thread are served. It belongs to one goroutine.
@@ -17,7 +17,7 @@ type Strategy interface {
 	// Choose changes the plan for the next call.
 	Choose(p *Plan) error
 	// Observe is told how a step went, before the next is chosen.
-	Observe(step *recording.Call, r *gate.Response) error
+	Observe(step *thread.Call, r *gate.Response) error
 }
 
 // A Pinned strategy routes steps, and holds each choice for a while. The fast path can serve it.
@@ -26,7 +26,7 @@ type Pinned interface {
 	// Holds counts the steps, at the start of next, that would be served as the plan that
 	// was just chosen is. They follow that plan's step with no retry, compaction or change
 	// of origin, and fit the same models. The strategy is not shown them again.
-	Holds(p *Plan, next []*recording.Call) int
+	Holds(p *Plan, next []*thread.Call) int
 	// ReadsSignals is false if a new turn gives the strategy no cause to choose again. Only
 	// then may next go on into later turns.
 	ReadsSignals() bool
@@ -35,7 +35,7 @@ type Pinned interface {
 // ignoresResponses is embedded by the strategies that learn nothing from how a call went.
 type ignoresResponses struct{}
 
-func (ignoresResponses) Observe(*recording.Call, *gate.Response) error { return nil }
+func (ignoresResponses) Observe(*thread.Call, *gate.Response) error { return nil }
 
 func (ignoresResponses) ignores() {}
 

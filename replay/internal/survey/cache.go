@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/cache"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Provider describes the threads that began on one provider.
@@ -60,7 +60,7 @@ func (p *Provider) add(q *Provider) {
 }
 
 // addCache tests the cache model on the thread's switches and expiries, and measures its growth.
-func (s *Survey) addCache(t *recording.Thread) {
+func (s *Survey) addCache(t *thread.Thread) {
 	p := s.provider(t.Provider.Name)
 	s.witness.Reset(t.Assumptions.ReturnWithin(t.Provider.Name))
 	first, promptBefore := true, int64(0)
@@ -72,7 +72,7 @@ func (s *Survey) addCache(t *recording.Thread) {
 		step.RoutedCache.Shape(&shaped)
 		event, source, held := s.witness.Predict(step.RoutedCache)
 		s.witness.Keep(step.RoutedCache, cache.Extent(&shaped), 1)
-		counted := step.Slice != recording.Uncounted
+		counted := step.Slice != thread.Uncounted
 		if event != cache.NoEvent && counted {
 			if source == cache.SharedPrefix {
 				held = t.SharedPrefix(step.Origin.Model)
@@ -101,7 +101,7 @@ func (s *Survey) addCache(t *recording.Thread) {
 	}
 }
 
-func (p *Provider) measure(step *recording.Call, tokens *model.Tokens) {
+func (p *Provider) measure(step *thread.Call, tokens *model.Tokens) {
 	if step.Gaps == 0 && step.Partial.Calls == 0 {
 		p.Output.add(Average{tokens[model.Output], 1})
 	}
@@ -109,7 +109,7 @@ func (p *Provider) measure(step *recording.Call, tokens *model.Tokens) {
 }
 
 // try adds a step of which the model says that it read so many tokens.
-func (t *Trial) try(step *recording.Call, shaped *model.Tokens, read int64) {
+func (t *Trial) try(step *thread.Call, shaped *model.Tokens, read int64) {
 	actual, predicted := *shaped, *shaped
 	step.RoutedCache.Reread(&predicted, read)
 	actual[model.Output], predicted[model.Output] = 0, 0

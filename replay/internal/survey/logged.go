@@ -6,8 +6,8 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/internal/billing"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // Logged adds up the calls whose record gives a cost of its own, and that can be priced in full.
@@ -19,7 +19,7 @@ func (l *Logged) add(m *Logged) {
 }
 
 // check prices a call as the arm recorded does, less the fees that its record cannot know of.
-func (l *Logged) check(t *recording.Thread, c *recording.Call) {
+func (l *Logged) check(t *thread.Thread, c *thread.Call) {
 	var plan strategy.Plan
 	plan.Reset(t, c)
 	plan.Target = &c.Origin.Recorded

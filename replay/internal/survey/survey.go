@@ -6,10 +6,10 @@ import (
 	"maps"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A fact is one of the counts that describe the traces.
@@ -72,11 +72,11 @@ func (s *Survey) Add(t *Survey) {
 }
 
 // AddThread counts what a thread holds, here and in the session's slices.
-func (s *Survey) AddThread(t *recording.Thread, slices []tally.Slice) {
+func (s *Survey) AddThread(t *thread.Thread, slices []tally.Slice) {
 	var steps, others int64
 	for i := range t.Calls {
 		c := &t.Calls[i]
-		if c.Slice == recording.Uncounted {
+		if c.Slice == thread.Uncounted {
 			continue
 		}
 		if c.IsStep {
@@ -92,7 +92,7 @@ func (s *Survey) AddThread(t *recording.Thread, slices []tally.Slice) {
 		}
 	}
 	if others > 0 {
-		s.Unrouted.Count(recording.SideOrVerify, others)
+		s.Unrouted.Count(thread.SideOrVerify, others)
 	}
 	if t.Unrouted == "" {
 		s.Facts[routedCalls] += steps
@@ -100,12 +100,12 @@ func (s *Survey) AddThread(t *recording.Thread, slices []tally.Slice) {
 	} else if steps > 0 {
 		s.Unrouted.Count(t.Unrouted, steps)
 	}
-	if t.Provider != nil && t.Unrouted != recording.Unlisted {
+	if t.Provider != nil && t.Unrouted != thread.Unlisted {
 		s.addCache(t)
 	}
 }
 
-func (s *Survey) addCall(t *recording.Thread, c *recording.Call, slice *tally.Slice) {
+func (s *Survey) addCall(t *thread.Thread, c *thread.Call, slice *tally.Slice) {
 	slice.Calls++
 	if c.Undated {
 		s.Facts[undatedCalls]++
@@ -136,11 +136,11 @@ func (s *Survey) addCall(t *recording.Thread, c *recording.Call, slice *tally.Sl
 	}
 }
 
-func (s *Survey) addSignals(t *recording.Thread) {
+func (s *Survey) addSignals(t *thread.Thread) {
 	for i := range t.Turns {
 		turn := &t.Turns[i]
 		switch first := t.Steps[turn.First]; {
-		case first.Slice == recording.Uncounted:
+		case first.Slice == thread.Uncounted:
 		case turn.Estimated:
 			s.Facts[estimatedSignals]++
 		case turn.Request.Signal == nil:

@@ -4,8 +4,8 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // lastStep is how the last step that named a model was served.
@@ -79,7 +79,7 @@ func (c *Collector) addSwitch(p *strategy.Plan, from model.Tier) {
 type downgrade struct {
 	open    bool
 	sums    *Sums
-	first   *recording.Call
+	first   *thread.Call
 	from    model.Tier
 	to      *lookup.Model
 	context int64
@@ -107,7 +107,7 @@ func (c *Collector) endDowngrade() {
 		d.sums.Count[NeverRepaid]++
 	}
 	if c.wants.Sample {
-		d.sums.Sample.add(SampledSwitch{recording.Mix(c.thread.Hash() + uint64(d.first.StepIndex)), report.Switch{
+		d.sums.Sample.add(SampledSwitch{thread.Mix(c.thread.Hash() + uint64(d.first.StepIndex)), report.Switch{
 			From: c.thread.Ladder.Models[d.from].Name, To: d.to.Name, Context: d.context, Calls: d.calls, Repaid: repaid,
 		}})
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/replay/replay/replay/internal/billing"
 	"github.com/replay/replay/replay/internal/caching"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // An Entry is how one request was served, and what it cost. The fast path makes one entry of
@@ -21,13 +21,13 @@ import (
 type Entry struct {
 	Plan    *strategy.Plan
 	Usage   caching.Usage
-	Partial recording.Partial
+	Partial thread.Partial
 	Order   billing.Order
 	Charge  billing.Charge
 }
 
 // Bill has billing price the entry's usage, as so many calls of its plan at a card's rates.
-func (e *Entry) Bill(t *recording.Thread, calls int64, card *billing.Card) {
+func (e *Entry) Bill(t *thread.Thread, calls int64, card *billing.Card) {
 	e.Plan.Order(t, calls, &e.Order)
 	e.BillOrder(card)
 }
@@ -72,7 +72,7 @@ type Collector struct {
 	// Known is the known cost of the pass's counted calls so far.
 	Known model.USD
 
-	thread *recording.Thread
+	thread *thread.Thread
 	wants  *Wants
 	books  *Books
 
@@ -91,9 +91,9 @@ type Collector struct {
 }
 
 // Begin starts a pass. With no books, only Known is kept.
-func (c *Collector) Begin(t *recording.Thread, wants *Wants, books *Books) {
+func (c *Collector) Begin(t *thread.Thread, wants *Wants, books *Books) {
 	c.thread, c.wants, c.books, c.Known, c.last = t, wants, books, model.USD{}, lastStep{}
-	c.slice, c.sums = recording.Uncounted, &c.uncounted
+	c.slice, c.sums = thread.Uncounted, &c.uncounted
 }
 
 // Counts reports whether the pass keeps any figure but Known.
@@ -102,22 +102,22 @@ func (c *Collector) Counts() bool { return c.books != nil }
 // End finishes the pass, and hands the last bill to the books.
 func (c *Collector) End() {
 	c.endDowngrade()
-	if c.slice != recording.Uncounted {
-		c.turnTo(recording.Uncounted)
+	if c.slice != thread.Uncounted {
+		c.turnTo(thread.Uncounted)
 	}
 }
 
 // turnTo hands the bill to the books, and starts one for another slice.
 func (c *Collector) turnTo(slice int32) {
 	switch {
-	case c.slice == recording.Uncounted:
+	case c.slice == thread.Uncounted:
 	case c.wants.Detail:
 		c.books.Bills.Add(c.slice, &c.bill)
 	default:
 		c.books.Bills.AddBrief(c.slice, &c.bill.BriefBill)
 	}
 	c.slice, c.sums = slice, &c.uncounted
-	if slice != recording.Uncounted {
+	if slice != thread.Uncounted {
 		c.bill, c.sums = Bill{}, &c.books.Sums
 	}
 }
@@ -125,7 +125,7 @@ func (c *Collector) turnTo(slice int32) {
 // Add adds the cost of the pass's next entry. Its choices are given to AddChoice.
 func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 	call := e.Plan.Call
-	if call.Slice != recording.Uncounted {
+	if call.Slice != thread.Uncounted {
 		c.Known = c.Known.Add(e.Charge.Total)
 	}
 	if c.books == nil {
@@ -149,7 +149,7 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 		c.addUnlogged(e)
 	}
 	switched := call.IsStep && c.addChange(e)
-	if c.wants.Pairs && call.Slice != recording.Uncounted {
+	if c.wants.Pairs && call.Slice != thread.Uncounted {
 		c.addPair(e)
 	}
 	if c.wants.Detail || e.Plan.Tier == model.NoTier {
@@ -177,7 +177,7 @@ func (c *Collector) addGaps(e *Entry) {
 	c.sums.Count[UnknownCalls] += unknown
 	c.sums.Gaps[billing.PartialOutput] += e.Partial.Calls
 	if e.Charge.Gaps&billing.Unpriced != 0 && p.Extra.Kind == 0 {
-		c.bill.Unpriced += recording.Mix(uint64(p.Call.Index))
+		c.bill.Unpriced += thread.Mix(uint64(p.Call.Index))
 	}
 	for gaps := e.Charge.Gaps; gaps != 0; gaps &= gaps - 1 {
 		c.sums.Gaps[bits.TrailingZeros16(uint16(gaps))]++
@@ -225,7 +225,7 @@ func (c *Collector) AddChoice(p *strategy.Plan, calls int64) {
 }
 
 // AddHeld counts so many calls of a turn that a choice holds for.
-func (c *Collector) AddHeld(p *strategy.Plan, turn *recording.Turn, calls int64) {
+func (c *Collector) AddHeld(p *strategy.Plan, turn *thread.Turn, calls int64) {
 	if p.TooLarge {
 		c.sums.Count[TooLarge] += calls
 	}

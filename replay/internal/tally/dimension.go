@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // Dimensions lists what calls can be sliced by, besides their labels.
@@ -23,7 +23,7 @@ type dimension struct {
 	from, until model.Time
 }
 
-func (d *dimension) of(t *recording.Thread, c *recording.Call) string {
+func (d *dimension) of(t *thread.Thread, c *thread.Call) string {
 	switch d.name {
 	case "day", "week", "month":
 		if c.Undated {

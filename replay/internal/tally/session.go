@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Slice is the counted calls of a session that share a Stratum.
@@ -74,17 +74,17 @@ const unlisted = "unlisted"
 const maxBills = 1_500_000
 
 // Deal gives each of a thread's calls its slice.
-func (s *Session) Deal(t *recording.Thread) error {
+func (s *Session) Deal(t *thread.Thread) error {
 	stratum := Stratum{Provider: unlisted}
 	if t.Provider != nil {
 		stratum.Provider = t.Provider.Name
 	}
-	var before *recording.Call // the last that was counted
+	var before *thread.Call // the last that was counted
 	var label string
 	for i := range t.Calls {
 		c := &t.Calls[i]
 		if !s.slicing.holds(c.Call) {
-			c.Slice = recording.Uncounted
+			c.Slice = thread.Uncounted
 			continue
 		}
 		same := before != nil && sameMemory(before.Labels, c.Labels)

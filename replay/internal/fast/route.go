@@ -1,14 +1,14 @@
-package pinned
+package fast
 
 import (
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // Route serves the thread's routed steps as the strategy chooses.
@@ -141,7 +141,7 @@ func (s *Server) tell(router strategy.Pinned, at int) error {
 }
 
 // PriceTurn serves a turn on the side, for a strategy that looks ahead.
-func (s *Server) PriceTurn(turn *recording.Turn, router strategy.Pinned, store *cache.Store) (cost model.Cost, err error) {
+func (s *Server) PriceTurn(turn *thread.Turn, router strategy.Pinned, store *cache.Store) (cost model.Cost, err error) {
 	for at := turn.First; at < turn.End; at = s.end {
 		end, err := s.choose(at, router, true)
 		if err != nil {
@@ -149,7 +149,7 @@ func (s *Server) PriceTurn(turn *recording.Turn, router strategy.Pinned, store *
 		}
 		s.openEntry(at, end, store)
 		s.extendEntry(at, end, store)
-		if s.entry.Plan.Call.Slice != recording.Uncounted {
+		if s.entry.Plan.Call.Slice != thread.Uncounted {
 			s.bill()
 			cost = cost.Add(s.entry.Charge.OfTokens())
 		}

@@ -1,4 +1,4 @@
-// Package pinned is the fast path, for strategies that hold one choice through a turn. It
+// Package fast is the fast path, for strategies that hold one choice through a turn. It
 // gives exactly what package sim does, which property tests check, by three shortcuts:
 //
 //   - Calls that stay as recorded are added up in batches, and each batch is priced once.
@@ -8,22 +8,22 @@
 //     a leg begins or the choice changes.
 //   - The gates of a sweep mostly decide alike. Each is asked about every turn, but a thread
 //     is served only once for each distinct series of decisions.
-package pinned
+package fast
 
 import (
 	"slices"
 
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/gate"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Server serves one thread under one arm after another, and reuses its memory.
 type Server struct {
-	thread    *recording.Thread
+	thread    *thread.Thread
 	batches   []batch
 	legs      legs
 	legsFound bool
@@ -42,7 +42,7 @@ type Server struct {
 }
 
 // Prepare takes up a thread, once its calls have their slices.
-func (s *Server) Prepare(t *recording.Thread) {
+func (s *Server) Prepare(t *thread.Thread) {
 	s.thread, s.legsFound, s.entry.Plan, s.next = t, false, &s.plans[0], &s.plans[1]
 	s.findBatches()
 }

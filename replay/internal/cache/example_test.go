@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/replay/internal/cache"
 )
 
 // A thread was recorded on one model. An arm serves its second call on another, and returns.

@@ -1,12 +1,12 @@
-package pinned
+package fast
 
 import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A decisionTrie holds the series of decisions that gates have made on the thread in hand,
@@ -54,7 +54,7 @@ func rootOf(wants *tally.Wants) int32 {
 }
 
 func (t *decisionTrie) reset() {
-	t.nodes, t.questions, t.used = recording.Resize(t.nodes, roots), t.questions[:0], 0
+	t.nodes, t.questions, t.used = thread.Resize(t.nodes, roots), t.questions[:0], 0
 	clear(t.nodes)
 }
 

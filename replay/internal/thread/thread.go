@@ -1,7 +1,7 @@
-// Package recording is the engine's first stage. It reads one thread of a session at a time,
+// Package thread is the engine's first stage. It reads one thread of a session at a time,
 // and works out what holds whichever arm serves it: the steps and turns, the ladder, each
 // turn's signal, and what the recording shows of the cache.
-package recording
+package thread
 
 import (
 	"slices"
@@ -9,8 +9,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/estimate"
 	"github.com/replay/replay/replay/internal/lookup"
 )

@@ -1,9 +1,9 @@
-package recording
+package thread
 
 import (
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
 	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/lookup"
 )
 

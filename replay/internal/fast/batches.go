@@ -1,19 +1,19 @@
-package pinned
+package fast
 
 import (
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A batch is neighbouring calls that, left as recorded, pay the same rates and fees, and
 // give a collector nothing to note after the first.
 type batch struct {
-	first   *recording.Call
+	first   *thread.Call
 	calls   int64
-	partial recording.Partial
+	partial thread.Partial
 	tokens  model.Tokens
 }
 
@@ -28,13 +28,13 @@ func (s *Server) findBatches() {
 }
 
 // fill makes b the longest batch at the start of calls.
-func (b *batch) fill(calls []recording.Call) {
+func (b *batch) fill(calls []thread.Call) {
 	first := b.first
 	b.add(first)
 	prompt := first.Tokens.Prompt()
 	recorded, repriced := first.Origin.Recorded.Tariff.Card(prompt), first.Origin.Repriced.Tariff.Card(prompt)
 	complete := first.Origin.Recorded.Tariff.Complete && first.Origin.Repriced.Tariff.Complete
-	ordinary := func(c *recording.Call) bool {
+	ordinary := func(c *thread.Call) bool {
 		priced := complete || recorded.Gaps(&c.Tokens)|repriced.Gaps(&c.Tokens) == 0
 		return priced && c.Jev == nil && !c.WritesUnknown() && billedAlike(first, c)
 	}
@@ -51,7 +51,7 @@ func (b *batch) fill(calls []recording.Call) {
 	}
 }
 
-func (b *batch) add(c *recording.Call) {
+func (b *batch) add(c *thread.Call) {
 	b.calls++
 	b.tokens.Add(&c.Tokens)
 	b.partial = b.partial.Plus(c.Partial)
@@ -59,7 +59,7 @@ func (b *batch) add(c *recording.Call) {
 
 // billedAlike reports whether c went well, has no gap, search or audio of its own, and shares its
 // origin, slice and gateway fee with first.
-func billedAlike(first, c *recording.Call) bool {
+func billedAlike(first, c *thread.Call) bool {
 	sameFee := c.Edge == first.Edge || c.Edge != nil && first.Edge != nil && *c.Edge == *first.Edge
 	return c.Origin == first.Origin && c.Slice == first.Slice && c.Status == model.OK && c.Gaps == 0 && c.WebSearches.Or(0) == 0 && c.Audio == nil && sameFee
 }

@@ -1,12 +1,12 @@
-package pinned
+package fast
 
 import (
 	"math"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/cache"
+	"github.com/replay/replay/replay/internal/cache"
 	"github.com/replay/replay/replay/internal/lookup"
-	"github.com/replay/replay/replay/internal/recording"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // legs holds a routed thread's steps in the form that lets any part of a leg be added up at once.
@@ -14,7 +14,7 @@ type legs struct {
 	ends []ends // by step
 	// These hold at each index the total of all steps before that one.
 	recorded runningTokens
-	partial  []recording.Partial
+	partial  []thread.Partial
 
 	// There is a conversion for each distinct tokenizer on the ladder.
 	conversions []conversion
@@ -25,7 +25,7 @@ type ends struct{ leg, inTurn int32 }
 
 // A conversion is the thread's steps as one tokenizer counts them, reading what was recorded.
 type conversion struct {
-	steps     []*recording.Call
+	steps     []*thread.Call
 	tier      model.Tier // any that has the tokenizer
 	tokenizer int64
 	tokens    runningTokens
@@ -37,7 +37,7 @@ type conversion struct {
 type runningTokens []model.Tokens
 
 func (r *runningTokens) reset(steps int) {
-	*r = recording.Resize(*r, steps+1)
+	*r = thread.Resize(*r, steps+1)
 	(*r)[0] = model.Tokens{}
 }
 
@@ -57,10 +57,10 @@ func (r runningTokens) extent(i int) int64 { return cache.Extent(&r[i+1]) - cach
 func (r runningTokens) prompt(i int) int64 { return r[i+1].Prompt() - r[i].Prompt() }
 
 // find lays out the steps of a routed thread.
-func (l *legs) find(t *recording.Thread) {
+func (l *legs) find(t *thread.Thread) {
 	l.recorded.reset(len(t.Steps))
-	l.partial = recording.Resize(l.partial, len(t.Steps)+1)
-	l.partial[0] = recording.Partial{}
+	l.partial = thread.Resize(l.partial, len(t.Steps)+1)
+	l.partial[0] = thread.Partial{}
 	for i, c := range t.Steps {
 		l.recorded.set(i, &c.Tokens)
 		l.partial[i+1] = l.partial[i].Plus(c.Partial)
@@ -69,12 +69,12 @@ func (l *legs) find(t *recording.Thread) {
 	l.conversions = l.conversions[:0]
 	for tier := model.Fast; tier <= model.Long; tier++ {
 		if target := t.Steps[0].Origin.OnLadder.Targets[tier]; l.on(target) == nil {
-			l.conversions = recording.Extend(l.conversions)
+			l.conversions = thread.Extend(l.conversions)
 			l.conversions[len(l.conversions)-1].fill(t.Steps, tier, target.Tokenizer)
 		}
 	}
 
-	l.ends = recording.Resize(l.ends, len(t.Steps))
+	l.ends = thread.Resize(l.ends, len(t.Steps))
 	for first := 0; first < len(t.Steps); {
 		end := l.legEnd(t.Steps, first)
 		for ; first < end; first++ {
@@ -93,7 +93,7 @@ func (l *legs) on(target *lookup.Target) *conversion {
 	return nil
 }
 
-func (c *conversion) fill(steps []*recording.Call, tier model.Tier, tokenizer int64) {
+func (c *conversion) fill(steps []*thread.Call, tier model.Tier, tokenizer int64) {
 	c.steps, c.tier, c.tokenizer = steps, tier, tokenizer
 	for effort := range c.outputs {
 		c.outputs[effort] = c.outputs[effort][:0]
@@ -124,7 +124,7 @@ func (c *conversion) output(effort model.Effort, first, end int) int64 {
 }
 
 func (c *conversion) addUpOutput(effort model.Effort) {
-	running := recording.Resize(c.outputs[effort], len(c.steps)+1)
+	running := thread.Resize(c.outputs[effort], len(c.steps)+1)
 	running[0] = 0
 	for i, step := range c.steps {
 		n := step.Tokens[model.Output]
@@ -137,7 +137,7 @@ func (c *conversion) addUpOutput(effort model.Effort) {
 }
 
 // legEnd gives the index after the last step of the leg that begins at first.
-func (l *legs) legEnd(steps []*recording.Call, first int) int {
+func (l *legs) legEnd(steps []*thread.Call, first int) int {
 	head, end := steps[first], first+1
 	if !head.Origin.OnLadder.Complete || !billedAlike(head, head) {
 		return end
@@ -159,7 +159,7 @@ func (l *legs) legEnd(steps []*recording.Call, first int) int {
 }
 
 // continuesLeg reports whether, its size aside, a step belongs to the leg of head.
-func continuesLeg(head, step *recording.Call) bool {
+func continuesLeg(head, step *thread.Call) bool {
 	jevFailed := step.Jev != nil && step.Jev.Failed
 	return !step.AfterCompaction && !jevFailed && step.Kind == model.Step && billedAlike(head, step) && step.RoutedCache.Steady()
 }

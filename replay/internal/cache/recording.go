@@ -6,9 +6,6 @@
 //
 // A Recording turns each recorded step or retry into a Call, once for all arms.
 // Each arm then keeps its own Store, and asks it what every Call reads.
-//
-// These are the engine's own parts. They keep working, but a program that wants costs should
-// call replay.Run, which also follows each provider's rules and a policy's levers.
 package cache
 
 import (
