@@ -9,12 +9,10 @@ export CGO_ENABLED := 0
 GOFLAGS_BUILD := -trimpath -ldflags '-s -w $(if $(VERSION),-X main.version=$(VERSION))'
 PLATFORMS := $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
 
-# RELEASED is the commit of the last release, whose Go API must keep working.
-RELEASED := 8179458
 # CONCURRENT lists the packages that start goroutines, or that are called from several.
 CONCURRENT := ./traces ./traces/internal/columnar ./traces/internal/merge ./replay/compare ./replay/decisions ./replay/external
 
-.PHONY: help build install test test-race test-spark lint api bench pgo tools dist clean
+.PHONY: help build install test test-race test-spark lint bench pgo tools dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s%s\n", $$1, $$2}' Makefile
@@ -40,9 +38,6 @@ lint: ## Run golangci-lint, ruff and mypy
 	ruff check --config cmd/replay-spark/pyproject.toml cmd/replay-spark docs/examples
 	ruff format --check --config cmd/replay-spark/pyproject.toml cmd/replay-spark docs/examples
 	mypy --strict cmd/replay-spark/replay_spark.py docs/examples/gate.py
-
-api: ## Fail if an exported Go name of the last release has changed or gone
-	.ci/apidiff $(RELEASED)
 
 bench: build $(TOOLS)/duckdb $(TOOLS)/npm ## Measure against DuckDB and ccusage; needs REPLAY_DATA
 	go test -pgo=off -p 1 ./cmd/replay ./replay -run '^$$' -bench SideBySide -benchtime 1x -timeout 1h

@@ -6,7 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/backtest"
+	"github.com/replay/replay/replay/diagnose"
 	"github.com/replay/replay/traces"
 )
 
@@ -33,14 +33,14 @@ func backtestAction(c *cli.Context) error {
 		return err
 	}
 	defer t.out.close()
-	opts := backtest.Options{Options: t.opts}
+	opts := diagnose.BacktestOptions{Options: t.opts}
 	if opts.Policy, err = t.onePolicy(); err != nil {
 		return err
 	}
 	var b *report.Backtest
 	err = t.read(openPaths, traces.Options{AllowNoCalls: true}, &opts.Options, func(set *traces.Set) (err error) {
 		opts.Decisions = set.Decisions()
-		b, err = backtest.Run(c.Context, set, opts)
+		b, err = diagnose.Backtest(c.Context, set, opts)
 		return err
 	})
 	if err != nil {

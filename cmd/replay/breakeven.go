@@ -10,7 +10,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
-	"github.com/replay/replay/replay/payback"
+	"github.com/replay/replay/replay/diagnose"
 )
 
 func breakevenCommand() *cli.Command {
@@ -29,8 +29,8 @@ Example:
 			&cli.StringFlag{Name: "from", Category: category, Usage: "the `MODEL` whose cache is warm"},
 			&cli.StringFlag{Name: "to", Category: category, Usage: "the `MODEL` to move to"},
 			&cli.StringFlag{Name: "context", Value: "100k", Category: category, Usage: "the `TOKENS` cached so far"},
-			&cli.StringFlag{Name: "growth-per-call", Value: strconv.Itoa(payback.DefaultGrowth), Category: category, Usage: "the `TOKENS` that each call adds to the prompt"},
-			&cli.StringFlag{Name: "output-per-call", Value: strconv.Itoa(payback.DefaultOutput), Category: category, Usage: "the `TOKENS` that each call emits"},
+			&cli.StringFlag{Name: "growth-per-call", Value: strconv.Itoa(diagnose.DefaultGrowth), Category: category, Usage: "the `TOKENS` that each call adds to the prompt"},
+			&cli.StringFlag{Name: "output-per-call", Value: strconv.Itoa(diagnose.DefaultOutput), Category: category, Usage: "the `TOKENS` that each call emits"},
 			&cli.StringFlag{Name: "shared-prefix", Value: "0", Category: category, Usage: "the `TOKENS` that other sessions keep warm on the new model"},
 		}),
 		Action: breakevenAction,
@@ -47,7 +47,7 @@ func breakevenAction(c *cli.Context) error {
 	}
 	defer t.out.close()
 	opts := t.opts.WithDefaults()
-	s := payback.Switch{Day: opts.PricesAt, LongLifetime: opts.Assumptions.Lifetime == policy.LifetimeLong, SameTokenizer: !opts.Assumptions.Tokenizers}
+	s := diagnose.Switch{Day: opts.PricesAt, LongLifetime: opts.Assumptions.Lifetime == policy.LifetimeLong, SameTokenizer: !opts.Assumptions.Tokenizers}
 
 	var errs []error
 	spec := func(flag string) *model.Spec {
@@ -72,7 +72,7 @@ func breakevenAction(c *cli.Context) error {
 	if s.From == s.To {
 		return errors.New("--from and --to are the same model, so there is no switch; name two")
 	}
-	p, err := payback.Report(s)
+	p, err := diagnose.Breakeven(s)
 	if err != nil {
 		return err
 	}

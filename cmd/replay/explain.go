@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/explain"
+	"github.com/replay/replay/replay/diagnose"
 	"github.com/replay/replay/traces"
 )
 
@@ -37,13 +37,13 @@ func explainAction(c *cli.Context) error {
 		return err
 	}
 	defer t.out.close()
-	opts := explain.Options{Options: t.opts, Session: c.String("session")}
+	opts := diagnose.ExplainOptions{Options: t.opts, Session: c.String("session")}
 	if opts.Policies, err = t.policies(); err != nil {
 		return err
 	}
 	var e *report.Explanation
 	err = t.read(openPaths, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-		e, err = explain.Run(c.Context, set, opts)
+		e, err = diagnose.Explain(c.Context, set, opts)
 		return err
 	})
 	if err != nil {

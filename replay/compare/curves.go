@@ -5,7 +5,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/payback"
+	"github.com/replay/replay/replay/diagnose"
 )
 
 // contexts are the sizes, in thousands of tokens, at which a curve is worked out.
@@ -27,9 +27,9 @@ func (j *job) curves() []report.Curve {
 		tiers, _ := p.Tiers(provider)
 		for from := top; used && from > model.Fast; from-- {
 			for to := from - 1; to >= model.Fast; to-- {
-				s := payback.Switch{
+				s := diagnose.Switch{
 					From: j.Book.Lookup(tiers[from-1]), To: j.Book.Lookup(tiers[to-1]), Day: j.PricesAt,
-					Growth: load.Growth.Or(payback.DefaultGrowth), Output: load.Output.Or(payback.DefaultOutput),
+					Growth: load.Growth.Or(diagnose.DefaultGrowth), Output: load.Output.Or(diagnose.DefaultOutput),
 					SharedPrefix: load.SharedPrefix.Or(0), LongLifetime: load.LongLifetime, SameTokenizer: !j.Assumptions.Tokenizers,
 				}
 				if s.From != nil && s.To != nil && s.From != s.To {
@@ -42,14 +42,14 @@ func (j *job) curves() []report.Curve {
 }
 
 // curve has no point where a rate is missing or the context does not fit.
-func curve(provider string, from, to model.Tier, s payback.Switch) report.Curve {
+func curve(provider string, from, to model.Tier, s diagnose.Switch) report.Curve {
 	c := report.Curve{
 		Provider: provider, FromTier: from, ToTier: to, From: s.From.Name, To: s.To.Name,
 		Growth: s.Growth, Output: s.Output, SharedPrefix: s.SharedPrefix, LongLifetime: s.LongLifetime,
 	}
 	for _, thousands := range contexts {
 		s.Context = thousands * 1000
-		if calls, err := payback.RepaidOnCall(s); err == nil {
+		if calls, err := diagnose.RepaidOnCall(s); err == nil {
 			c.Points = append(c.Points, report.CurvePoint{Context: s.Context, Calls: calls})
 		}
 	}

@@ -1,6 +1,4 @@
-// Package payback says when a switch of model repays the prompt cache that it throws
-// away. It needs no traces.
-package payback
+package diagnose
 
 import (
 	"fmt"
@@ -35,8 +33,9 @@ type Switch struct {
 	SameTokenizer bool
 }
 
-// Report works out the cost of staying and of switching, call by call.
-func Report(s Switch) (*report.Payback, error) {
+// Breakeven says when a switch of model repays the prompt cache that it throws away. It works
+// out the cost of staying and of switching, call by call.
+func Breakeven(s Switch) (*report.Payback, error) {
 	rows, err := s.rows(false)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package explain_test
+package diagnose_test
 
 import (
 	"testing"
@@ -9,14 +9,14 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/explain"
+	"github.com/replay/replay/replay/diagnose"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
 func withLever(t *testing.T, lever string, calls ...model.Call) *report.Explanation {
 	t.Helper()
-	opts := explain.Options{Session: "s", Policies: []policy.Policy{rt.Policy("as-recorded", lever)}}
-	return rt.Must(explain.Run(t.Context(), model.Sessions{rt.Session("s", calls...)}, opts))
+	opts := diagnose.ExplainOptions{Session: "s", Policies: []policy.Policy{rt.Policy("as-recorded", lever)}}
+	return rt.Must(diagnose.Explain(t.Context(), model.Sessions{rt.Session("s", calls...)}, opts))
 }
 
 func TestPingsBelongToTheTurnThatTheyFollow(t *testing.T) {
@@ -45,10 +45,10 @@ func TestASummaryIsPartOfTheTurnThatItOpens(t *testing.T) {
 func TestTheTurnsAddUpToTheSession(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sessions := rt.Random(rapid.Uint64().Draw(t, "seed"), 1)
-		opts := explain.Options{Session: sessions[0].ID, Policies: []policy.Policy{
+		opts := diagnose.ExplainOptions{Session: sessions[0].ID, Policies: []policy.Policy{
 			rt.Policy("v1.1", "subagents=route", "keep_alive=10m"), rt.Policy("as-recorded", "compact_above=80k"),
 		}}
-		e := rt.Must(explain.Run(t.Context(), sessions, opts))
+		e := rt.Must(diagnose.Explain(t.Context(), sessions, opts))
 		calls, inTurns := e.UnroutedCalls, map[string]model.USD{}
 		for _, turn := range e.Turns {
 			calls += turn.Calls

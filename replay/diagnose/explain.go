@@ -1,6 +1,7 @@
-// Package explain gives a turn-by-turn account of one session: the signal, the rule that
-// applied, its arithmetic, the state of the cache and the cost, for policies side by side.
-package explain
+// Package diagnose holds the three jobs that say why a replay came out as it did, and how far to
+// trust it: [Explain] goes through one session, [Backtest] sets the cache model against what was
+// billed, and [Breakeven] works out one switch of model with no traces at all.
+package diagnose
 
 import (
 	"context"
@@ -15,8 +16,8 @@ import (
 	"github.com/replay/replay/replay"
 )
 
-// Options say what to explain.
-type Options struct {
+// ExplainOptions say what to explain.
+type ExplainOptions struct {
 	replay.Options
 	// Session is an id, or a beginning that only one has.
 	Session string
@@ -24,8 +25,9 @@ type Options struct {
 	Policies []policy.Policy
 }
 
-// Run finds the session in the source, and explains it.
-func Run(ctx context.Context, source model.Source, opts Options) (*report.Explanation, error) {
+// Explain gives a turn-by-turn account of one session: the signal, the rule that applied, its
+// arithmetic, the state of the cache and the cost, for policies side by side.
+func Explain(ctx context.Context, source model.Source, opts ExplainOptions) (*report.Explanation, error) {
 	opts.Options = opts.WithDefaults()
 	policies, err := replay.Distinct(opts.Policies)
 	if err != nil {
@@ -63,7 +65,7 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Explan
 }
 
 // find copies the one session that the options name out of the source.
-func find(ctx context.Context, source model.Source, opts *Options) (model.Session, error) {
+func find(ctx context.Context, source model.Source, opts *ExplainOptions) (model.Session, error) {
 	const mostNames = 10_000
 	var (
 		mu             sync.Mutex

@@ -1,4 +1,4 @@
-package backtest
+package diagnose
 
 import (
 	"cmp"
@@ -21,7 +21,7 @@ const (
 // An examiner puts logged turns to a policy. Each turn starts from the router's own state,
 // so that one difference does not bring on the next.
 type examiner struct {
-	Options
+	BacktestOptions
 	notes *report.Notes
 	gates map[string]*gate.Gate // by provider
 	// failureBelow is the score below which the router cannot have been triggered by the
@@ -30,9 +30,9 @@ type examiner struct {
 }
 
 // conform gives nil if no decision lies in the counted period.
-func conform(opts Options, notes *report.Notes) (*report.Conformance, error) {
+func conform(opts BacktestOptions, notes *report.Notes) (*report.Conformance, error) {
 	opts.Options = opts.WithDefaults()
-	e := &examiner{Options: opts, notes: notes, gates: map[string]*gate.Gate{}, failureBelow: failureBelow(opts.Decisions)}
+	e := &examiner{BacktestOptions: opts, notes: notes, gates: map[string]*gate.Gate{}, failureBelow: failureBelow(opts.Decisions)}
 	c := &report.Conformance{Policy: opts.Policy.Name, Differences: []report.Difference{}}
 	last, unusable := map[string]*model.LoggedDecision{}, 0
 	for i := range opts.Decisions {

@@ -1,4 +1,4 @@
-package backtest_test
+package diagnose_test
 
 import (
 	"errors"
@@ -13,7 +13,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/backtest"
+	"github.com/replay/replay/replay/diagnose"
 )
 
 // policyOf reads a built-in policy's name, followed by keys to change.
@@ -33,7 +33,7 @@ func policyOf(t *testing.T, text string) policy.Policy {
 
 func conformance(t *testing.T, p string, decisions ...model.LoggedDecision) (*report.Conformance, []report.Note) {
 	t.Helper()
-	b, err := backtest.Run(t.Context(), model.Sessions{}, backtest.Options{Policy: policyOf(t, p), Decisions: decisions})
+	b, err := diagnose.Backtest(t.Context(), model.Sessions{}, diagnose.BacktestOptions{Policy: policyOf(t, p), Decisions: decisions})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,12 +143,12 @@ func TestALogThatDoesNotFitIsWarnedOf(t *testing.T) {
 
 func TestOnlyThePeriodIsChecked(t *testing.T) {
 	log := []model.LoggedDecision{logged(1, 0.85, nil), logged(3, 0.85, nil), logged(5, 0.85, nil)}
-	opts := backtest.Options{Options: replay.Options{Since: log[1].Time, Until: log[2].Time}, Policy: policyOf(t, "v1.1"), Decisions: log}
-	if b, err := backtest.Run(t.Context(), model.Sessions{}, opts); err != nil || b.Conformance.Turns != 1 {
+	opts := diagnose.BacktestOptions{Options: replay.Options{Since: log[1].Time, Until: log[2].Time}, Policy: policyOf(t, "v1.1"), Decisions: log}
+	if b, err := diagnose.Backtest(t.Context(), model.Sessions{}, opts); err != nil || b.Conformance.Turns != 1 {
 		t.Errorf("got %+v, %v", b, err)
 	}
 	opts.Since++
-	if _, err := backtest.Run(t.Context(), model.Sessions{}, opts); !errors.Is(err, replay.ErrNoCalls) {
+	if _, err := diagnose.Backtest(t.Context(), model.Sessions{}, opts); !errors.Is(err, replay.ErrNoCalls) {
 		t.Errorf("an empty period gave %v", err)
 	}
 }

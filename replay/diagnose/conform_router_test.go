@@ -1,4 +1,4 @@
-package backtest_test
+package diagnose_test
 
 import (
 	"encoding/json"

@@ -1,10 +1,4 @@
-// Package backtest says how far to trust a replay of some traces.
-//
-// Wherever the recording itself switched model or let its cache expire, the cache model
-// predicts the next call blind, and the prediction is set against what was billed. Wherever
-// it compacted, so are the calls that follow. And wherever a live router logged a decision,
-// the policy decides again from the same inputs.
-package backtest
+package diagnose
 
 import (
 	"context"
@@ -20,8 +14,8 @@ import (
 // fewEvents is the number of events below which an error is itself mostly noise.
 const fewEvents = 30
 
-// Options say what to test.
-type Options struct {
+// BacktestOptions say what to test.
+type BacktestOptions struct {
 	replay.Options
 	Policy policy.Policy
 	// Decisions are a live router's, in time order. If there are any, the policy is checked
@@ -29,8 +23,13 @@ type Options struct {
 	Decisions []model.LoggedDecision
 }
 
-// Run tests the cache model on the source.
-func Run(ctx context.Context, source model.Source, opts Options) (*report.Backtest, error) {
+// Backtest says how far to trust a replay of the source.
+//
+// Wherever the recording itself switched model or let its cache expire, the cache model
+// predicts the next call blind, and the prediction is set against what was billed. Wherever
+// it compacted, so are the calls that follow. And wherever a live router logged a decision,
+// the policy decides again from the same inputs.
+func Backtest(ctx context.Context, source model.Source, opts BacktestOptions) (*report.Backtest, error) {
 	totals, err := replay.Run(ctx, source, opts.Options, []replay.Arm{replay.Repriced.Under(opts.Policy)}, nil)
 	if err != nil {
 		return nil, err

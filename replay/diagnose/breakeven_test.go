@@ -1,4 +1,4 @@
-package payback_test
+package diagnose_test
 
 import (
 	"fmt"
@@ -9,13 +9,13 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/diagnose"
 	rt "github.com/replay/replay/replay/internal/replaytest"
-	"github.com/replay/replay/replay/payback"
 )
 
-func Example() {
+func ExampleBreakeven() {
 	book := pricebook.Builtin()
-	p, err := payback.Report(payback.Switch{
+	p, err := diagnose.Breakeven(diagnose.Switch{
 		From: book.Lookup("claude-opus-4-6"), To: book.Lookup("claude-sonnet-4-6"), Day: book.AsOf(),
 		Context: 100_000, Growth: 2000, Output: 500,
 	})
@@ -37,12 +37,12 @@ func Example() {
 
 func TestSwitchesThatCannotRepay(t *testing.T) {
 	book := pricebook.Builtin()
-	s := payback.Switch{From: book.Lookup(rt.Sonnet), To: book.Lookup(rt.Opus), Day: book.AsOf(), Context: 100_000, Growth: 2000, Output: 500}
-	if call := rt.Must(payback.RepaidOnCall(s)); call != nil {
+	s := diagnose.Switch{From: book.Lookup(rt.Sonnet), To: book.Lookup(rt.Opus), Day: book.AsOf(), Context: 100_000, Growth: 2000, Output: 500}
+	if call := rt.Must(diagnose.RepaidOnCall(s)); call != nil {
 		t.Errorf("a move to a dearer model is repaid on call %d", *call)
 	}
 	s.To, s.Context = book.Lookup(rt.Haiku), 200_000
-	if _, err := payback.Report(s); err == nil {
+	if _, err := diagnose.Breakeven(s); err == nil {
 		t.Error("a context beyond the new model's window was priced")
 	}
 }
@@ -52,13 +52,13 @@ func TestSwitchesThatCannotRepay(t *testing.T) {
 // $0.17625 on Sonnet.
 func TestASwitchThatLosesAgain(t *testing.T) {
 	book := pricebook.Builtin()
-	s := payback.Switch{From: book.Lookup("claude-opus-4-6"), To: book.Lookup("claude-sonnet-4-5"), Day: book.AsOf(), Context: 150_000, Growth: 2000, Output: 500}
-	p := rt.Must(payback.Report(s))
+	s := diagnose.Switch{From: book.Lookup("claude-opus-4-6"), To: book.Lookup("claude-sonnet-4-5"), Day: book.AsOf(), Context: 150_000, Growth: 2000, Output: 500}
+	p := rt.Must(diagnose.Breakeven(s))
 	if *p.RepaidOnCall != 13 || p.DearerFromCall == nil || *p.DearerFromCall != 51 {
 		t.Errorf("got %+v", p)
 	}
 	s.To = book.Lookup("claude-sonnet-4-6")
-	if call := rt.Must(payback.Report(s)).DearerFromCall; call != nil {
+	if call := rt.Must(diagnose.Breakeven(s)).DearerFromCall; call != nil {
 		t.Errorf("a model with one size band is dearer again from call %d", *call)
 	}
 }
@@ -69,7 +69,7 @@ func TestEverySizeBandIsPaid(t *testing.T) {
 	times := func(n int64) model.Rates { return price.Scale(decimal.NewFromInt(n)).Rates }
 	price.LongAbove, price.LongRates, price.Terms = 2000, times(2), &model.Terms{Bands: []model.Band{{Above: 3000, Rates: times(10)}}}
 	banded.Prices = []model.Price{price}
-	p := rt.Must(payback.Report(payback.Switch{From: &banded, To: &banded, Day: pricebook.Builtin().AsOf(), Context: 1000, Growth: 1000}))
+	p := rt.Must(diagnose.Breakeven(diagnose.Switch{From: &banded, To: &banded, Day: pricebook.Builtin().AsOf(), Context: 1000, Growth: 1000}))
 	// At 0.30 to read and 3.75 to write, prompts of 2k, 3k and 4k cost 0.00405, 2 × 0.00435 and 10 × 0.00465.
 	if got := p.Rows[2].Stay.String(); got != "0.05925" {
 		t.Errorf("three calls cost %s", got)
