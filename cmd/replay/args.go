@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -118,4 +119,37 @@ func quietUsageErrors(app *cli.App) {
 		queue[0].OnUsageError, queue[0].HideHelpCommand = app.OnUsageError, len(queue[0].Subcommands) == 0
 		queue = append(queue, queue[0].Subcommands...)
 	}
+}
+
+// repeatedName matches the second copy of its name by which a flag's help shows that it repeats.
+var repeatedName = regexp.MustCompile(` \[ -[^\t]* \]\t`)
+
+// namedOnce marks a flag that repeats with three dots, since the copy of its name would push
+// every description far to the right.
+func namedOnce(describe cli.FlagStringFunc) cli.FlagStringFunc {
+	return func(f cli.Flag) string { return repeatedName.ReplaceAllString(describe(f), " ...\t") }
+}
+
+// refuseFlags gives hidden flags of the same names, which end a command by saying why it does
+// not take them. That is more help than calling them unknown.
+func refuseFlags(why string, flags ...cli.Flag) (refused []cli.Flag) {
+	for _, flag := range flags {
+		name := flag.Names()[0]
+		err := fmt.Errorf("--%s %s", name, why)
+		switch flag.(type) {
+		case *cli.BoolFlag:
+			flag = &cli.BoolFlag{Name: name, Hidden: true, Action: func(*cli.Context, bool) error { return err }}
+		case *cli.StringSliceFlag:
+			flag = &cli.StringSliceFlag{Name: name, Hidden: true, Action: func(*cli.Context, []string) error { return err }}
+		default:
+			flag = &cli.StringFlag{Name: name, Hidden: true, Action: func(*cli.Context, string) error { return err }}
+		}
+		refused = append(refused, flag)
+	}
+	return refused
+}
+
+// without leaves out the flags of some names.
+func without(flags []cli.Flag, names ...string) []cli.Flag {
+	return slices.DeleteFunc(flags, func(f cli.Flag) bool { return slices.Contains(names, f.Names()[0]) })
 }

@@ -5,14 +5,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/diagnose"
 	"github.com/replay/replay/traces"
 )
 
 func backtestCommand() *cli.Command {
 	return &cli.Command{
-		Name: "backtest", Category: groupTrust,
+		Name:      "backtest",
 		Usage:     "measure the cache model's error on your own traces",
 		UsageText: "replay backtest [flags] PATH...",
 		Description: `Predicts, blind, each call that follows a real switch, expiry or compaction, and prints
@@ -23,28 +22,22 @@ differ.
 Example:
   replay backtest traces/`,
 		Flags:  slices.Concat(replayFlags(), outputFlags()),
-		Action: backtestAction,
+		Action: runner(backtestJob),
 	}
 }
 
-func backtestAction(c *cli.Context) error {
-	t, err := startTask(c)
+func backtestJob(t *task) (*result, error) {
+	p, err := t.onePolicy()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer t.out.close()
-	opts := diagnose.BacktestOptions{Options: t.opts}
-	if opts.Policy, err = t.onePolicy(); err != nil {
-		return err
-	}
-	var b *report.Backtest
-	err = t.read(openPaths, traces.Options{AllowNoCalls: true}, &opts.Options, func(set *traces.Set) (err error) {
-		opts.Decisions = set.Decisions()
-		b, err = diagnose.Backtest(c.Context, set, opts)
-		return err
-	})
+	set, err := t.open(namedPaths, traces.Options{AllowNoCalls: true}, &t.engine)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return t.out.write(b, b.Notes)
+	b, err := diagnose.Backtest(t.Context, set, diagnose.BacktestOptions{Options: t.engine, Policy: p, Decisions: set.Decisions()})
+	if err != nil {
+		return nil, err
+	}
+	return &result{record: b, notes: b.Notes}, nil
 }

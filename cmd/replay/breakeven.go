@@ -16,7 +16,7 @@ import (
 func breakevenCommand() *cli.Command {
 	const category = "Switch"
 	return &cli.Command{
-		Name: "breakeven", Category: groupTune,
+		Name:      "breakeven",
 		Usage:     "say when a switch of model repays the cache that it throws away",
 		UsageText: "replay breakeven --from MODEL --to MODEL --context TOKENS [flags]",
 		Description: `Needs no traces. Counts are in the tokens of the first model. Of the assumptions,
@@ -33,32 +33,27 @@ Example:
 			&cli.StringFlag{Name: "output-per-call", Value: strconv.Itoa(diagnose.DefaultOutput), Category: category, Usage: "the `TOKENS` that each call emits"},
 			&cli.StringFlag{Name: "shared-prefix", Value: "0", Category: category, Usage: "the `TOKENS` that other sessions keep warm on the new model"},
 		}),
-		Action: breakevenAction,
+		Action: runner(breakevenJob),
 	}
 }
 
-func breakevenAction(c *cli.Context) error {
-	if c.String("from") == "" || c.String("to") == "" || c.NArg() > 0 {
-		return errors.New(`breakeven takes --from MODEL and --to MODEL, and no path; "replay prices" lists the models`)
+func breakevenJob(t *task) (*result, error) {
+	if t.String("from") == "" || t.String("to") == "" || t.NArg() > 0 {
+		return nil, errors.New(`breakeven takes --from MODEL and --to MODEL, and no path; "replay prices" lists the models`)
 	}
-	t, err := startTask(c)
-	if err != nil {
-		return err
-	}
-	defer t.out.close()
-	opts := t.opts.WithDefaults()
+	opts := t.engine.WithDefaults()
 	s := diagnose.Switch{Day: opts.PricesAt, LongLifetime: opts.Assumptions.Lifetime == policy.LifetimeLong, SameTokenizer: !opts.Assumptions.Tokenizers}
 
 	var errs []error
 	spec := func(flag string) *model.Spec {
-		spec := opts.Book.Lookup(c.String(flag))
+		spec := opts.Book.Lookup(t.String(flag))
 		if spec == nil {
-			errs = append(errs, fmt.Errorf("--%s: %w", flag, opts.Book.Unknown(c.String(flag))))
+			errs = append(errs, fmt.Errorf("--%s: %w", flag, opts.Book.Unknown(t.String(flag))))
 		}
 		return spec
 	}
 	size := func(flag string) int64 {
-		n, err := policy.ParseSize(c.String(flag))
+		n, err := policy.ParseSize(t.String(flag))
 		if err != nil {
 			errs = append(errs, fmt.Errorf("--%s: %w", flag, err))
 		}
@@ -67,14 +62,14 @@ func breakevenAction(c *cli.Context) error {
 	s.From, s.To = spec("from"), spec("to")
 	s.Context, s.Growth, s.Output, s.SharedPrefix = size("context"), size("growth-per-call"), size("output-per-call"), size("shared-prefix")
 	if len(errs) > 0 {
-		return errs[0]
+		return nil, errs[0]
 	}
 	if s.From == s.To {
-		return errors.New("--from and --to are the same model, so there is no switch; name two")
+		return nil, errors.New("--from and --to are the same model, so there is no switch; name two")
 	}
 	p, err := diagnose.Breakeven(s)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return t.out.write(p, opts.Input.Notes)
+	return &result{record: p, notes: opts.Input.Notes}, nil
 }

@@ -68,36 +68,36 @@ func requireFlags() []cli.Flag {
 }
 
 // percentFlag reads a flag written as 5 or 5%. It is nil if the flag is not set.
-func percentFlag(c *cli.Context, name string) (*float64, error) {
-	if !c.IsSet(name) {
+func percentFlag(t *task, name string) (*float64, error) {
+	if !t.IsSet(name) {
 		return nil, nil
 	}
-	percent, err := strconv.ParseFloat(strings.TrimSuffix(c.String(name), "%"), 64)
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(t.String(name), "%"), 64)
 	if within := percent >= 0 && percent <= 100; err != nil || !within {
-		return nil, fmt.Errorf("--%s %s: write a percentage from 0 to 100, such as 5%%", name, c.String(name))
+		return nil, fmt.Errorf("--%s %s: write a percentage from 0 to 100, such as 5%%", name, t.String(name))
 	}
 	return &percent, nil
 }
 
 // readRequirement reads requireFlags. It is nil if nothing is required.
-func readRequirement(c *cli.Context) (*compare.Requirement, error) {
-	if !c.IsSet("require") {
-		if i := slices.IndexFunc(requireFlags(), func(f cli.Flag) bool { return c.IsSet(f.Names()[0]) }); i >= 0 {
+func readRequirement(t *task) (*compare.Requirement, error) {
+	if !t.IsSet("require") {
+		if i := slices.IndexFunc(requireFlags(), func(f cli.Flag) bool { return t.IsSet(f.Names()[0]) }); i >= 0 {
 			return nil, fmt.Errorf("--%s belongs to a cost check; add --require cheaper or --require no-dearer", requireFlags()[i].Names()[0])
 		}
 		return nil, nil
 	}
-	check, valid := c.String("require"), []string{report.RequireCheaper, report.RequireNoDearer}
+	check, valid := t.String("require"), []string{report.RequireCheaper, report.RequireNoDearer}
 	if !slices.Contains(valid, check) {
 		return nil, fmt.Errorf("--require: %w", &model.UnknownNameError{What: "check", Name: check, Valid: valid})
 	}
-	if check != report.RequireNoDearer && c.IsSet("tolerance") {
+	if check != report.RequireNoDearer && t.IsSet("tolerance") {
 		return nil, errors.New("--tolerance belongs to --require no-dearer; a policy that is cheaper needs none")
 	}
-	underserved, err1 := percentFlag(c, "max-underserved")
-	unknown, err2 := percentFlag(c, "max-unknown")
-	tolerance, err3 := percentFlag(c, "tolerance")
-	q := &compare.Requirement{NoDearer: check == report.RequireNoDearer, MaxUnderservedPct: underserved, AllowEstimates: c.Bool("allow-estimates")}
+	underserved, err1 := percentFlag(t, "max-underserved")
+	unknown, err2 := percentFlag(t, "max-unknown")
+	tolerance, err3 := percentFlag(t, "tolerance")
+	q := &compare.Requirement{NoDearer: check == report.RequireNoDearer, MaxUnderservedPct: underserved, AllowEstimates: t.Bool("allow-estimates")}
 	if unknown != nil {
 		q.MaxUnknownPct = *unknown
 	} else {
@@ -109,66 +109,61 @@ func readRequirement(c *cli.Context) (*compare.Requirement, error) {
 	return q, errors.Join(err1, err2, err3)
 }
 
-func (r *recipe) compareOptions(c *cli.Context, engine replay.Options) (opts compare.Options, err error) {
-	opts = compare.Options{Options: engine, Hindsight: r.Hindsight, Seed: r.Seed, Cluster: table.ColumnName(r.Cluster), Baselines: c.StringSlice("baseline")}
-	if opts.Policies, err = r.policies(); err != nil {
+func (t *task) compareOptions() (opts compare.Options, err error) {
+	opts = compare.Options{
+		Options: t.engine, Hindsight: t.Bool("hindsight"), Seed: t.Uint64("seed"),
+		Cluster: table.ColumnName(t.String("cluster")), Baselines: t.StringSlice("baseline"),
+	}
+	if opts.Policies, err = t.policies(); err != nil {
 		return opts, err
 	}
-	if opts.Calibration, err = r.calibration(); err != nil {
+	if opts.Calibration, err = t.calibration(); err != nil {
 		return opts, err
 	}
-	opts.Require, err = readRequirement(c)
+	opts.Require, err = readRequirement(t)
 	return opts, err
 }
 
-// compareAction is the main job, on the traces that open finds.
-func compareAction(open opener) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		t, err := startTask(c)
+// compareJob gives the main job, on the traces that find opens.
+func compareJob(find finder) job {
+	return func(t *task) (*result, error) {
+		opts, err := t.compareOptions()
 		if err != nil {
-			return err
+			return nil, err
 		}
-		defer t.out.close()
-		opts, err := t.compareOptions(c, t.opts)
+		if p := &opts.Policies[0]; t.Bool("hypotheses") && p.RoutingOff {
+			return nil, fmt.Errorf("--hypotheses are claims about a gate, and %s does not route; name a policy that does, such as %s", p.Name, policy.Default)
+		}
+		ledger, err := openLedger(t.out, t.String("ledger"))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if p := &opts.Policies[0]; c.Bool("hypotheses") && p.RoutingOff {
-			return fmt.Errorf("--hypotheses are claims about a gate, and %s does not route; name a policy that does, such as %s", p.Name, policy.Default)
-		}
-		ledger, err := openLedger(t.out, c.String("ledger"))
+		set, err := t.open(find, traces.Options{}, &opts.Options)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		var run *report.Run
-		err = t.read(open, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-			if err := ledger.receive(set, &opts.Options); err != nil {
-				return err
-			}
-			if run, err = compareWithGate(c, set, opts); err != nil || !c.Bool("hypotheses") {
-				return err
-			}
-			run.Hypotheses, err = hypotheses.Run(c.Context, set, hypotheses.Options{
+		if err := ledger.receive(set, &opts.Options); err != nil {
+			return nil, err
+		}
+		run, err := compareWithGate(t, set, opts)
+		if err == nil && t.Bool("hypotheses") {
+			run.Hypotheses, err = hypotheses.Run(t.Context, set, hypotheses.Options{
 				Options: opts.Options, Policy: opts.Policies[0], Seed: opts.Seed, Cluster: opts.Cluster,
 			})
-			return err
-		})
+		}
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if err := ledger.close(); err != nil {
-			return err
-		}
-		return writeRun(t.out, run)
+		return runResult(run), ledger.close()
 	}
 }
 
-func writeRun(out *output, run *report.Run) error {
-	if err := out.write(run, run.Notes); err != nil || run.Check == nil {
-		return err
+// runResult gives the main job's report, with the outcome of any check as the exit status.
+func runResult(run *report.Run) *result {
+	r := &result{record: run, notes: run.Notes}
+	if check := run.Check; check != nil {
+		r.status = statusOf(check.Outcome)
+		r.reasons = []string{fmt.Sprintf("--require %s: %s: %s", check.Require, check.Outcome, strings.Join(check.Reasons, "; "))}
 	}
-	if run.Check.Outcome != report.Passed {
-		say(out.c.App.ErrWriter, "replay: --require %s: %s: %s", run.Check.Require, run.Check.Outcome, strings.Join(run.Check.Reasons, "; "))
-	}
-	return exitOn(run.Check.Outcome)
+	return r
 }

@@ -22,7 +22,7 @@ complete -o default -F _replay replay
 
 func completionCommand() *cli.Command {
 	return &cli.Command{
-		Name: "completion", Category: groupSettings,
+		Name:      "completion",
 		Usage:     "print a script that completes commands and flags in a shell",
 		UsageText: "replay completion bash|zsh|fish",
 		Description: `Example:

@@ -23,7 +23,7 @@ const categorySweep = "Sweep"
 
 func decisionsCommand() *cli.Command {
 	return &cli.Command{
-		Name: "decisions", Category: groupOther,
+		Name:      "decisions",
 		Usage:     "replay a skill router, a question router or a cascade on labelled cases",
 		UsageText: "replay decisions [flags] FILE...\nreplay decisions [flags] --sample",
 		Description: `Decides recorded cases again under other thresholds, and scores them against their
@@ -46,67 +46,55 @@ Example:
 			savePolicyFlag(),
 			&cli.StringFlag{Name: "save-recording", Category: categoryOutput, Usage: "write the first recording to `FILE`, in the JSON form"},
 		}),
-		Action: decisionsAction,
+		Action: runner(decisionsJob),
 	}
 }
 
-func decisionsAction(c *cli.Context) error {
-	opts, err := decisionOptions(c)
+func decisionsJob(t *task) (*result, error) {
+	opts, err := decisionOptions(t)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	policies, err := decisionPolicies(c)
+	policies, err := decisionPolicies(t)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	out, err := openOutput(c)
+	recordings, err := readRecordings(t, policies, &opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer out.close()
-	recordings, err := readRecordings(c, policies, &opts)
+	arms, err := decisionArms(recordings, policies, t.StringSlice("set"))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	arms, err := decisionArms(recordings, policies, c.StringSlice("set"))
+	d, err := decisions.Run(t.Context, arms, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d, err := decisions.Run(c.Context, arms, opts)
-	if err != nil {
-		return err
-	}
-	return writeDecisions(out, d, arms[0])
+	return decisionsResult(t, d, arms[0])
 }
 
-func decisionOptions(c *cli.Context) (opts decisions.Options, err error) {
-	r := recipe{PricesAt: c.String("prices-at")}
-	if r.Prices, err = readPriceFiles(c); err != nil {
-		return opts, err
-	}
-	prices, err := r.options()
-	if err != nil {
-		return opts, err
-	}
+func decisionOptions(t *task) (opts decisions.Options, err error) {
+	prices := &t.engine
 	opts = decisions.Options{Book: prices.Book, PricesAt: prices.PricesAt, RecordedPrices: prices.RecordedPrices, Notes: prices.Input.Notes}
-	if opts.Grid, err = policy.ParseGrid(c.StringSlice("vary")); err != nil {
+	if opts.Grid, err = policy.ParseGrid(t.StringSlice("vary")); err != nil {
 		return opts, fmt.Errorf("--vary: %w", err)
 	}
 	for _, flag := range []string{"choose-on", "max-wrong", "save-policy"} {
-		if c.IsSet(flag) && len(opts.Grid) == 0 {
+		if t.IsSet(flag) && len(opts.Grid) == 0 {
 			return opts, fmt.Errorf("--%s belongs to a sweep; add a key to vary, as --vary KEY=FROM:TO:STEP", flag)
 		}
 	}
-	split := decision.Split(c.String("choose-on"))
+	split := decision.Split(t.String("choose-on"))
 	if opts.ChooseOnTest = split == decision.Test; !opts.ChooseOnTest && split != decision.Dev {
 		return opts, fmt.Errorf("--choose-on: %w", &model.UnknownNameError{What: "split", Name: string(split), Valid: []string{string(decision.Dev), string(decision.Test)}})
 	}
-	opts.MaxWrongPct, err = percentFlag(c, "max-wrong")
+	opts.MaxWrongPct, err = percentFlag(t, "max-wrong")
 	return opts, err
 }
 
-func decisionPolicies(c *cli.Context) (policies []policy.Decision, err error) {
-	for _, name := range c.StringSlice("policy") {
+func decisionPolicies(t *task) (policies []policy.Decision, err error) {
+	for _, name := range t.StringSlice("policy") {
 		p, err := policy.BuiltinDecision(name)
 		if err != nil && isPolicyFile(name, nil) {
 			p, err = readFile(name, policy.ReadDecision)
@@ -121,9 +109,9 @@ func decisionPolicies(c *cli.Context) (policies []policy.Decision, err error) {
 
 // readRecordings reads the files, and describes them in opts. With --sample it generates
 // the recording of each policy's questions instead.
-func readRecordings(c *cli.Context, policies []policy.Decision, opts *decisions.Options) (recordings []routers.Named, err error) {
-	switch sample := c.Bool("sample"); {
-	case sample == (c.NArg() > 0):
+func readRecordings(t *task, policies []policy.Decision, opts *decisions.Options) (recordings []routers.Named, err error) {
+	switch sample := t.Bool("sample"); {
+	case sample == (t.NArg() > 0):
 		return nil, errors.New(`give either the files of a recording, or --sample; see "replay decisions --help"`)
 	case sample:
 		for i := range max(1, len(policies)) {
@@ -133,7 +121,7 @@ func readRecordings(c *cli.Context, policies []policy.Decision, opts *decisions.
 		return recordings, nil
 	}
 	var files []routers.File
-	for _, name := range c.Args().Slice() {
+	for _, name := range t.Args().Slice() {
 		data, err := readFile(name, readAll)
 		if err != nil {
 			return nil, err
@@ -187,30 +175,23 @@ func shortName(path string, all []routers.Named) string {
 	return filepath.Base(path)
 }
 
-// writeDecisions writes the report, and the recording and the chosen policy if asked.
-func writeDecisions(out *output, d *report.Decisions, first decisions.Arm) error {
-	if err := out.attach("save-recording", func(w io.Writer) error { return routers.Write(w, first.Recording) }); err != nil {
-		return err
+// decisionsResult gives the report, and saves the recording and the chosen policy if asked.
+func decisionsResult(t *task, d *report.Decisions, first decisions.Arm) (*result, error) {
+	if err := t.out.attach("save-recording", func(w io.Writer) error { return routers.Write(w, first.Recording) }); err != nil {
+		return nil, err
 	}
 	chosen := d.Sweep != nil && d.Sweep.Chosen != nil
 	if chosen {
 		first.Policy.TestSetReused = d.TestSetReused
-		if err := savePolicy(out, &first.Policy, d.Sweep.Chosen.Settings); err != nil {
-			return err
+		if err := savePolicy(t.out, &first.Policy, d.Sweep.Chosen.Settings); err != nil {
+			return nil, err
 		}
 	}
-	if err := out.write(d, d.Notes); err != nil {
-		return err
+	r := &result{record: d, notes: d.Notes}
+	if name := t.String("save-policy"); d.Check != nil && d.Check.Outcome != report.Passed {
+		r.status, r.reasons = statusOf(d.Check.Outcome), d.Check.Reasons
+	} else if name != "" && !chosen {
+		r.status, r.reasons = exitLacking, []string{name + " was not written, since no point was chosen; the report's notes say why"}
 	}
-	if d.Check != nil && d.Check.Outcome != report.Passed {
-		for _, reason := range d.Check.Reasons {
-			say(out.c.App.ErrWriter, "replay: %s", reason)
-		}
-		return exitOn(d.Check.Outcome)
-	}
-	if name := out.c.String("save-policy"); name != "" && !chosen {
-		say(out.c.App.ErrWriter, "replay: %s was not written, since no point was chosen; the report's notes say why", name)
-		return exitLacking
-	}
-	return nil
+	return r, nil
 }

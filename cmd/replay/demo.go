@@ -10,7 +10,7 @@ import (
 
 func demoCommand() *cli.Command {
 	return &cli.Command{
-		Name: "demo", Category: groupStart,
+		Name:      "demo",
 		Usage:     "run the main job on a built-in synthetic sample",
 		UsageText: "replay demo [flags]",
 		Description: `Takes the flags of the main job. The sample is generated, so its figures show how a
@@ -19,13 +19,13 @@ report reads and say nothing about real work.
 Example:
   replay demo --policy v2 --policy v1.1 -o report.html`,
 		Flags:  compareFlags(),
-		Action: compareAction(openSample),
+		Action: runner(compareJob(builtinSample)),
 	}
 }
 
-func openSample(c *cli.Context, opts traces.Options) (*traces.Set, error) {
-	if c.NArg() > 0 {
+func builtinSample(t *task, how traces.Options) (*traces.Set, error) {
+	if t.NArg() > 0 {
 		return nil, errors.New(`demo takes no path; for your own traces, run "replay PATH"`)
 	}
-	return traces.OpenFS(c.Context, traces.Sample(), opts)
+	return traces.OpenFS(t.Context, traces.Sample(), how)
 }

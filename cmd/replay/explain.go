@@ -6,14 +6,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/diagnose"
 	"github.com/replay/replay/traces"
 )
 
 func explainCommand() *cli.Command {
 	return &cli.Command{
-		Name: "explain", Category: groupTune,
+		Name:      "explain",
 		Usage:     "show why each decision of one session fell as it did",
 		UsageText: "replay explain --session ID [flags] PATH...",
 		Description: `Gives each turn's signal, rule, arithmetic, cache state and cost, with the policies
@@ -24,30 +23,25 @@ Example:
 		Flags: slices.Concat(replayFlags(), outputFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "session", Category: categoryCalls, Usage: "the session's `ID`, or enough of its beginning"},
 		}),
-		Action: explainAction,
+		Action: runner(explainJob),
 	}
 }
 
-func explainAction(c *cli.Context) error {
-	if c.String("session") == "" {
-		return errors.New("explain needs --session ID; a report names the sessions that win and lose most")
+func explainJob(t *task) (*result, error) {
+	if t.String("session") == "" {
+		return nil, errors.New("explain needs --session ID; a report names the sessions that win and lose most")
 	}
-	t, err := startTask(c)
+	policies, err := t.policies()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer t.out.close()
-	opts := diagnose.ExplainOptions{Options: t.opts, Session: c.String("session")}
-	if opts.Policies, err = t.policies(); err != nil {
-		return err
-	}
-	var e *report.Explanation
-	err = t.read(openPaths, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-		e, err = diagnose.Explain(c.Context, set, opts)
-		return err
-	})
+	set, err := t.open(namedPaths, traces.Options{}, &t.engine)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return t.out.write(e, e.Notes)
+	e, err := diagnose.Explain(t.Context, set, diagnose.ExplainOptions{Options: t.engine, Session: t.String("session"), Policies: policies})
+	if err != nil {
+		return nil, err
+	}
+	return &result{record: e, notes: e.Notes}, nil
 }

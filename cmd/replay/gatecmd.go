@@ -23,26 +23,26 @@ func gateFlags() []cli.Flag {
 
 // compareWithGate is compare.Run, with the arm of --gate-cmd if that is set. The gate has
 // ended by the time it returns, and there is no report unless it ended well.
-func compareWithGate(c *cli.Context, source model.Source, opts compare.Options) (*report.Run, error) {
-	timeout := c.Duration("gate-timeout")
+func compareWithGate(t *task, source model.Source, opts compare.Options) (*report.Run, error) {
+	timeout := t.Duration("gate-timeout")
 	switch {
-	case !c.IsSet("gate-cmd") && c.IsSet("gate-timeout"):
+	case !t.IsSet("gate-cmd") && t.IsSet("gate-timeout"):
 		return nil, errors.New("--gate-timeout belongs to an external gate; add --gate-cmd")
-	case c.IsSet("subject") && c.String("subject") != report.External:
-		return nil, fmt.Errorf("--subject %s: write external; a policy is the subject when it is the first --policy", c.String("subject"))
-	case !c.IsSet("gate-cmd") && c.IsSet("subject"):
+	case t.IsSet("subject") && t.String("subject") != report.External:
+		return nil, fmt.Errorf("--subject %s: write external; a policy is the subject when it is the first --policy", t.String("subject"))
+	case !t.IsSet("gate-cmd") && t.IsSet("subject"):
 		return nil, errors.New("--subject external needs a gate; add --gate-cmd")
-	case !c.IsSet("gate-cmd"):
-		return compare.Run(c.Context, source, opts)
+	case !t.IsSet("gate-cmd"):
+		return compare.Run(t.Context, source, opts)
 	case timeout <= 0:
 		return nil, fmt.Errorf("--gate-timeout %v: write a duration above zero, such as 30s", timeout)
 	}
-	g, err := external.Start(c.Context, c.String("gate-cmd"), external.Options{Timeout: timeout})
+	g, err := external.Start(t.Context, t.String("gate-cmd"), external.Options{Timeout: timeout})
 	if err != nil {
 		return nil, err
 	}
-	opts.External, opts.ExternalSubject = g.Router, c.IsSet("subject")
-	run, err := compare.Run(c.Context, source, opts)
+	opts.External, opts.ExternalSubject = g.Router, t.IsSet("subject")
+	run, err := compare.Run(t.Context, source, opts)
 	if err := cmp.Or(err, g.Close()); err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 
 func generateCommand() *cli.Command {
 	return &cli.Command{
-		Name: "generate", Category: groupTrust,
+		Name:      "generate",
 		Usage:     "write synthetic traces of the catalogue's tasks and shapes",
 		UsageText: "replay generate -o FILE.parquet [flags] [ID...]\nreplay generate --list",
 		Description: `An ID is a task, T01 to T12, or a session shape, S1 to S10; none is all of them. The

@@ -12,7 +12,7 @@ import (
 
 func importCommand() *cli.Command {
 	return &cli.Command{
-		Name: "import", Category: groupStart,
+		Name:      "import",
 		Usage:     "store logs and tables as Parquet traces",
 		UsageText: "replay import -o DIR PATH...",
 		Description: `Merges the calls under each PATH into DIR by id, and keeps those that the logs no

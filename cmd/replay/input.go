@@ -17,45 +17,65 @@ import (
 	"github.com/replay/replay/traces"
 )
 
-// An opener finds a command's traces.
-type opener func(c *cli.Context, opts traces.Options) (*traces.Set, error)
+// A finder opens a command's traces.
+type finder func(t *task, how traces.Options) (*traces.Set, error)
 
-// openPaths opens the traces that the arguments name.
-func openPaths(c *cli.Context, opts traces.Options) (*traces.Set, error) {
-	paths := c.Args().Slice()
+// namedPaths opens the traces that the arguments name.
+func namedPaths(t *task, how traces.Options) (*traces.Set, error) {
+	paths := t.Args().Slice()
 	if len(paths) == 0 {
 		return nil, errors.New(`name a file or folder of traces or logs; "replay demo" runs on a sample, and "replay --help" says more`)
 	}
 	// At the top level, a bare word that is no file was most likely meant as a command.
-	if _, err := os.Stat(paths[0]); errors.Is(err, fs.ErrNotExist) && c.Command.Name == c.App.Name && !strings.ContainsAny(paths[0], `./\`) {
-		return nil, fmt.Errorf("no such file or folder, and %w", &model.UnknownNameError{What: "command", Name: paths[0], Valid: commandNames(c.App.Commands)})
+	_, err := os.Stat(paths[0])
+	if errors.Is(err, fs.ErrNotExist) && t.Command.Name == t.App.Name && !strings.ContainsAny(paths[0], `./\`) {
+		unknown := &model.UnknownNameError{What: "command", Name: paths[0], Valid: commandNames(t.App.Commands)}
+		return nil, fmt.Errorf("no such file or folder, and %w", unknown)
 	}
-	return traces.Open(c.Context, paths, opts)
+	return traces.Open(t.Context, paths, how)
 }
 
-// An input is a command's open traces.
-type input struct {
-	*traces.Set
-	progress *progress
-}
-
-// openInput opens the traces, and describes them in opts. The caller must close the input.
-func openInput(c *cli.Context, open opener, how traces.Options, opts *replay.Options) (*input, error) {
-	in := &input{progress: newProgress(c.App.ErrWriter)}
-	how.Progress, how.KeepColumns = in.progress.update, keptColumns(c)
-	var err error
-	if in.Set, err = open(c, how); err != nil {
-		in.progress.clear()
+// pathsOrUsualFolders is namedPaths, but with no path it opens the folders where agents keep their logs.
+func pathsOrUsualFolders(t *task, how traces.Options) (*traces.Set, error) {
+	if t.NArg() > 0 {
+		return namedPaths(t, how)
+	}
+	folders, err := traces.UsualFolders()
+	if err != nil {
 		return nil, err
 	}
-	info := in.Info()
+	say(t.App.ErrWriter, "Reading %s", strings.Join(folders, ", "))
+	how.AllowEmptyPaths = true // an agent may be installed and not yet used
+	return traces.Open(t.Context, folders, how)
+}
+
+// open opens the task's traces, and describes them in the options that its job will run with.
+func (t *task) open(find finder, how traces.Options, opts *replay.Options) (*traces.Set, error) {
+	how.Progress, how.KeepColumns = t.progress.update, keptColumns(t.commandLine)
+	set, err := find(t, how)
+	if err != nil {
+		return nil, err
+	}
+	t.traces = set
+	info := set.Info()
 	// A share of the traces may lack a label that the whole has.
-	if err := checkLabels(c.String("by"), c.String("cluster"), info); err != nil && how.Parts == 0 {
-		in.close()
+	if err := t.checkLabels(info); err != nil && how.Parts == 0 {
 		return nil, err
+	}
+	for _, f := range info.Files {
+		t.out.inputs = append(t.out.inputs, f.Path)
 	}
 	describeInput(&opts.Input, info)
-	return in, nil
+	return set, nil
+}
+
+// closeTraces ends the reading. Only temporary files are at stake, so it cannot fail the command.
+func (t *task) closeTraces() {
+	t.progress.clear()
+	if t.traces != nil {
+		t.traces.Close()
+		t.traces = nil
+	}
 }
 
 func keepColumnFlag() cli.Flag {
@@ -71,21 +91,16 @@ func keptColumns(c *cli.Context) (names []string) {
 }
 
 // checkLabels refuses a label of --by or --cluster that no trace has.
-func checkLabels(by, cluster string, info traces.Info) error {
-	check := func(flag, label string, valid []string) error {
+func (t *task) checkLabels(info traces.Info) error {
+	check := func(flag string, valid []string) error {
+		label := t.String(flag)
 		if label == "" || slices.Contains(valid, table.ColumnName(label)) {
 			return nil
 		}
 		return fmt.Errorf("--%s: %w. A label is any text column that is not in the trace schema",
 			flag, &model.UnknownNameError{What: "label", Name: label, Valid: valid})
 	}
-	return errors.Join(check("by", by, slices.Concat(info.Labels, replay.Dimensions())), check("cluster", cluster, info.Labels))
-}
-
-// close ends the reading. Only temporary files are at stake, so it cannot fail the command.
-func (in *input) close() {
-	in.progress.clear()
-	in.Close()
+	return errors.Join(check("by", slices.Concat(info.Labels, replay.Dimensions())), check("cluster", info.Labels))
 }
 
 // describeInput puts what reading found into a report's terms.
@@ -116,47 +131,4 @@ func readingNotes(info traces.Info) (notes report.Notes) {
 		notes.Add("copies", "%s", note)
 	}
 	return notes
-}
-
-// A task is a command that replays traces, with its flags read and its files open.
-type task struct {
-	*recipe
-	c    *cli.Context
-	opts replay.Options
-	out  *output
-}
-
-// readTask reads the flags of replayFlags, for a command that writes no report.
-func readTask(c *cli.Context) (t *task, err error) {
-	t = &task{c: c, out: &output{c: c}}
-	if t.recipe, err = readRecipe(c); err != nil {
-		return nil, err
-	}
-	t.opts, err = t.options()
-	return t, err
-}
-
-// startTask reads the flags of replayFlags and outputFlags. The caller must close its output.
-func startTask(c *cli.Context) (t *task, err error) {
-	if t, err = readTask(c); err != nil {
-		return nil, err
-	}
-	t.out, err = openOutput(c)
-	return t, err
-}
-
-// read opens the traces, describes them in opts, and hands them to job.
-func (t *task) read(open opener, how traces.Options, opts *replay.Options, job func(*traces.Set) error) error {
-	in, err := openInput(t.c, open, how, opts)
-	if err != nil {
-		return err
-	}
-	defer in.close()
-	for _, f := range in.Info().Files {
-		t.out.inputs = append(t.out.inputs, f.Path)
-	}
-	if err = job(in.Set); errors.Is(err, replay.ErrNoCalls) {
-		err = fmt.Errorf("%w; widen --since and --until", err)
-	}
-	return err
 }

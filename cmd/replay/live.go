@@ -21,7 +21,7 @@ const categoryExperiment = "Experiment"
 
 func liveCommand() *cli.Command {
 	return &cli.Command{
-		Name: "live", Category: groupTrust,
+		Name:      "live",
 		Usage:     "plan live runs, judge them, or calibrate forecasts on them",
 		UsageText: "replay live plan|verdict|calibrate [flags] ...",
 		Description: `A replay cannot show quality, so only live paired runs can support a claim of savings.
@@ -38,7 +38,7 @@ Example:
 // liveFlags are the terms of an experiment, which a plan freezes and a verdict applies.
 func liveFlags() []cli.Flag {
 	// Live runs pay the prices of their own day.
-	prices := slices.DeleteFunc(priceFlags(), func(f cli.Flag) bool { return f.Names()[0] == "prices-at" })
+	prices := without(priceFlags(), "prices-at")
 	return slices.Concat(policyFlags(), prices, outputFlags(), []cli.Flag{
 		assumeFlag(),
 		&cli.StringFlag{Name: "margin", Category: categoryExperiment, Usage: "the `POINTS` of acceptance that the arm may lose; 5 and -5 mean the same (default -5)"},
@@ -47,20 +47,20 @@ func liveFlags() []cli.Flag {
 }
 
 // marginFlag reads --margin as a difference, which is never positive. It is nil if not set.
-func marginFlag(c *cli.Context) (*float64, error) {
-	if !c.IsSet("margin") {
+func marginFlag(t *task) (*float64, error) {
+	if !t.IsSet("margin") {
 		return nil, nil
 	}
-	points, err := strconv.ParseFloat(strings.TrimSuffix(c.String("margin"), "%"), 64)
+	points, err := strconv.ParseFloat(strings.TrimSuffix(t.String("margin"), "%"), 64)
 	if err != nil || !(math.Abs(points) < 100) {
-		return nil, fmt.Errorf("--margin %s: write percentage points below 100, such as -5", c.String("margin"))
+		return nil, fmt.Errorf("--margin %s: write percentage points below 100, such as -5", t.String("margin"))
 	}
 	return new(0 - math.Abs(points)), nil
 }
 
 // readRuns reads the table of runs that the first argument names, and adds it to the input's files.
-func readRuns(c *cli.Context, input *replay.Input) (*live.Runs, error) {
-	name := c.Args().First()
+func readRuns(t *task, input *replay.Input) (*live.Runs, error) {
+	name := t.Args().First()
 	text, err := readFile(name, readAll)
 	if err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func readRuns(c *cli.Context, input *replay.Input) (*live.Runs, error) {
 	return live.ReadRuns(bytes.NewReader(text), name)
 }
 
-// openRunTraces opens the traces that are named after the table of runs.
-func openRunTraces(c *cli.Context, how traces.Options) (*traces.Set, error) {
-	return traces.Open(c.Context, c.Args().Tail(), how)
+// pathsAfterRuns opens the traces that are named after the table of runs.
+func pathsAfterRuns(t *task, how traces.Options) (*traces.Set, error) {
+	return traces.Open(t.Context, t.Args().Tail(), how)
 }

@@ -31,66 +31,52 @@ Example:
 			&cli.StringFlag{Name: "from", Value: report.FixedStrong, Category: categoryExperiment, Usage: "replay the runs of this `ARM`, which should be the one that your logs were recorded on"},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Category: categoryExperiment, Usage: "seed the bootstrap with `N`"},
 		}),
-		Action: liveCalibrateAction,
+		Action: runner(liveCalibrateJob),
 	}
 }
 
-func liveCalibrateAction(c *cli.Context) error {
-	if c.NArg() < 2 {
-		return errors.New(`name the table of runs, and then the logs or traces of its sessions; "replay live plan --preset calibration" writes a table to fill in`)
+func liveCalibrateJob(t *task) (*result, error) {
+	if t.NArg() < 2 {
+		return nil, errors.New(`name the table of runs, and then the logs or traces of its sessions; "replay live plan --preset calibration" writes a table to fill in`)
 	}
-	t, err := startTask(c)
+	policies, err := t.policies()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer t.out.close()
-	opts := live.CalibrateOptions{Options: t.opts, From: c.String("from"), Seed: t.Seed}
-	if opts.Policies, err = t.policies(); err != nil {
-		return err
-	}
-	runs, err := readRuns(c, &opts.Input)
+	opts := live.CalibrateOptions{Options: t.engine, Policies: policies, From: t.String("from"), Seed: t.Uint64("seed")}
+	runs, err := readRuns(t, &opts.Input)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var calibration *report.Calibration
-	err = t.read(openRunTraces, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-		opts.Traces = set
-		calibration, err = live.Calibrate(c.Context, runs, opts)
-		return err
-	})
+	if opts.Traces, err = t.open(pathsAfterRuns, traces.Options{}, &opts.Options); err != nil {
+		return nil, err
+	}
+	calibration, err := live.Calibrate(t.Context, runs, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return t.out.write(calibration, calibration.Notes)
+	return &result{record: calibration, notes: calibration.Notes}, nil
 }
 
-// calibrationFlag is that of every command that can forecast. The recipe reads it.
+// calibrationFlag is that of every command that can forecast.
 func calibrationFlag() cli.Flag {
 	return &cli.StringFlag{Name: "calibration", Category: categoryCost, Usage: `forecast the real bill by this JSON ` + "`FILE`" + ` from "replay live calibrate"`}
 }
 
-// readCalibration gives the text of the file that --calibration names, if it is set. It
-// refuses any but an intact calibration, before the traces are read.
-func readCalibration(c *cli.Context) ([]byte, error) {
-	if !c.IsSet("calibration") {
+// calibration reads the file that --calibration names, and refuses it unless it is intact. It is
+// nil if the flag is not set.
+func (t *task) calibration() (calibration *report.Calibration, err error) {
+	if !t.IsSet("calibration") {
 		return nil, nil
 	}
-	text, err := readFile(c.String("calibration"), readAll)
+	text, err := t.file(t.String("calibration"))
 	if err == nil {
-		_, err = parseCalibration(text, c.String("calibration"))
+		calibration, err = parseCalibration(text, t.String("calibration"))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--calibration: %w", err)
 	}
-	return text, nil
-}
-
-// calibration gives the recipe's calibration, or nil if it has none.
-func (r *recipe) calibration() (*report.Calibration, error) {
-	if r.Calibration == nil {
-		return nil, nil
-	}
-	return parseCalibration(r.Calibration, "the shards' calibration")
+	return calibration, nil
 }
 
 func parseCalibration(text []byte, name string) (*report.Calibration, error) {

@@ -54,56 +54,50 @@ Example:
 			&cli.StringFlag{Name: "disagree", Category: categoryExperiment, Usage: "the `PERCENT` of pairs expected to end differently, for the tasks needed (default 10)"},
 			&cli.StringSliceFlag{Name: "freeze", Category: categoryExperiment, Usage: "record revision, prompts, checks, models, tools or jev, as `KEY=VALUE`; KEY=@FILE records the file's SHA-256"},
 		),
-		Action: livePlanAction,
+		Action: runner(livePlanJob),
 	}
 }
 
-func livePlanAction(c *cli.Context) error {
-	if c.NArg() > 0 {
-		return fmt.Errorf("live plan takes no argument such as %q; name a preset with --preset, or a task list with --tasks", c.Args().First())
+func livePlanJob(t *task) (*result, error) {
+	if t.NArg() > 0 {
+		return nil, fmt.Errorf("live plan takes no argument such as %q; name a preset with --preset, or a task list with --tasks", t.Args().First())
 	}
-	t, err := startTask(c)
-	if err != nil {
-		return err
-	}
-	defer t.out.close()
-	t.out.inputs = append(t.out.inputs, c.String("tasks"))
-	for _, name := range c.StringSlice("output") {
+	t.out.inputs = append(t.out.inputs, t.String("tasks"))
+	for _, name := range t.StringSlice("output") {
 		// A file that cannot be read as runs holds none to lose.
 		if started, _ := readFile(name, holdsResults); started {
-			return fmt.Errorf("%s holds the results of runs, which would be lost; write to another file", name)
+			return nil, fmt.Errorf("%s holds the results of runs, which would be lost; write to another file", name)
 		}
 	}
 	opts, err := readPlanOptions(t)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	plan, err := live.Plan(c.Context, opts)
+	plan, err := live.Plan(t.Context, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return t.out.write(plan, plan.Notes)
+	return &result{record: plan, notes: plan.Notes}, nil
 }
 
 func readPlanOptions(t *task) (opts live.PlanOptions, err error) {
-	c := t.c
 	opts = live.PlanOptions{
-		Options: t.opts, Arms: c.StringSlice("arm"), Baselines: c.StringSlice("baseline"),
-		Repeats: c.Int("repeats"), Caches: c.StringSlice("cache"), Frozen: map[string]string{}, Seed: t.Seed,
+		Options: t.engine, Arms: t.StringSlice("arm"), Baselines: t.StringSlice("baseline"),
+		Repeats: t.Int("repeats"), Caches: t.StringSlice("cache"), Frozen: map[string]string{}, Seed: t.Uint64("seed"),
 	}
-	if c.IsSet("repeats") && opts.Repeats < 1 {
+	if t.IsSet("repeats") && opts.Repeats < 1 {
 		return opts, fmt.Errorf("--repeats %d: write 1 or more", opts.Repeats)
 	}
 	if opts.Policies, err = t.policies(); err != nil {
 		return opts, err
 	}
-	if opts.Preset, opts.Tasks, err = readTasks(c); err != nil {
+	if opts.Preset, opts.Tasks, err = readTasks(t); err != nil {
 		return opts, err
 	}
-	if opts.MarginPP, err = marginFlag(c); err != nil {
+	if opts.MarginPP, err = marginFlag(t); err != nil {
 		return opts, err
 	}
-	switch disagree, err := percentFlag(c, "disagree"); {
+	switch disagree, err := percentFlag(t, "disagree"); {
 	case err != nil:
 		return opts, err
 	case disagree != nil && *disagree == 0:
@@ -111,7 +105,7 @@ func readPlanOptions(t *task) (opts live.PlanOptions, err error) {
 	case disagree != nil:
 		opts.DisagreePct = *disagree
 	}
-	return opts, setAll("--freeze", c.StringSlice("freeze"), func(key, value string) error {
+	return opts, setAll("--freeze", t.StringSlice("freeze"), func(key, value string) error {
 		if name, isFile := strings.CutPrefix(value, "@"); isFile {
 			text, err := readFile(name, readAll)
 			if err != nil {
@@ -124,22 +118,24 @@ func readPlanOptions(t *task) (opts live.PlanOptions, err error) {
 	})
 }
 
-func readTasks(c *cli.Context) (preset string, tasks []report.Task, err error) {
-	if c.IsSet("tasks") {
-		if preset = cmp.Or(c.String("preset"), presetWorkload); preset != presetWorkload && preset != live.PresetCalibration {
+func readTasks(t *task) (preset string, tasks []report.Task, err error) {
+	if t.IsSet("tasks") {
+		if preset = cmp.Or(t.String("preset"), presetWorkload); preset != presetWorkload && preset != live.PresetCalibration {
 			return "", nil, fmt.Errorf("--tasks is the %s preset; leave out --preset %s", presetWorkload, preset)
 		}
-		tasks, err = readFile(c.String("tasks"), live.ReadTasks)
+		tasks, err = readFile(t.String("tasks"), live.ReadTasks)
 		return preset, tasks, err
 	}
-	switch preset = cmp.Or(c.String("preset"), presetPilot); {
+	switch preset = cmp.Or(t.String("preset"), presetPilot); {
 	case preset == presetWorkload || preset == live.PresetCalibration:
 		return "", nil, fmt.Errorf("--preset %s runs your own tasks; list them in a table with a column task, and add --tasks FILE", preset)
 	case presetTasks[preset] == nil:
 		return "", nil, fmt.Errorf("--preset: %w", &model.UnknownNameError{What: "preset", Name: preset, Valid: []string{presetPilot, presetWorkload, presetShapes, live.PresetCalibration}})
 	}
-	for _, t := range scenarios.Tasks() {
-		tasks = append(tasks, report.Task{ID: t.ID, Title: t.Title, Accept: t.Accept, Source: model.Synthetic, Difficulty: string(t.Difficulty), Critical: &t.Critical})
+	for _, s := range scenarios.Tasks() {
+		tasks = append(tasks, report.Task{
+			ID: s.ID, Title: s.Title, Accept: s.Accept, Source: model.Synthetic, Difficulty: string(s.Difficulty), Critical: &s.Critical,
+		})
 	}
 	for _, s := range scenarios.Shapes() {
 		tasks = append(tasks, report.Task{ID: s.ID, Title: s.Title, Accept: s.MustShow, Source: model.Synthetic, Critical: new(false)})

@@ -30,64 +30,50 @@ Exit status: 0 savings are shown; 1 a criterion failed; 3 evidence is lacking.`,
 			&cli.StringSliceFlag{Name: "baseline", Category: categoryExperiment, Usage: "judge it against this `ARM` (default: the plan's, or fixed-strong and fixed-balanced)"},
 			&cli.StringFlag{Name: "plan", Category: categoryExperiment, Usage: "hold the runs to this JSON `FILE` from \"replay live plan\", and take its baselines, margin, policy and seed"},
 		),
-		Action: liveVerdictAction,
+		Action: runner(liveVerdictJob),
 	}
 }
 
-func liveVerdictAction(c *cli.Context) error {
-	if c.NArg() == 0 {
-		return errors.New(`name the table of runs; "replay live plan -o runs.csv" writes one to fill in`)
+func liveVerdictJob(t *task) (*result, error) {
+	if t.NArg() == 0 {
+		return nil, errors.New(`name the table of runs; "replay live plan -o runs.csv" writes one to fill in`)
 	}
-	t, err := startTask(c)
-	if err != nil {
-		return err
-	}
-	defer t.out.close()
 	opts, err := readVerdictOptions(t)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	runs, err := readRuns(c, &opts.Input)
+	runs, err := readRuns(t, &opts.Input)
 	if err != nil {
-		return err
+		return nil, err
 	}
-
-	var v *report.Verdict
-	if c.NArg() == 1 {
-		v, err = live.Judge(c.Context, runs, opts)
-	} else {
-		err = t.read(openRunTraces, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-			opts.Traces = set
-			v, err = live.Judge(c.Context, runs, opts)
-			return err
-		})
+	if t.NArg() > 1 {
+		if opts.Traces, err = t.open(pathsAfterRuns, traces.Options{}, &opts.Options); err != nil {
+			return nil, err
+		}
 	}
+	v, err := live.Judge(t.Context, runs, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := t.out.write(v, v.Notes); err != nil {
-		return err
-	}
-	return exitOn(v.Outcome)
+	return &result{record: v, notes: v.Notes, status: statusOf(v.Outcome)}, nil
 }
 
 func readVerdictOptions(t *task) (opts live.Options, err error) {
-	c := t.c
-	opts = live.Options{Options: t.opts, Arm: c.String("arm"), Baselines: c.StringSlice("baseline"), Seed: t.Seed}
-	if opts.MarginPP, err = marginFlag(c); err != nil {
+	opts = live.Options{Options: t.engine, Arm: t.String("arm"), Baselines: t.StringSlice("baseline"), Seed: t.Uint64("seed")}
+	if opts.MarginPP, err = marginFlag(t); err != nil {
 		return opts, err
 	}
-	if len(t.Policies)+len(t.Set) > 0 {
+	if t.IsSet("policy") || t.IsSet("set") {
 		p, err := t.onePolicy()
 		if err != nil {
 			return opts, err
 		}
 		opts.Policy = &p
 	}
-	if !c.IsSet("plan") {
+	if !t.IsSet("plan") {
 		return opts, nil
 	}
-	name := c.String("plan")
+	name := t.String("plan")
 	record, err := readFile(name, report.Read)
 	if err != nil {
 		return opts, fmt.Errorf("--plan: %w", err)
@@ -96,7 +82,7 @@ func readVerdictOptions(t *task) (opts live.Options, err error) {
 	switch opts.Plan, _ = record.(*report.Plan); {
 	case opts.Plan == nil:
 		return opts, fmt.Errorf(`--plan: %s is another kind of report; give the file that "replay live plan -o plan.json" wrote`, name)
-	case c.IsSet("seed") && t.Seed != opts.Plan.Provenance.Seed:
+	case t.IsSet("seed") && t.Uint64("seed") != opts.Plan.Provenance.Seed:
 		return opts, fmt.Errorf("the plan froze the seed %d; leave out --seed", opts.Plan.Provenance.Seed)
 	}
 	return opts, nil

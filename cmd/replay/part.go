@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/traces"
 )
 
@@ -83,30 +81,13 @@ func checkWhole(parts []*part) error {
 
 // differsFrom names what two parts disagree on, if anything.
 func (p *part) differsFrom(q *part) string {
-	a, b := *p.Recipe, *q.Recipe
 	switch {
 	case p.Of != q.Of:
 		return "numbers of parts"
 	case p.Traces.Fingerprint != q.Traces.Fingerprint:
 		return "traces"
-	case !sameTexts(a.Policies, b.Policies) || !slices.Equal(a.Set, b.Set):
-		return "policies"
-	case !sameTexts(a.Prices, b.Prices) || a.PricesAt != b.PricesAt:
-		return "prices"
-	case !slices.Equal(a.Calibration, b.Calibration):
-		return "calibrations"
 	}
-	if a.Policies, a.Prices, b.Policies, b.Prices = nil, nil, nil, nil; report.Digest(a) != report.Digest(b) {
-		return "flags"
-	}
-	return ""
-}
-
-// sameTexts lets the folders differ, as they do from one machine to the next.
-func sameTexts(a, b []namedText) bool {
-	return slices.EqualFunc(a, b, func(x, y namedText) bool {
-		return filepath.Base(x.Name) == filepath.Base(y.Name) && slices.Equal(x.Text, y.Text)
-	})
+	return p.Recipe.differsFrom(q.Recipe)
 }
 
 // wholeInfo gives what one run would have found in the traces.

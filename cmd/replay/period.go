@@ -23,15 +23,16 @@ func periodFlags() []cli.Flag {
 }
 
 // readPeriod gives the engine what periodFlags say.
-func (r *recipe) readPeriod(opts *replay.Options) (err error) {
+func (t *task) readPeriod(opts *replay.Options) (err error) {
+	zone := t.String("tz")
 	// The machine's own zone is refused, since the same flags must give the same report anywhere.
-	if opts.Zone, err = time.LoadLocation(r.Zone); err != nil || opts.Zone == time.Local || r.Zone == "localtime" {
-		return fmt.Errorf("--tz %.60q: write UTC or the IANA name of a time zone, such as Europe/Berlin or America/New_York", r.Zone)
+	if opts.Zone, err = time.LoadLocation(zone); err != nil || opts.Zone == time.Local || zone == "localtime" {
+		return fmt.Errorf("--tz %.60q: write UTC or the IANA name of a time zone, such as Europe/Berlin or America/New_York", zone)
 	}
-	if opts.Since, err = parseBound("--since", r.Since, opts.Zone, 0); err != nil {
+	if opts.Since, err = parseBound("--since", t.String("since"), opts.Zone, 0); err != nil {
 		return err
 	}
-	if opts.Until, err = parseBound("--until", r.Until, opts.Zone, 1); err != nil {
+	if opts.Until, err = parseBound("--until", t.String("until"), opts.Zone, 1); err != nil {
 		return err
 	}
 	if opts.Until != 0 && opts.Until <= opts.Since {

@@ -18,7 +18,7 @@ const assumptionsName = "assumptions"
 
 func policiesCommand() *cli.Command {
 	return &cli.Command{
-		Name: "policies", Category: groupSettings,
+		Name:      "policies",
 		Usage:     "list the built-in policies, or print one ready to copy and edit",
 		UsageText: "replay policies [NAME|FILE|assumptions]",
 		Description: `Prints every key with its value and meaning, and those that are off as comments. A file

@@ -17,7 +17,7 @@ import (
 
 func pricesCommand() *cli.Command {
 	return &cli.Command{
-		Name: "prices", Category: groupSettings,
+		Name:      "prices",
 		Usage:     "list the price book, or print models ready to copy and edit",
 		UsageText: "replay prices [flags] [MODEL...]",
 		Description: `Lists each model's rates and where they came from, and then how any --prices file differs
@@ -45,7 +45,7 @@ type priceList struct {
 }
 
 func pricesAction(c *cli.Context) error {
-	t, err := readTask(c)
+	t, err := newTask(c)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func pricesAction(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, note := range t.opts.Input.Notes {
+	for _, note := range t.engine.Input.Notes {
 		say(c.App.ErrWriter, "warning: %s", note.Text)
 	}
 	format := "table"
@@ -67,7 +67,7 @@ func pricesAction(c *cli.Context) error {
 	case c.Bool("diff"):
 		list.Models = nil
 	case c.Bool("providers"):
-		list.Models, list.Providers = nil, t.opts.Book.Rules()
+		list.Models, list.Providers = nil, t.engine.Book.Rules()
 		list.Differences = slices.DeleteFunc(list.Differences, func(d pricebook.Difference) bool { return d.Provider == "" })
 	case c.NArg() > 0:
 		format = "csv"
@@ -85,16 +85,16 @@ func pricesAction(c *cli.Context) error {
 	case c.Bool("diff"):
 		return list.writeDifferences(w)
 	case c.Bool("providers"):
-		return t.opts.Book.WriteRulesCSV(w)
+		return t.engine.Book.WriteRulesCSV(w)
 	default:
-		return t.opts.Book.WriteCSV(w, c.Args().Slice()...)
+		return t.engine.Book.WriteCSV(w, c.Args().Slice()...)
 	}
 }
 
 // listPrices gives the named models, or all, each with the periods that --prices-at asks for.
 func listPrices(t *task, names []string) (*priceList, error) {
-	opts := t.opts.WithDefaults()
-	list := &priceList{PricesAt: cmp.Or(t.PricesAt, opts.PricesAt.String())}
+	opts := t.engine.WithDefaults()
+	list := &priceList{PricesAt: cmp.Or(t.String("prices-at"), opts.PricesAt.String())}
 	if len(names) == 0 {
 		names = opts.Book.Names()
 	}

@@ -22,7 +22,7 @@ const formatRow = "row"
 func savingsCommand() *cli.Command {
 	const category = "Baseline"
 	return &cli.Command{
-		Name: "savings", Category: groupOther,
+		Name:      "savings",
 		Usage:     "give a router's same-token estimate, beside the cache-aware one",
 		UsageText: "replay savings [flags] PATH...",
 		Description: `Prices the tokens that were used on the models that served them, and on their baselines.
@@ -48,16 +48,7 @@ func savingsAction(c *cli.Context) error {
 	if _, err := printFormat(c); err != nil {
 		return fmt.Errorf("%w; or %s, for a status bar", err, formatRow)
 	}
-	t, err := startTask(c)
-	if err != nil {
-		return err
-	}
-	defer t.out.close()
-	s, err := estimateSavings(t)
-	if err != nil {
-		return err
-	}
-	return t.out.write(s, s.Notes)
+	return runner(savingsJob)(c)
 }
 
 // printRow feeds a status bar, which has no use for an error: the label then stands alone.
@@ -83,40 +74,49 @@ func printRow(c *cli.Context) error {
 }
 
 func estimateForRow(c *cli.Context) (*report.Savings, error) {
-	t, err := readTask(c)
+	t, err := newTask(c)
 	if err != nil {
 		return nil, err
 	}
-	return estimateSavings(t)
+	r, err := t.perform(savingsJob)
+	if err != nil {
+		return nil, err
+	}
+	return r.record.(*report.Savings), nil
 }
 
-// estimateSavings says on standard error why there is no estimate, if there is none.
-func estimateSavings(t *task) (s *report.Savings, err error) {
-	opts := savings.Options{Options: t.opts, SessionStart: t.c.Bool("baseline-session-start"), StartModel: t.c.String("start-model")}
-	if opts.StartModel != "" && !opts.SessionStart {
-		return nil, errors.New("--start-model belongs to first-prompt routing; add --baseline-session-start")
-	}
-	files, err := readUsageFiles(t.c.Args().Slice())
-	switch {
-	case err != nil:
-	case len(files) == 0:
-		err = t.read(openPaths, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-			s, err = savings.FromTraces(t.c.Context, set, opts)
-			return err
-		})
-	case opts.Since != 0 || opts.Until != 0 || opts.RecordedPrices:
-		err = errors.New("a usage file holds no times; drop --since, --until and --prices-at recorded, or give the session's traces")
-	default:
-		s, err = savings.FromUsage(files, opts)
-	}
+// savingsJob says on standard error why there is no estimate, if there is none.
+func savingsJob(t *task) (*result, error) {
+	s, err := estimateSavings(t)
 	if errors.Is(err, savings.ErrNoStartModel) {
 		err = fmt.Errorf("%w; name it with --start-model", err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	explainNoEstimate(t.c, s)
-	return s, nil
+	t.progress.clear()
+	explainNoEstimate(t.commandLine, s)
+	return &result{record: s, notes: s.Notes}, nil
+}
+
+func estimateSavings(t *task) (*report.Savings, error) {
+	opts := savings.Options{Options: t.engine, SessionStart: t.Bool("baseline-session-start"), StartModel: t.String("start-model")}
+	if opts.StartModel != "" && !opts.SessionStart {
+		return nil, errors.New("--start-model belongs to first-prompt routing; add --baseline-session-start")
+	}
+	switch files, err := readUsageFiles(t.Args().Slice()); {
+	case err != nil:
+		return nil, err
+	case len(files) > 0 && (opts.Since != 0 || opts.Until != 0 || opts.RecordedPrices):
+		return nil, errors.New("a usage file holds no times; drop --since, --until and --prices-at recorded, or give the session's traces")
+	case len(files) > 0:
+		return savings.FromUsage(files, opts)
+	}
+	set, err := t.open(namedPaths, traces.Options{}, &opts.Options)
+	if err != nil {
+		return nil, err
+	}
+	return savings.FromTraces(t.Context, set, opts)
 }
 
 // explainNoEstimate gives the reasons on standard error. The suggested price lines go

@@ -18,7 +18,7 @@ const maxParts = 100_000
 
 func shardCommand() *cli.Command {
 	return &cli.Command{
-		Name: "shard", Category: groupScale,
+		Name:      "shard",
 		Usage:     "replay one share of the sessions, for merge",
 		UsageText: "replay shard --part N/OF -o PART [flags] PATH...",
 		Description: `Does its share of the main job, or of a sweep if --vary is given. Of an imported
@@ -35,11 +35,6 @@ Example:
 	}
 }
 
-// recipeFlags decide the figures, so every shard of a job must have the same ones.
-func recipeFlags() []cli.Flag {
-	return slices.Concat(replayFlags(), groupingFlags(), evidenceFlags(), []cli.Flag{varyFlag(), calibrationFlag()})
-}
-
 func shardAction(c *cli.Context) (err error) {
 	if _, err := os.Stat("advise"); err != nil && c.Args().First() == "advise" {
 		return errors.New("advise cannot be sharded; run it on a sample, then shard the main job with the policy from its --save-policy")
@@ -51,29 +46,26 @@ func shardAction(c *cli.Context) (err error) {
 	if name == "" {
 		return errors.New("shard needs -o PART, the file for its result")
 	}
-	if p.Recipe, err = readRecipe(c); err != nil {
-		return err
-	}
-	engine, err := p.Recipe.options()
+	t, err := newTask(c)
 	if err != nil {
 		return err
 	}
-	job, err := p.Recipe.shardJob().prepare(c, engine)
+	defer t.closeTraces()
+	share, err := t.shardJob().prepare(t)
 	if err != nil {
 		return err
 	}
-	in, err := openInput(c, openPaths, traces.Options{Part: p.Number, Parts: p.Of}, &engine)
+	set, err := t.open(namedPaths, traces.Options{Part: p.Number, Parts: p.Of}, &t.engine)
 	if err != nil {
 		return err
 	}
-	defer in.close()
-	if p.Results, err = job(in.Set); err != nil {
+	if p.Results, err = share(set); err != nil {
 		return err
 	}
 	if err := refuseInput(name, c.Args().Slice()); err != nil {
 		return err
 	}
-	p.Traces = in.Info()
+	p.Recipe, p.Traces = t.recipe(), set.Info()
 	return writeFile(name, p.write)
 }
 

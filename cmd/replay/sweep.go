@@ -10,14 +10,13 @@ import (
 
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/sweep"
 	"github.com/replay/replay/traces"
 )
 
 func sweepCommand() *cli.Command {
 	return &cli.Command{
-		Name: "sweep", Category: groupTune,
+		Name:      "sweep",
 		Usage:     "replay many policies or assumptions in one pass",
 		UsageText: "replay sweep --vary KEY=VALUES | --search N [flags] PATH...",
 		Description: fmt.Sprintf(`Replays every combination of the values, up to %d, or the N that a search picks,
@@ -33,7 +32,7 @@ Example:
 			&cli.IntFlag{Name: "search", Category: categoryPolicy, DefaultText: "the whole grid", Usage: "replay only `N` points, picked in search of the frontier; with no --vary, from the gate's thresholds"},
 			&cli.StringFlag{Name: "max-underserved", Category: categoryPolicy, Usage: "recommend only within this `PERCENT` of underserved calls (default: the starting policy's)"},
 		}),
-		Action: sweepAction,
+		Action: runner(sweepJob),
 	}
 }
 
@@ -52,73 +51,64 @@ func savePolicyFlag() cli.Flag {
 	return &cli.StringFlag{Name: "save-policy", Category: categoryOutput, Usage: "write a sweep's recommended policy to `FILE`, if it holds"}
 }
 
-func (r *recipe) sweepOptions(c *cli.Context, engine replay.Options) (opts sweep.Options, err error) {
-	opts = sweep.Options{Options: engine, Search: c.Int("search"), Hindsight: r.Hindsight, Seed: r.Seed}
+func (t *task) sweepOptions() (opts sweep.Options, err error) {
+	opts = sweep.Options{Options: t.engine, Search: t.Int("search"), Hindsight: t.Bool("hindsight"), Seed: t.Uint64("seed")}
 	parse := policy.ParseGrid
 	switch {
 	case opts.Search > 0:
 		parse = policy.ParseSpace
-	case c.IsSet("search"):
+	case t.IsSet("search"):
 		return opts, fmt.Errorf("--search %d: write the number of points to replay, such as 2000", opts.Search)
-	case len(r.Vary) == 0:
+	case !t.IsSet("vary"):
 		return opts, errors.New("a sweep needs a key to vary, such as --vary remaining_turns=1:10:1, or --search 2000")
 	}
-	if opts.Grid, err = parse(r.Vary); err != nil {
+	if opts.Grid, err = parse(t.StringSlice("vary")); err != nil {
 		return opts, fmt.Errorf("--vary: %w", err)
 	}
-	if opts.Policy, err = r.onePolicy(); err != nil {
+	if opts.Policy, err = t.onePolicy(); err != nil {
 		return opts, err
 	}
-	if opts.Calibration, err = r.calibration(); err != nil {
+	if opts.Calibration, err = t.calibration(); err != nil {
 		return opts, err
 	}
-	if opts.MaxUnderservedPct, err = percentFlag(c, "max-underserved"); err != nil {
+	if opts.MaxUnderservedPct, err = percentFlag(t, "max-underserved"); err != nil {
 		return opts, err
 	}
-	return opts, opts.Check(c.Context)
+	return opts, opts.Check(t.Context)
 }
 
-func sweepAction(c *cli.Context) error {
-	t, err := startTask(c)
+func sweepJob(t *task) (*result, error) {
+	opts, err := t.sweepOptions()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer t.out.close()
-	opts, err := t.sweepOptions(c, t.opts)
+	set, err := t.open(namedPaths, traces.Options{}, &opts.Options)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var s *report.Sweep
-	err = t.read(openPaths, traces.Options{}, &opts.Options, func(set *traces.Set) (err error) {
-		s, err = sweep.Run(c.Context, set, opts)
-		return err
-	})
+	s, err := sweep.Run(t.Context, set, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return writeSweep(t.out, s, opts.Policy)
+	return sweepResult(t, s, opts.Policy)
 }
 
-// writeSweep writes the report, and the recommended policy if that was asked for and holds.
-func writeSweep(out *output, s *report.Sweep, winner policy.Policy) error {
-	name, holds := out.c.String("save-policy"), s.Recommended != nil && s.Recommended.Holds
-	if name != "" && holds {
-		if err := savePolicy(out, &winner, s.Recommended.Settings); err != nil {
-			return err
-		}
-	}
-	if err := out.write(s, s.Notes); err != nil {
-		return err
-	}
-	if name == "" || holds {
-		return nil
-	}
-	why := s.Notes[0].Text
-	if s.Recommended != nil {
+// sweepResult gives a sweep's report, and saves the recommended policy if that was asked for and holds.
+func sweepResult(t *task, s *report.Sweep, start policy.Policy) (*result, error) {
+	r, name := &result{record: s, notes: s.Notes}, t.String("save-policy")
+	var why string
+	switch {
+	case name == "":
+		return r, nil
+	case s.Recommended == nil:
+		why = s.Notes[0].Text
+	case !s.Recommended.Holds:
 		why = "The chosen point does not hold on the held-out sessions: " + s.Recommended.Why + "."
+	default:
+		return r, savePolicy(t.out, &start, s.Recommended.Settings)
 	}
-	say(out.c.App.ErrWriter, "replay: %s was not written. %s", name, why)
-	return exitLacking
+	r.status, r.reasons = exitLacking, []string{name + " was not written. " + why}
+	return r, nil
 }
 
 // A settable is a policy of any sort.

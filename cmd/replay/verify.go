@@ -10,7 +10,7 @@ import (
 
 func verifyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "verify", Category: groupTrust,
+		Name:      "verify",
 		Usage:     "check that a JSON report is intact, and draw it again",
 		UsageText: "replay verify [flags] REPORT.json",
 		Description: `Recomputes the report's sums and hashes, and exits 1 if any does not hold. It checks
