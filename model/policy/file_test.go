@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,7 +85,7 @@ func wantRoundTrip(t *testing.T, p policy.Policy) {
 		t.Fatal(err)
 	}
 	again, err := policy.Read(&file, "again.yaml")
-	if err != nil || again.Rules != p.Rules || again.OpenAI != p.OpenAI || again.Anthropic != p.Anthropic || again.RouteSubagents != p.RouteSubagents {
+	if err != nil || again.Rules != p.Rules || !slices.Equal(again.Settings(), p.Settings()) {
 		t.Errorf("got %v and %q\nfrom %+v", err, policy.Changes(p.Settings(), again.Settings()), p)
 	}
 }

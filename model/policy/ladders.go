@@ -33,9 +33,9 @@ func (p *Policy) Tiers(provider string) (Tiers, bool) {
 func (p *Policy) ownTiers(provider string) Tiers {
 	switch provider {
 	case "anthropic":
-		return p.Anthropic
+		return p.anthropic
 	case "openai":
-		return p.OpenAI
+		return p.openAI
 	}
 	return p.ladders[provider]
 }
@@ -54,7 +54,7 @@ func (p *Policy) ladderKeys() (ks keys) {
 	for _, provider := range []struct {
 		name, title string
 		tiers       *Tiers
-	}{{"anthropic", "Anthropic", &p.Anthropic}, {"openai", "OpenAI", &p.OpenAI}} {
+	}{{"anthropic", "Anthropic", &p.anthropic}, {"openai", "OpenAI", &p.openAI}} {
 		for tier := model.Fast; tier <= model.Long; tier++ {
 			help := "The " + tier.String() + " model for threads that began on " + provider.title
 			ks = append(ks, key{"tiers." + provider.name + "." + tier.String(), help, word(&provider.tiers[tier-1])})

@@ -24,14 +24,12 @@ const Default = "v1.1"
 type Policy struct {
 	Name string
 	gate.Rules
-	// OpenAI and Anthropic are only two of the ladders that a policy may have.
-	//
-	// Deprecated: Read a ladder with [Policy.Tiers], and change one with [Policy.Set].
-	OpenAI, Anthropic Tiers
-	RouteSubagents    bool
+	RouteSubagents bool
 	// RoutingOff leaves every call on its recorded model, unless a lever or a rule moves it.
 	RoutingOff bool
 	Levers     Levers
+
+	anthropic, openAI Tiers // every policy has these two ladders
 
 	// Copies of a policy share these, so each is copied before it is changed.
 	ladders map[string]Tiers // of the other providers
