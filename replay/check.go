@@ -45,6 +45,9 @@ func checkLadder(p *policy.Policy, book *pricebook.Book, provider string) error 
 			return fmt.Errorf("%s is not set; a ladder needs its fast, balanced and strong models, which may be the same", key)
 		case has && checkModel(book, name) != nil:
 			return fmt.Errorf("%s: %w", key, checkModel(book, name))
+		case has && p.Prices != nil && book.Lookup(name).Name != name:
+			// The router looks a price up by the very name, and the replay's gate by the book's.
+			return fmt.Errorf("%s: write %s as %s, there and in the gate's prices", key, name, book.Lookup(name).Name)
 		}
 	}
 	return nil

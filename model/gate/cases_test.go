@@ -164,7 +164,7 @@ type specs [model.Long + 1]*model.Spec
 
 func testSpecs() (s specs) {
 	for i, rates := range []string{"1/0.1/1.25/2/4", "3/0.3/3.75/6/12", "5/0.5/6.25/10/20", "10/1/12.5/20/40"} {
-		s[i+1] = &model.Spec{Provider: model.Provider{ShortLifetime: 5 * time.Minute, LongLifetime: time.Hour}}
+		s[i+1] = &model.Spec{Name: model.Tier(i + 1).String(), Provider: model.Provider{ShortLifetime: 5 * time.Minute, LongLifetime: time.Hour}}
 		change(s[i+1], []string{"rates=" + rates, "efforts=low-max", "in-band=true"})
 	}
 	return s

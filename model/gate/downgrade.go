@@ -28,7 +28,7 @@ func (g *Gate) downgrade(s *State, r *Request, target model.Tier) choice {
 		case !saving.Times(g.remaining(s)).Less(g.rebuild(s, r, target)):
 			reason = CacheBreakEven
 		}
-	case cold:
+	case cold && !(fallback && g.leavesOut(s.Tier, target)):
 		reason = CacheCold
 	case r.Prompt[s.Tier].Known() && r.Prompt[s.Tier].Or(0) <= g.rules.DowngradeMaxContext:
 		reason = Jev
@@ -44,8 +44,14 @@ func (g *Gate) cold(s *State, r *Request) bool {
 	return s.ReadNothing && r.Time.Sub(s.RespondedAt) <= g.rules.IdleReset
 }
 
+// leavesOut reports whether the rules have prices of their own, but not for both tiers. The router
+// then does not ask whether the cache is cold, though it does when it has no prices at all.
+func (g *Gate) leavesOut(from, to model.Tier) bool {
+	return g.rules.Prices != nil && !g.ladder.moves[from][to].priced
+}
+
 func (g *Gate) canBreakEven(s *State, r *Request, target model.Tier) bool {
-	return r.Prompt[s.Tier].Known() && g.ladder.moves[s.Tier][target].priced && g.ladder.rungs[target].card.Has(writeClass(r))
+	return r.Prompt[s.Tier].Known() && g.ladder.moves[s.Tier][target].priced && g.ladder.rungs[target].card.Has(g.writeClass(r))
 }
 
 func (g *Gate) breakEven(s *State, r *Request, target model.Tier) BreakEven {
@@ -60,7 +66,7 @@ func (g *Gate) saving(s *State, r *Request, target model.Tier) model.USD {
 
 // rebuild is the cost of writing the prompt on the target.
 func (g *Gate) rebuild(s *State, r *Request, target model.Tier) model.USD {
-	return g.ladder.rungs[target].card.Price(writeClass(r), r.Prompt[s.Tier].Or(0))
+	return g.ladder.rungs[target].card.Price(g.writeClass(r), r.Prompt[s.Tier].Or(0))
 }
 
 // remaining is the number of turns that are expected to repay a rebuild.
@@ -71,8 +77,8 @@ func (g *Gate) remaining(s *State) int64 {
 	return g.rules.RemainingTurns
 }
 
-func writeClass(r *Request) model.Class {
-	if r.LongLifetime {
+func (g *Gate) writeClass(r *Request) model.Class {
+	if r.LongLifetime && !g.rules.ShortWrites {
 		return model.CacheWriteLong
 	}
 	return model.CacheWrite

@@ -37,7 +37,7 @@ func (g *Gate) cheapest(s *State, r *Request, floor model.Tier) choice {
 }
 
 func (g *Gate) canForecast(r *Request) bool {
-	return g.ladder.priced[writeClass(r)] && r.Prompt[model.Strong].Known()
+	return g.ladder.priced[g.writeClass(r)] && r.Prompt[model.Strong].Known()
 }
 
 // forecast prices, on one tier, a turn for which Jev asked for another.
@@ -48,7 +48,7 @@ func (g *Gate) forecast(s *State, r *Request, tier, asked model.Tier) Forecast {
 		calls = rules.CallsIfBalanced
 	}
 	growth := (calls - 1) * rules.GrowthPerCall
-	context, write := r.Prompt[tier].Or(0), writeClass(r)
+	context, write := r.Prompt[tier].Or(0), g.writeClass(r)
 	card := g.ladder.rungs[tier].cardFor(context + growth/2)
 
 	f := Forecast{Tier: tier, Warm: g.warm(s, r, tier, 0)}

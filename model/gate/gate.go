@@ -18,6 +18,9 @@ type Gate struct {
 
 // New makes a gate. The ladder must not change afterwards.
 func New(rules Rules, ladder *Ladder) *Gate {
+	if rules.Prices != nil {
+		ladder = ladder.at(*rules.Prices)
+	}
 	g := &Gate{rules: rules, ladder: ladder, lock: rules.LockAfterTurns}
 	if rules.TaskTurnBudget > 0 {
 		if end := max(1, rules.TaskTurnBudget-rules.LockBeforeEnd); g.lock == 0 || end < g.lock {

@@ -17,6 +17,7 @@ type Ladder struct {
 }
 
 type rung struct {
+	name         string
 	window       int64
 	efforts      model.Efforts
 	inBandEffort bool
@@ -49,7 +50,7 @@ type band struct {
 func NewLadder(day model.Date, fast, balanced, strong, long *model.Spec) *Ladder {
 	l := new(Ladder)
 	for i, spec := range []*model.Spec{fast, balanced, strong, long} {
-		r := rung{window: math.MaxInt64, efforts: spec.Efforts, inBandEffort: spec.InBandEffort}
+		r := rung{name: spec.Name, window: math.MaxInt64, efforts: spec.Efforts, inBandEffort: spec.InBandEffort}
 		r.shortLifetime, r.longLifetime = spec.Provider.ShortLifetime, spec.Provider.LongLifetime
 		if spec.Window > 0 {
 			r.window = spec.Window
@@ -62,6 +63,23 @@ func NewLadder(day model.Date, fast, balanced, strong, long *model.Spec) *Ladder
 		}
 		l.rungs[model.Fast+model.Tier(i)] = r
 	}
+	l.weigh()
+	return l
+}
+
+// at gives the same models at other rates.
+func (l *Ladder) at(prices Prices) *Ladder {
+	other := &Ladder{rungs: l.rungs}
+	for tier := model.Fast; tier <= model.Long; tier++ {
+		r := &other.rungs[tier]
+		r.card, r.bands = prices[r.name].Card(), nil
+	}
+	other.weigh()
+	return other
+}
+
+// weigh works out what follows from the rungs' rates.
+func (l *Ladder) weigh() {
 	for from := range l.rungs {
 		for to := range l.rungs {
 			l.moves[from][to] = newMove(&l.rungs[from].card, &l.rungs[to].card)
@@ -76,7 +94,6 @@ func NewLadder(day model.Date, fast, balanced, strong, long *model.Spec) *Ladder
 			l.priced[write] = l.priced[write] && r.card.Covers(&needed) && r.cardFor(math.MaxInt64).Covers(&needed)
 		}
 	}
-	return l
 }
 
 func (r *rung) cardFor(prompt int64) *model.Card {

@@ -24,6 +24,11 @@ type Rules struct {
 	RemainingTurns      int64
 	OutputPerTurn       int64
 
+	// Prices, if not nil, are the rates that the gate weighs in place of its ladder's.
+	Prices *Prices
+	// ShortWrites weighs every rebuild at the rate of a short write, whatever the thread's lifetime.
+	ShortWrites bool
+
 	// What DowngradeForecast expects.
 	CallsIfFast     int64
 	CallsIfBalanced int64
@@ -57,6 +62,10 @@ type Rules struct {
 	EffortFallback model.Effort
 	EffortBands    [4]float64 // the scores below which effort is low, medium, high and xhigh
 }
+
+// Prices are a router's own rates, by the name of the model. They must not change once a gate has them.
+// A move from or to a model that they leave out is judged by the size of the context alone.
+type Prices map[string]model.Rates
 
 // An UpgradeRule says when the gate follows Jev to a higher tier.
 type UpgradeRule uint8

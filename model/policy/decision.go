@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/decision"
+	"github.com/replay/replay/model/internal/envfile"
 )
 
 // A Decision is the policy of a decision router. Which keys it has depends on the router.
@@ -78,7 +80,14 @@ func DecisionFor(s *decision.Setup) (Decision, error) {
 // ReadDecision reads a decision router's policy file, whose stem names the policy. The
 // file extends a built-in policy, or names its router and sets every key.
 func ReadDecision(r io.Reader, path string) (Decision, error) {
-	entries, err := readYAML(r, path)
+	text, err := readText(r, path)
+	if err != nil {
+		return Decision{}, err
+	}
+	if envfile.Is(text, path) {
+		return Decision{}, fmt.Errorf("%s is a .env file, which sets a model router's gate; give a decision router's YAML file", path)
+	}
+	entries, err := readYAML(bytes.NewReader(text), path)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -87,7 +96,15 @@ func ReadDecision(r io.Reader, path string) (Decision, error) {
 
 // ReadSettings reads a policy file of any sort, and gives every key with its value.
 func ReadSettings(r io.Reader, path string) ([]Setting, error) {
-	entries, err := readYAML(r, path)
+	text, err := readText(r, path)
+	if err != nil {
+		return nil, err
+	}
+	if envfile.Is(text, path) {
+		p, err := readEnv(text, path)
+		return p.Settings(), err
+	}
+	entries, err := readYAML(bytes.NewReader(text), path)
 	if err != nil {
 		return nil, err
 	}

@@ -65,6 +65,19 @@ func (f family[P]) read(r io.Reader, file string) (P, error) {
 	return f.resolve(entries, file)
 }
 
+// readText reads a file of either form, as its bytes stand.
+func readText(r io.Reader, file string) ([]byte, error) {
+	const most = 1 << 20
+	text, err := io.ReadAll(io.LimitReader(r, most+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", file, err)
+	case len(text) > most:
+		return nil, errTooLarge(file)
+	}
+	return text, nil
+}
+
 // resolve applies a file's entries to the policy that it extends.
 func (f family[P]) resolve(entries []entry, file string) (p P, err error) {
 	extends := slices.IndexFunc(entries, func(e entry) bool { return e.key == "extends" })

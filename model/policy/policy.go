@@ -6,6 +6,7 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -14,10 +15,14 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/gate"
+	"github.com/replay/replay/model/internal/envfile"
 )
 
 // Default names the policy that is replayed unless another is asked for.
 const Default = "v1.1"
+
+// Shipped names the policy that is the router, miniLV/Jev-Auto-Router, with its own defaults.
+const Shipped = "shipped"
 
 // A Policy is a gate's rules, the models that it chooses among, and any levers and rules
 // of the user's own. It is a plain value: a copy can be changed freely.
@@ -30,6 +35,7 @@ type Policy struct {
 	Levers     Levers
 
 	anthropic, openAI Tiers // every policy has these two ladders
+	router            bool  // it began as Shipped, or as the router's .env file
 
 	// Copies of a policy share these, so each is copied before it is changed.
 	ladders map[string]Tiers // of the other providers
@@ -46,14 +52,21 @@ func Names() []string { return policies.names() }
 // Builtin gives a built-in policy.
 func Builtin(name string) (Policy, error) {
 	p, err := policies.builtin(name)
-	p.Name = name
+	p.Name, p.router = name, name == Shipped
 	return p, err
 }
 
-// Read reads a policy file, whose stem names the policy. The file sets every
-// key, or extends a built-in policy.
+// Read reads a policy file, whose stem names the policy. The file is the router's .env file, or
+// YAML that sets every key or extends a built-in policy.
 func Read(r io.Reader, path string) (Policy, error) {
-	p, err := policies.read(r, path)
+	text, err := readText(r, path)
+	if err != nil {
+		return Policy{}, err
+	}
+	if envfile.Is(text, path) {
+		return readEnv(text, path)
+	}
+	p, err := policies.read(bytes.NewReader(text), path)
 	p.Name = stem(path)
 	return p, err
 }
@@ -85,6 +98,8 @@ func (p *Policy) optionalKeys() keys {
 		{"routing", "gate, or off to leave calls on their recorded models", usually(&p.RoutingOff, "gate", off)},
 		{"session_expiry", "pause, or start-up: session_ttl forgets no thread while the router runs", usually(&p.ExpireAtStartUp, "pause", "start-up")},
 		{"after_compaction", "once, or always: every later turn counts as just compacted", usually(&p.StayCompacted, "once", "always")},
+		{"gate_write_rate", "thread, or short: the gate weighs every rebuild at the rate of a short write", usually(&p.ShortWrites, "thread", "short")},
+		{gatePricesKey + "MODEL", "The rates that the gate weighs in place of the book's: input, cache read, cache write and output", p.gatePrices()},
 		{"tiers.PROVIDER.TIER", "The ladder for threads that began on another provider; tiers.default serves all that have none", p.otherLadders()},
 	}, p.Levers.keys(), keys{
 		{"params.NAME", "A value that the conditions of rules can read, and a sweep can vary", p.paramsKey()},

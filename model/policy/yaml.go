@@ -43,7 +43,7 @@ func readYAML(r io.Reader, file string) ([]entry, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s: larger than %d KB, the limit for a policy; is it the right file?", file, maxFileBytes>>10)
+		return nil, errTooLarge(file)
 	}
 	source := plainSpacing.Replace(string(text))
 	tokens := lexer.Tokenize(source)
@@ -67,6 +67,10 @@ func readYAML(r io.Reader, file string) ([]entry, error) {
 		}
 	}
 	return f.entries, nil
+}
+
+func errTooLarge(file string) error {
+	return fmt.Errorf("%s: larger than %d KB, the limit for a policy; is it the right file?", file, maxFileBytes>>10)
 }
 
 // plainSpacing undoes Windows line ends, and the no-break spaces that come with pasted text.

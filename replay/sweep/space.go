@@ -10,7 +10,8 @@ import (
 
 // gateSpace is what a search varies unless it is told: the keys that decide when the gate moves
 // between tiers. Effort and the levers are left out, since the underserved share does not see
-// their risk and a search would simply push them to their cheapest.
+// their risk and a search would simply push them to their cheapest. A search from the router's own
+// settings keeps to the values that the router can be given.
 var gateSpace = []string{
 	"start_tier=fast,balanced,strong",
 	"min_confidence=0:0.9:0.1",
@@ -52,6 +53,11 @@ func (o Options) withSpace() (Options, error) {
 	for _, axis := range space {
 		if _, ok := held[axis.Key]; ok {
 			continue
+		}
+		if o.Policy.IsRouter() {
+			if axis.Values = o.Policy.RouterTakes(axis); len(axis.Values) < 2 {
+				continue
+			}
 		}
 		// With the starting policy's own values in the space, a search can do no worse than it.
 		if !slices.Contains(axis.Values, given[axis.Key]) {

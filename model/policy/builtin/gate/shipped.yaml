@@ -1,8 +1,10 @@
-# The router as it ships. On the public sessions it saves 3%, where v1.1 saves 15%.
+# The router, miniLV/Jev-Auto-Router, as it ships: what an empty .env file gives.
 extends: v1.1
 tiers:
   openai:
     balanced: gpt-6-sol
 downgrade: context
+effort: off
 session_expiry: start-up
 after_compaction: always
+gate_write_rate: short

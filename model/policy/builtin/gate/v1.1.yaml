@@ -1,4 +1,4 @@
-# The router, given prices and another balanced model. For its defaults, see shipped.
+# The router, given prices, effort routing and another balanced model. For its defaults, see shipped.
 tiers:
   anthropic:
     fast: claude-haiku-5-5
