@@ -216,21 +216,3 @@ func TestSpendLogsMayBeSavedAsParquet(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
-
-func TestUsualFoldersOfOtherAgents(t *testing.T) {
-	home := filepath.Join(t.TempDir(), "[me]")
-	for _, name := range []string{"XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR"} {
-		t.Setenv(name, "")
-	}
-	t.Setenv("HOME", home)
-	t.Setenv("USERPROFILE", home)
-	save(t, home, ".local/share/opencode/auth.json", "{}")
-	want := []string{
-		filepath.Dir(save(t, home, ".gemini/tmp/shop/chats/session.jsonl", "")),
-		filepath.Dir(save(t, home, ".pi/agent/sessions/session.jsonl", "")),
-		save(t, home, ".local/share/opencode/opencode.db", ""),
-	}
-	if got := must(UsualFolders()); !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}

@@ -3,6 +3,8 @@ package traces
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -22,7 +24,8 @@ func UsualFolders() ([]string, error) {
 		}
 	}
 	for _, folder := range usual {
-		if _, err := os.Stat(folder); err == nil {
+		folder = filepath.Clean(folder)
+		if _, err := os.Stat(folder); err == nil && !slices.Contains(found, folder) {
 			found = append(found, folder)
 		}
 	}

@@ -24,9 +24,13 @@ var Format = &importer.Format{
 	Name: "gemini-cli", Standing: importer.AgentLog,
 	Recognize: feed.Recognize(feed.Shape{"projectHash", "sessionId"}, feed.Shape{"tokens/thoughts", "type=gemini"}),
 	Read:      feed.Read(read),
-	Folders: func(home string) []string {
-		return feed.Within(filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp"), "*/chats")
-	},
+	Folders:   folders,
+}
+
+// folders includes the place under .cache to which Gemini CLI writes from the sandbox of macOS.
+func folders(home string) []string {
+	home = cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home)
+	return append(feed.Within(home, ".gemini/tmp/*/chats"), feed.Within(home, ".cache/.gemini/tmp/*/chats")...)
 }
 
 // A row is a header or a message.

@@ -27,10 +27,20 @@ var Database = &importer.Format{
 	Recognize: isDatabase,
 	Read:      feed.Read(readDatabase),
 	Journal:   "-wal",
-	Folders: func(home string) []string {
-		data := filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "opencode")
-		return append(feed.Within(data, "opencode*.db"), filepath.Join(data, "storage", "message"))
-	},
+	Folders:   folders,
+}
+
+// folders adds the database that OPENCODE_DB names, which OpenCode finds from its own folder.
+func folders(home string) []string {
+	data := filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "opencode")
+	places := append(feed.Within(data, "opencode*.db"), filepath.Join(data, "storage", "message"))
+	switch moved := os.Getenv("OPENCODE_DB"); {
+	case filepath.IsAbs(moved):
+		return append(places, moved)
+	case moved != "":
+		return append(places, filepath.Join(data, moved))
+	}
+	return places
 }
 
 // Journal is a write-ahead log, which SQLite reads as a part of its database. It is

@@ -22,9 +22,16 @@ var Format = &importer.Format{
 	Recognize: feed.Recognize(feed.Shape{"cwd", "id", "type=session"}, feed.Shape{"message/usage/cacheRead", "type=message"}),
 	Read:      feed.Read(read),
 	Settle:    settle,
-	Folders: func(home string) []string {
-		return []string{filepath.Join(cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), filepath.Join(home, ".pi", "agent")), "sessions")}
-	},
+	Folders:   folders,
+}
+
+// folders gives the usual folder even where a variable names another, since older sessions stay in it.
+func folders(home string) []string {
+	usual := filepath.Join(cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), filepath.Join(home, ".pi", "agent")), "sessions")
+	if moved := os.Getenv("PI_CODING_AGENT_SESSION_DIR"); moved != "" {
+		return []string{usual, moved}
+	}
+	return []string{usual}
 }
 
 type entry struct {
