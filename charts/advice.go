@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -155,17 +156,24 @@ func (a advice) adviceToTry() doc.Block {
 
 // summaryCards set the bill beside the sure saving and the unsure one.
 func (a advice) summaryCards() *doc.Table {
-	t := doc.NewTable("What", "Amount", "Per 30 days", "Share of the bill", "95% interval", "Sessions", "Calls", "Evidence")
+	t := doc.NewTable()
 	t.Cards = true
-	monthly := func(amount model.USD) string { return show.If(a.spansAWeek(), a.money.USD(amount)) }
-	t.Add("The bill", a.money.Cost(a.Spend.ArmCost), monthly(a.Spend.Per30DaysUSD), "", "", show.Int(a.Traces.Sessions), show.Int(a.Traces.Calls), "recorded")
+	monthly := func(amount model.USD) doc.Cell { return doc.USD("Per 30 days", a.money, amount).If(a.spansAWeek()) }
+	t.Add(
+		doc.Text("What", "The bill"), doc.Figure("Amount", a.money.Cost(a.Spend.ArmCost)), monthly(a.Spend.Per30DaysUSD),
+		doc.Int("Sessions", a.Traces.Sessions), doc.Int("Calls", a.Traces.Calls), doc.Text("Evidence", "recorded"),
+	)
 	add := func(title string, l *report.Lever) {
-		amount, perMonth, pct, interval := l.SavingUSD, monthly(l.Per30DaysUSD), l.SavingPct, l.CIPct
+		amount, pct, interval := l.SavingUSD, l.SavingPct, l.CIPct
 		if f := l.Forecast; f != nil {
-			amount, perMonth, pct, interval = f.SavingUSD, "", f.SavingPct, f.CIPct
+			amount, pct, interval = f.SavingUSD, f.SavingPct, f.CIPct
 		}
 		_, tone := verdict(l)
-		t.Add(title, a.money.USD(amount), perMonth, show.Percent(pct), show.If(interval != nil, show.Interval(interval)), "", "", evidenceWords[l.Evidence]).Tone = tone
+		t.Add(
+			doc.Text("What", title), doc.USD("Amount", a.money, amount), monthly(l.Per30DaysUSD).If(l.Forecast == nil),
+			doc.Percent("Share of the bill", pct), doc.Figure("95% interval", show.Interval(interval)).If(interval != nil),
+			doc.Text("Evidence", evidenceWords[l.Evidence]),
+		).Tone = tone
 	}
 	if l := a.safest(); l != nil && l.Recommended {
 		add("A safe change saves", l)
@@ -176,35 +184,55 @@ func (a advice) summaryCards() *doc.Table {
 	return t
 }
 
+// An adviceRow is a row of the CSV: a cause, a group or a lever.
+type adviceRow struct {
+	section, name, mainCause string
+	cost                     model.USD
+	lever                    *report.Lever
+}
+
+func (r adviceRow) cells() []doc.Cell {
+	l := cmp.Or(r.lever, &report.Lever{})
+	heldOut, forecast := cmp.Or(l.HeldOut, &report.Estimate{}), (*model.USD)(nil)
+	if l.Forecast != nil {
+		forecast = &l.Forecast.SavingUSD
+	}
+	return []doc.Cell{
+		doc.Exact("section", r.section),
+		doc.Exact("name", r.name),
+		doc.Exact("known_usd", r.cost),
+		doc.Exact("main_cause", r.mainCause),
+		doc.Exact("evidence", l.Evidence),
+		doc.Exact("recommended", l.Recommended).If(r.lever != nil),
+		doc.Exact("saving_usd", l.SavingUSD).If(r.lever != nil),
+		doc.Exact("saving_pct", l.SavingPct),
+		doc.Exact("ci_low_pct", lowEnd(l.CIPct)),
+		doc.Exact("ci_high_pct", highEnd(l.CIPct)),
+		doc.Exact("held_out_saving_pct", heldOut.SavingPct),
+		doc.Exact("held_out_ci_low_pct", lowEnd(heldOut.CIPct)),
+		doc.Exact("held_out_ci_high_pct", highEnd(heldOut.CIPct)),
+		doc.Exact("forecast_saving_usd", forecast),
+		doc.Exact("why_not", l.Why),
+		doc.Exact("settings", show.Settings(l.Settings)),
+	}
+}
+
 // sheet has a row for each cause, group and lever, so that one file holds all of the report's amounts.
 func (a advice) sheet() doc.Sheet {
-	s := doc.Sheet{Columns: []string{
-		"section", "name", "known_usd", "main_cause", "evidence", "recommended", "saving_usd", "saving_pct", "ci_low_pct", "ci_high_pct",
-		"held_out_saving_pct", "held_out_ci_low_pct", "held_out_ci_high_pct", "forecast_saving_usd", "why_not", "settings",
-	}}
-	add := func(values ...any) { s.Add(append(values, make([]any, len(s.Columns)-len(values))...)...) }
+	var rows []adviceRow
 	addLever := func(section string, l *report.Lever) {
-		heldOut, forecast := new(report.Estimate), (*model.USD)(nil)
-		if l.HeldOut != nil {
-			heldOut = l.HeldOut
-		}
-		if l.Forecast != nil {
-			forecast = &l.Forecast.SavingUSD
-		}
-		add(slices.Concat(
-			[]any{section, l.Name, l.ArmUSD, nil, string(l.Evidence), l.Recommended, l.SavingUSD, l.SavingPct}, ends(l.CIPct),
-			[]any{heldOut.SavingPct}, ends(heldOut.CIPct), []any{forecast, l.Why, show.Settings(l.Settings)})...)
+		rows = append(rows, adviceRow{section: section, name: l.Name, cost: l.ArmUSD, lever: l})
 	}
 	for i := range a.Levers {
 		addLever("lever", &a.Levers[i])
 	}
 	addLever("together", &a.Together)
 	for _, c := range a.Spend.Causes {
-		add("cause", c.Name, c.USD)
+		rows = append(rows, adviceRow{section: "cause", name: c.Name, cost: c.USD})
 	}
 	addGroups := func(section string, groups []report.Spender) {
 		for _, g := range groups {
-			add(section, g.Value, g.KnownUSD, mainCause(&g).Name)
+			rows = append(rows, adviceRow{section: section, name: g.Value, cost: g.KnownUSD, mainCause: mainCause(&g).Name})
 		}
 	}
 	for _, spenders := range []report.Spenders{a.Spend.Weeks, a.Spend.Projects, a.Spend.Models, a.Spend.Sessions} {
@@ -213,13 +241,5 @@ func (a advice) sheet() doc.Sheet {
 	if by := a.Spend.By; by != nil {
 		addGroups("by-"+by.Label, by.Groups)
 	}
-	return s
-}
-
-// ends gives the two cells of an interval.
-func ends(interval *[2]float64) []any {
-	if interval == nil {
-		return []any{nil, nil}
-	}
-	return []any{interval[0], interval[1]}
+	return doc.SheetOf(slices.Values(rows), adviceRow.cells)
 }

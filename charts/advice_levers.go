@@ -91,7 +91,7 @@ func (a advice) leverSection() doc.Block {
 
 // leverTable keeps each kind of evidence apart, the surest first.
 func (a advice) leverTable(savers []*report.Lever) *doc.Table {
-	t := doc.NewTable("Change", "Saves", "Share", "95%, held out", "By live runs", "Evidence", "Verdict")
+	t := doc.NewTable()
 	for i, l := range byEvidence(savers) {
 		word, tone := verdict(l)
 		var interval, forecast string
@@ -101,7 +101,15 @@ func (a advice) leverTable(savers []*report.Lever) *doc.Table {
 		if l.Forecast != nil {
 			forecast = a.money.USD(l.Forecast.SavingUSD)
 		}
-		t.Add(show.Int(i+1)+". "+shortTitle(l), a.money.USD(l.SavingUSD), show.Percent(l.SavingPct), interval, forecast, evidenceWords[l.Evidence], word).Tone = tone
+		t.Add(
+			doc.Text("Change", show.Int(i+1)+". "+shortTitle(l)),
+			doc.USD("Saves", a.money, l.SavingUSD),
+			doc.Percent("Share", l.SavingPct),
+			doc.Figure("95%, held out", interval),
+			doc.Figure("By live runs", forecast),
+			doc.Text("Evidence", evidenceWords[l.Evidence]),
+			doc.Text("Verdict", word),
+		).Tone = tone
 	}
 	return t
 }
@@ -175,25 +183,32 @@ func (a advice) risks(l *report.Lever) (sentences []string) {
 }
 
 func (a advice) leverCards(savers []*report.Lever) *doc.Table {
-	t := doc.NewTable("Change", "Saves", "Verdict", "Evidence", "All sessions", "Held out", "Per 30 days", "Risk")
+	t := doc.NewTable()
 	t.Cards = true
 	for _, l := range byEvidence(savers) {
 		word, tone := verdict(l)
-		t.Add(l.Title, a.money.USD(l.SavingUSD), word+show.If(l.Why != "", ": "+l.Why), evidenceWords[l.Evidence],
-			withInterval(l.SavingPct, l.CIPct), heldOut(l), show.If(a.spansAWeek(), a.money.USD(l.Per30DaysUSD)), strings.Join(a.risks(l), " ")).Tone = tone
+		t.Add(
+			doc.Text("Change", l.Title),
+			doc.USD("Saves", a.money, l.SavingUSD),
+			doc.Text("Verdict", word+show.If(l.Why != "", ": "+l.Why)),
+			doc.Text("Evidence", evidenceWords[l.Evidence]),
+			doc.Text("All sessions", withInterval(l.SavingPct, l.CIPct)),
+			doc.Text("Held out", heldOut(l)),
+			doc.Figure("Per 30 days", show.If(a.spansAWeek(), a.money.USD(l.Per30DaysUSD))),
+			doc.Text("Risk", strings.Join(a.risks(l), " ")),
+		).Tone = tone
 	}
 	return t
 }
 
 func turnOnTable(savers []*report.Lever) *doc.Table {
-	t := doc.NewTable("How to turn it on", "Claude Code", "Codex")
+	t := doc.NewTable()
 	for _, l := range byEvidence(savers) {
-		row := t.Add(shortTitle(l))
+		settings := map[string]string{}
 		for _, s := range l.TurnOn {
-			if column := slices.Index(t.Columns, s.Agent); column >= 0 {
-				row.Cells[column] = s.Setting
-			}
+			settings[s.Agent] = s.Setting
 		}
+		t.Add(doc.Text("How to turn it on", shortTitle(l)), doc.Text("Claude Code", settings["Claude Code"]), doc.Text("Codex", settings["Codex"]))
 	}
 	return t
 }
@@ -245,18 +260,26 @@ func setFlags(settings map[string]string) string {
 }
 
 func (a advice) keyTable() *doc.Table {
-	t := doc.NewTable("Change", "Saves", "Repeat it with replay --policy as-recorded --baseline repriced")
+	t := doc.NewTable()
 	for _, l := range a.Levers {
-		t.Add(l.Title, a.money.USD(l.SavingUSD), setFlags(l.Settings))
+		t.Add(
+			doc.Text("Change", l.Title),
+			doc.USD("Saves", a.money, l.SavingUSD),
+			doc.Text("Repeat it with replay --policy as-recorded --baseline repriced", setFlags(l.Settings)),
+		)
 	}
 	return t
 }
 
 func (a advice) triedTable() *doc.Table {
-	t := doc.NewTable("Setting", "Saves on the choosing sessions", "At the least, within the model's range")
+	t := doc.NewTable()
 	for _, l := range a.Levers {
 		for _, tried := range l.Tried {
-			t.Add(tried.Title, show.Percent(tried.SavingPct), show.Percent(tried.LeastPct)).Strong = tried.Title == l.Title
+			t.Add(
+				doc.Text("Setting", tried.Title),
+				doc.Percent("Saves on the choosing sessions", tried.SavingPct),
+				doc.Percent("At the least, within the model's range", tried.LeastPct),
+			).Strong = tried.Title == l.Title
 		}
 	}
 	return t

@@ -3,8 +3,6 @@ package charts
 import (
 	"cmp"
 	"slices"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/plot"
@@ -41,19 +39,8 @@ func causeOf(code string) causeWords {
 	return causeWords{code: code, name: code, color: plot.Faint}
 }
 
-func withFirst(change func(rune) rune, text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 {
-		return ""
-	}
-	return string(change(first)) + text[size:]
-}
-
-func lowerFirst(text string) string { return withFirst(unicode.ToLower, text) }
-func upperFirst(text string) string { return withFirst(unicode.ToUpper, text) }
-
 func (a advice) causeSection() doc.Block {
-	t := doc.NewTable("Cause", "Cost", "Share", "What it is")
+	t := doc.NewTable()
 	chart := &plot.Chart{Kind: plot.StackedBars, Title: "The bill, by cause", X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}, Series: make([]plot.Series, 1)}
 	for _, c := range a.Spend.Causes {
 		if c.USD.Sign() == 0 {
@@ -61,7 +48,12 @@ func (a advice) causeSection() doc.Block {
 		}
 		words := causeOf(c.Name)
 		name, amount := upperFirst(words.name), a.money.USD(c.USD)
-		t.Add(name, amount, a.shareOfBill(c.USD), words.about).Color = words.color
+		t.Add(
+			doc.Text("Cause", name),
+			doc.Figure("Cost", amount),
+			doc.Figure("Share", a.shareOfBill(c.USD)),
+			doc.Text("What it is", words.about),
+		).Color = words.color
 		point := plot.Point{X: c.USD.Float(), Y: float64(len(chart.Y.Labels)), Color: words.color, Tip: name + ": " + amount + "\n" + words.about}
 		chart.Series[0].Points = append(chart.Series[0].Points, point)
 		chart.Y.Labels, chart.Totals = append(chart.Y.Labels, name), append(chart.Totals, amount+" ("+a.shareOfBill(c.USD)+")")
@@ -82,13 +74,18 @@ func mainCause(g *report.Spender) report.SpendCause {
 	return g.Causes[0]
 }
 
-// cells gives a group's cost, its share of the bill and its main cause.
-func (a advice) cells(g *report.Spender) []string {
+func (a advice) spent(g *report.Spender) string {
+	return show.If(g.UnknownCalls > 0, ">= ") + a.money.USD(g.KnownUSD)
+}
+
+func mainCauseInWords(g *report.Spender) string {
 	cause := mainCause(g)
-	return []string{
-		show.If(g.UnknownCalls > 0, ">= ") + a.money.USD(g.KnownUSD), a.shareOfBill(g.KnownUSD),
-		show.If(cause.Name != "", causeOf(cause.Name).name+" ("+show.Percent(report.Percent(cause.USD.Float(), g.KnownUSD.Float()))+")"),
-	}
+	return show.If(cause.Name != "", causeOf(cause.Name).name+" ("+show.Percent(report.Percent(cause.USD.Float(), g.KnownUSD.Float()))+")")
+}
+
+// addSpender adds a group's cost, its share of the bill and its main cause, after the cells that name it.
+func (a advice) addSpender(t *doc.Table, g *report.Spender, names ...doc.Cell) {
+	t.Add(append(names, doc.Figure("Cost", a.spent(g)), doc.Figure("Share", a.shareOfBill(g.KnownUSD)), doc.Text("Main cause", mainCauseInWords(g)))...)
 }
 
 func spenderName(g *report.Spender) string {
@@ -99,10 +96,10 @@ func spenderName(g *report.Spender) string {
 }
 
 func (a advice) spenderTable(s *report.Spenders, most int) *doc.Table {
-	t := doc.NewTable(upperFirst(s.Label), "Cost", "Share", "Main cause")
+	t := doc.NewTable()
 	t.Most = most
 	for _, g := range s.Groups {
-		t.Add(append([]string{spenderName(&g)}, a.cells(&g)...)...)
+		a.addSpender(t, &g, doc.Text(upperFirst(s.Label), spenderName(&g)))
 	}
 	return t
 }
@@ -115,7 +112,7 @@ func (a advice) placeSection() doc.Block {
 	weeks.Groups = slices.Clone(weeks.Groups)
 	slices.SortStableFunc(weeks.Groups, func(x, y report.Spender) int { return y.KnownUSD.Cmp(x.KnownUSD) })
 
-	dearest := doc.NewTable("Dearest", "Which", "Cost", "Share", "Main cause")
+	dearest := doc.NewTable()
 	var charts doc.Charts
 	var tables []doc.Block
 	for _, spenders := range []*report.Spenders{&weeks, &s.Projects, &s.Models, &s.Sessions} {
@@ -124,7 +121,7 @@ func (a advice) placeSection() doc.Block {
 			continue
 		}
 		for i, g := range groups[:min(inTerminal, len(groups))] {
-			dearest.Add(append([]string{show.If(i == 0, spenders.Label+"s"), spenderName(&g)}, a.cells(&g)...)...)
+			a.addSpender(dearest, &g, doc.Text("Dearest", spenders.Label+"s").If(i == 0), doc.Text("Which", spenderName(&g)))
 		}
 		title := "The dearest " + spenders.Label + "s"
 		charts, tables = append(charts, a.spenderChart(title, groups[:min(inChart, len(groups))])), append(tables, a.spenderTable(spenders, 10))
@@ -140,7 +137,7 @@ func (a advice) placeSection() doc.Block {
 func (a advice) spenderChart(title string, groups []report.Spender) *plot.Chart {
 	c := &plot.Chart{Kind: plot.StackedBars, Title: title, X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
 	for _, g := range groups {
-		c.Y.Labels, c.Totals = append(c.Y.Labels, spenderName(&g)), append(c.Totals, a.cells(&g)[0])
+		c.Y.Labels, c.Totals = append(c.Y.Labels, spenderName(&g)), append(c.Totals, a.spent(&g))
 	}
 	for _, words := range spendCauses {
 		s := plot.Series{Name: upperFirst(words.name), Color: words.color}
@@ -184,8 +181,7 @@ func (a advice) weekChart() *plot.Chart {
 	}
 	for i, w := range weeks {
 		if c.X.Labels = append(c.X.Labels, w.Monday.String()); w.Calls > 0 {
-			cells := a.cells(&w)
-			c.Series[0].Points = append(c.Series[0].Points, plot.Point{X: float64(i), Y: w.KnownUSD.Float(), Tip: spenderName(&w) + "\n" + cells[0] + "\nMain cause: " + cells[2]})
+			c.Series[0].Points = append(c.Series[0].Points, plot.Point{X: float64(i), Y: w.KnownUSD.Float(), Tip: spenderName(&w) + "\n" + a.spent(&w) + "\nMain cause: " + mainCauseInWords(&w)})
 		}
 	}
 	return c

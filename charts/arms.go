@@ -45,9 +45,9 @@ func (c cast) color(arm string) plot.Color {
 	return plot.Nth(max(0, c.index(arm)))
 }
 
-// row adds a row for an arm to a table, under the arm's name and colour.
-func (c cast) row(t *doc.Table, arm string, cells ...string) *doc.Row {
-	row := t.Add(append([]string{c.name(arm)}, cells...)...)
+// row adds a row for an arm to a table, under the arm's name and colour. The title is the first column's.
+func (c cast) row(t *doc.Table, title, arm string, cells ...doc.Cell) *doc.Row {
+	row := t.Add(append([]doc.Cell{doc.Text(title, c.name(arm))}, cells...)...)
 	row.Color, row.Strong = c.color(arm), c.index(arm) == 0
 	return row
 }

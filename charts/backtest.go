@@ -14,10 +14,9 @@ import (
 
 func backtestPage(b *report.Backtest) *doc.Document {
 	d := &doc.Document{Kind: "backtest", Title: "Back-test of the cache model"}
-	d.Sheet.Columns = []string{"provider", "event", "calls", "actual_usd", "predicted_usd", "absolute_error_usd", "bias_pct", "absolute_error_pct"}
-	for _, a := range slices.Concat(b.Events, b.Compactions) {
-		d.Sheet.Add(a.Provider, a.Event, a.Calls, a.ActualUSD, a.PredictedUSD, a.ErrorUSD, a.BiasPct, a.ErrorPct)
-	}
+	d.Sheet = doc.SheetOf(slices.Values(slices.Concat(b.Events, b.Compactions)), func(a report.Accuracy) []doc.Cell {
+		return accuracyCells(&a, show.MoneyFor())
+	})
 	if b.Traces.Calls > 0 { // a decision log may come alone
 		d.Add(backtestHeadline(b.Events), scope(&b.Traces, &b.Provenance), doc.Charts{biasChart(b.Events)}, accuracyTable(b.Events))
 	}
@@ -52,14 +51,29 @@ func eventName(a *report.Accuracy) string {
 	return cmp.Or(eventNames[a.Event], a.Event) + show.If(!isTotal(a), " ("+a.Provider+")")
 }
 
+func accuracyCells(a *report.Accuracy, money show.Money) []doc.Cell {
+	return []doc.Cell{
+		doc.Exact("provider", a.Provider),
+		doc.Exact("event", a.Event),
+		doc.Text("Calls that follow", eventName(a)),
+		doc.Int("Calls", a.Calls).CSV("calls"),
+		doc.USD("Actual", money, a.ActualUSD).CSV("actual_usd"),
+		doc.USD("Predicted", money, a.PredictedUSD).CSV("predicted_usd"),
+		doc.Exact("absolute_error_usd", a.ErrorUSD),
+		doc.Figure("Bias", show.Signed(a.BiasPct)),
+		doc.Exact("bias_pct", a.BiasPct),
+		doc.Percent("Absolute error", a.ErrorPct).CSV("absolute_error_pct"),
+	}
+}
+
 func accuracyTable(events []report.Accuracy) doc.Block {
 	if len(events) == 0 {
 		return nil
 	}
 	money := show.MoneyFor(events[len(events)-1].ActualUSD)
-	t := doc.NewTable("Calls that follow", "Calls", "Actual", "Predicted", "Bias", "Absolute error")
+	t := doc.NewTable()
 	for _, a := range events {
-		t.Add(eventName(&a), show.Int(a.Calls), money.USD(a.ActualUSD), money.USD(a.PredictedUSD), show.Signed(a.BiasPct), show.Percent(a.ErrorPct)).Strong = isTotal(&a)
+		t.Add(accuracyCells(&a, money)...).Strong = isTotal(&a)
 	}
 	return doc.Only(doc.Everywhere, t, doc.Asidef("A positive bias is a prediction that was too high. In the absolute error, misses do not cancel out."))
 }
@@ -101,9 +115,14 @@ func conformance(c *report.Conformance, policies cast) doc.Block {
 	decision := func(d report.Decision) string {
 		return strings.TrimSpace(d.Tier.String()+" "+d.Effort.String()) + " (" + d.Reason + ")"
 	}
-	t := doc.NewTable("First turns that differ", "Session", "The router", policies.name(c.Policy))
+	t := doc.NewTable()
 	for _, d := range c.Differences {
-		t.Add(fmt.Sprintf("%s:%d", d.File, d.Line), d.Session, decision(d.Logged), decision(d.Policy))
+		t.Add(
+			doc.Text("First turns that differ", fmt.Sprintf("%s:%d", d.File, d.Line)),
+			doc.Text("Session", d.Session),
+			doc.Text("The router", decision(d.Logged)),
+			doc.Text(policies.name(c.Policy), decision(d.Policy)),
+		)
 	}
 	return doc.Section("Conformance to the live router", verdict, t)
 }

@@ -54,11 +54,9 @@ func calibrationPage(record *report.Calibration) *doc.Document {
 func (c calibration) findings() (blocks []doc.Block) {
 	for i := range c.Arms {
 		arm := &c.Arms[i]
-		change := func(usd model.USD) string {
-			return show.Change(report.Percent(usd.Sub(arm.From.KnownUSD).Float(), arm.From.KnownUSD.Float()))
-		}
-		text := report.Sprintf("On the same tasks, %s really cost %s than %s%s, where the replay said %s.", c.cast.name(arm.Name), change(arm.Live.KnownUSD), c.From,
-			show.If(arm.Live.LowerBound || arm.From.LowerBound, " by the known costs"), change(arm.ReplayedUSD))
+		live, replayed := arm.Savings()
+		text := report.Sprintf("On the same tasks, %s really cost %s than %s%s, where the replay said %s.", c.cast.name(arm.Name), show.Saved(live.SavingPct), c.From,
+			show.If(arm.Live.LowerBound || arm.From.LowerBound, " by the known costs"), show.Saved(replayed.SavingPct))
 		if delta := arm.Acceptance.DeltaPP; delta != nil && *delta < 0 {
 			text += report.Sprintf(" Its acceptance was %.1f points lower.", -*delta)
 		}
@@ -82,16 +80,19 @@ func (c calibration) acceptance(arm *report.CalibratedArm) doc.Paragraph {
 }
 
 func (c calibration) yieldTable(arm *report.CalibratedArm) *doc.Table {
-	t := doc.NewTable("Each task once", "Cost", "Accepted", "Per accepted task")
+	t := doc.NewTable()
 	add := func(name string, y report.Yield) *doc.Row {
 		atLeast, each := show.If(y.LowerBound, ">= "), show.None
 		if y.PerAcceptedUSD != nil {
 			each = atLeast + taskMoney.USD(*y.PerAcceptedUSD)
 		}
-		return t.Add(name, atLeast+c.total.USD(y.KnownUSD), show.Percent(y.AcceptedPct), each)
+		return t.Add(
+			doc.Text("Each task once", name), doc.Figure("Cost", atLeast+c.total.USD(y.KnownUSD)),
+			doc.Percent("Accepted", y.AcceptedPct), doc.Figure("Per accepted task", each),
+		)
 	}
 	add(c.From+", live", arm.From)
-	t.Add(arm.Name+", replayed", show.If(arm.From.LowerBound, ">= ")+c.total.USD(arm.ReplayedUSD), show.None, show.None)
+	add(arm.Name+", replayed", report.Yield{KnownUSD: arm.ReplayedUSD, LowerBound: arm.From.LowerBound})
 	add(arm.Name+", live", arm.Live).Strong = true
 	add(arm.Name+" first", arm.CheapFirst)
 	return t
@@ -175,11 +176,18 @@ func (c calibration) taskTable(arm *report.CalibratedArm) *doc.Table {
 	excess := func(t report.CalibratedTask) float64 { return t.ArmRuns.PerRun() - t.ReplayedUSD.Float() }
 	tasks := slices.Clone(arm.Tasks)
 	slices.SortStableFunc(tasks, func(a, b report.CalibratedTask) int { return cmp.Compare(excess(b), excess(a)) })
-	t := doc.NewTable("Task", "Replayed", "Live", "Times", "Accepted", "Live on "+c.From, "Accepted on "+c.From)
+	t := doc.NewTable()
 	t.Most = 200
 	for _, task := range tasks {
-		t.Add(task.Task, taskMoney.USD(task.ReplayedUSD), meanCost(task.ArmRuns), show.Number(report.Ratio(task.ArmRuns.PerRun(), task.ReplayedUSD.Float()), 2),
-			acceptedRuns(task.ArmRuns), meanCost(task.BaselineRuns), acceptedRuns(task.BaselineRuns))
+		t.Add(
+			doc.Text("Task", task.Task),
+			doc.USD("Replayed", taskMoney, task.ReplayedUSD),
+			doc.Figure("Live", meanCost(task.ArmRuns)),
+			doc.Figure("Times", show.Number(report.Ratio(task.ArmRuns.PerRun(), task.ReplayedUSD.Float()), 2)),
+			doc.Text("Accepted", acceptedRuns(task.ArmRuns)),
+			doc.Figure("Live on "+c.From, meanCost(task.BaselineRuns)),
+			doc.Text("Accepted on "+c.From, acceptedRuns(task.BaselineRuns)),
+		)
 	}
 	return t
 }
@@ -187,29 +195,49 @@ func (c calibration) taskTable(arm *report.CalibratedArm) *doc.Table {
 func acceptedRuns(t report.Tally) string { return report.Sprintf("%d of %d", t.Accepted, t.Runs) }
 
 func excludedTable(arm *report.CalibratedArm) *doc.Table {
-	t := doc.NewTable("Task", "Why")
+	t := doc.NewTable()
 	t.Most = 200
 	for _, task := range arm.Excluded {
-		t.Add(task.Task, task.Why)
+		t.Add(doc.Text("Task", task.Task), doc.Text("Why", task.Why))
 	}
 	return t
 }
 
+// A taskRow is a row of the CSV: a task of an arm, or one that was left out of it.
+type taskRow struct {
+	report.CalibratedTask
+	arm, leftOut string
+	forecast     model.USD
+}
+
+func (r taskRow) cells() []doc.Cell {
+	live, from, kept := r.ArmRuns, r.BaselineRuns, r.leftOut == ""
+	return []doc.Cell{
+		doc.Exact("arm", r.arm),
+		doc.Exact("task", r.Task),
+		doc.Exact("replayed_usd", r.ReplayedUSD).If(kept),
+		doc.Exact("forecast_usd", r.forecast).If(kept),
+		doc.Exact("live_known_usd", usdOf(live.PerRun())).If(kept),
+		doc.Exact("runs", live.Runs).If(kept),
+		doc.Exact("accepted", live.Accepted).If(kept),
+		doc.Exact("from_known_usd", usdOf(from.PerRun())).If(kept),
+		doc.Exact("from_runs", from.Runs).If(kept),
+		doc.Exact("from_accepted", from.Accepted).If(kept),
+		doc.Exact("lower_bound", !r.Priced()).If(kept),
+		doc.Exact("left_out", r.leftOut),
+	}
+}
+
 // sheet has a row for each task of each arm. Its costs are those of one run.
 func (c calibration) sheet() doc.Sheet {
-	s := doc.Sheet{Columns: []string{
-		"arm", "task", "replayed_usd", "forecast_usd", "live_known_usd", "runs", "accepted", "from_known_usd", "from_runs", "from_accepted", "lower_bound", "left_out",
-	}}
-	for i := range c.Arms {
-		arm := &c.Arms[i]
+	var rows []taskRow
+	for _, arm := range c.Arms {
 		for _, t := range arm.Tasks {
-			live, from := t.ArmRuns, t.BaselineRuns
-			s.Add(arm.Name, t.Task, t.ReplayedUSD, usdOf(arm.Fit.Live(t.ReplayedUSD.Float())), usdOf(live.PerRun()), live.Runs, live.Accepted,
-				usdOf(from.PerRun()), from.Runs, from.Accepted, !t.Priced(), "")
+			rows = append(rows, taskRow{CalibratedTask: t, arm: arm.Name, forecast: usdOf(arm.Fit.Live(t.ReplayedUSD.Float()))})
 		}
 		for _, t := range arm.Excluded {
-			s.Add(arm.Name, t.Task, nil, nil, nil, nil, nil, nil, nil, nil, nil, t.Why)
+			rows = append(rows, taskRow{CalibratedTask: report.CalibratedTask{Task: t.Task}, arm: arm.Name, leftOut: t.Why})
 		}
 	}
-	return s
+	return doc.SheetOf(slices.Values(rows), taskRow.cells)
 }

@@ -15,7 +15,6 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/replay/replay/charts/internal/doc"
-	"github.com/replay/replay/charts/internal/render"
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 )
@@ -54,13 +53,13 @@ func Write(w io.Writer, r report.Record, f Format, o Options) error {
 	}
 	switch f {
 	case Table:
-		return render.Terminal(w, d, o.Width, o.Color)
+		return d.WriteTerminal(w, o.Width, o.Color)
 	case Markdown:
-		return render.Markdown(w, d)
+		return d.WriteMarkdown(w)
 	case HTML:
-		return render.HTML(w, d, o.ECharts)
+		return d.WriteHTML(w, o.ECharts)
 	case CSV:
-		return render.CSV(w, d)
+		return d.WriteCSV(w)
 	}
 	return &model.UnknownNameError{What: "format", Name: string(f), Valid: []string{string(Table), string(JSON), string(Markdown), string(CSV), string(HTML)}}
 }

@@ -87,18 +87,14 @@ func (r decisions) gates() doc.Block {
 
 // overall sets every run and baseline side by side.
 func (r decisions) overall() doc.Block {
-	t := r.metricsTable("Router")
-	t.Columns = append(t.Columns, "Cost", "Median", "p95")
+	t := doc.NewTable()
+	priced := r.Metrics.USD != nil || r.Metrics.KnownUSD.Sign() > 0 || r.router != decision.Questions
 	add := func(name string, m decision.Metrics) *doc.Row {
-		var cost, median, p95 string
-		if r.Metrics.USD != nil || r.Metrics.KnownUSD.Sign() > 0 || r.router != decision.Questions {
-			cost = r.cost(m.USD, m.KnownUSD)
-		}
+		cells := append([]doc.Cell{doc.Text("Router", name)}, r.metricCells(m)...)
+		cells = append(cells, doc.Figure("Cost", r.cost(m.USD, m.KnownUSD)).If(priced))
 		if l := m.LatencyMS; l != nil {
-			median, p95 = show.Number(&l.Median, 0)+" ms", show.Number(&l.P95, 0)+" ms"
+			cells = append(cells, doc.Figure("Median", show.Number(&l.Median, 0)+" ms"), doc.Figure("p95", show.Number(&l.P95, 0)+" ms"))
 		}
-		cells := append(r.metricCells(name, m), cost, median, p95)
-		cells[1] = "" // every row has the same cases
 		return t.Add(cells...)
 	}
 	for i, run := range r.Runs() {
@@ -121,21 +117,28 @@ func (r decisions) cost(usd *model.USD, known model.USD) string {
 	return r.money.Cost(report.ArmCost{USD: usd, KnownUSD: known})
 }
 
-func (r decisions) metricsTable(first string) *doc.Table {
-	return doc.NewTable(first, "Cases", "Right", "Accuracy", "Wrong", "Review", "Errors", "Automatic", "Escalated", "Kind", "Rubric")
+// addPart adds the metrics of some of the cases.
+func (r decisions) addPart(t *doc.Table, name doc.Cell, m decision.Metrics) {
+	t.Add(append([]doc.Cell{name, doc.Int("Cases", m.Cases)}, r.metricCells(m)...)...)
 }
 
 // metricCells leaves a cell empty where no row has a use for it, which drops its column.
-func (r decisions) metricCells(name string, m decision.Metrics) []string {
+func (r decisions) metricCells(m decision.Metrics) []doc.Cell {
 	reviews := r.router != decision.Cascade || r.Metrics.Abstentions > 0 || m.Abstentions > 0
 	var kind, rubric string
 	if m.Marks != nil {
 		kind, rubric = fraction(m.KindAccuracy), fraction(m.RubricAccuracy)
 	}
-	return []string{
-		name, show.Int(m.Cases), show.Int(m.Correct), fraction(m.Accuracy), show.Int(m.WrongRoutes), show.If(reviews, show.Int(m.Abstentions)),
-		show.If(r.Metrics.APIErrors > 0 || m.APIErrors > 0, show.Int(m.APIErrors)), show.If(reviews, fraction(m.AutomaticAccuracy)),
-		show.If(r.router == decision.Cascade, show.Int(m.Escalated)), kind, rubric,
+	return []doc.Cell{
+		doc.Int("Right", m.Correct),
+		doc.Figure("Accuracy", fraction(m.Accuracy)),
+		doc.Int("Wrong", m.WrongRoutes),
+		doc.Int("Review", m.Abstentions).If(reviews),
+		doc.Int("Errors", m.APIErrors).If(r.Metrics.APIErrors > 0 || m.APIErrors > 0),
+		doc.Figure("Automatic", fraction(m.AutomaticAccuracy)).If(reviews),
+		doc.Int("Escalated", m.Escalated).If(r.router == decision.Cascade),
+		doc.Figure("Kind", kind),
+		doc.Figure("Rubric", rubric),
 	}
 }
 
@@ -172,9 +175,9 @@ func (r decisions) groups() (by string, groups map[string]decision.Metrics) {
 
 func (r decisions) groupTable() *doc.Table {
 	by, groups := r.groups()
-	t := r.metricsTable(by)
+	t := doc.NewTable()
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		t.Add(r.metricCells(cmp.Or(name, "(none)"), groups[name])...)
+		r.addPart(t, doc.Text(by, cmp.Or(name, "(none)")), groups[name])
 	}
 	return t
 }
@@ -183,9 +186,9 @@ func (r decisions) splitTable() *doc.Table {
 	if len(r.BySplit) < 2 {
 		return nil
 	}
-	t := r.metricsTable("Split")
+	t := doc.NewTable()
 	for _, split := range slices.Sorted(maps.Keys(r.BySplit)) {
-		t.Add(r.metricCells(string(split), r.BySplit[split])...)
+		r.addPart(t, doc.Text("Split", string(split)), r.BySplit[split])
 	}
 	return t
 }
@@ -217,7 +220,7 @@ func reasonCounts(m decision.Metrics) map[string]int64 {
 }
 
 func (r decisions) provenance() doc.Block {
-	facts := doc.NewTable("Setting", "Value")
+	facts := newFacts("Setting")
 	var policies cast
 	for _, run := range r.Runs() {
 		if policies.index(run.Policy.Name) < 0 {
@@ -230,12 +233,66 @@ func (r decisions) provenance() doc.Block {
 			{"SHA-256 of the policy", run.PolicySHA256}, {"SHA-256 of the catalogue", show.If(len(s.Catalogue) > 0, run.CatalogueSHA256)},
 		} {
 			if fact[1] != "" {
-				facts.Add(fact[0]+show.If(len(r.Others) > 0, ", "+run.Name), fact[1])
+				facts.add(fact[0]+show.If(len(r.Others) > 0, ", "+run.Name), fact[1])
 			}
 		}
 	}
-	facts.Add("Version of replay", r.Version)
-	facts.Add("SHA-256 of the dataset", r.DatasetSHA256)
-	facts.Add("SHA-256 of the report", r.SHA256)
-	return doc.Section("Provenance", doc.Fold("Policies", policyKeys(policies)), doc.Fold("Files, versions and digests", facts, fileTable(r.Files)))
+	facts.add("Version of replay", r.Version)
+	facts.add("SHA-256 of the dataset", r.DatasetSHA256)
+	facts.add("SHA-256 of the report", r.SHA256)
+	return doc.Section("Provenance", doc.Fold("Policies", policyKeys(policies)), doc.Fold("Files, versions and digests", facts.Table, fileTable(r.Files)))
+}
+
+func (r decisions) headline() doc.Headline {
+	if len(r.Comparisons) == 0 || len(r.Comparisons) != len(r.Others) {
+		return doc.Headline{Text: "Policy " + r.outcomes()}
+	}
+	// Of several runs, the headline sets the best of the others against the first.
+	best := 0
+	for i := range r.Others {
+		if r.Others[i].Metrics.Correct > r.Others[best].Metrics.Correct {
+			best = i
+		}
+	}
+	ahead, behind := &r.DecisionRun, &r.Others[best]
+	if behind.Metrics.Correct > ahead.Metrics.Correct {
+		ahead, behind = behind, ahead
+	}
+	a, b, cases := ahead.Metrics.Correct, behind.Metrics.Correct, show.Count(r.Metrics.Cases, "case")
+	lead := show.If(len(r.Others) > 1, report.Sprintf("Of %d runs, ", len(r.Others)+1))
+	const clearBelow = 0.05
+	switch chance := r.Comparisons[best].P; {
+	case a == b:
+		return doc.Headline{Text: report.Sprintf("%s%s and %s are level: each gets %d of %s right.", lead, ahead.Name, behind.Name, a, cases)}
+	case chance > clearBelow:
+		return doc.Headline{Tone: doc.Caution, Text: report.Sprintf("%s%s does better than %s, with %d of %s right against %d, but so small a lead may be chance.",
+			lead, ahead.Name, behind.Name, a, cases, b)}
+	}
+	return doc.Headline{Text: report.Sprintf("%s%s is clearly better than %s, with %d of %s right against %d.", lead, ahead.Name, behind.Name, a, cases, b)}
+}
+
+// outcomes says what became of the first run's cases, in figures that add up to their number. A
+// review is right where the label asks for one, so the reviews alone would not.
+func (r decisions) outcomes() string {
+	m := r.Metrics
+	text := report.Sprintf("%s gets %d of %s right (%s)", r.title(&r.DecisionRun), m.Correct, show.Count(m.Cases, "case"), show.Share(m.Correct, m.Cases))
+	text += show.If(r.router == decision.Cascade, report.Sprintf(" and escalates %d", m.Escalated))
+	if m.USD != nil {
+		text += ", for " + r.money.USD(*m.USD)
+	}
+	wrong := m.Automatic - m.AutomaticCorrect
+	var rest []string
+	for _, part := range []struct {
+		cases int64
+		words string
+	}{
+		{wrong, "decides %d wrongly"},
+		{m.Cases - m.Correct - wrong - m.APIErrors, "sends %d to review needlessly"},
+		{m.APIErrors, "loses %d to failed calls"},
+	} {
+		if part.cases > 0 {
+			rest = append(rest, report.Sprintf(part.words, part.cases))
+		}
+	}
+	return text + "." + show.If(len(rest) > 0, " It "+show.List(rest)+".")
 }

@@ -21,19 +21,45 @@ func listing(t *doc.Table) doc.Block {
 	return doc.Only(doc.Everywhere, doc.Only(doc.Terminal, &head), doc.Only(doc.Markdown|doc.HTML, t))
 }
 
-func (r decisions) caseSheet() doc.Sheet {
-	s := doc.Sheet{Columns: []string{
-		"run", "id", "category", "split", "gate", "labels", "route", "reason", "correct", "answer", "confidence",
-		"latency_ms", "input_tokens", "output_tokens", "usd", "known_usd",
-	}}
-	for _, run := range r.Runs() {
-		for i, c := range run.Cases {
-			item := r.Dataset[i]
-			s.Add(run.Name, c.ID, item.Category, item.Split, item.Gate, strings.Join(item.Labels, " | "), c.Route, c.Reason, c.Correct, c.Answer, c.Confidence,
-				c.LatencyMS, c.InputTokens, c.OutputTokens, c.USD, c.KnownUSD)
-		}
+// A caseRow is a row of the CSV: what one run made of one case.
+type caseRow struct {
+	run     string
+	item    decision.Item
+	decided report.DecidedCase
+}
+
+func (r caseRow) cells() []doc.Cell {
+	c := &r.decided
+	return []doc.Cell{
+		doc.Exact("run", r.run),
+		doc.Exact("id", c.ID),
+		doc.Exact("category", r.item.Category),
+		doc.Exact("split", r.item.Split),
+		doc.Exact("gate", r.item.Gate),
+		doc.Exact("labels", strings.Join(r.item.Labels, " | ")),
+		doc.Exact("route", c.Route),
+		doc.Exact("reason", c.Reason),
+		doc.Exact("correct", c.Correct),
+		doc.Exact("answer", c.Answer),
+		doc.Exact("confidence", c.Confidence),
+		doc.Exact("latency_ms", c.LatencyMS),
+		doc.Exact("input_tokens", c.InputTokens),
+		doc.Exact("output_tokens", c.OutputTokens),
+		doc.Exact("usd", c.USD),
+		doc.Exact("known_usd", c.KnownUSD),
 	}
-	return s
+}
+
+func (r decisions) caseSheet() doc.Sheet {
+	return doc.SheetOf(func(yield func(caseRow) bool) {
+		for _, run := range r.Runs() {
+			for i, c := range run.Cases {
+				if !yield(caseRow{run.Name, r.Dataset[i], c}) {
+					return
+				}
+			}
+		}
+	}, caseRow.cells)
 }
 
 // misses lists gated cases first, then those on which a wrong answer was acted on.
@@ -54,10 +80,15 @@ func (r decisions) misses() doc.Block {
 		return 2
 	}
 	slices.SortStableFunc(missed, func(a, b int) int { return rank(a) - rank(b) })
-	t := doc.NewTable("Case", "Label", "Decision", "Confidence")
+	t := doc.NewTable()
 	for _, i := range missed {
 		c, item := &r.Cases[i], r.Dataset[i]
-		t.Add(c.ID+show.If(item.Gate, " (gated)"), strings.Join(item.Labels, " or "), outcomeText(c), show.Number(c.Confidence, 2)).Strong = item.Gate
+		t.Add(
+			doc.Text("Case", c.ID+show.If(item.Gate, " (gated)")),
+			doc.Text("Label", strings.Join(item.Labels, " or ")),
+			doc.Text("Decision", outcomeText(c)),
+			doc.Number("Confidence", c.Confidence, 2),
+		).Strong = item.Gate
 	}
 	title := "Cases missed" + show.If(len(r.Others) > 0, " by "+r.Name)
 	return doc.Only(doc.Everywhere, doc.Only(doc.Terminal, doc.Section(title, listing(t))), doc.Fold(title, t))
@@ -70,27 +101,33 @@ func outcomeText(c *report.DecidedCase) string {
 func (r decisions) comparisons() doc.Block {
 	var blocks []doc.Block
 	for n, c := range r.Comparisons {
-		t := doc.NewTable("Case", "Change", r.Name, c.Run)
+		t := doc.NewTable()
 		for _, fixed := range []bool{false, true} {
 			for i := range r.Cases {
 				before, after := &r.Cases[i], &r.Others[n].Cases[i]
 				if before.Correct == after.Correct || after.Correct != fixed {
 					continue
 				}
-				if row := t.Add(before.ID, "broken", outcomeText(before), outcomeText(after)); fixed {
-					row.Cells[1], row.Tone = "fixed", doc.Good
-				} else {
-					row.Tone = doc.Bad
+				change, tone := "broken", doc.Bad
+				if fixed {
+					change, tone = "fixed", doc.Good
 				}
+				t.Add(
+					doc.Text("Case", before.ID), doc.Text("Change", change),
+					doc.Text(r.Name, outcomeText(before)), doc.Text(c.Run, outcomeText(after)),
+				).Tone = tone
 			}
 		}
 		blocks = append(blocks, doc.Textf("%s against %s: %d fixed, %d broken, %d the same.%s", c.Run, c.Baseline, len(c.Fixed), len(c.Broken), c.Same,
 			show.If(len(t.Rows) > 0, report.Sprintf(" The chance of so uneven a split between equally good runs is %.4f.", c.P))), listing(t))
 	}
-	t := doc.NewTable(r.title(&r.DecisionRun)+" against", "Fixed", "Broken", "Same", "Chance")
+	t := doc.NewTable()
 	for _, b := range r.Baselines {
 		c := b.Policy
-		t.Add(r.baselineName(b), show.Int(len(c.Fixed)), show.Int(len(c.Broken)), show.Int(c.Same), show.Number(&c.P, 4))
+		t.Add(
+			doc.Text(r.title(&r.DecisionRun)+" against", r.baselineName(b)),
+			doc.Int("Fixed", len(c.Fixed)), doc.Int("Broken", len(c.Broken)), doc.Int("Same", c.Same), doc.Number("Chance", &c.P, 4),
+		)
 	}
 	if len(t.Rows) > 0 {
 		blocks = append(blocks, t, doc.Asidef("Chance is that of so uneven a split between equally good routers. Above 0.05, these cases do not tell them apart."))
@@ -103,9 +140,14 @@ func (r decisions) spread() doc.Block {
 	if s == nil {
 		return nil
 	}
-	t := doc.NewTable("Largest drifts", "Lowest", "Highest", "Drift")
+	t := doc.NewTable()
 	for _, d := range s.Drifts[:min(len(s.Drifts), mostCases/2)] {
-		t.Add(d.ID, show.Number(&d.Min, 2), show.Number(&d.Max, 2), show.Number(&d.Drift, 2))
+		t.Add(
+			doc.Text("Largest drifts", d.ID),
+			doc.Number("Lowest", &d.Min, 2),
+			doc.Number("Highest", &d.Max, 2),
+			doc.Number("Drift", &d.Drift, 2),
+		)
 	}
 	return doc.Section(report.Sprintf("Spread over %d runs", s.Runs),
 		doc.Textf("Accuracy runs from %s to %s, with a mean of %s. Cases right in some runs only: %d. A case's confidence drifts by %s on average, which never fails a run.",
@@ -113,18 +155,21 @@ func (r decisions) spread() doc.Block {
 }
 
 func (r decisions) calibration() doc.Block {
-	summary := doc.NewTable("Answers of", "Answers", "Mean gap")
-	bins := doc.NewTable("Answers of", "Confidence", "Answers", "Mean confidence", "Right")
+	summary := doc.NewTable()
+	bins := doc.NewTable()
 	chart := &plot.Chart{
 		Kind: plot.Lines, Title: "Accuracy against confidence", Caption: "Each mark is a tenth of the range of confidence. Below the dashed line, answers are surer than they are right. A ring stands for fewer than 10 answers.",
 		X: plot.Axis{Title: "Mean confidence", Unit: plot.Percent, Zero: true}, Y: plot.Axis{Title: "Answers that were right", Unit: plot.Percent, Zero: true},
 	}
 	for i, c := range r.Calibration {
-		summary.Add(c.Name, show.Int(c.Answers), report.Sprintf("%.1f", 100*c.Error))
+		summary.Add(doc.Text("Answers of", c.Name), doc.Int("Answers", c.Answers), doc.Number("Mean gap", new(100*c.Error), 1))
 		many, few := plot.Series{Name: c.Name, Color: r.color(c.Name, i), Mark: plot.Dots}, plot.Series{Color: r.color(c.Name, i), Mark: plot.Rings}
 		for _, b := range c.Bins {
 			span := report.Sprintf("%.1f to %.1f", b.From, b.To)
-			bins.Add(c.Name, span, show.Int(b.Answers), fraction(&b.Confidence), fraction(&b.Accuracy))
+			bins.Add(
+				doc.Text("Answers of", c.Name), doc.Figure("Confidence", span), doc.Int("Answers", b.Answers),
+				doc.Figure("Mean confidence", fraction(&b.Confidence)), doc.Figure("Right", fraction(&b.Accuracy)),
+			)
 			p := plot.Point{X: 100 * b.Confidence, Y: 100 * b.Accuracy, Tip: report.Sprintf("%s, confidence %s\n%d of %d right", c.Name, span, b.Correct, b.Answers)}
 			if b.Answers < 10 {
 				few.Points = append(few.Points, p)

@@ -38,6 +38,9 @@ func (r decisions) choice() doc.Paragraph {
 }
 
 func (r decisions) briefText(b *report.Brief) string {
+	if b == nil {
+		return "no cases"
+	}
 	text := report.Sprintf("%d of %d right (%s)", b.Correct, b.Cases, fraction(b.Accuracy))
 	if r.router == decision.Cascade {
 		return text + report.Sprintf(" with %d escalated, for %s", b.Escalated, r.cost(b.USD, b.KnownUSD))
@@ -64,14 +67,10 @@ func (r decisions) pointTable() doc.Block {
 		points = append(points, rest[:min(len(rest), max(0, mostCases-len(points)))]...)
 	}
 	t := doc.NewTable()
-	for _, axis := range s.Axes {
-		t.Columns = append(t.Columns, axis.Key)
-	}
-	t.Columns = append(t.Columns, "Dev right", "Test right", "Accuracy", "Wrong", "Review", "Escalated", "Cost", "")
 	for _, p := range points {
-		var cells []string
+		var cells []doc.Cell
 		for _, axis := range s.Axes {
-			cells = append(cells, p.Settings[axis.Key])
+			cells = append(cells, doc.Figure(axis.Key, p.Settings[axis.Key]))
 		}
 		right := func(b *report.Brief) string {
 			if b == nil {
@@ -80,9 +79,16 @@ func (r decisions) pointTable() doc.Block {
 			return show.Int(b.Correct)
 		}
 		b, cascade := cmp.Or(p.Test, p.Dev), r.router == decision.Cascade
-		t.Add(append(cells, right(p.Dev), right(p.Test), fraction(b.Accuracy), show.Int(b.WrongRoutes), show.If(!cascade, show.Int(b.Abstentions)),
-			show.If(cascade, show.Int(b.Escalated)), show.If(cascade, r.cost(b.USD, b.KnownUSD)),
-			cmp.Or(show.If(r.chosen(&p), "chosen"), show.If(p.Frontier, "frontier")))...).Strong = r.chosen(&p)
+		t.Add(append(cells,
+			doc.Figure("Dev right", right(p.Dev)),
+			doc.Figure("Test right", right(p.Test)),
+			doc.Figure("Accuracy", fraction(b.Accuracy)),
+			doc.Int("Wrong", b.WrongRoutes),
+			doc.Int("Review", b.Abstentions).If(!cascade),
+			doc.Int("Escalated", b.Escalated).If(cascade),
+			doc.Figure("Cost", r.cost(b.USD, b.KnownUSD)).If(cascade),
+			doc.Text("", cmp.Or(show.If(r.chosen(&p), "chosen"), show.If(p.Frontier, "frontier"))),
+		)...).Strong = r.chosen(&p)
 	}
 	return doc.Only(doc.Everywhere, t, doc.Asidef("The frontier is drawn on the %s cases.%s%s", string(s.FrontierOn),
 		show.If(len(r.BySplit) > 1, " From Accuracy on, the figures are of the test cases."),
@@ -205,22 +211,37 @@ func (r decisions) costChart() *plot.Chart {
 }
 
 // sweepSheet has a row for each point and split.
-func (r decisions) sweepSheet() (s doc.Sheet) {
-	for _, axis := range r.Sweep.Axes {
-		s.Columns = append(s.Columns, axis.Key)
+func (r decisions) sweepSheet() doc.Sheet {
+	type row struct {
+		report.Brief
+		point report.ThresholdPoint
+		split decision.Split
 	}
-	s.Columns = append(s.Columns, "frontier", "chosen", "split", "cases", "correct", "accuracy", "wrong_routes", "abstentions", "automatic_accuracy", "escalated", "usd", "known_usd")
+	var rows []row
 	for _, p := range r.Sweep.Points {
-		var settings []any
-		for _, axis := range r.Sweep.Axes {
-			settings = append(settings, p.Settings[axis.Key])
-		}
 		for _, split := range []decision.Split{decision.Dev, decision.Test} {
 			if b := p.On(split); b != nil {
-				s.Add(append(slices.Clip(settings), p.Frontier, r.chosen(&p), split, b.Cases, b.Correct, b.Accuracy, b.WrongRoutes, b.Abstentions,
-					b.AutomaticAccuracy, b.Escalated, b.USD, b.KnownUSD)...)
+				rows = append(rows, row{*b, p, split})
 			}
 		}
 	}
-	return s
+	return doc.SheetOf(slices.Values(rows), func(b row) (cells []doc.Cell) {
+		for _, axis := range r.Sweep.Axes {
+			cells = append(cells, doc.Exact(axis.Key, b.point.Settings[axis.Key]))
+		}
+		return append(cells,
+			doc.Exact("frontier", b.point.Frontier),
+			doc.Exact("chosen", r.chosen(&b.point)),
+			doc.Exact("split", b.split),
+			doc.Exact("cases", b.Cases),
+			doc.Exact("correct", b.Correct),
+			doc.Exact("accuracy", b.Accuracy),
+			doc.Exact("wrong_routes", b.WrongRoutes),
+			doc.Exact("abstentions", b.Abstentions),
+			doc.Exact("automatic_accuracy", b.AutomaticAccuracy),
+			doc.Exact("escalated", b.Escalated),
+			doc.Exact("usd", b.USD),
+			doc.Exact("known_usd", b.KnownUSD),
+		)
+	})
 }

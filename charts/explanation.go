@@ -65,15 +65,12 @@ func served(t *report.Turn, arm string) *report.ArmTurn {
 func (e explanation) table() *doc.Table {
 	arms := e.Arms[:min(len(e.Arms), max(2, len(e.cast)))]
 	zone := zoneOf(&e.Provenance)
-	t := doc.NewTable("Turn (" + zone.String() + ")")
-	for _, a := range arms {
-		t.Columns = append(t.Columns, e.name(a.Name))
-	}
+	t := doc.NewTable()
 	for i := range e.Turns {
 		turn := &e.Turns[i]
-		cells := []string{turnLines(i+1, turn, zone)}
+		cells := []doc.Cell{doc.Text("Turn ("+zone.String()+")", turnLines(i+1, turn, zone))}
 		for _, a := range arms {
-			cells = append(cells, armLines(served(turn, a.Name)))
+			cells = append(cells, doc.Text(e.name(a.Name), armLines(served(turn, a.Name))))
 		}
 		t.Add(cells...)
 	}
@@ -182,22 +179,47 @@ func (e explanation) chart() *plot.Chart {
 	return c
 }
 
+// sheet has a row for each turn and arm.
 func (e explanation) sheet() doc.Sheet {
-	s := doc.Sheet{Columns: []string{
-		"session", "thread", "turn", "time", "calls", "context", "signal_tier", "signal_estimated",
-		"arm", "tier", "model", "effort", "reason", "cache", "cache_read_tokens", "cache_write_tokens", "usd", "known_usd",
-		"pings", "pings_usd", "summaries", "summaries_usd",
-	}}
+	type row struct {
+		turn report.Turn
+		arm  report.ArmTurn
+	}
+	var rows []row
 	for _, t := range e.Turns {
+		for _, a := range t.Arms {
+			rows = append(rows, row{t, a})
+		}
+	}
+	return doc.SheetOf(slices.Values(rows), func(r row) []doc.Cell {
+		t, a := &r.turn, &r.arm
 		var asked model.Tier
 		if t.Signal != nil {
 			asked = t.Signal.Tier
 		}
-		for _, a := range t.Arms {
-			s.Add(e.Session, t.Thread, t.Turn, t.Time, t.Calls, t.Context, asked, t.Estimated,
-				a.Name, a.Tier, a.Model, a.Effort, a.Reason, a.Cache, a.Read, a.Written, a.USD, a.KnownUSD,
-				a.Pings.Requests, a.Pings.KnownUSD, a.Summaries.Requests, a.Summaries.KnownUSD)
+		return []doc.Cell{
+			doc.Exact("session", e.Session),
+			doc.Exact("thread", t.Thread),
+			doc.Exact("turn", t.Turn),
+			doc.Exact("time", t.Time),
+			doc.Exact("calls", t.Calls),
+			doc.Exact("context", t.Context),
+			doc.Exact("signal_tier", asked),
+			doc.Exact("signal_estimated", t.Estimated),
+			doc.Exact("arm", a.Name),
+			doc.Exact("tier", a.Tier),
+			doc.Exact("model", a.Model),
+			doc.Exact("effort", a.Effort),
+			doc.Exact("reason", a.Reason),
+			doc.Exact("cache", a.Cache),
+			doc.Exact("cache_read_tokens", a.Read),
+			doc.Exact("cache_write_tokens", a.Written),
+			doc.Exact("usd", a.USD),
+			doc.Exact("known_usd", a.KnownUSD),
+			doc.Exact("pings", a.Pings.Requests),
+			doc.Exact("pings_usd", a.Pings.KnownUSD),
+			doc.Exact("summaries", a.Summaries.Requests),
+			doc.Exact("summaries_usd", a.Summaries.KnownUSD),
 		}
-	}
-	return s
+	})
 }

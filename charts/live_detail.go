@@ -33,42 +33,50 @@ func (v liveVerdict) perAccepted(arm *report.LiveArm) string {
 }
 
 func (v liveVerdict) armTable() *doc.Table {
-	t := doc.NewTable("Arm", "Runs", "Accepted", "Cost", "Per accepted run", "UNKNOWN runs")
+	t := doc.NewTable()
 	for _, a := range v.Arms {
-		row := t.Add(a.Name, show.Int(a.Runs), show.Share(a.Accepted, a.Runs), v.total.Cost(report.ArmCost{USD: a.USD, KnownUSD: a.KnownUSD}),
-			v.perAccepted(&a), show.If(a.UnknownRuns > 0, show.Int(a.UnknownRuns)))
+		row := t.Add(
+			doc.Text("Arm", a.Name),
+			doc.Int("Runs", a.Runs),
+			doc.Figure("Accepted", show.Share(a.Accepted, a.Runs)),
+			doc.Figure("Cost", v.total.Cost(report.ArmCost{USD: a.USD, KnownUSD: a.KnownUSD})),
+			doc.Figure("Per accepted run", v.perAccepted(&a)),
+			doc.Figure("UNKNOWN runs", show.If(a.UnknownRuns > 0, show.Int(a.UnknownRuns))),
+		)
 		row.Color, row.Strong = v.color(a.Name), a.Name == v.Arm
 	}
 	return t
 }
 
 func (v liveVerdict) measureTable() doc.Block {
-	t := doc.NewTable("Arm")
+	var measures []string
 	for _, a := range v.Arms {
 		for _, m := range a.Measures {
-			if !slices.Contains(t.Columns, measureTitle(m)) {
-				t.Columns = append(t.Columns, measureTitle(m))
+			if !slices.Contains(measures, m.Name) {
+				measures = append(measures, m.Name)
 			}
 		}
 	}
-	latency := len(t.Columns)
-	if t.Columns = append(t.Columns, "Latency p50", "p95"); latency == 1 && !slices.ContainsFunc(v.Arms, func(a report.LiveArm) bool { return a.LatencyMS != nil }) {
+	if len(measures) == 0 && !slices.ContainsFunc(v.Arms, func(a report.LiveArm) bool { return a.LatencyMS != nil }) {
 		return nil
 	}
+	t := doc.NewTable()
 	for _, a := range v.Arms {
-		row := t.Add(a.Name)
-		row.Color, row.Strong = v.color(a.Name), a.Name == v.Arm
+		cells, means := []doc.Cell{doc.Text("Arm", a.Name)}, map[string]*float64{}
 		for _, m := range a.Measures {
-			row.Cells[slices.Index(t.Columns, measureTitle(m))] = show.Number(&m.Mean, 2)
+			means[m.Name] = &m.Mean
+		}
+		for _, name := range measures {
+			cells = append(cells, doc.Number("Mean "+strings.ReplaceAll(name, "_", " "), means[name], 2).If(means[name] != nil))
 		}
 		if l := a.LatencyMS; l != nil {
-			row.Cells[latency], row.Cells[latency+1] = show.Int(l.P50)+" ms", show.Int(l.P95)+" ms"
+			cells = append(cells, doc.Figure("Latency p50", show.Int(l.P50)+" ms"), doc.Figure("p95", show.Int(l.P95)+" ms"))
 		}
+		row := t.Add(cells...)
+		row.Color, row.Strong = v.color(a.Name), a.Name == v.Arm
 	}
-	return doc.Only(doc.Everywhere, t, doc.Asidef("%s", show.If(latency > 1, "Means are over the runs that state a figure, and a pass counts as 1.")))
+	return doc.Only(doc.Everywhere, t, doc.Asidef("%s", show.If(len(measures) > 0, "Means are over the runs that state a figure, and a pass counts as 1.")))
 }
-
-func measureTitle(m report.Measure) string { return "Mean " + strings.ReplaceAll(m.Name, "_", " ") }
 
 func (v liveVerdict) fallbacks() doc.Block {
 	if len(v.Conduct.Fallbacks) == 0 {
@@ -91,10 +99,16 @@ func (v liveVerdict) taskTable(c *report.LiveComparison) *doc.Table {
 		}
 		return v.each.USD(usdOf(t.PerRun()))
 	}
-	t := doc.NewTable("Task", "Accepted", "Baseline's", "Cost a run", "Baseline's", "Saving")
+	t := doc.NewTable()
 	for _, task := range tasks {
-		row := t.Add(task.ID+show.If(task.Critical != nil && *task.Critical, " (critical)"), acceptedRuns(task.ArmRuns), acceptedRuns(task.BaselineRuns),
-			mean(task.ArmRuns), mean(task.BaselineRuns), liveSaving(new(report.NewContrast([]report.Pair{task.Pair}))))
+		row := t.Add(
+			doc.Text("Task", task.ID+show.If(task.Critical != nil && *task.Critical, " (critical)")),
+			doc.Text("Accepted", acceptedRuns(task.ArmRuns)),
+			doc.Text("Baseline's", acceptedRuns(task.BaselineRuns)),
+			doc.Figure("Cost a run", mean(task.ArmRuns)),
+			doc.Figure("Baseline's", mean(task.BaselineRuns)),
+			doc.Figure("Saving", liveSaving(task.Alone())),
+		)
 		if row.Strong = task.Regressed(); task.Gain() < 0 {
 			row.Tone = doc.Bad
 		}

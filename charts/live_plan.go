@@ -37,38 +37,56 @@ func planPage(p *report.Plan) *doc.Document {
 
 // scheduleSheet is the table that a verdict reads, with its results left to fill in.
 func scheduleSheet(p *report.Plan) doc.Sheet {
-	results := []string{"accepted", "cost_usd", "session", "hidden_tests", "review", "retries", "rework", "takeovers", "latency_ms"}
-	s := doc.Sheet{Columns: append([]string{"order", "task", "arm", "repeat", "cache", "source", "difficulty", "critical"}, results...)}
 	tasks := map[string]report.Task{}
 	for _, task := range p.Tasks {
 		tasks[task.ID] = task
 	}
-	for i, slot := range p.Schedule {
-		task := tasks[slot.Task]
-		s.Add(append([]any{i + 1, slot.Task, slot.Arm, slot.Repeat, slot.Cache, task.Source, task.Difficulty, task.Critical}, make([]any, len(results))...)...)
+	type row struct {
+		report.Slot
+		order int
 	}
-	return s
+	var rows []row
+	for i, slot := range p.Schedule {
+		rows = append(rows, row{slot, i + 1})
+	}
+	return doc.SheetOf(slices.Values(rows), func(r row) []doc.Cell {
+		task := tasks[r.Task]
+		cells := []doc.Cell{
+			doc.Exact("order", r.order),
+			doc.Exact("task", r.Task),
+			doc.Exact("arm", r.Arm),
+			doc.Exact("repeat", r.Repeat),
+			doc.Exact("cache", r.Cache),
+			doc.Exact("source", task.Source),
+			doc.Exact("difficulty", task.Difficulty),
+			doc.Exact("critical", task.Critical),
+		}
+		for _, result := range []string{"accepted", "cost_usd", "session", "hidden_tests", "review", "retries", "rework", "takeovers", "latency_ms"} {
+			cells = append(cells, doc.Exact(result, nil))
+		}
+		return cells
+	})
 }
 
 func planTerms(p *report.Plan, arms cast) *doc.Table {
-	t := doc.NewTable("Term", "Value")
-	t.Add("arm on trial", arms.name(p.Subject))
-	t.Add("other arms", strings.Join(slices.DeleteFunc(slices.Clone(p.Arms), func(arm string) bool { return arm == p.Subject }), ", "))
+	t := newFacts("Term")
+	t.add("arm on trial", arms.name(p.Subject))
+	t.add("other arms", strings.Join(slices.DeleteFunc(slices.Clone(p.Arms), func(arm string) bool { return arm == p.Subject }), ", "))
 	if len(p.Baselines) > 0 {
-		t.Add("baselines", strings.Join(p.Baselines, ", "))
+		t.add("baselines", strings.Join(p.Baselines, ", "))
 	}
-	t.Add("margin", report.Sprintf("%v points of acceptance", p.MarginPP))
+	t.add("margin", report.Sprintf("%v points of acceptance", p.MarginPP))
 	if p.TasksNeeded != nil {
-		t.Add("tasks needed", report.Sprintf("about %d, if %v%% of pairs disagree", *p.TasksNeeded, p.DisagreePct))
+		t.add("tasks needed", report.Sprintf("about %d, if %v%% of pairs disagree", *p.TasksNeeded, p.DisagreePct))
 	}
-	t.Add("prices", "as of "+p.Provenance.PricesAt)
-	t.Add("seed", report.Sprintf("%d", p.Provenance.Seed))
+	t.add("prices", "as of "+p.Provenance.PricesAt)
+	t.add("seed", report.Sprintf("%d", p.Provenance.Seed))
 	for _, key := range slices.Sorted(maps.Keys(p.Frozen)) {
-		if row := t.Add(key, cmp.Or(p.Frozen[key], "not stated")); p.Frozen[key] == "" {
+		if row := t.add(key, cmp.Or(p.Frozen[key], "not stated")); p.Frozen[key] == "" {
 			row.Tone = doc.Caution
 		}
 	}
-	return t
+	return t.Table
 }
 
 // fixedModels says what each fixed arm is to be run on, by the first policy's ladders.
@@ -78,7 +96,7 @@ func fixedModels(p *report.Plan) *doc.Table {
 	}
 	keys := p.Provenance.Policies[0].Keys
 	tiers := map[string]model.Tier{report.FixedStrong: model.Strong, report.FixedBalanced: model.Balanced, report.FixedCheap: model.Fast}
-	t := doc.NewTable("Arm", "Effort", "Model, by provider")
+	t := doc.NewTable()
 	for _, arm := range p.Arms {
 		var models []string
 		for _, key := range slices.Sorted(maps.Keys(keys)) {
@@ -88,31 +106,47 @@ func fixedModels(p *report.Plan) *doc.Table {
 			}
 		}
 		if len(models) > 0 {
-			t.Add(arm, keys["base_effort"], strings.Join(models, "; "))
+			t.Add(
+				doc.Text("Arm", arm),
+				doc.Text("Effort", keys["base_effort"]),
+				doc.Text("Model, by provider", strings.Join(models, "; ")),
+			)
 		}
 	}
 	return t
 }
 
 func taskTable(tasks []report.Task) *doc.Table {
-	t := doc.NewTable("Task", "Work", "Accept if", "Source", "Difficulty", "Critical")
+	t := doc.NewTable()
 	t.Most = 50
 	for _, task := range tasks {
-		t.Add(task.ID, task.Title, task.Accept, task.Source, task.Difficulty, show.If(task.Critical != nil && *task.Critical, "yes"))
+		t.Add(
+			doc.Text("Task", task.ID),
+			doc.Text("Work", task.Title),
+			doc.Text("Accept if", task.Accept),
+			doc.Text("Source", task.Source),
+			doc.Text("Difficulty", task.Difficulty),
+			doc.Text("Critical", show.If(task.Critical != nil && *task.Critical, "yes")),
+		)
 	}
 	return t
 }
 
 // scheduleTable gives a row to the arms of each repeat, in their order.
 func scheduleTable(p *report.Plan) *doc.Table {
-	t := doc.NewTable("Task", "Repeat", "Cache", "Order of arms")
+	t := doc.NewTable()
 	t.Most = 50
 	for block := range slices.Chunk(p.Schedule, max(1, len(p.Arms))) {
 		var order []string
 		for _, slot := range block {
 			order = append(order, slot.Arm)
 		}
-		t.Add(block[0].Task, show.Int(block[0].Repeat), block[0].Cache, strings.Join(order, ", "))
+		t.Add(
+			doc.Text("Task", block[0].Task),
+			doc.Int("Repeat", block[0].Repeat),
+			doc.Text("Cache", block[0].Cache),
+			doc.Text("Order of arms", strings.Join(order, ", ")),
+		)
 	}
 	return t
 }

@@ -84,10 +84,7 @@ func (v liveVerdict) reversals() doc.Paragraph {
 	var sentences []string
 	for _, c := range v.Comparisons {
 		arm, baseline := c.Cost.ArmPerAcceptedUSD, c.Cost.BaselinePerAcceptedUSD
-		if arm == nil || baseline == nil || c.Cost.SavingPct == nil {
-			continue
-		}
-		if each := report.Percent(baseline.Sub(*arm).Float(), baseline.Float()); each != nil && *each**c.Cost.SavingPct < 0 {
+		if each := c.Cost.PerAcceptedPct(); orNaN(each)*orNaN(c.Cost.SavingPct) < 0 {
 			sentences = append(sentences, report.Sprintf("%s costs %s than %s in total, but %s for each accepted task: %s against %s.",
 				v.Arm, show.Saved(c.Cost.SavingPct), c.Baseline, show.Saved(each), v.each.USD(*arm), v.each.USD(*baseline)))
 		}
@@ -139,29 +136,41 @@ func pricedOnly(c *report.Contrast) string {
 	return show.If(!c.Priced() && c.Cost.PricedTasks > 0, show.Percent(c.Cost.PricedSavingPct)+" on "+show.Count(c.Cost.PricedTasks, "task"))
 }
 
-func contrastTable(title string) *doc.Table {
-	return doc.NewTable(title, "Acceptance (points)", "95% interval", "Saving", "95% interval", "Tasks", "Saving where known")
-}
-
-func addContrast(t *doc.Table, name string, c *report.Contrast) *doc.Row {
-	return t.Add(name, points(c.Acceptance.DeltaPP), pointsInterval(c.Acceptance.CIPP), liveSaving(c), show.Interval(c.Cost.CIPct), show.Int(c.Tasks), pricedOnly(c))
+func addContrast(t *doc.Table, name doc.Cell, c *report.Contrast) *doc.Row {
+	return t.Add(name,
+		doc.Figure("Acceptance (points)", points(c.Acceptance.DeltaPP)),
+		doc.Figure("95% interval", pointsInterval(c.Acceptance.CIPP)),
+		doc.Figure("Saving", liveSaving(c)),
+		doc.Figure("95% interval", show.Interval(c.Cost.CIPct)),
+		doc.Int("Tasks", c.Tasks),
+		doc.Text("Saving where known", pricedOnly(c)),
+	)
 }
 
 func (v liveVerdict) figures() *doc.Table {
-	t := contrastTable("Against")
+	t := doc.NewTable()
 	for _, c := range v.Comparisons {
-		addContrast(t, c.Baseline, &c.Contrast)
+		addContrast(t, doc.Text("Against", c.Baseline), &c.Contrast)
 	}
 	return t
 }
 
 func (v liveVerdict) cards() *doc.Table {
-	t := doc.NewTable("", "", "Accepted", "Difference, in points", "Its 95% interval", "Saving", "Its 95% interval", "Saving where known", "Tasks")
+	t := doc.NewTable()
 	t.Cards = true
 	for _, c := range v.Comparisons {
 		_, outcome := (&report.Verdict{Comparisons: []report.LiveComparison{c}}).Judge()
-		row := t.Add("Against "+c.Baseline, outcomeName(outcome), show.Percent(c.Acceptance.ArmPct)+", against "+show.Percent(c.Acceptance.BaselinePct),
-			points(c.Acceptance.DeltaPP), pointsInterval(c.Acceptance.CIPP), liveSaving(&c.Contrast), show.Interval(c.Cost.CIPct), pricedOnly(&c.Contrast), show.Int(c.Tasks))
+		row := t.Add(
+			doc.Text("", "Against "+c.Baseline),
+			doc.Text("", outcomeName(outcome)),
+			doc.Figure("Accepted", show.Percent(c.Acceptance.ArmPct)+", against "+show.Percent(c.Acceptance.BaselinePct)),
+			doc.Figure("Difference, in points", points(c.Acceptance.DeltaPP)),
+			doc.Figure("Its 95% interval", pointsInterval(c.Acceptance.CIPP)),
+			doc.Figure("Saving", liveSaving(&c.Contrast)),
+			doc.Figure("Its 95% interval", show.Interval(c.Cost.CIPct)),
+			doc.Text("Saving where known", pricedOnly(&c.Contrast)),
+			doc.Int("Tasks", c.Tasks),
+		)
 		row.Tone, row.Color = outcomeTones[outcome], v.color(c.Baseline)
 	}
 	return t
@@ -170,47 +179,62 @@ func (v liveVerdict) cards() *doc.Table {
 func outcomeName(o report.Outcome) string { return strings.ReplaceAll(string(o), "-", " ") }
 
 func criteriaTable(criteria []report.Criterion) *doc.Table {
-	t := doc.NewTable("Criterion", "Outcome", "Why")
+	t := doc.NewTable()
 	for _, c := range criteria {
-		t.Add(c.Name, outcomeName(c.Outcome), c.Why).Tone = outcomeTones[c.Outcome]
+		t.Add(
+			doc.Text("Criterion", c.Name),
+			doc.Text("Outcome", outcomeName(c.Outcome)),
+			doc.Text("Why", c.Why),
+		).Tone = outcomeTones[c.Outcome]
 	}
 	return t
 }
 
 func liveStrata(strata []report.LiveStratum) *doc.Table {
-	t := contrastTable("Stratum")
+	t := doc.NewTable()
 	t.Most = 30
 	for _, s := range strata {
-		addContrast(t, s.By+": "+cmp.Or(s.Value, "(none)")+show.If(s.Losing, " (loses)"), &s.Contrast).Strong = s.Losing
+		addContrast(t, doc.Text("Stratum", s.By+": "+cmp.Or(s.Value, "(none)")+show.If(s.Losing, " (loses)")), &s.Contrast).Strong = s.Losing
 	}
 	return t
 }
 
+// sheet has a row for each comparison, and for each of its strata and tasks.
 func (v liveVerdict) sheet() doc.Sheet {
-	s := doc.Sheet{Columns: []string{
-		"arm", "baseline", "by", "value", "tasks", "arm_runs", "arm_accepted", "baseline_runs", "baseline_accepted", "arm_usd", "baseline_usd",
-		"delta_pp", "delta_low_pp", "delta_high_pp", "saving_pct", "saving_low_pct", "saving_high_pct", "claim",
-	}}
-	ends := func(interval *[2]float64) (low, high *float64) {
-		if interval == nil {
-			return nil, nil
-		}
-		return &interval[0], &interval[1]
+	type row struct {
+		baseline, by, value string
+		report.Contrast
 	}
-	add := func(baseline, by, value string, c report.Contrast) {
-		deltaLow, deltaHigh := ends(c.Acceptance.CIPP)
-		savingLow, savingHigh := ends(c.Cost.CIPct)
-		s.Add(v.Arm, baseline, by, value, c.Tasks, c.ArmRuns.Runs, c.ArmRuns.Accepted, c.BaselineRuns.Runs, c.BaselineRuns.Accepted, c.ArmRuns.USD, c.BaselineRuns.USD,
-			c.Acceptance.DeltaPP, deltaLow, deltaHigh, c.Cost.SavingPct, savingLow, savingHigh, show.If(by == "all", string(v.Claim)))
-	}
+	var rows []row
 	for _, c := range v.Comparisons {
-		add(c.Baseline, "all", "", c.Contrast)
+		rows = append(rows, row{c.Baseline, "all", "", c.Contrast})
 		for _, stratum := range c.Strata {
-			add(c.Baseline, stratum.By, stratum.Value, stratum.Contrast)
+			rows = append(rows, row{c.Baseline, stratum.By, stratum.Value, stratum.Contrast})
 		}
 		for _, task := range c.PerTask {
-			add(c.Baseline, "task", task.ID, report.NewContrast([]report.Pair{task.Pair}))
+			rows = append(rows, row{c.Baseline, "task", task.ID, *task.Alone()})
 		}
 	}
-	return s
+	return doc.SheetOf(slices.Values(rows), func(r row) []doc.Cell {
+		return []doc.Cell{
+			doc.Exact("arm", v.Arm),
+			doc.Exact("baseline", r.baseline),
+			doc.Exact("by", r.by),
+			doc.Exact("value", r.value),
+			doc.Exact("tasks", r.Tasks),
+			doc.Exact("arm_runs", r.ArmRuns.Runs),
+			doc.Exact("arm_accepted", r.ArmRuns.Accepted),
+			doc.Exact("baseline_runs", r.BaselineRuns.Runs),
+			doc.Exact("baseline_accepted", r.BaselineRuns.Accepted),
+			doc.Exact("arm_usd", r.ArmRuns.USD),
+			doc.Exact("baseline_usd", r.BaselineRuns.USD),
+			doc.Exact("delta_pp", r.Acceptance.DeltaPP),
+			doc.Exact("delta_low_pp", lowEnd(r.Acceptance.CIPP)),
+			doc.Exact("delta_high_pp", highEnd(r.Acceptance.CIPP)),
+			doc.Exact("saving_pct", r.Cost.SavingPct),
+			doc.Exact("saving_low_pct", lowEnd(r.Cost.CIPct)),
+			doc.Exact("saving_high_pct", highEnd(r.Cost.CIPct)),
+			doc.Exact("claim", v.Claim).If(r.by == "all"),
+		}
+	})
 }

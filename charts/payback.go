@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -11,8 +12,8 @@ import (
 
 func paybackPage(p *report.Payback) *doc.Document {
 	d := &doc.Document{Kind: "breakeven", Title: "Break-even of a switch"}
-	d.Sheet.Columns = []string{"calls", "stay_usd", "same_tokens_usd", "switch_usd", "switch_is_no_dearer"}
-	t := doc.NewTable("Calls", "Stay", "Same tokens, repriced", "Switch", "Saving", "")
+	d.Sheet = doc.SheetOf(slices.Values(p.Rows), paybackCells)
+	t := doc.NewTable()
 	saving := plot.Series{Name: "Saving", Color: plot.Nth(0)}
 	claimed := plot.Series{Name: "What repricing the same tokens claims", Color: plot.Faint, Mark: plot.Dashed}
 	repaid := plot.Series{Name: "Repaid", Color: plot.Gain, Mark: plot.Diamonds}
@@ -20,9 +21,8 @@ func paybackPage(p *report.Payback) *doc.Document {
 	var turns []string
 	var wasRepaid bool
 	for _, row := range p.Rows {
-		saved, naive := row.Stay.Sub(row.Switch), row.Stay.Sub(row.SameTokens)
+		saved, naive := row.Saved(), row.Claimed()
 		calls := show.Count(row.Calls, "call")
-		d.Sheet.Add(row.Calls, row.Stay, row.SameTokens, row.Switch, saved.Sign() >= 0)
 		point := plot.Point{X: float64(row.Calls), Y: saved.Float(), Tip: "After " + calls + ": " + turnMoney.USD(saved)}
 		saving.Points = append(saving.Points, point)
 		var mark string
@@ -35,7 +35,7 @@ func paybackPage(p *report.Payback) *doc.Document {
 			turns = append(turns, "dearer again from call "+show.Int(row.Calls))
 		}
 		wasRepaid = saved.Sign() >= 0
-		t.Add(show.Int(row.Calls), turnMoney.USD(row.Stay), turnMoney.USD(row.SameTokens), turnMoney.USD(row.Switch), turnMoney.USD(saved), mark).Strong = mark != ""
+		t.Add(append(paybackCells(row), doc.Text("", mark))...).Strong = mark != ""
 		claimed.Points = append(claimed.Points, plot.Point{X: float64(row.Calls), Y: naive.Float(), Tip: "Claimed after " + calls + ": " + turnMoney.USD(naive)})
 	}
 
@@ -67,4 +67,15 @@ func paybackPage(p *report.Payback) *doc.Document {
 		doc.Asidef("Repricing the same tokens is the usual estimate. It leaves out the cache that the new model has to write again. Quality is not measured."),
 	)
 	return d
+}
+
+func paybackCells(row report.PaybackRow) []doc.Cell {
+	return []doc.Cell{
+		doc.Int("Calls", row.Calls).CSV("calls"),
+		doc.USD("Stay", turnMoney, row.Stay).CSV("stay_usd"),
+		doc.USD("Same tokens, repriced", turnMoney, row.SameTokens).CSV("same_tokens_usd"),
+		doc.USD("Switch", turnMoney, row.Switch).CSV("switch_usd"),
+		doc.USD("Saving", turnMoney, row.Saved()),
+		doc.Exact("switch_is_no_dearer", row.Saved().Sign() >= 0),
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
 	"github.com/replay/replay/model"
@@ -75,46 +77,46 @@ func changes(p *report.Provenance) string {
 
 // provenance lists all that a record was made from, folded.
 func provenance(h *report.Header, p *report.Provenance) doc.Block {
-	assumptions := doc.NewTable("Assumption", "Value", "Changed")
+	assumptions := doc.NewTable()
 	for _, key := range slices.Sorted(maps.Keys(p.Assumptions)) {
 		_, changed := p.Assumed[key]
-		assumptions.Add(key, p.Assumptions[key], show.If(changed, "yes")).Strong = changed
+		assumptions.Add(doc.Text("Assumption", key), doc.Text("Value", p.Assumptions[key]), doc.Text("Changed", "yes").If(changed)).Strong = changed
 	}
-	facts := doc.NewTable("Setting", "Value")
-	facts.Add("Version of replay", h.Version)
-	facts.Add("Seed", strconv.FormatUint(p.Seed, 10))
-	facts.Add("Signals", p.Signals)
-	facts.Add("Prices at", p.PricesAt)
-	facts.Add("Time zone", zoneOf(p).String())
+	facts := newFacts("Setting")
+	facts.add("Version of replay", h.Version)
+	facts.add("Seed", strconv.FormatUint(p.Seed, 10))
+	facts.add("Signals", p.Signals)
+	facts.add("Prices at", p.PricesAt)
+	facts.add("Time zone", zoneOf(p).String())
 	if p.Since != nil {
-		facts.Add("Since", p.Since.String())
+		facts.add("Since", p.Since.String())
 	}
 	if p.Until != nil {
-		facts.Add("Before", p.Until.String())
+		facts.add("Before", p.Until.String())
 	}
 	if p.Cluster != "" {
-		facts.Add("Resampled by", p.Cluster)
+		facts.add("Resampled by", p.Cluster)
 	}
-	facts.Add("SHA-256 of the policies", p.PoliciesSHA256)
-	facts.Add("SHA-256 of the assumptions", p.AssumptionsSHA256)
-	facts.Add("SHA-256 of the prices", p.PricesSHA256)
+	facts.add("SHA-256 of the policies", p.PoliciesSHA256)
+	facts.add("SHA-256 of the assumptions", p.AssumptionsSHA256)
+	facts.add("SHA-256 of the prices", p.PricesSHA256)
 	if p.CalibrationSHA256 != "" {
-		facts.Add("SHA-256 of the calibration", p.CalibrationSHA256)
+		facts.add("SHA-256 of the calibration", p.CalibrationSHA256)
 	}
-	facts.Add("SHA-256 of the report", h.SHA256)
+	facts.add("SHA-256 of the report", h.SHA256)
 	return doc.Section("Assumptions and provenance",
 		doc.Fold("Assumptions", assumptions),
 		doc.Fold("Policies", policyKeys(p.Policies)),
 		doc.Fold("Prices, in USD per million tokens", priceTable(p)),
-		doc.Fold("Files, version and digests", facts, fileTable(p.Files)),
+		doc.Fold("Files, version and digests", facts.Table, fileTable(p.Files)),
 	)
 }
 
 func fileTable(files []report.File) *doc.Table {
-	t := doc.NewTable("File", "Bytes", "SHA-256")
+	t := doc.NewTable()
 	t.Most = 20
 	for _, f := range files {
-		t.Add(f.Path, show.Int(f.Size), f.SHA256)
+		t.Add(doc.Text("File", f.Path), doc.Int("Bytes", f.Size), doc.Text("SHA-256", f.SHA256))
 	}
 	return t
 }
@@ -124,16 +126,15 @@ func policyKeys(policies cast) *doc.Table {
 	if len(policies) == 0 {
 		return nil
 	}
-	t, keys := doc.NewTable("Key"), map[string]string{}
+	t, keys := doc.NewTable(), map[string]string{}
 	for _, p := range policies {
 		maps.Copy(keys, p.Keys)
-		t.Columns = append(t.Columns, policies.name(p.Name))
 	}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		cells, marked := []string{key}, false
+		cells, marked := []doc.Cell{doc.Text("Key", key)}, false
 		for _, p := range policies {
 			_, changed := p.Changed[key]
-			cells, marked = append(cells, p.Keys[key]), marked || changed || p.Keys[key] != policies[0].Keys[key]
+			cells, marked = append(cells, doc.Text(policies.name(p.Name), p.Keys[key])), marked || changed || p.Keys[key] != policies[0].Keys[key]
 		}
 		t.Add(cells...).Strong = marked
 	}
@@ -141,16 +142,14 @@ func policyKeys(policies cast) *doc.Table {
 }
 
 func priceTable(p *report.Provenance) *doc.Table {
-	t := doc.NewTable("Model", "From (UTC)", "Until", "Input", "Cache read", "Cache write", "Long write", "Output", "Source")
+	t := doc.NewTable()
 	day := func(d model.Date) string { return show.If(d != 0, d.String()) }
 	add := func(name string, price *model.Price, rates model.Rates) {
-		cells := []string{name, day(price.From), day(price.To)}
-		for _, rate := range rates {
-			if cells = append(cells, show.None); rate.Valid {
-				cells[len(cells)-1] = rate.Decimal.String()
-			}
-		}
-		t.Add(append(cells, price.Source)...)
+		t.Add(
+			doc.Text("Model", name), doc.Text("From (UTC)", day(price.From)), doc.Text("Until", day(price.To)),
+			rate("Input", rates[model.Uncached]), rate("Cache read", rates[model.CacheRead]), rate("Cache write", rates[model.CacheWrite]),
+			rate("Long write", rates[model.CacheWriteLong]), rate("Output", rates[model.Output]), doc.Text("Source", price.Source),
+		)
 	}
 	for _, spec := range p.Prices {
 		for i := 0; spec != nil && i < len(spec.Prices); i++ {
@@ -161,4 +160,11 @@ func priceTable(p *report.Provenance) *doc.Table {
 		}
 	}
 	return t
+}
+
+func rate(title string, usd decimal.NullDecimal) doc.Cell {
+	if !usd.Valid {
+		return doc.Figure(title, show.None)
+	}
+	return doc.Figure(title, usd.Decimal.String())
 }

@@ -154,16 +154,20 @@ func (r run) captured() string {
 
 func (r run) hypotheses() doc.Block {
 	tones := map[string]doc.Tone{"supported": doc.Good, "refuted": doc.Bad}
-	t := doc.NewTable("Hypothesis", "Verdict", "Evidence")
+	t := doc.NewTable()
 	for _, h := range r.Hypotheses {
-		t.Add(h.ID+" "+h.Question, strings.ReplaceAll(h.Verdict, "-", " "), h.Evidence).Tone = cmp.Or(tones[h.Verdict], doc.Caution)
+		t.Add(
+			doc.Text("Hypothesis", h.ID+" "+h.Question),
+			doc.Text("Verdict", strings.ReplaceAll(h.Verdict, "-", " ")),
+			doc.Text("Evidence", h.Evidence),
+		).Tone = cmp.Or(tones[h.Verdict], doc.Caution)
 	}
 	return doc.Section("Hypotheses", t)
 }
 
 // row adds a row for an arm to a table, and marks the subject's.
-func (r run) row(t *doc.Table, arm string, cells ...string) *doc.Row {
-	row := r.cast.row(t, arm, cells...)
+func (r run) row(t *doc.Table, title, arm string, cells ...doc.Cell) *doc.Row {
+	row := r.cast.row(t, title, arm, cells...)
 	row.Strong = arm == r.Subject
 	return row
 }

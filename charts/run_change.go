@@ -63,13 +63,17 @@ func (c *change) keys() doc.Block {
 	if len(changed) == 0 {
 		return doc.Textf("The two policies agree in every key.")
 	}
-	t := doc.NewTable("Changed key", c.name(c.before.Name), c.name(c.after.Name))
+	t := doc.NewTable()
 	for i, key := range changed {
 		if i == mostRows-1 && len(changed) > mostRows {
-			t.Add(report.Sprintf("and %d more keys", len(changed)-i))
+			t.Add(doc.Text("Changed key", report.Sprintf("and %d more keys", len(changed)-i)))
 			break
 		}
-		t.Add(key, cmp.Or(before[key], show.None), cmp.Or(after[key], show.None))
+		t.Add(
+			doc.Text("Changed key", key),
+			doc.Text(c.name(c.before.Name), cmp.Or(before[key], show.None)),
+			doc.Text(c.name(c.after.Name), cmp.Or(after[key], show.None)),
+		)
 	}
 	return t
 }
@@ -99,18 +103,21 @@ func keysOfEither[V any](a, b map[string]V) []string {
 func (c *change) effects() *doc.Table {
 	mostReasons := 2
 	before, after := c.before, c.after
-	t := doc.NewTable("Effect", c.name(before.Name), c.name(after.Name), "Change")
+	t := doc.NewTable()
+	add := func(effect, was, is, change string) *doc.Row {
+		return t.Add(doc.Text("Effect", effect), doc.Figure(c.name(before.Name), was), doc.Figure(c.name(after.Name), is), doc.Figure("Change", change))
+	}
 	if f := c.comparison.Forecast; f != nil && c.forecasting() {
-		t.Add("Forecast", c.money.USD(f.BaselineUSD), c.money.USD(f.ArmUSD), show.Saved(f.SavingPct)).Strong = true
+		add("Forecast", c.money.USD(f.BaselineUSD), c.money.USD(f.ArmUSD), show.Saved(f.SavingPct)).Strong = true
 		mostReasons--
 	}
-	t.Add("Cost of the same work", c.money.Cost(before.ArmCost), c.money.Cost(after.ArmCost), show.Saved(c.comparison.SavingPct)).Strong = !c.forecasting()
+	add("Cost of the same work", c.money.Cost(before.ArmCost), c.money.Cost(after.ArmCost), show.Saved(c.comparison.SavingPct)).Strong = !c.forecasting()
 	if before.UnderservedPct != nil && after.UnderservedPct != nil {
 		moved := *after.UnderservedPct - *before.UnderservedPct
-		t.Add("Calls below the tier asked for", show.Percent(before.UnderservedPct), show.Percent(after.UnderservedPct), show.If(moved > 0, "+")+show.Number(&moved, 1)+" points")
+		add("Calls below the tier asked for", show.Percent(before.UnderservedPct), show.Percent(after.UnderservedPct), show.If(moved > 0, "+")+show.Number(&moved, 1)+" points")
 	}
 	count := func(name string, before, after int64) {
-		t.Add(name, show.Int(before), show.Int(after), show.If(after > before, "+")+show.Int(after-before))
+		add(name, show.Int(before), show.Int(after), show.If(after > before, "+")+show.Int(after-before))
 	}
 	count("Model switches", before.Switches, after.Switches)
 

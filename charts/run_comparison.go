@@ -21,10 +21,16 @@ func (r run) against(c *report.Comparison) string {
 }
 
 func (r run) verdicts() *doc.Table {
-	t := doc.NewTable("", "Result", "Saving", "Share", "95% interval", "Model's range")
+	t := doc.NewTable()
 	for _, c := range r.shown() {
-		t.Add(r.against(c), string(c.Result), saved(c.Saving, r.money), show.Percent(c.SavingPct),
-			show.Interval(c.CIPct), show.Interval(c.RangePct)).Tone = resultTones[c.Result]
+		t.Add(
+			doc.Text("", r.against(c)),
+			doc.Text("Result", string(c.Result)),
+			doc.Figure("Saving", saved(c.Saving, r.money)),
+			doc.Percent("Share", c.SavingPct),
+			doc.Figure("95% interval", show.Interval(c.CIPct)),
+			doc.Figure("Model's range", show.Interval(c.RangePct)),
+		).Tone = resultTones[c.Result]
 	}
 	return t
 }
@@ -62,12 +68,8 @@ func (r run) doubts() (list doc.List) {
 // ladderShare says how much of a saving against the recording needs no routing at all, since
 // the ladder's strong model is cheaper than the recorded ones. It is empty for other baselines.
 func (r run) ladderShare(c *report.Comparison) string {
-	strong := r.Arm(report.FixedStrong)
-	if c.Baseline != report.Recorded && c.Baseline != report.Repriced || strong == nil || !r.routes() || c.Coverage.LeftOut > 0 ||
-		c.SavingUSD.Sign() <= 0 || !strong.KnownUSD.Less(c.BaselineUSD) {
-		return ""
-	}
-	return "fixed-strong, with no routing, already costs " + show.Saved(report.NewSaving(c.Sessions, strong.KnownUSD, c.BaselineUSD).SavingPct)
+	pct := r.UnroutedPct(c)
+	return show.If(pct != nil && r.routes() && c.SavingUSD.Sign() > 0, "fixed-strong, with no routing, already costs "+show.Saved(pct))
 }
 
 // goneAt gives the extra work that erases a saving, if any does.
@@ -82,25 +84,29 @@ func goneAt(c *report.Comparison) string {
 }
 
 func (r run) cards() *doc.Table {
-	t := doc.NewTable("", "", "Result", "Saving", "95% interval", "For the same work", "Cost model's range", "Same-token estimate", "Underserved calls",
-		"Saving is gone at", "As in published runs")
+	t := doc.NewTable()
 	t.Cards = true
 	leading, _ := r.standing()
 	others := slices.DeleteFunc(r.shown(), func(c *report.Comparison) bool { return slices.Contains(leading, c) })
 	for _, sameWork := range slices.Concat(leading, others) {
 		c := r.verdict(sameWork)
-		cells := []string{
-			r.against(c), show.Saved(c.SavingPct), string(c.Result) + show.If(c.Why != "", ": "+c.Why),
-			show.If(c.Sessions > 0, r.money.USD(c.SavingUSD)+" of "+r.money.USD(c.BaselineUSD)), show.SavedBetween(c.CIPct),
-		}
 		var underserved string
 		if c.UnderservedPct != nil {
 			underserved = show.Percent(c.UnderservedPct) + show.If(c.BaselineUnderservedPct != nil, ", against "+show.Percent(c.BaselineUnderservedPct))
 		}
-		if r.forecasting() {
-			cells = append(cells, show.Saved(sameWork.SavingPct), "", "", underserved)
-		} else {
-			cells = append(cells, "", show.SavedBetween(c.RangePct), show.If(r.routes(), show.Saved(c.SameTokens.SavingPct)), underserved)
+		forecast := r.forecasting()
+		cells := []doc.Cell{
+			doc.Text("", r.against(c)),
+			doc.Figure("", show.Saved(c.SavingPct)),
+			doc.Text("Result", string(c.Result)+show.If(c.Why != "", ": "+c.Why)),
+			doc.Figure("Saving", r.money.USD(c.SavingUSD)+" of "+r.money.USD(c.BaselineUSD)).If(c.Sessions > 0),
+			doc.Figure("95% interval", show.SavedBetween(c.CIPct)),
+			doc.Figure("For the same work", show.Saved(sameWork.SavingPct)).If(forecast),
+			doc.Figure("Cost model's range", show.SavedBetween(c.RangePct)).If(!forecast),
+			doc.Figure("Same-token estimate", show.Saved(c.SameTokens.SavingPct)).If(!forecast && r.routes()),
+			doc.Figure("Underserved calls", underserved),
+		}
+		if !forecast {
 			cells = append(cells, workCells(c)...)
 		}
 		row := t.Add(cells...)
@@ -110,11 +116,11 @@ func (r run) cards() *doc.Table {
 }
 
 // workCells is goneAt in the few words that a card has room for.
-func workCells(c *report.Comparison) []string {
+func workCells(c *report.Comparison) []doc.Cell {
 	if w := c.Work; w != nil {
-		return []string{timesTheWork(w), report.Sprintf("%d of %d", w.ErasedIn, w.Published)}
+		return []doc.Cell{doc.Text("Saving is gone at", timesTheWork(w)), doc.Text("As in published runs", report.Sprintf("%d of %d", w.ErasedIn, w.Published))}
 	}
-	return []string{goneAt(c)}
+	return []doc.Cell{doc.Text("Saving is gone at", goneAt(c))}
 }
 
 // inFull folds away all that is known of one comparison. HTML gives its sessions a section of their own.
@@ -138,12 +144,15 @@ var extremeNames = map[string]string{
 }
 
 func (r run) rangeTable(c *report.Comparison) *doc.Table {
-	t := doc.NewTable("Estimate", "Sessions", r.name(c.Arm), r.name(c.Baseline), "Saving", "Share", "95% interval")
+	t := doc.NewTable()
 	add := func(name string, s report.Saving, interval string) *doc.Row {
-		if s.Sessions == 0 {
-			return t.Add(name, "0")
+		cells := []doc.Cell{doc.Text("Estimate", name), doc.Int("Sessions", s.Sessions)}
+		if s.Sessions > 0 {
+			cells = append(cells,
+				doc.USD(r.name(c.Arm), r.money, s.ArmUSD), doc.USD(r.name(c.Baseline), r.money, s.BaselineUSD),
+				doc.USD("Saving", r.money, s.SavingUSD), doc.Percent("Share", s.SavingPct), doc.Figure("95% interval", interval))
 		}
-		return t.Add(name, show.Int(s.Sessions), r.money.USD(s.ArmUSD), r.money.USD(s.BaselineUSD), saved(s, r.money), show.Percent(s.SavingPct), interval)
+		return t.Add(cells...)
 	}
 	add("As replayed"+show.If(c.Partial, ", on known costs"), c.Saving, show.Interval(c.CIPct)).Strong = true
 	if c.Complete != nil {
@@ -195,9 +204,9 @@ func (r run) causeTable(c *report.Comparison) *doc.Table {
 
 // amountTable lists savings, of which the last is the sum.
 func amountTable(title string, amounts []amount, money show.Money) *doc.Table {
-	t := doc.NewTable(title, "Saving")
+	t := doc.NewTable()
 	for i, a := range amounts {
-		t.Add(a.name, money.USD(a.usd)).Strong = i == len(amounts)-1
+		t.Add(doc.Text(title, a.name), doc.USD("Saving", money, a.usd)).Strong = i == len(amounts)-1
 	}
 	return t
 }
@@ -236,9 +245,15 @@ func (r run) spread(c *report.Comparison) doc.Paragraph {
 }
 
 func (r run) sessionTable(title string, sessions []report.SessionSaving) *doc.Table {
-	t := doc.NewTable(title, "Saving", "Baseline", "Calls", "Switches")
+	t := doc.NewTable()
 	for _, s := range sessions[:min(5, len(sessions))] {
-		t.Add(s.Session, r.money.USD(s.SavingUSD), r.money.USD(s.BaselineUSD), show.Int(s.Calls), show.Int(s.Switches)).Tone = signTone(s.SavingUSD)
+		t.Add(
+			doc.Text(title, s.Session),
+			doc.USD("Saving", r.money, s.SavingUSD),
+			doc.USD("Baseline", r.money, s.BaselineUSD),
+			doc.Int("Calls", s.Calls),
+			doc.Int("Switches", s.Switches),
+		).Tone = signTone(s.SavingUSD)
 	}
 	return t
 }
@@ -264,4 +279,66 @@ func (r run) cumulativeChart() *plot.Chart {
 		chart.Series = append(chart.Series, s)
 	}
 	return chart
+}
+
+// pooled takes apart what the headline pools: providers, and real and synthetic sessions.
+// A sort of stratum with one value is left out, as it would repeat the headline.
+func (r run) pooled() *doc.Table {
+	var names []string
+	cells := map[string][]string{}
+	for i := range r.Comparisons {
+		c := &r.Comparisons[i]
+		for _, s := range c.Strata {
+			differs := func(o report.Stratum) bool { return o.By == s.By && o.Value != s.Value }
+			if s.By != "provider" && s.By != "source" || !slices.ContainsFunc(c.Strata, differs) {
+				continue
+			}
+			name := stratumName(&s)
+			if cells[name] == nil {
+				names, cells[name] = append(names, name), make([]string, len(r.Comparisons))
+			}
+			cells[name][i] = show.Percent(s.SavingPct) + " of " + r.money.USD(s.BaselineUSD)
+		}
+	}
+	t := doc.NewTable()
+	for _, name := range names {
+		row := []doc.Cell{doc.Text("Share saved, by stratum", name)}
+		for i, text := range cells[name] {
+			row = append(row, doc.Figure(r.against(&r.Comparisons[i]), text))
+		}
+		t.Add(row...)
+	}
+	return t
+}
+
+func stratumName(s *report.Stratum) string {
+	return strings.TrimPrefix(s.By, "label:") + ": " + cmp.Or(s.Value, "(none)")
+}
+
+// strataTable puts a label's values, which may be very many, last, and its worst first.
+func (r run) strataTable(c *report.Comparison) doc.Block {
+	const most = 30
+	strata := make([]*report.Stratum, len(c.Strata))
+	for i := range strata {
+		strata[i] = &c.Strata[i]
+	}
+	if first := slices.IndexFunc(strata, func(s *report.Stratum) bool { return strings.HasPrefix(s.By, "label:") }); first >= 0 {
+		slices.SortFunc(strata[first:], func(a, b *report.Stratum) int {
+			return cmp.Or(a.SavingUSD.Cmp(b.SavingUSD), cmp.Compare(a.Value, b.Value))
+		})
+	}
+	t := doc.NewTable()
+	for _, s := range strata[:min(most, len(strata))] {
+		name := stratumName(s) + show.If(s.Losing, " (loses)")
+		if row := t.Add(
+			doc.Text("Stratum", name),
+			doc.Figure("Saving", saved(s.Saving, r.money)),
+			doc.Percent("Share", s.SavingPct),
+			doc.Int("Sessions", s.Sessions),
+			doc.USD("Baseline", r.money, s.BaselineUSD),
+		); s.Losing {
+			row.Tone = doc.Bad
+		}
+	}
+	return doc.Only(doc.Everywhere, t, heldBack("first", len(t.Rows), len(strata)))
 }

@@ -27,15 +27,20 @@ var parts = []struct {
 }
 
 func (r run) armTable() *doc.Table {
-	t := doc.NewTable("Arm", "Cost", "Against fixed-strong", "Against fixed-balanced", "Underserved", "What it is")
+	t := doc.NewTable()
 	var dearest float64
 	for _, a := range r.Arms {
 		dearest = max(dearest, a.KnownUSD.Float())
 	}
 	for _, a := range r.Arms {
 		against := func(baseline string) string { return show.If(a.Name != baseline, show.Change(a.ChangePct[baseline])) }
-		r.row(t, a.Name, r.money.Cost(a.ArmCost), against(report.FixedStrong), against(report.FixedBalanced),
-			show.Percent(a.UnderservedPct), r.about(a.Name)).Bar = a.KnownUSD.Float() / dearest
+		r.row(t, "Arm", a.Name,
+			doc.Figure("Cost", r.money.Cost(a.ArmCost)),
+			doc.Text("Against fixed-strong", against(report.FixedStrong)),
+			doc.Text("Against fixed-balanced", against(report.FixedBalanced)),
+			doc.Percent("Underserved", a.UnderservedPct),
+			doc.Text("What it is", r.about(a.Name)),
+		).Bar = a.KnownUSD.Float() / dearest
 	}
 	return t
 }
@@ -46,17 +51,13 @@ func (r run) spends(part func(*report.Parts) model.USD) bool {
 }
 
 func (r run) partTable() *doc.Table {
-	t := doc.NewTable("Known cost by part")
-	for _, part := range parts {
-		t.Columns = append(t.Columns, part.name)
-	}
-	t.Columns = append(t.Columns, "Switches")
+	t := doc.NewTable()
 	for _, a := range r.Arms {
-		var cells []string
+		var cells []doc.Cell
 		for _, part := range parts {
-			cells = append(cells, show.If(r.spends(part.of), r.money.USD(part.of(&a.Parts))))
+			cells = append(cells, doc.USD(part.name, r.money, part.of(&a.Parts)).If(r.spends(part.of)))
 		}
-		r.row(t, a.Name, append(cells, show.Int(a.Switches))...)
+		r.row(t, "Known cost by part", a.Name, append(cells, doc.Int("Switches", a.Switches))...)
 	}
 	return t
 }
@@ -88,21 +89,21 @@ func (r run) groups() doc.Block {
 	if c := r.change(); c != nil {
 		arms = slices.Insert(arms, 1, c.before.Name)
 	}
-	t := doc.NewTable(r.By.Label, "Sessions")
-	for _, arm := range arms {
-		t.Columns = append(t.Columns, r.name(arm))
-	}
+	t := doc.NewTable()
 	dearest := slices.Clone(r.By.Groups[:min(most, len(r.By.Groups))])
 	if r.By.Zone != "" {
 		slices.SortFunc(dearest, func(a, b report.Group) int { return cmp.Compare(a.Value, b.Value) })
 	}
 	for _, g := range dearest {
-		cells := t.Add(cmp.Or(g.Value, "(none)"), show.Int(g.Sessions)).Cells[2:]
+		cells := []doc.Cell{doc.Text(r.By.Label, cmp.Or(g.Value, "(none)")), doc.Int("Sessions", g.Sessions)}
+		costs := map[string]string{}
 		for _, a := range g.Arms {
-			if i := slices.Index(arms, a.Name); i >= 0 {
-				cells[i] = r.money.Cost(a)
-			}
+			costs[a.Name] = r.money.Cost(a)
 		}
+		for _, arm := range arms {
+			cells = append(cells, doc.Figure(r.name(arm), costs[arm]))
+		}
+		t.Add(cells...)
 	}
 	return doc.Section("Cost by "+r.By.Label+show.If(r.By.Zone != "", " ("+r.By.Zone+")"), t, heldBack("dearest", len(dearest), len(r.By.Groups)))
 }

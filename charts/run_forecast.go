@@ -76,18 +76,23 @@ func (r run) forecasts() doc.Block {
 	if !r.forecasting() {
 		return nil
 	}
-	verdicts, doubts := doc.NewTable("", "Result", "Saving", "Share", "95% interval"), doc.List{}
+	verdicts, doubts := doc.NewTable(), doc.List{}
 	for _, c := range r.shown() {
 		c = asForecast(c)
-		verdicts.Add(r.against(c), string(c.Result), saved(c.Saving, r.money), show.Percent(c.SavingPct), show.Interval(c.CIPct)).Tone = resultTones[c.Result]
+		verdicts.Add(
+			doc.Text("", r.against(c)), doc.Text("Result", string(c.Result)), doc.Figure("Saving", saved(c.Saving, r.money)),
+			doc.Percent("Share", c.SavingPct), doc.Figure("95% interval", show.Interval(c.CIPct)),
+		).Tone = resultTones[c.Result]
 		if c.Why != "" {
 			doubts = append(doubts, r.against(c)+": inconclusive, as "+c.Why+".")
 		}
 	}
-	arms := doc.NewTable("Arm", "Forecast", "Low", "High", "Same work", "Moved calls covered")
+	arms := doc.NewTable()
 	for _, a := range r.Arms {
 		if f := a.Forecast; f != nil {
-			r.row(arms, a.Name, r.money.USD(f.USD), r.money.USD(f.LowUSD), r.money.USD(f.HighUSD), r.money.Cost(a.ArmCost), show.Percent(&f.CalibratedPct))
+			r.row(arms, "Arm", a.Name,
+				doc.USD("Forecast", r.money, f.USD), doc.USD("Low", r.money, f.LowUSD), doc.USD("High", r.money, f.HighUSD),
+				doc.Figure("Same work", r.money.Cost(a.ArmCost)), doc.Percent("Moved calls covered", &f.CalibratedPct))
 		}
 	}
 	return doc.Section("Forecast", doc.Only(doc.Terminal|doc.Markdown, verdicts, doubts), arms,

@@ -22,10 +22,17 @@ func (r run) gates() []report.Arm {
 }
 
 func (r run) switchTable() *doc.Table {
-	t := doc.NewTable("Arm", "Switches", "Per session", "Downgrades", "Never repaid", "Rebuilds refused", "Tokens rebuilt per switch", "Effort updates")
+	t := doc.NewTable()
 	for _, a := range r.switchers() {
-		r.row(t, a.Name, show.Int(a.Switches), show.Number(a.SwitchesPerSession, 2), optional(a.Downgrades), optional(a.NeverRepaid),
-			show.Int(a.RefusedRebuilds), show.Number(a.RebuildTokensPerSwitch, 0), show.Int(a.EffortUpdates))
+		r.row(t, "Arm", a.Name,
+			doc.Int("Switches", a.Switches),
+			doc.Number("Per session", a.SwitchesPerSession, 2),
+			doc.Figure("Downgrades", optional(a.Downgrades)),
+			doc.Figure("Never repaid", optional(a.NeverRepaid)),
+			doc.Int("Rebuilds refused", a.RefusedRebuilds),
+			doc.Number("Tokens rebuilt per switch", a.RebuildTokensPerSwitch, 0),
+			doc.Int("Effort updates", a.EffortUpdates),
+		)
 	}
 	return t
 }
@@ -68,18 +75,18 @@ func (r run) reasonLines() doc.Block {
 }
 
 func (r run) reasonTable() *doc.Table {
-	t, gates, all := doc.NewTable("Turns, by reason"), r.gates(), map[string]int64{}
+	t, gates, all := doc.NewTable(), r.gates(), map[string]int64{}
 	for _, a := range gates {
-		t.Columns = append(t.Columns, r.name(a.Name))
 		for reason, turns := range a.Reasons {
 			all[reason] += turns
 		}
 	}
 	for _, reason := range show.ByCount(all) {
-		cells := t.Add(reason).Cells[1:]
-		for i, a := range gates {
-			cells[i] = show.Int(a.Reasons[reason])
+		cells := []doc.Cell{doc.Text("Turns, by reason", reason)}
+		for _, a := range gates {
+			cells = append(cells, doc.Int(r.name(a.Name), a.Reasons[reason]))
 		}
+		t.Add(cells...)
 	}
 	return t
 }
@@ -113,19 +120,19 @@ func (r run) downgrades(c *report.Curve) []report.Switch {
 
 func (r run) breakEvenTable() *doc.Table {
 	contexts := []int64{20_000, 50_000, 100_000, 200_000, 400_000}
-	t := doc.NewTable("Switch, at a context of")
-	for _, context := range contexts {
-		t.Columns = append(t.Columns, show.Short(float64(context)))
-	}
+	t := doc.NewTable()
 	for _, c := range r.BreakEven {
-		cells := t.Add(c.From + " to " + c.To).Cells[1:]
+		calls := map[int64]string{}
 		for _, p := range c.Points {
-			if i := slices.Index(contexts, p.Context); i >= 0 {
-				if cells[i] = "never"; p.Calls != nil {
-					cells[i] = show.Int(*p.Calls)
-				}
+			if calls[p.Context] = "never"; p.Calls != nil {
+				calls[p.Context] = show.Int(*p.Calls)
 			}
 		}
+		cells := []doc.Cell{doc.Text("Switch, at a context of", c.From+" to "+c.To)}
+		for _, context := range contexts {
+			cells = append(cells, doc.Figure(show.Short(float64(context)), calls[context]))
+		}
+		t.Add(cells...)
 	}
 	return t
 }

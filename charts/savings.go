@@ -2,6 +2,7 @@ package charts
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -12,21 +13,20 @@ import (
 
 func savingsPage(s *report.Savings) *doc.Document {
 	d := &doc.Document{Kind: "savings", Title: "Savings estimate"}
-	d.Sheet.Columns = []string{
-		"baseline", "served", "uncached_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens", "baseline_usd", "served_usd", "saved_usd",
-	}
+	d.Sheet = routeSheet(nil)
 	notes := doc.Section("Notes", doc.Notes(s.Notes))
 	terms := doc.Asidef("Both sides pay %s.%s", pricesOf(s.PricesAt), show.If(s.SessionStart, " Calls before a user's switch are measured against the session's start model."))
 	switch p := s.Priced; {
 	case s.SavedUSD != nil && s.BaselineUSD != nil:
 		addEstimate(d, s, "On the same tokens", terms)
+		d.Sheet = routeSheet(s.Routes)
 	case p != nil:
 		opening := report.Sprintf("In the %d of %d sessions that can be priced (%s), on the same tokens", p.Sessions, p.AllSessions, show.Percent(p.SessionsPct))
 		if p.Sessions == p.AllSessions {
 			opening = "With some outputs estimated, on the same tokens"
 		}
 		addEstimate(d, p.Estimate(), opening, pricedShare(p), terms)
-		d.Sheet.AddConstant("priced_sessions_pct", p.SessionsPct)
+		d.Sheet = routeSheet(p.Estimate().Routes, doc.Exact("priced_sessions_pct", p.SessionsPct))
 		d.Add(doc.Section("Why there is no figure for the whole, as logged", reasonsForNone(s)))
 	default:
 		d.Add(doc.Headline{Text: "There is no estimate.", Tone: doc.Caution}, reasonsForNone(s))
@@ -62,18 +62,22 @@ func pricedShare(p *report.PricedSavings) doc.Paragraph {
 // the opening, and the remarks follow it.
 func addEstimate(d *doc.Document, s *report.Savings, opening string, remarks ...doc.Block) {
 	money := show.MoneyFor(*s.BaselineUSD)
-	routes := doc.NewTable("Served by", "In the place of", "Baseline", "Served", "Saving")
+	routes := doc.NewTable()
 	for _, r := range s.Routes {
-		saved := r.BaselineUSD.Sub(r.ServedUSD)
-		routes.Add(r.Served, cmp.Or(show.If(r.Baseline == r.Served, "itself"), r.Baseline), money.USD(r.BaselineUSD), money.USD(r.ServedUSD), money.USD(saved))
-		d.Sheet.Add(r.Baseline, r.Served, r.Tokens.Uncached, r.Tokens.CacheRead, r.Tokens.CacheWrite, r.Tokens.Output, r.BaselineUSD, r.ServedUSD, saved)
+		routes.Add(routeCells(r, money)...)
 	}
-	estimates := doc.NewTable("Estimate", "Saving", "Share", "Baseline", "Served")
-	estimates.Add("Same tokens, repriced", money.Exact(s.SavedUSD), show.Percent(s.SavedPct), money.Exact(s.BaselineUSD), money.Exact(s.ServedUSD)).Tone = signTone(*s.SavedUSD)
+	estimates := doc.NewTable()
+	add := func(name string, saved *model.USD, pct *float64, baseline, served *model.USD) *doc.Row {
+		return estimates.Add(
+			doc.Text("Estimate", name), doc.Figure("Saving", money.Exact(saved)), doc.Percent("Share", pct),
+			doc.Figure("Baseline", money.Exact(baseline)), doc.Figure("Served", money.Exact(served)),
+		)
+	}
+	add("Same tokens, repriced", s.SavedUSD, s.SavedPct, s.BaselineUSD, s.ServedUSD).Tone = signTone(*s.SavedUSD)
 	headline := doc.Headline{Text: opening + ", routing " + outcome(*s.SavedUSD, s.SavedPct, money)}
 	var gap doc.Block
 	if c := s.CacheAware; c != nil {
-		row := estimates.Add("With the cache replayed", money.Exact(c.ReplaySavedUSD), show.Percent(c.ReplaySavedPct), money.Exact(c.ReplayBaselineUSD), money.Exact(c.ReplayServedUSD))
+		row := add("With the cache replayed", c.ReplaySavedUSD, c.ReplaySavedPct, c.ReplayBaselineUSD, c.ReplayServedUSD)
 		if c.ReplaySavedUSD != nil {
 			row.Tone, headline.Tone = signTone(*c.ReplaySavedUSD), signTone(*c.ReplaySavedUSD)
 			headline.Text += "; with the cache replayed, it " + outcome(*c.ReplaySavedUSD, c.ReplaySavedPct, money)
@@ -82,6 +86,26 @@ func addEstimate(d *doc.Document, s *report.Savings, opening string, remarks ...
 	}
 	headline.Text += "."
 	d.Add(headline, doc.Only(doc.Everywhere, remarks...), estimates, gap, doc.Section("By model", routes))
+}
+
+func routeCells(r report.Route, money show.Money) []doc.Cell {
+	return []doc.Cell{
+		doc.Exact("baseline", r.Baseline),
+		doc.Text("Served by", r.Served).CSV("served"),
+		doc.Text("In the place of", cmp.Or(show.If(r.Baseline == r.Served, "itself"), r.Baseline)),
+		doc.Exact("uncached_tokens", r.Tokens.Uncached),
+		doc.Exact("cache_read_tokens", r.Tokens.CacheRead),
+		doc.Exact("cache_write_tokens", r.Tokens.CacheWrite),
+		doc.Exact("output_tokens", r.Tokens.Output),
+		doc.USD("Baseline", money, r.BaselineUSD).CSV("baseline_usd"),
+		doc.USD("Served", money, r.ServedUSD).CSV("served_usd"),
+		doc.USD("Saving", money, r.Saved()).CSV("saved_usd"),
+	}
+}
+
+// routeSheet has a row for each route, which ends in the cells that all share.
+func routeSheet(routes []report.Route, shared ...doc.Cell) doc.Sheet {
+	return doc.SheetOf(slices.Values(routes), func(r report.Route) []doc.Cell { return append(routeCells(r, show.MoneyFor()), shared...) })
 }
 
 // outcome gives "saved $0.24 (48.0%)" or "cost $0.04 more (10.0%)".

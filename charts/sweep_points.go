@@ -2,7 +2,6 @@ package charts
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,14 +27,6 @@ func (s sweep) frontier() (points []*report.Point) {
 
 func safestFirst(a, b *report.Point) int {
 	return cmp.Or(cmp.Compare(orNaN(a.UnderservedPct), orNaN(b.UnderservedPct)), ranked(&a.Totals).KnownUSD.Cmp(ranked(&b.Totals).KnownUSD))
-}
-
-// orNaN turns a figure that is missing into one that no chart draws.
-func orNaN(v *float64) float64 {
-	if v == nil {
-		return math.NaN()
-	}
-	return *v
 }
 
 // listed gives every point of a small sweep. Of a large one it gives part of the frontier, and
@@ -87,16 +78,9 @@ func (s sweep) pointTable() doc.Block {
 		title = joined(func(key string) string { return key })
 		name = func(p *report.Point) string { return joined(func(key string) string { return p.Settings[key] }) }
 	}
-	t := doc.NewTable(title, "Cost", "95% interval")
-	if s.calibrated() {
-		t.Columns[1] = "Forecast"
-	}
-	for _, baseline := range s.baselines() {
-		t.Columns = append(t.Columns, "Against "+baseline)
-	}
-	t.Columns = append(t.Columns, "Underserved", "Switches", "")
+	t := doc.NewTable()
 	add := func(name string, p *report.Point, marks string) *doc.Row {
-		return t.Add(slices.Concat([]string{name}, s.figures(&p.Totals, p), []string{marks})...)
+		return t.Add(slices.Concat([]doc.Cell{doc.Text(title, name)}, s.figures(&p.Totals, p), []doc.Cell{doc.Text("", marks)})...)
 	}
 	points, aside := s.listed()
 	for _, p := range points {
@@ -104,7 +88,7 @@ func (s sweep) pointTable() doc.Block {
 	}
 	add(s.name(s.Start.Name)+", as given", &s.Start, "").Color = s.color(s.Start.Name)
 	for _, b := range s.sharedBaselines() {
-		s.row(t, b.Name, s.figures(&b, nil)...)
+		s.row(t, title, b.Name, s.figures(&b, nil)...)
 	}
 	own := doc.Asidef("Each point is set against its own baselines, under the same models, prices and assumptions, and on the sessions in which both could price the same calls.")
 	if !s.ownBaselines {
@@ -114,17 +98,20 @@ func (s sweep) pointTable() doc.Block {
 }
 
 // figures gives the cells of an arm, with its savings if it is a point and no baseline.
-func (s sweep) figures(t *report.Totals, p *report.Point) []string {
-	cells := []string{s.money.Cost(ranked(t)), ""}
+func (s sweep) figures(t *report.Totals, p *report.Point) []doc.Cell {
+	cells := []doc.Cell{doc.Figure(cmp.Or(show.If(s.calibrated(), "Forecast"), "Cost"), s.money.Cost(ranked(t)))}
 	if f := t.Forecast; f != nil {
-		cells[1] = s.money.USD(f.LowUSD) + " to " + s.money.USD(f.HighUSD)
+		cells = append(cells, doc.Figure("95% interval", s.money.USD(f.LowUSD)+" to "+s.money.USD(f.HighUSD)))
 	}
 	for _, baseline := range s.baselines() {
-		cells = append(cells, s.against(p, baseline))
+		cells = append(cells, doc.Figure("Against "+baseline, s.against(p, baseline)))
 	}
 	// The interval, or a point's own baselines, take the room of the switches.
 	routes := s.routes()
-	return append(cells, show.If(routes, show.Percent(t.UnderservedPct)), show.If(routes && !s.ownBaselines && !s.calibrated(), show.Int(t.Switches)))
+	return append(cells,
+		doc.Percent("Underserved", t.UnderservedPct).If(routes),
+		doc.Int("Switches", t.Switches).If(routes && !s.ownBaselines && !s.calibrated()),
+	)
 }
 
 // numbered reports whether a search has too many keys for their values to fit in a row.
@@ -144,9 +131,12 @@ func (s sweep) changesFold(points []*report.Point) doc.Block {
 	if !s.numbered() {
 		return nil
 	}
-	t := doc.NewTable("Point", "Changes to "+s.name(s.Start.Name))
+	t := doc.NewTable()
 	for _, p := range points {
-		t.Add(s.number(p), s.settings(p))
+		t.Add(
+			doc.Text("Point", s.number(p)),
+			doc.Text("Changes to "+s.name(s.Start.Name), s.settings(p)),
+		)
 	}
 	return doc.Only(doc.Everywhere, doc.Fold("What these points change", t),
 		doc.Only(doc.Terminal, doc.Asidef("A point's number is its index in the JSON report, from 0. With -o, the other formats give its settings too.")))
@@ -226,4 +216,53 @@ func spaced[T any](items []T, most int) []T {
 		some[i] = items[i*(len(items)-1)/(most-1)]
 	}
 	return some
+}
+
+// sheet has a row for each point.
+func (s sweep) sheet() doc.Sheet {
+	type row struct {
+		report.Point
+		chosen bool
+	}
+	rows := func(yield func(row) bool) {
+		for i := range s.Points {
+			if !yield(row{s.Points[i], &s.Points[i] == s.pointOf(s.Recommended)}) {
+				return
+			}
+		}
+	}
+	return doc.SheetOf(rows, func(r row) []doc.Cell { return s.pointCells(&r.Point, r.chosen) })
+}
+
+func (s sweep) pointCells(p *report.Point, chosen bool) (cells []doc.Cell) {
+	for _, a := range s.Axes {
+		cells = append(cells, doc.Exact(a.Key, p.Settings[a.Key]))
+	}
+	strong, balanced := p.Savings[report.FixedStrong], p.Savings[report.FixedBalanced]
+	cells = append(append(cells, totalsCells(&p.Totals)...),
+		doc.Exact("frontier", p.Frontier),
+		doc.Exact("recommended", chosen),
+		doc.Exact("saving_usd_fixed_strong", strong.SavingUSD),
+		doc.Exact("saving_pct_fixed_strong", strong.SavingPct),
+		doc.Exact("saving_usd_fixed_balanced", balanced.SavingUSD),
+		doc.Exact("saving_pct_fixed_balanced", balanced.SavingPct),
+		doc.Exact("train_saving_pct", p.Train.SavingPct),
+		doc.Exact("train_underserved_pct", p.Train.UnderservedPct),
+		doc.Exact("test_saving_pct", p.Test.SavingPct),
+		doc.Exact("test_underserved_pct", p.Test.UnderservedPct),
+		doc.Exact("best_within_limit", p.BestWithinLimit),
+		doc.Exact("fixed_strong_known_usd", strong.BaselineUSD),
+		doc.Exact("fixed_balanced_known_usd", balanced.BaselineUSD),
+	)
+	if repriced := p.Savings[report.Repriced]; s.Baseline == report.Repriced {
+		cells = append(cells,
+			doc.Exact("saving_usd_repriced", repriced.SavingUSD),
+			doc.Exact("saving_pct_repriced", repriced.SavingPct),
+			doc.Exact("repriced_known_usd", repriced.BaselineUSD),
+		)
+	}
+	if s.calibrated() {
+		cells = append(cells, forecastCells(p.Forecast)...)
+	}
+	return cells
 }

@@ -116,21 +116,24 @@ func (s sweep) howChosen(r *report.Recommendation, p *report.Point) doc.Paragrap
 }
 
 func (s sweep) heldOutTable(r *report.Recommendation) *doc.Table {
-	t := doc.NewTable("On held-out sessions, against", "Saving", "Share", "95% interval", "For the same work")
-	if s.calibrated() {
-		t.Columns[1] = "Forecast saving"
-	}
+	t := doc.NewTable()
 	for _, h := range r.HeldOut {
 		if h.Baseline != s.Start.Name && !slices.Contains(s.baselines(), h.Baseline) {
 			continue
 		}
 		shown, sameWork := h.Estimate, show.If(s.calibrated(), show.Percent(h.SavingPct))
 		if f := h.Forecast; f != nil {
-			shown = report.Estimate{Saving: report.NewSaving(h.Sessions, f.ArmUSD, f.BaselineUSD), CIPct: f.CIPct}
+			shown = report.Estimate{Saving: report.Saving{Sessions: h.Sessions, SavingUSD: f.SavingUSD, SavingPct: f.SavingPct}, CIPct: f.CIPct}
 		} else if s.calibrated() {
 			shown = report.Estimate{}
 		}
-		row := t.Add(s.name(h.Baseline), saved(shown.Saving, s.money), show.Percent(shown.SavingPct), show.Interval(shown.CIPct), sameWork)
+		row := t.Add(
+			doc.Text("On held-out sessions, against", s.name(h.Baseline)),
+			doc.Figure(cmp.Or(show.If(s.calibrated(), "Forecast saving"), "Saving"), saved(shown.Saving, s.money)),
+			doc.Percent("Share", shown.SavingPct),
+			doc.Figure("95% interval", show.Interval(shown.CIPct)),
+			doc.Figure("For the same work", sameWork),
+		)
 		row.Color, row.Tone = s.color(h.Baseline), signTone(shown.SavingUSD)
 	}
 	return t

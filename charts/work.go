@@ -86,11 +86,18 @@ func (r run) efforts() doc.Block {
 	if len(r.Efforts) == 0 {
 		return nil
 	}
-	t := doc.NewTable("Effort", "Calls", "Cost in a replay", "In published runs", "5th to 95th percentile", "Comparisons", "Tasks passed")
+	t := doc.NewTable()
 	for _, e := range r.Efforts {
 		p := e.Published
-		t.Add(e.Effort.String(), show.Int(e.Calls), show.Number(e.Replayed, 2), show.Number(&p.CostMedian, 2),
-			show.Number(&p.CostP5, 2)+" to "+show.Number(&p.CostP95, 2), show.Int(p.Comparisons), fewerOrMore(p.MedianAcceptancePP))
+		t.Add(
+			doc.Text("Effort", e.Effort.String()),
+			doc.Int("Calls", e.Calls),
+			doc.Number("Cost in a replay", e.Replayed, 2),
+			doc.Number("In published runs", &p.CostMedian, 2),
+			doc.Figure("5th to 95th percentile", show.Number(&p.CostP5, 2)+" to "+show.Number(&p.CostP95, 2)),
+			doc.Int("Comparisons", p.Comparisons),
+			doc.Text("Tasks passed", fewerOrMore(p.MedianAcceptancePP)),
+		)
 	}
 	return doc.Section("Changes of effort, against high",
 		doc.Asidef("Costs are multiples of the cost at high. A replay scales only the output; the published medians are of whole tasks."), t)

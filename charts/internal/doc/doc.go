@@ -1,8 +1,8 @@
 // Package doc is the document that stands between a record and its formats.
 //
-// A page says what to show, as blocks of plain text; a renderer says how. Text
-// holds no markup and is never trusted, so a page needs no escaping and cannot
-// forget any.
+// A page says what to show, as blocks of plain text; a writer for each format says how.
+// Text holds no markup and is never trusted. Each writer escapes all of it for its own
+// medium, so a page needs no escaping and cannot forget any.
 package doc
 
 import (

@@ -3,7 +3,6 @@ package doc
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/replay/replay/charts/internal/plot"
 )
@@ -32,29 +31,54 @@ type Row struct {
 	Bar float64
 }
 
-// NewTable makes a table with no rows.
-func NewTable(columns ...string) *Table { return &Table{Columns: columns} }
+// NewTable makes a table with no rows. Its columns come with their cells.
+func NewTable() *Table { return &Table{} }
 
-// Add appends a row, whose missing cells are empty, and returns it to be marked.
-func (t *Table) Add(cells ...string) *Row {
+// Add appends a row, and returns it to be marked. Each cell goes under its title. A title that is
+// new makes a column after that of the cell before, which is empty in the other rows.
+func (t *Table) Add(cells ...Cell) *Row {
 	row := &Row{Cells: make([]string, len(t.Columns))}
-	copy(row.Cells, cells)
 	t.Rows = append(t.Rows, row)
+	next := 0
+	for _, c := range cells {
+		if c.kind == exactOnly {
+			continue
+		}
+		// The search goes on from the last cell, so two columns may share a title.
+		if skipped := slices.Index(t.Columns[next:], c.title); skipped >= 0 {
+			next += skipped
+		} else {
+			t.Columns = slices.Insert(t.Columns, next, c.title)
+			for _, r := range t.Rows {
+				r.Cells = slices.Insert(r.Cells, next, "")
+			}
+		}
+		row.Cells[next] = c.text
+		next++
+	}
 	return row
 }
 
-// Lines makes a cell of several lines, out of those that are not empty.
-func Lines(lines ...string) string {
-	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+// Transposed gives a table whose rows are this one's columns. The first title stays in its place.
+func (t *Table) Transposed() *Table {
+	turned := NewTable()
+	for i := 1; i < len(t.Columns); i++ {
+		cells := []Cell{Text(t.Columns[0], t.Columns[i])}
+		for _, row := range t.Rows {
+			cells = append(cells, Figure(row.Cells[0], row.Cells[i]))
+		}
+		turned.Add(cells...)
+	}
+	return turned
 }
 
-var figure = regexp.MustCompile(`^(|-|UNKNOWN|never|same|(>= )?[-+<$]*\d[\d,.]*([%kM]| ms|% less|% more|% of \$[\d,.]+|%? to [-+\d,.%]+)?)$`)
+var figureText = regexp.MustCompile(`^(|-|UNKNOWN|never|same|(>= )?[-+<$]*\d[\d,.]*([%kM]| ms|% less|% more|% of \$[\d,.]+|%? to [-+\d,.%]+)?)$`)
 
 // Numeric says which columns hold figures. The first never does: it names the row.
 func (t *Table) Numeric() []bool {
 	numeric := make([]bool, len(t.Columns))
 	for i := 1; i < len(numeric); i++ {
-		numeric[i] = !slices.ContainsFunc(t.Rows, func(r *Row) bool { return !figure.MatchString(r.Cells[i]) })
+		numeric[i] = !slices.ContainsFunc(t.Rows, func(r *Row) bool { return !figureText.MatchString(r.Cells[i]) })
 	}
 	return numeric
 }

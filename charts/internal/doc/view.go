@@ -15,9 +15,9 @@ const (
 	longestParagraph = 1500
 )
 
-// View gives the blocks that a medium shows, with no table or list longer than
+// view gives the blocks that a medium shows, with no table or list longer than
 // most rows. Their text is clean, none is empty, and every group has a title.
-func (d *Document) View(medium Medium, most int) []Block {
+func (d *Document) view(medium Medium, most int) []Block {
 	return view{medium, most}.blocks(d.Blocks)
 }
 
@@ -107,3 +107,21 @@ func more(hidden int) Block {
 }
 
 func clean(text string) string { return show.Clean(text, longestParagraph) }
+
+// fit draws as much of a document as takes fewer than limit bytes. It shortens tables
+// first, and only then drops blocks from the end; the reader is told of both.
+func fit(d *Document, medium Medium, limit int, draw func([]Block) (string, error)) (string, error) {
+	var blocks []Block
+	for _, rows := range []int{500, 100, 25, 10} {
+		blocks = d.view(medium, rows)
+		if page, err := draw(blocks); err != nil || len(page) < limit {
+			return page, err
+		}
+	}
+	cut := Asidef("The rest did not fit here. The JSON report holds all of it.")
+	for n := len(blocks) * 3 / 4; ; n = n * 3 / 4 {
+		if page, err := draw(append(blocks[:n:n], cut)); err != nil || len(page) < limit || n == 0 {
+			return page, err
+		}
+	}
+}

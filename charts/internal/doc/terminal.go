@@ -1,6 +1,4 @@
-// Package render writes a document for a terminal, as Markdown, as HTML or as CSV.
-// Each renderer escapes all text for its own medium, whoever wrote it.
-package render
+package doc
 
 import (
 	"cmp"
@@ -10,8 +8,6 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
-
-	"github.com/replay/replay/charts/internal/doc"
 )
 
 const (
@@ -19,10 +15,10 @@ const (
 	gutter    = "  "
 )
 
-// Terminal writes plain text for a terminal of so many columns, or 0 for none.
-func Terminal(w io.Writer, d *doc.Document, width int, color bool) error {
+// WriteTerminal writes plain text for a terminal of so many columns, or 0 for none.
+func (d *Document) WriteTerminal(w io.Writer, width int, color bool) error {
 	t := terminal{width: max(40, cmp.Or(width, pageWidth)), color: color}
-	_, err := io.WriteString(w, t.blocks(d.View(doc.Terminal, math.MaxInt))+"\n")
+	_, err := io.WriteString(w, t.blocks(d.view(Terminal, math.MaxInt))+"\n")
 	return err
 }
 
@@ -31,11 +27,11 @@ type terminal struct {
 	color bool
 }
 
-var toneColors = map[doc.Tone]text.Colors{
-	doc.Good: {text.FgGreen}, doc.Bad: {text.FgRed}, doc.Caution: {text.FgYellow}, doc.Quiet: {text.Faint},
+var toneColors = map[Tone]text.Colors{
+	Good: {text.FgGreen}, Bad: {text.FgRed}, Caution: {text.FgYellow}, Quiet: {text.Faint},
 }
 
-func (t terminal) blocks(blocks []doc.Block) string {
+func (t terminal) blocks(blocks []Block) string {
 	var parts []string
 	for _, b := range blocks {
 		parts = append(parts, t.block(b))
@@ -43,22 +39,22 @@ func (t terminal) blocks(blocks []doc.Block) string {
 	return strings.Join(parts, "\n\n")
 }
 
-func (t terminal) block(b doc.Block) string {
+func (t terminal) block(b Block) string {
 	var lines []string
 	switch b := b.(type) {
-	case doc.Headline:
+	case Headline:
 		return t.paint(t.wrap("", b.Text), append(text.Colors{text.Bold}, toneColors[b.Tone]...))
-	case doc.Paragraph:
+	case Paragraph:
 		return t.paint(t.wrap("", b.Text), toneColors[b.Tone])
-	case doc.List:
+	case List:
 		for _, item := range b {
 			lines = append(lines, t.wrap("- ", item))
 		}
-	case doc.Notes:
+	case Notes:
 		for _, note := range b {
 			first, rest, _ := strings.Cut(note.Text, "\n")
 			if note.Warning {
-				lines = append(lines, t.paint(t.wrap("! ", first), toneColors[doc.Caution]))
+				lines = append(lines, t.paint(t.wrap("! ", first), toneColors[Caution]))
 			} else {
 				lines = append(lines, t.wrap("- ", first))
 			}
@@ -66,9 +62,9 @@ func (t terminal) block(b doc.Block) string {
 				lines = append(lines, "    "+strings.TrimSuffix(line, "\n"))
 			}
 		}
-	case *doc.Table:
+	case *Table:
 		return t.table(b)
-	case doc.Group:
+	case Group:
 		lines = []string{t.paint(t.wrap("", b.Title), text.Colors{text.Bold}), t.blocks(b.Blocks)}
 	}
 	return strings.Join(lines, "\n")
@@ -106,7 +102,7 @@ func (t terminal) paint(s string, colors text.Colors) string {
 	return on + strings.ReplaceAll(s, "\n", off+"\n"+on) + off
 }
 
-func (t terminal) table(source *doc.Table) string {
+func (t terminal) table(source *Table) string {
 	w, widths, numeric := table.NewWriter(), t.widths(source), source.Numeric()
 	w.SetStyle(table.Style{
 		Box:     table.BoxStyle{MiddleHorizontal: "-", MiddleSeparator: gutter, MiddleVertical: gutter},
@@ -142,7 +138,7 @@ func (t terminal) table(source *doc.Table) string {
 
 // widths fits a table to the terminal. It folds titles first, then text between its
 // words, and then long words. It never folds a figure.
-func (t terminal) widths(source *doc.Table) []int {
+func (t terminal) widths(source *Table) []int {
 	const shortestWord = 12
 	n, numeric := len(source.Columns), source.Numeric()
 	widths, cells, words, letters := make([]int, n), make([]int, n), make([]int, n), make([]int, n)

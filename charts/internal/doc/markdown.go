@@ -1,23 +1,25 @@
-package render
+package doc
 
 import (
 	"html"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
-	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
 )
 
 // markdownLimit leaves room, in GitHub's 65,536 characters, for a workflow to add a link.
 const markdownLimit = 60_000
 
-// Markdown writes a comment for a pull request. Its first line is a hidden marker,
+// WriteMarkdown writes a comment for a pull request. Its first line is a hidden marker,
 // by which a workflow finds the comment to update.
-func Markdown(w io.Writer, d *doc.Document) error {
-	page, err := fit(d, doc.Markdown, markdownLimit, func(blocks []doc.Block) (string, error) {
+func (d *Document) WriteMarkdown(w io.Writer) error {
+	page, err := fit(d, Markdown, markdownLimit, func(blocks []Block) (string, error) {
 		return "<!-- replay:" + d.Kind + " -->\n" + markdownBlocks(blocks) + "\n", nil
 	})
 	if err == nil {
@@ -26,7 +28,7 @@ func Markdown(w io.Writer, d *doc.Document) error {
 	return err
 }
 
-func markdownBlocks(blocks []doc.Block) string {
+func markdownBlocks(blocks []Block) string {
 	var parts []string
 	for _, b := range blocks {
 		parts = append(parts, markdownBlock(b))
@@ -34,24 +36,24 @@ func markdownBlocks(blocks []doc.Block) string {
 	return strings.Join(parts, "\n\n")
 }
 
-func markdownBlock(b doc.Block) string {
+func markdownBlock(b Block) string {
 	var lines []string
 	switch b := b.(type) {
-	case doc.Headline:
+	case Headline:
 		return "### " + escapeLine(b.Text)
-	case doc.Paragraph:
-		return show.If(b.Tone != "" && b.Tone != doc.Quiet, "> ") + escapeLine(b.Text)
-	case doc.List:
+	case Paragraph:
+		return show.If(b.Tone != "" && b.Tone != Quiet, "> ") + escapeLine(b.Text)
+	case List:
 		for _, item := range b {
 			lines = append(lines, "- "+escapeLine(item))
 		}
-	case doc.Notes:
+	case Notes:
 		for _, note := range b {
 			lines = append(lines, "- "+show.If(note.Warning, "**Warning:** ")+strings.ReplaceAll(escapeLine(note.Text), "\n", "<br>"))
 		}
-	case *doc.Table:
+	case *Table:
 		return markdownTable(b)
-	case doc.Group:
+	case Group:
 		if b.Folded {
 			// Markdown is not read inside the summary, but mentions are.
 			title := html.EscapeString(unlink(withoutPlaces(b.Title)))
@@ -62,7 +64,7 @@ func markdownBlock(b doc.Block) string {
 	return strings.Join(lines, "\n")
 }
 
-func markdownTable(t *doc.Table) string {
+func markdownTable(t *Table) string {
 	bars, numeric := t.HasBars(), t.Numeric()
 	line := func(cells []string, bar string) string {
 		return "| " + strings.Join(cells, " | ") + show.If(bars, " | "+bar) + " |"
@@ -131,4 +133,30 @@ func escapeLine(text string) string {
 func unlink(text string) string {
 	const joiner = "\u2060"
 	return scheme.ReplaceAllString(link.ReplaceAllString(text, "${0}"+joiner), "${1}"+joiner+"${2}")
+}
+
+// A comment is read by people who should not learn how its author's machine is laid out.
+
+const folder = `[^\s/\\](?:[^\n/\\:;,()"]*[^\s/\\])?[/\\]+`
+
+var (
+	// folders matches the folders of a path that begins at a root, at home or above the present
+	// folder. A folder's name may hold spaces, but does not end in one.
+	folders = regexp.MustCompile(`(^|[\s("'=])(?:(?:[A-Za-z]:|~|\.\.)[/\\]+|[/\\]+` + folder + `)(?:` + folder + `)*([^\s/\\])`)
+	// home matches a user's folder within a path, and in the name that Claude Code and pi make of a path.
+	home = regexp.MustCompile(`(?i)\b(?:home|Users)(?:[/\\][^\s/\\]+)|(?:^|\B|[A-Z]-)-+(?:home|Users)-[^\s/\\-]+`)
+	// ownHome is the name of this user's own folder, wherever that lies.
+	ownHome = sync.OnceValue(func() *regexp.Regexp {
+		dir, err := os.UserHomeDir()
+		if name := filepath.Base(dir); err == nil && len(name) > 1 {
+			return regexp.MustCompile(`(^|[\s("/\\])` + regexp.QuoteMeta(name) + `([/\\])`)
+		}
+		return regexp.MustCompile(`$^.`)
+	})
+)
+
+// withoutPlaces cuts each absolute path down to its last name, and hides the name of any home folder.
+func withoutPlaces(text string) string {
+	text = folders.ReplaceAllString(ownHome().ReplaceAllString(text, "$1~$2"), "$1…/$2")
+	return home.ReplaceAllString(text, "~")
 }

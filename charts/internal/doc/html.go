@@ -1,4 +1,4 @@
-package render
+package doc
 
 import (
 	"embed"
@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
 )
 
@@ -25,7 +24,7 @@ const htmlLimit = 950_000
 var files embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"kind":  func(b doc.Block) string { return strings.TrimLeft(fmt.Sprintf("%T", b), "*") },
+	"kind":  func(b Block) string { return strings.TrimLeft(fmt.Sprintf("%T", b), "*") },
 	"long":  func(cell string) bool { return len(cell) > 40 },
 	"lines": func(text string) []string { return strings.SplitN(text, "\n", 2) },
 }).ParseFS(files, "*"))
@@ -33,10 +32,10 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 // scriptEnd matches what would end a script element early, or keep it from ending.
 var scriptEnd = regexp.MustCompile(`(?i)<(/script|!--)`)
 
-// HTML writes a page that is whole without scripts. With ECharts, which is the text of
+// WriteHTML writes a page that is whole without scripts. With ECharts, which is the text of
 // that library, its charts are interactive. Without, the page fetches it when its reader asks.
-func HTML(w io.Writer, d *doc.Document, echarts []byte) error {
-	body, err := fit(d, doc.HTML, htmlLimit-frameSize, func(blocks []doc.Block) (string, error) {
+func (d *Document) WriteHTML(w io.Writer, echarts []byte) error {
+	body, err := fit(d, HTML, htmlLimit-frameSize, func(blocks []Block) (string, error) {
 		var body strings.Builder
 		err := templates.ExecuteTemplate(&body, "blocks", blocks)
 		return body.String(), err
