@@ -33,6 +33,8 @@ const (
 
 // Options adjust a format. The zero value is ready to use.
 type Options struct {
+	// Details makes Table go on after the first screen. The other formats always do.
+	Details bool
 	// Color lets Table use ANSI colours.
 	Color bool
 	// Width is the terminal's, in columns, or 0 if the output is not a terminal.
@@ -40,6 +42,13 @@ type Options struct {
 	// ECharts is the text of echarts.min.js, for HTML to hold. Without it the page
 	// has a button that fetches a pinned version.
 	ECharts []byte
+}
+
+func (o Options) medium() doc.Medium {
+	if o.Details {
+		return doc.Detailed
+	}
+	return doc.FirstScreen
 }
 
 // Write writes a record in a format.
@@ -53,7 +62,7 @@ func Write(w io.Writer, r report.Record, f Format, o Options) error {
 	}
 	switch f {
 	case Table:
-		return d.WriteTerminal(w, o.Width, o.Color)
+		return d.WriteTerminal(w, o.medium(), o.Width, o.Color)
 	case Markdown:
 		return d.WriteMarkdown(w)
 	case HTML:

@@ -36,8 +36,8 @@ func (r run) armTable() *doc.Table {
 		against := func(baseline string) string { return show.If(a.Name != baseline, show.Change(a.ChangePct[baseline])) }
 		r.row(t, "Arm", a.Name,
 			doc.Figure("Cost", r.money.Cost(a.ArmCost)),
-			doc.Text("Against fixed-strong", against(report.FixedStrong)),
-			doc.Text("Against fixed-balanced", against(report.FixedBalanced)),
+			doc.Figure("Against fixed-strong", against(report.FixedStrong)),
+			doc.Figure("Against fixed-balanced", against(report.FixedBalanced)),
 			doc.Percent("Underserved", a.UnderservedPct),
 			doc.Text("What it is", r.about(a.Name)),
 		).Bar = a.KnownUSD.Float() / dearest

@@ -6,6 +6,8 @@
 package doc
 
 import (
+	"slices"
+
 	"github.com/replay/replay/charts/internal/plot"
 	"github.com/replay/replay/model/report"
 )
@@ -67,6 +69,15 @@ type List []string
 // they stand, to be copied.
 type Notes []report.Note
 
+// Warnings shows those of a record's notes that the user can act on. It ends a first screen, where
+// it takes a few lines at most. Elsewhere it is whole.
+type Warnings []report.Note
+
+// Remarks gives the notes that Warnings leaves out.
+func Remarks(notes []report.Note) Notes {
+	return slices.DeleteFunc(slices.Clone(notes), func(n report.Note) bool { return n.Warning })
+}
+
 // Charts stand side by side where there is room. Only HTML draws them, so what
 // they show should also be in some table.
 type Charts []*plot.Chart
@@ -84,12 +95,16 @@ type Medium uint8
 
 // The media.
 const (
-	Terminal Medium = 1 << iota
+	FirstScreen Medium = 1 << iota // a terminal, by default
+	Detailed                       // a terminal, with --details
 	Markdown
 	HTML
-
+	Terminal   = FirstScreen | Detailed
 	Everywhere = Terminal | Markdown | HTML
 )
+
+// Details are all that follows a page's first screen. A terminal shows them only on request.
+func Details(blocks ...Block) Group { return Only(Everywhere&^FirstScreen, blocks...) }
 
 // Section puts blocks under a heading.
 func Section(title string, blocks ...Block) Group {
@@ -108,6 +123,7 @@ func (Headline) block()  {}
 func (Paragraph) block() {}
 func (List) block()      {}
 func (Notes) block()     {}
+func (Warnings) block()  {}
 func (Charts) block()    {}
 func (Group) block()     {}
 func (*Table) block()    {}

@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/replay/replay/charts/internal/plot"
@@ -19,6 +18,8 @@ type Table struct {
 	Cards bool
 	// Lines says that cells were made by Lines. In other tables a line break is not kept.
 	Lines bool
+
+	kinds []kind // of the columns
 }
 
 // A Row is one line of a table.
@@ -48,7 +49,7 @@ func (t *Table) Add(cells ...Cell) *Row {
 		if skipped := slices.Index(t.Columns[next:], c.title); skipped >= 0 {
 			next += skipped
 		} else {
-			t.Columns = slices.Insert(t.Columns, next, c.title)
+			t.Columns, t.kinds = slices.Insert(t.Columns, next, c.title), slices.Insert(t.kinds, next, c.kind)
 			for _, r := range t.Rows {
 				r.Cells = slices.Insert(r.Cells, next, "")
 			}
@@ -72,13 +73,11 @@ func (t *Table) Transposed() *Table {
 	return turned
 }
 
-var figureText = regexp.MustCompile(`^(|-|UNKNOWN|never|same|(>= )?[-+<$]*\d[\d,.]*([%kM]| ms|% less|% more|% of \$[\d,.]+|%? to [-+\d,.%]+)?)$`)
-
 // Numeric says which columns hold figures. The first never does: it names the row.
 func (t *Table) Numeric() []bool {
 	numeric := make([]bool, len(t.Columns))
 	for i := 1; i < len(numeric); i++ {
-		numeric[i] = !slices.ContainsFunc(t.Rows, func(r *Row) bool { return !figureText.MatchString(r.Cells[i]) })
+		numeric[i] = t.kinds[i] == figure
 	}
 	return numeric
 }

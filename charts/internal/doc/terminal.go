@@ -8,6 +8,8 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/replay/replay/charts/internal/show"
 )
 
 const (
@@ -15,10 +17,11 @@ const (
 	gutter    = "  "
 )
 
-// WriteTerminal writes plain text for a terminal of so many columns, or 0 for none.
-func (d *Document) WriteTerminal(w io.Writer, width int, color bool) error {
+// WriteTerminal writes plain text for a terminal of so many columns, or 0 for none. The medium is
+// FirstScreen or Detailed.
+func (d *Document) WriteTerminal(w io.Writer, medium Medium, width int, color bool) error {
 	t := terminal{width: max(40, cmp.Or(width, pageWidth)), color: color}
-	_, err := io.WriteString(w, t.blocks(d.view(Terminal, math.MaxInt))+"\n")
+	_, err := io.WriteString(w, t.blocks(d.view(medium, math.MaxInt))+"\n")
 	return err
 }
 
@@ -62,12 +65,45 @@ func (t terminal) block(b Block) string {
 				lines = append(lines, "    "+strings.TrimSuffix(line, "\n"))
 			}
 		}
+	case Warnings:
+		return t.warnings(b)
 	case *Table:
 		return t.table(b)
 	case Group:
 		lines = []string{t.paint(t.wrap("", b.Title), text.Colors{text.Bold}), t.blocks(b.Blocks)}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// warnings keeps the warnings from crowding out the answer. If they are too long, it gives the
+// opening of as many as fit, and says where the rest are.
+func (t terminal) warnings(all Warnings) string {
+	const mostLines = 4
+	fits := func(notes Notes, lines int) bool { return strings.Count(t.block(notes), "\n") < lines }
+	if fits(Notes(all), mostLines) {
+		return t.block(Notes(all))
+	}
+	var openings Notes
+	for _, note := range all {
+		note.Text, _, _ = strings.Cut(note.Text, "\n")
+		if strings.HasSuffix(note.Text, ":") {
+			// The last sentence only led up to the lines that are left out.
+			end := strings.LastIndex(note.Text, ". ")
+			if end < 0 {
+				end = len(note.Text) - 1
+			}
+			note.Text = note.Text[:end] + "."
+		}
+		if len(openings) > 0 && !fits(append(openings, note), mostLines-1) {
+			break
+		}
+		openings = append(openings, note)
+	}
+	rest := "--details says what to do."
+	if hidden := len(all) - len(openings); hidden > 0 {
+		rest = "--details says what to do, and gives " + show.Count(hidden, "more warning") + "."
+	}
+	return t.block(openings) + "\n  " + strings.ReplaceAll(fold(rest, t.width-2), "\n", "\n  ")
 }
 
 // wrap folds prose, with its later lines hanging under the first's bullet.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/replay/replay/charts/internal/plot"
 	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model/report"
 )
 
 // The most characters that a line keeps, and the most lines.
@@ -52,6 +53,12 @@ func (v view) block(b Block) []Block {
 			notes = append(notes, note)
 		}
 		return unless(len(b) == 0, notes, more(len(b)-len(notes)))
+	case Warnings:
+		whole := v.block(Notes(slices.DeleteFunc(slices.Clone(b), func(n report.Note) bool { return !n.Warning })))
+		if len(whole) > 0 && v.medium == FirstScreen {
+			whole[0] = Warnings(whole[0].(Notes))
+		}
+		return whole
 	case Charts:
 		b = slices.DeleteFunc(slices.Clone(b), (*plot.Chart).Empty)
 		return unless(len(b) == 0 || v.medium != HTML, b)
@@ -87,7 +94,7 @@ func (v view) table(whole *Table) *Table {
 		if !slices.ContainsFunc(rows, func(r *Row) bool { return r.Cells[column] != "" }) {
 			continue
 		}
-		t.Columns = append(t.Columns, show.Clean(title, longestCell))
+		t.Columns, t.kinds = append(t.Columns, show.Clean(title, longestCell)), append(t.kinds, whole.kinds[column])
 		for i, row := range t.Rows {
 			row.Cells = append(row.Cells, show.CleanLines(rows[i].Cells[column], lines, longestCell))
 		}
