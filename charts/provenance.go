@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
@@ -145,12 +144,9 @@ func priceTable(p *report.Provenance) *doc.Table {
 	t := doc.NewTable()
 	day := func(d model.Date) string { return show.If(d != 0, d.String()) }
 	add := func(name string, price *model.Price, rates model.Rates) {
-		t.Add(
-			doc.Text("Model", name), doc.Text("From (UTC)", day(price.From)), doc.Text("Until", day(price.To)),
-			rate("Input", rates[model.Uncached]), rate("Cache read", rates[model.CacheRead]), rate("Cache write", rates[model.CacheWrite]),
-			rate("Long write", rates[model.CacheWriteLong]), rate("Output", rates[model.Output]), doc.Text("Source", price.Source),
-		)
-	}
+		period := []doc.Cell{doc.Text("Model", name), doc.Text("From (UTC)", day(price.From)), doc.Text("Until", day(price.To))}
+t.Add(slices.Concat(period, rateCells(rates), []doc.Cell{doc.Text("Source", price.Source)})...)
+}
 	for _, spec := range p.Prices {
 		for i := 0; spec != nil && i < len(spec.Prices); i++ {
 			price := &spec.Prices[i]
@@ -162,9 +158,4 @@ func priceTable(p *report.Provenance) *doc.Table {
 	return t
 }
 
-func rate(title string, usd decimal.NullDecimal) doc.Cell {
-	if !usd.Valid {
-		return doc.Figure(title, show.None)
-	}
-	return doc.Figure(title, usd.Decimal.String())
-}
+

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/replay/replay/charts"
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/pricebook"
@@ -74,8 +75,7 @@ func pricesAction(c *cli.Context) error {
 	}
 	switch format, w := cmp.Or(c.String("format"), format), c.App.Writer; {
 	case format == "table":
-		list.print(w, c.IsSet("prices") && list.Providers == nil)
-		return nil
+		return list.print(w, c.IsSet("prices") && list.Providers == nil)
 	case format == "json":
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
@@ -129,3 +129,15 @@ func (l *priceList) writeDifferences(w io.Writer) error {
 	}
 	return rows.Flush()
 }
+
+func (l *priceList) print(w io.Writer, compared bool) error {
+	shown := charts.Prices{At: l.PricesAt, Models: l.Models, Providers: l.Providers, Compared: compared}
+	for _, d := range l.Differences {
+		shown.Differences = append(shown.Differences,
+			charts.PriceDifference{Subject: subjectOf(&d), Column: d.Column, Builtin: d.Builtin, Value: d.Value, Source: d.Source})
+	}
+	return charts.WritePrices(w, shown)
+}
+
+// subjectOf names the model or the provider that differs.
+func subjectOf(d *pricebook.Difference) string { return cmp.Or(d.Model, "provider "+d.Provider) }
