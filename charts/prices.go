@@ -64,7 +64,7 @@ func modelTable(specs []*model.Spec) *doc.Table {
 			add(spec.Name, rateCells(model.Rates{}), "", "no price on this day")
 		}
 		for _, p := range spec.Prices {
-			add(spec.Name, rateCells(p.Rates), periodOf(&p), p.Source)
+			add(spec.Name, append(rateCells(p.Rates), audioCells(p.Terms)...), periodOf(&p), p.Source)
 			for _, band := range p.Bands()[1:] {
 				add(report.Sprintf("  above %d tokens", band.Above), rateCells(band.Rates), periodOf(&p), p.Source)
 			}
@@ -86,6 +86,14 @@ func rateCells(rates model.Rates) []doc.Cell {
 		rate("Long write", rates[model.CacheWriteLong]),
 		rate("Output", rates[model.Output]),
 	}
+}
+
+// audioCells are empty for a model that has no rates for audio.
+func audioCells(terms *model.Terms) []doc.Cell {
+	if terms == nil || !terms.AudioInput.Valid && !terms.AudioOutput.Valid {
+		return nil
+	}
+	return []doc.Cell{rate("Audio in", terms.AudioInput), rate("Audio out", terms.AudioOutput)}
 }
 
 func rate(title string, usd decimal.NullDecimal) doc.Cell {
