@@ -29,6 +29,7 @@ func formatFlag() cli.Flag {
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
 		formatFlag(),
+		&cli.BoolFlag{Name: "details", Category: categoryOutput, DisableDefaultText: true, Usage: "print all that is known, not only the first screen"},
 		&cli.StringSliceFlag{Name: "output", Aliases: []string{"o"}, Category: categoryOutput, Usage: "also write the report to `FILE`: .html, .md, .json or .csv"},
 		&cli.StringFlag{Name: "echarts", Category: categoryOutput, Usage: "inline this ECharts script `FILE`, so that HTML charts are interactive offline"},
 	}
@@ -61,6 +62,7 @@ func openOutput(c *cli.Context) (_ *output, err error) {
 	if o.format, err = printFormat(c); err != nil {
 		return nil, err
 	}
+	o.options.Details = c.Bool("details")
 	if script := c.String("echarts"); script != "" {
 		if o.options.ECharts, err = readFile(script, readECharts); err != nil {
 			return nil, fmt.Errorf("--echarts: %w", err)
@@ -127,18 +129,19 @@ func (o *output) close() {
 	}
 }
 
-// write seals a record and emits it. The warnings among its notes go to standard error.
+// write seals a record and emits it. A table ends in its own warnings. After any other format
+// they go to standard error, where a person will see them.
 func (o *output) write(record report.Record, notes []report.Note) error {
 	report.Seal(record, version)
-	// On a terminal the table shows them already.
-	if _, seen := terminalWidth(o.c.App.Writer); !seen || o.format != charts.Table {
-		for _, note := range notes {
-			if note.Warning {
-				say(o.c.App.ErrWriter, "warning: %s", note.Text)
-			}
+	if err := o.emit(record); err != nil || o.format == charts.Table {
+		return err
+	}
+	for _, note := range notes {
+		if note.Warning {
+			sayNote(o.c.App.ErrWriter, note)
 		}
 	}
-	return o.emit(record)
+	return nil
 }
 
 // emit writes a sealed record to the files, and then prints it.
