@@ -10,7 +10,7 @@ GOFLAGS_BUILD := -trimpath -ldflags '-s -w $(if $(VERSION),-X main.version=$(VER
 PLATFORMS := $(foreach os,linux darwin windows,$(os)-amd64 $(os)-arm64)
 
 # CONCURRENT lists the packages that start goroutines, or that are called from several.
-CONCURRENT := ./traces ./traces/internal/columnar ./traces/internal/merge ./replay/compare ./replay/decisions ./replay/external
+CONCURRENT := ./traces ./traces/internal/tables ./traces/internal/merge ./replay/compare ./replay/decisions ./replay/external
 
 .PHONY: help build install test test-race test-spark lint bench pgo tools dist clean
 

@@ -2,18 +2,23 @@ package traces
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
-	"github.com/replay/replay/traces/internal/importer"
-	"github.com/replay/replay/traces/internal/parquetfile"
-	"github.com/replay/replay/traces/internal/schema"
+	"github.com/replay/replay/traces/internal/record"
+	"github.com/replay/replay/traces/internal/tables"
+	"github.com/replay/replay/traces/internal/tables/parquetfile"
 )
 
 // An input is a file that may hold traces, and what has been learnt of it.
@@ -26,13 +31,13 @@ type input struct {
 	onDisk bool // path leads to it
 	held   bool // it is in the folder that is being imported into
 
-	format      *importer.Format
+	format      *record.Format
 	compression *compression // nil if there is none
 	utf16       bool         // as Windows PowerShell saves what is sent to a file
 	refusal     error        // why it is no trace
 	uncounted   string       // why it is not counted, if it was refused and looks like usage
 	sha256      []byte
-	journal     *input // see importer.Format.Journal; nil if there is none
+	journal     *input // see record.Format.Journal; nil if there is none
 
 	file    file // stays open for Parquet, so that an import may replace it meanwhile
 	parquet *parquetfile.File
@@ -40,13 +45,13 @@ type input struct {
 
 	thread, parent string // of a Codex rollout
 
-	opening   uint64         // a hash of its first line, by which it is known after it has moved or grown
-	found     *importer.File // nil until it is read
-	given     int64          // calls and parts
+	opening   uint64       // a hash of its first line, by which it is known after it has moved or grown
+	found     *record.File // nil until it is read
+	given     int64        // calls and parts
 	columns   []string
 	decisions []model.LoggedDecision
 	damage    damage
-	remarks   map[string]int // see importer.File.Note
+	remarks   map[string]int // see record.File.Note
 }
 
 type file interface {
@@ -87,12 +92,12 @@ func (in *input) fault(err error) error {
 	if _, placed := errors.AsType[*table.Error](err); err != nil && !placed {
 		err = &table.Error{File: in.path, Err: err}
 	}
-	if reason := importer.WhyNotCounted(err); reason != "" && !in.named {
+	if reason := record.WhyNotCounted(err); reason != "" && !in.named {
 		in.uncounted = reason
 		in.refusal = err
 		return in.close()
 	}
-	if errors.Is(err, schema.ErrNoTrace) && !in.named {
+	if errors.Is(err, tables.ErrNoTrace) && !in.named {
 		in.refusal = err
 		in.noteIfUsage()
 		return in.close()
@@ -153,4 +158,84 @@ func (in *input) hashJournal(ctx context.Context) error {
 	defer journal.close()
 	journal.size, in.journal = info.Size(), journal
 	return journal.scan(ctx, newMeter(nil, 0), true, func(io.Reader) error { return nil })
+}
+
+// formatOf gives the format of a file, or nil if it has none that is read.
+func formatOf(head record.Head) *record.Format {
+	for _, format := range importers {
+		if format.Recognize(head) {
+			return format
+		}
+	}
+	return tableByName(head)
+}
+
+// survey recognises the file, and reads what must be known of all files before
+// the rows of any: a Parquet file's footer, and a rollout's parent.
+func (in *input) survey(ctx context.Context, head []byte) error {
+	if err := errors.Join(ctx.Err(), in.open()); err != nil {
+		return err
+	}
+	in.compression = compressionOf(in.file)
+	text, n, err := in.readHead(head)
+	if start := string(head[:min(n, 2)]); start == "\xff\xfe" || start == "\xfe\xff" {
+		in.utf16 = true
+		text, n, err = in.readHead(head)
+	}
+	in.opening = hashOpening(head[:n])
+	in.format = formatOf(record.Head{Text: head[:n], Name: strings.ToLower(path.Base(in.name)), Extension: in.extension(), Named: in.named})
+	switch {
+	case in.format == nil:
+		return in.fault(fmt.Errorf("%w or a log; name Parquet, Arrow, CSV, or JSON Lines with one object on each line", tables.ErrNoTrace))
+	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: //nolint:errorlint // a wrapped one is damage
+		return in.fault(err)
+	case (in.format == parquetTable || in.format == arrowTable) && in.compression != nil:
+		return in.fault(errors.New("only text may be compressed as a whole; unzip it"))
+	case in.format == parquetTable:
+		if err = in.openParquet(); err == nil {
+			return nil
+		}
+		export := formatOf(record.Head{Columns: parquetfile.ColumnNames(in.bytes())})
+		if export == nil {
+			return in.fault(err)
+		}
+		in.format, in.parquet = export, nil
+	case in.format.Lineage != nil:
+		in.thread, in.parent = in.format.Lineage(in.path, io.MultiReader(bytes.NewReader(head[:n]), text))
+	}
+	return in.close()
+}
+
+// readHead fills head from the start of the file's text, and gives the rest.
+func (in *input) readHead(head []byte) (rest io.Reader, n int, err error) {
+	if rest, err = in.text(in.bytes()); err != nil {
+		return nil, 0, err
+	}
+	n, err = io.ReadFull(rest, head)
+	return rest, n, err
+}
+
+func (in *input) openParquet() (err error) {
+	if in.parquet, err = parquetfile.Open(in.path, in.file, in.size); err != nil {
+		return err
+	}
+	for _, g := range in.parquet.Groups {
+		in.given += g.Rows
+	}
+	in.seal, err = readSeal(in.parquet)
+	return err
+}
+
+// hashOpening hashes the first lines of a text, as many as tell it from other files. It gives
+// zero if even those are not whole yet.
+func hashOpening(head []byte) uint64 {
+	const shortest = 100
+	skipped := min(shortest, len(head))
+	switch end := bytes.IndexByte(head[skipped:], '\n'); {
+	case end >= 0:
+		return xxhash.Sum64(bytes.TrimSpace(head[:skipped+end]))
+	case len(head) == record.HeadSize:
+		return xxhash.Sum64(head)
+	}
+	return 0
 }

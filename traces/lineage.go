@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/replay/replay/traces/internal/agentlog"
+	"github.com/replay/replay/traces/internal/record"
 )
 
 // A lineage knows the logs that each hold one thread, by the id of that thread.
@@ -18,7 +18,7 @@ type threadLogs struct {
 	inputs []*input
 
 	once    sync.Once
-	history agentlog.History
+	history record.History
 }
 
 func lineageOf(inputs []*input) lineage {
@@ -50,13 +50,13 @@ func (l lineage) root(thread string) string {
 }
 
 // history reads a thread's logs once more, the first time that a child asks for them.
-func (l lineage) history(ctx context.Context, thread string) agentlog.History {
+func (l lineage) history(ctx context.Context, thread string) record.History {
 	t := l[thread]
 	if t == nil || len(t.inputs) == 0 {
 		return nil
 	}
 	t.once.Do(func() {
-		t.history = agentlog.History{}
+		t.history = record.History{}
 		for _, in := range t.inputs {
 			in.readHistory(ctx, t.history)
 		}
@@ -66,7 +66,7 @@ func (l lineage) history(ctx context.Context, thread string) agentlog.History {
 
 // readHistory opens the file anew, since another goroutine may be reading its calls.
 // That one also reports any fault.
-func (in *input) readHistory(ctx context.Context, history agentlog.History) {
+func (in *input) readHistory(ctx context.Context, history record.History) {
 	f, err := in.fsys.Open(in.name)
 	if err != nil {
 		return

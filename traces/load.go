@@ -9,17 +9,15 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/traces/internal/agentlog"
-	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/gateways/routerlog"
 	"github.com/replay/replay/traces/internal/merge"
-	"github.com/replay/replay/traces/internal/parquetfile"
-	"github.com/replay/replay/traces/internal/routerlog"
-	"github.com/replay/replay/traces/internal/sink"
+	"github.com/replay/replay/traces/internal/record"
+	"github.com/replay/replay/traces/internal/tables/parquetfile"
 )
 
 // load recognises the files, and reads all but the rows of those that stream.
 func (s *Set) load(ctx context.Context, roots []root, replaying bool) error {
-	heads := make([][importer.HeadSize]byte, cores())
+	heads := make([][record.HeadSize]byte, cores())
 	err := inParallel(ctx, cores(), len(s.inputs), func(ctx context.Context, worker, i int) error {
 		return s.inputs[i].survey(ctx, heads[worker][:])
 	})
@@ -75,7 +73,7 @@ func (s *Set) dropRefused() {
 // readRows reads first the files that are not ours. If none of them turns out to
 // be a trace, ours may stream.
 func (s *Set) readRows(ctx context.Context, replaying bool) error {
-	s.sink, s.lineage = sink.New(importers, s.opts.KeepColumns), lineageOf(s.inputs)
+	s.sink, s.lineage = merge.NewSink(importers, s.opts.KeepColumns), lineageOf(s.inputs)
 	l := loader{Set: s, hashed: replaying, stores: map[string]int{}}
 	if err := s.recall(ctx); err != nil {
 		return err
@@ -130,11 +128,11 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 	if in.seal != nil {
 		origin.Store = l.stores[in.seal.Import]
 	}
-	f := &importer.File{Path: in.path, Bytes: in.bytes(), Root: l.lineage.root}
+	f := &record.File{Path: in.path, Bytes: in.bytes(), Root: l.lineage.root}
 	if in.onDisk && in.compression == nil {
 		f.DiskPath = in.path
 	}
-	f.History = func(thread string) agentlog.History { return l.lineage.history(ctx, thread) }
+	f.History = func(thread string) record.History { return l.lineage.history(ctx, thread) }
 	l.sink.Connect(f, in.format, origin, in.seal != nil && in.seal.Clean)
 	err := in.scan(ctx, l.meter, l.hashed, func(r io.Reader) (err error) {
 		switch {
@@ -159,7 +157,7 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 }
 
 // addStored hands over calls of an earlier import, with what has been learnt of their session since.
-func (l *loader) addStored(f *importer.File, stored *seal, s *model.Session) error {
+func (l *loader) addStored(f *record.File, stored *seal, s *model.Session) error {
 	if !stored.Clean {
 		l.markUndated(s)
 	}

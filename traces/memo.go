@@ -17,11 +17,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/traces/internal/agentlog"
-	"github.com/replay/replay/traces/internal/importer"
 	"github.com/replay/replay/traces/internal/merge"
-	"github.com/replay/replay/traces/internal/schema"
-	"github.com/replay/replay/traces/internal/sink"
+	"github.com/replay/replay/traces/internal/record"
+	"github.com/replay/replay/traces/internal/tables"
 )
 
 // An import keeps a memo beside its calls, of what a later import needs to come to the same
@@ -51,7 +49,7 @@ type memoEntry struct {
 	Decision *model.LoggedDecision `json:"decision,omitzero"`
 }
 
-// A memoPart is an importer.Part, with its call in the columns of a trace.
+// A memoPart is an record.Part, with its call in the columns of a trace.
 type memoPart struct {
 	Format     string            `json:"format"`
 	Group      string            `json:"group"`
@@ -88,8 +86,8 @@ func (s *Set) recall(ctx context.Context) error {
 	defer file.Close()
 	text, err := zstandard.open(file)
 	if err == nil {
-		holders := map[string]*importer.File{}
-		err = agentlog.Lines(text, func(_ int, line []byte, err error) error {
+		holders := map[string]*record.File{}
+		err = record.Lines(text, func(_ int, line []byte, err error) error {
 			var entry memoEntry
 			if err := cmp.Or(err, ctx.Err(), json.Unmarshal(line, &entry)); err != nil {
 				return err
@@ -103,7 +101,7 @@ func (s *Set) recall(ctx context.Context) error {
 	return err
 }
 
-func (s *Set) recallEntry(e *memoEntry, holders map[string]*importer.File) (err error) {
+func (s *Set) recallEntry(e *memoEntry, holders map[string]*record.File) (err error) {
 	switch {
 	case e.Version > memoVersion:
 		return errors.New("a later release of replay wrote it")
@@ -120,18 +118,18 @@ func (s *Set) recallEntry(e *memoEntry, holders map[string]*importer.File) (err 
 }
 
 // recallPart holds a part as if it came from one more file, whose path sorts after all others.
-func (s *Set) recallPart(p *memoPart, holders map[string]*importer.File) (err error) {
+func (s *Set) recallPart(p *memoPart, holders map[string]*record.File) (err error) {
 	if holders[p.Format] == nil {
-		i := slices.IndexFunc(importers, func(f *importer.Format) bool { return f.Name == p.Format && f.Settle != nil })
+		i := slices.IndexFunc(importers, func(f *record.Format) bool { return f.Name == p.Format && f.Settle != nil })
 		if i < 0 {
 			return fmt.Errorf("it names the unknown format %.40q", p.Format)
 		}
-		holders[p.Format] = &importer.File{Path: "\xff"}
+		holders[p.Format] = &record.File{Path: "\xff"}
 		s.sink.Connect(holders[p.Format], importers[i], merge.Origin{File: len(s.inputs) + i}, false)
 	}
-	part := importer.Part{ID: p.ID, Parent: p.Parent, Session: p.Session, Role: p.Role, Name: p.Name, Writer: p.Writer, CacheApart: p.CacheApart}
+	part := record.Part{ID: p.ID, Parent: p.Parent, Session: p.Session, Role: p.Role, Name: p.Name, Writer: p.Writer, CacheApart: p.CacheApart}
 	if p.Call != nil {
-		if part.Call, err = schema.CallOf(p.Call); err != nil {
+		if part.Call, err = tables.CallOf(p.Call); err != nil {
 			return err
 		}
 	}
@@ -153,7 +151,7 @@ func (s *Set) writeMemo(ctx context.Context, w io.Writer) (needed bool, err erro
 	}
 	for _, thread := range slices.Sorted(maps.Keys(s.lineage)) {
 		if parent := s.lineage[thread].parent; parent != "" {
-			write(memoEntry{Thread: sink.Name(thread), Parent: sink.Name(parent)})
+			write(memoEntry{Thread: merge.CleanName(thread), Parent: merge.CleanName(parent)})
 		}
 	}
 	for _, session := range slices.Sorted(maps.Keys(s.recalled.began)) {
@@ -163,11 +161,11 @@ func (s *Set) writeMemo(ctx context.Context, w io.Writer) (needed bool, err erro
 		decision.File = storedPath(decision.File)
 		write(memoEntry{Decision: &decision})
 	}
-	walked := s.sink.EachGroup(ctx, func(g *sink.Group) error {
+	walked := s.sink.EachGroup(ctx, func(g *merge.Group) error {
 		for _, p := range g.Parts {
 			part := memoPart{g.Format.Name, g.Name, p.ID, p.Parent, p.Session, p.Role, p.Name, p.Writer, p.CacheApart, nil}
 			if p.Call != nil {
-				part.Call = schema.Fields(p.Call)
+				part.Call = tables.Fields(p.Call)
 			}
 			write(memoEntry{Part: &part})
 		}

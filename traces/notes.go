@@ -13,8 +13,8 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/traces/internal/importer"
-	"github.com/replay/replay/traces/internal/schema"
+	"github.com/replay/replay/traces/internal/record"
+	"github.com/replay/replay/traces/internal/tables"
 )
 
 // maxSkips is the most damaged lines of one log that are named.
@@ -59,7 +59,7 @@ type remark struct {
 // shortKey stands for a damage.Log where there may be one for every log.
 func shortKey(log string) string { return strconv.FormatUint(xxhash.Sum64String(log), 36) }
 
-func damageOf(in *input, f *importer.File) damage {
+func damageOf(in *input, f *record.File) damage {
 	d := damage{Log: logByName(in, f), Path: storedPath(in.path), Count: len(f.Skipped)}
 	if in.opening != 0 {
 		d.Log = strconv.FormatUint(in.opening, 36)
@@ -71,8 +71,8 @@ func damageOf(in *input, f *importer.File) damage {
 }
 
 // logByName knows a log whose first line was not whole, or that a release before 1.2 read.
-func logByName(in *input, f *importer.File) string {
-	return model.Mask(schema.Clean(fmt.Sprint(withoutCompression(path.Base(in.name)), " ", f.Began)))
+func logByName(in *input, f *record.File) string {
+	return model.Mask(tables.Clean(fmt.Sprint(withoutCompression(path.Base(in.name)), " ", f.Began)))
 }
 
 func storedPath(path string) string { return model.Mask(strings.ToValidUTF8(path, "\uFFFD")) }
@@ -95,7 +95,7 @@ func gatherNotes(inputs []*input, roots []root) notes {
 		}
 		key := shortKey(in.damage.Log)
 		if in.found != nil {
-			known[shortKey(logByName(in, in.found))], known[shortKey(logByName(in, &importer.File{}))] = true, true
+			known[shortKey(logByName(in, in.found))], known[shortKey(logByName(in, &record.File{}))] = true, true
 		}
 		isCopy := func(d damage) bool { return d.Log == in.damage.Log && slices.Equal(d.Lines, in.damage.Lines) }
 		if in.damage.Count > 0 && (!known[key] || in.opening == 0 || !slices.ContainsFunc(n.Damage, isCopy)) {
@@ -106,7 +106,7 @@ func gatherNotes(inputs []*input, roots []root) notes {
 			n.remark(text, in.damage.Path, key, count)
 		}
 		if in.columns != nil {
-			n.Columns = sortedSet(n.Columns, schema.Warnings(in.columns))
+			n.Columns = sortedSet(n.Columns, tables.Warnings(in.columns))
 		}
 	}
 	for _, in := range inputs {

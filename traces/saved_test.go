@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/traces/internal/parquetfile"
-	"github.com/replay/replay/traces/internal/schema"
+	"github.com/replay/replay/traces/internal/tables"
+	"github.com/replay/replay/traces/internal/tables/parquetfile"
 )
 
 func zstdOf(text string) []byte { return must(zstd.NewWriter(nil)).EncodeAll([]byte(text), nil) }
@@ -82,13 +82,13 @@ func TestImportForgetsAnUncountedFileOnceItIsGone(t *testing.T) {
 
 // foreignParquet is one row of text, in a file with no seal.
 func foreignParquet(names, cells string) []byte {
-	var fields []schema.Field
+	var fields []tables.Field
 	for name := range strings.SplitSeq(names, ",") {
-		fields = append(fields, schema.Field{Name: name, Kind: schema.Text})
+		fields = append(fields, tables.Field{Name: name, Kind: tables.Text})
 	}
 	var out bytes.Buffer
 	w := parquetfile.NewWriter(&out, fields)
-	must(0, w.Write(1, func(_, column int) schema.Cell { return schema.TextCell(strings.Split(cells, ",")[column]) }))
+	must(0, w.Write(1, func(_, column int) tables.Cell { return tables.TextCell(strings.Split(cells, ",")[column]) }))
 	must(0, w.Close(""))
 	return out.Bytes()
 }

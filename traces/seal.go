@@ -1,13 +1,18 @@
 package traces
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"math"
 	"math/bits"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/merge"
-	"github.com/replay/replay/traces/internal/parquetfile"
+	"github.com/replay/replay/traces/internal/tables"
+	"github.com/replay/replay/traces/internal/tables/parquetfile"
 )
 
 // A seal is the note in a Parquet file of ours. It promises that each row group
@@ -66,4 +71,93 @@ func (s *seal) middle() uint64 {
 // holds reports whether a session falls to the part.
 func (o Options) holds(session string) bool {
 	return o.Parts == 0 || o.overlaps(only(merge.Hash(session)))
+}
+
+// Write stores the source's sessions as one Parquet file, which streams when it
+// is opened by itself. They are merged as any rows are: calls are put in order,
+// and those with the same id count once. The same sessions give the same bytes.
+func Write(ctx context.Context, w io.Writer, source model.Source) error {
+	merger := merge.New(merge.Budget)
+	defer merger.Close()
+	add := func(_ int, s *model.Session) error { return merger.Add(merge.Origin{}, s) }
+	var err error
+	if set, ok := source.(*Set); ok {
+		err = set.each(ctx, cores(), true, add)
+	} else {
+		err = source.Each(ctx, 1, add)
+	}
+	if err != nil {
+		return err
+	}
+	if err := merger.Resolve(ctx, cores()); err != nil {
+		return err
+	}
+	out, err := newSealedWriter(w, merger.Labels(), merger.Columns(), seal{Files: 1})
+	if err != nil {
+		return err
+	}
+	if err := merger.Each(ctx, 1, func(_ int, s *merge.Session) error { return out.write(&s.Session) }); err != nil {
+		return err
+	}
+	return out.close()
+}
+
+// A sealedWriter writes merged sessions, which come in order of hash.
+type sealedWriter struct {
+	file    *parquetfile.Writer
+	seal    seal
+	columns []tables.Column
+	rows    int // in the current group
+}
+
+func newSealedWriter(w io.Writer, labels []string, columns []tables.Column, s seal) (*sealedWriter, error) {
+	s.Clean = true
+	for _, name := range labels {
+		column, known := tables.Lookup(name)
+		if known || name == "" || tables.Name(name) != name {
+			return nil, fmt.Errorf("a label cannot be named %.80q; use lower-case words joined by underscores, and no column of the schema", name)
+		}
+		columns = append(columns, column)
+	}
+	if len(columns) > tables.MaxColumns {
+		return nil, fmt.Errorf("the traces have more than %d columns in all; remove the labels that are not needed", tables.MaxColumns)
+	}
+	fields := make([]tables.Field, len(columns))
+	for i, c := range columns {
+		fields[i] = tables.Field{Name: c.Name, Kind: c.Kind()}
+	}
+	return &sealedWriter{file: parquetfile.NewWriter(w, fields), seal: s, columns: columns}, nil
+}
+
+func (w *sealedWriter) write(s *model.Session) error {
+	if len(s.Calls) == 0 {
+		return nil
+	}
+	hash := merge.Hash(s.ID)
+	if w.rows == 0 {
+		w.seal.Groups = append(w.seal.Groups, only(hash))
+	}
+	w.seal.Groups[len(w.seal.Groups)-1][1] = hash
+	err := w.file.Write(len(s.Calls), func(row, column int) tables.Cell {
+		if column == 0 {
+			return tables.TextCell(s.ID)
+		}
+		return w.columns[column].Get(&s.Calls[row])
+	})
+	if err != nil {
+		return err
+	}
+	if w.rows += len(s.Calls); w.rows < parquetfile.GroupRows {
+		return nil
+	}
+	w.rows = 0
+	return w.file.EndGroup()
+}
+
+func (w *sealedWriter) close() error {
+	note, err := json.Marshal(w.seal)
+	if err != nil {
+		return err
+	}
+	return w.file.Close(string(note))
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/traces/internal/schema"
+	"github.com/replay/replay/traces/internal/tables"
 )
 
 // searchSize is how much of a file of no known format is searched for usage.
@@ -30,7 +30,7 @@ var (
 // noteIfUsage has a warning name a file that was refused, if it looks like usage all the same.
 func (in *input) noteIfUsage() {
 	switch {
-	case errors.Is(in.refusal, schema.ErrOtherUsage):
+	case errors.Is(in.refusal, tables.ErrOtherUsage):
 		in.uncounted = "it is a table of tokens without the columns of a trace; name the file to see which it lacks"
 	case packedName.MatchString(strings.ToLower(in.name)):
 		in.uncounted = "only gzip and zstd are read; unpack it"

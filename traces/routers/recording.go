@@ -19,7 +19,7 @@ import (
 
 	"github.com/replay/replay/model/decision"
 	"github.com/replay/replay/model/table"
-	"github.com/replay/replay/traces/internal/parquetfile"
+	"github.com/replay/replay/traces/internal/tables/parquetfile"
 )
 
 // A File is the content of a file, and the name that messages call it.

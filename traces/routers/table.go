@@ -11,7 +11,7 @@ import (
 
 	"github.com/replay/replay/model/decision"
 	"github.com/replay/replay/model/table"
-	"github.com/replay/replay/traces/internal/parquetfile"
+	"github.com/replay/replay/traces/internal/tables/parquetfile"
 )
 
 // maxRows bounds a table, all of which is held in memory and written into a JSON report.

@@ -10,8 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/replay/replay/traces/internal/spill"
-	"github.com/replay/replay/traces/internal/totals"
+	"github.com/replay/replay/traces/internal/record"
 )
 
 // This file matches calls that stand in sessions of different names, as where a tracer names a
@@ -26,7 +25,7 @@ import (
 
 // matchLookalikes counts the copies within sessions, and settles those across them.
 func (m *Merger) matchLookalikes(ctx context.Context, workers int, across bool) error {
-	byPrompt, byPair, agreed := spill.New(m.budget), spill.New(m.budget), spill.New(m.budget)
+	byPrompt, byPair, agreed := newSpill(m.budget), newSpill(m.budget), newSpill(m.budget)
 	defer byPrompt.Close()
 	defer byPair.Close()
 	defer agreed.Close()
@@ -73,16 +72,16 @@ func numberByTime(rows []*row) {
 
 func promptHash(r *row) uint64 { return xxhash.Sum64String(strconv.FormatInt(r.Prompt(), 10)) }
 
-func offerRows(byPrompt *spill.Spill, rows []*row) error {
+func offerRows(byPrompt *spill, rows []*row) error {
 	numberByTime(rows)
 	var e encoder
 	for _, r := range rows {
-		if totals.IsTotal(&r.Call) {
+		if record.IsTotal(&r.Call) {
 			continue
 		}
 		e = e[:0]
 		e.row(r)
-		if err := byPrompt.Add(promptHash(r), e); errors.Is(err, spill.ErrLargeGroup) {
+		if err := byPrompt.Add(promptHash(r), e); errors.Is(err, errLargeGroup) {
 			return fmt.Errorf("the calls with a prompt of %d tokens cannot be compared: %w; give one form of the calls only", r.Prompt(), err)
 		} else if err != nil {
 			return err
@@ -91,13 +90,13 @@ func offerRows(byPrompt *spill.Spill, rows []*row) error {
 	return nil
 }
 
-func offerMatches(byPair *spill.Spill, records [][]byte) (err error) {
+func offerMatches(byPair *spill, records [][]byte) (err error) {
 	if len(records) == 1 {
 		return nil
 	}
 	rows := make([]*row, len(records))
-	for i, record := range records {
-		d := decoder(record)
+	for i, data := range records {
+		d := decoder(data)
 		rows[i] = d.row()
 	}
 	findMatches(rows, func(m match) {
@@ -109,7 +108,7 @@ func offerMatches(byPair *spill.Spill, records [][]byte) (err error) {
 	return err
 }
 
-func offerAgreed(agreed *spill.Spill, records [][]byte) error {
+func offerAgreed(agreed *spill, records [][]byte) error {
 	matches := readMatches(records)
 	calls, agree := sessionsAgree(matches)
 	if !agree {
@@ -232,8 +231,8 @@ func readMatches(records [][]byte) []match {
 		return rows[k]
 	}
 	matches := make([]match, len(records))
-	for i, record := range records {
-		d := decoder(record)
+	for i, data := range records {
+		d := decoder(data)
 		matches[i] = match{calls: int(d.number()), kept: next(&d), copy: next(&d)}
 	}
 	return matches

@@ -8,8 +8,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/pricebook"
-	"github.com/replay/replay/traces/internal/importer"
-	"github.com/replay/replay/traces/internal/totals"
+	"github.com/replay/replay/traces/internal/record"
 )
 
 // This file knows a call again in two inputs that share no id, such as a log and a gateway's
@@ -30,7 +29,7 @@ func (r *row) source() source {
 		return source{store: r.Store}
 	case r.ID == "":
 		return source{file: r.File + 1}
-	case importer.IsUnnamed(r.session):
+	case record.IsUnnamed(r.session):
 		return source{format: r.writer(), unnamedSession: r.session}
 	}
 	return source{format: r.writer()}
@@ -39,17 +38,17 @@ func (r *row) source() source {
 // writer names the format that wrote the row. It is empty where an old import does not show it.
 func (r *row) writer() string {
 	switch {
-	case r.standing == importer.Table:
-		return importer.TableName
-	case r.old && r.standing == importer.AgentLog:
+	case r.standing == record.Table:
+		return record.TableName
+	case r.old && r.standing == record.AgentLog:
 		return r.agent()
 	}
 	return writerOf(&r.Call, r.standing)
 }
 
 // writerOf tells an agent's own telemetry from other programs' spans, which may share its files.
-func writerOf(c *model.Call, standing importer.Standing) string {
-	if standing == importer.Tracer && c.Labels.Get("agent") != "" {
+func writerOf(c *model.Call, standing record.Standing) string {
+	if standing == record.Tracer && c.Labels.Get("agent") != "" {
 		return "an agent's telemetry"
 	}
 	return c.ReadFrom
@@ -57,7 +56,7 @@ func writerOf(c *model.Call, standing importer.Standing) string {
 
 // agent names the one that made the call, if the format says. A table's label may mean anything.
 func (r *row) agent() string {
-	if r.standing == importer.Table {
+	if r.standing == record.Table {
 		return ""
 	}
 	return r.Labels.Get("agent")
@@ -66,15 +65,15 @@ func (r *row) agent() string {
 // sameWriter reports whether one program may have written both rows. It would have given one
 // call the same time and the same names in both.
 func sameWriter(x, y *row) bool {
-	unstated := x.standing == importer.Unstated && y.standing != importer.AgentLog ||
-		y.standing == importer.Unstated && x.standing != importer.AgentLog
+	unstated := x.standing == record.Unstated && y.standing != record.AgentLog ||
+		y.standing == record.Unstated && x.standing != record.AgentLog
 	return unstated || x.writer() == y.writer()
 }
 
 // byTrust puts first the row that is kept of two that are alike.
 func byTrust(x, y *row) int {
 	return cmp.Or(prefer(!x.Undated, !y.Undated), cmp.Compare(x.standing, y.standing), prefer(!x.old, !y.old),
-		prefer(x.ID != "", y.ID != ""), prefer(!importer.IsUnnamed(x.session), !importer.IsUnnamed(y.session)),
+		prefer(x.ID != "", y.ID != ""), prefer(!record.IsUnnamed(x.session), !record.IsUnnamed(y.session)),
 		strings.Compare(x.writer(), y.writer()), cmp.Compare(y.sessionRows, x.sessionRows), prefer(x.fresh, y.fresh),
 		strings.Compare(x.session, y.session))
 }
@@ -86,7 +85,7 @@ func alike(x, y *row) bool {
 	}
 	switch {
 	case sameWriter(x, y):
-		renamed := importer.IsUnnamed(x.session) || importer.IsUnnamed(y.session) || (x.old || y.old) && x.ID != "" && y.ID != ""
+		renamed := record.IsUnnamed(x.session) || record.IsUnnamed(y.session) || (x.old || y.old) && x.ID != "" && y.ID != ""
 		// A row that was stored may have been corrected since, or moved to another partition.
 		agree := !x.fresh || !y.fresh || x.Kind == y.Kind && x.Status == y.Status
 		return sameInstant(x.Time, y.Time) && agree && (renamed || x.session == y.session && x.Thread == y.Thread)
@@ -106,7 +105,7 @@ func toldApart(x, y *row) bool {
 // sameUsage allows for a count that one row lacks, or has only in part.
 func sameUsage(x, y *model.Call) bool {
 	isBound := func(c *model.Call) bool { return c.OutputPartial || !c.Output.Known() }
-	inferred := x.Labels.Get(totals.InferredLabel)+y.Labels.Get(totals.InferredLabel) != ""
+	inferred := x.Labels.Get(record.SharedOutputLabel)+y.Labels.Get(record.SharedOutputLabel) != ""
 	more := cmp.Compare(x.Output.Or(0), y.Output.Or(0))
 	sameOutput := more == 0 || more < 0 && isBound(x) || more > 0 && isBound(y) || inferred
 	sameRead := x.CacheRead == y.CacheRead || !x.CacheRead.Known() || !y.CacheRead.Known()
@@ -248,7 +247,7 @@ func withCopiesFolded(rows []*row) []*row {
 	rows = slices.DeleteFunc(rows, func(r *row) bool { return r.dropped })
 	for i, r := range rows {
 		if len(r.copies) > 0 {
-			rows[i] = combine(r, r.copies, importer.Tracer)
+			rows[i] = combine(r, r.copies, record.Tracer)
 			rows[i].copies = nil
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/traces/internal/importer"
+	"github.com/replay/replay/traces/internal/record"
 )
 
 // This file turns calls into the bytes of a spill's records and back. Only the
@@ -215,9 +215,32 @@ func (e *encoder) row(r *row) {
 func (d *decoder) row() *row {
 	r := &row{session: d.text()}
 	r.File, r.Store, r.position, r.sessionRows = int(d.number()), int(d.number()), int(d.number()), int(d.number())
-	r.standing = importer.Standing(d.byte())
+	r.standing = record.Standing(d.byte())
 	flags := d.byte()
 	r.Held, r.fresh, r.old, r.renamed = flags&1 != 0, flags&2 != 0, flags&4 != 0, flags&8 != 0
 	d.call(&r.Call)
 	return r
+}
+
+// appendPart encodes some texts and a call, which may be nil, for a spill other
+// than a Merger's.
+func appendPart(data []byte, call *model.Call, texts ...string) []byte {
+	e := encoder(data)
+	if e.texts(texts...); call != nil {
+		e.call(call, &model.Call{})
+	}
+	return e
+}
+
+// readPart reads what AppendRecord wrote. It must be given as many texts.
+func readPart(data []byte, texts ...*string) (call *model.Call) {
+	d := decoder(data)
+	for _, text := range texts {
+		*text = d.text()
+	}
+	if len(d) > 0 {
+		call = new(model.Call)
+		d.call(call)
+	}
+	return call
 }

@@ -6,10 +6,7 @@ import (
 	"strings"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/traces/internal/agentlog"
-	"github.com/replay/replay/traces/internal/importer"
-	"github.com/replay/replay/traces/internal/routerlog"
-	"github.com/replay/replay/traces/internal/totals"
+	"github.com/replay/replay/traces/internal/record"
 )
 
 // oneOf makes one call of the rows that have one id within a session.
@@ -18,7 +15,7 @@ func oneOf(copies []*row) *row {
 		return copies[0]
 	}
 	whole := withoutGuesses(copies)
-	merged := combine(slices.MinFunc(whole, byPlace), whole, importer.Table)
+	merged := combine(slices.MinFunc(whole, byPlace), whole, record.Table)
 	for _, c := range copies {
 		merged.Store, merged.fresh = max(merged.Store, c.Store), merged.fresh || c.fresh
 	}
@@ -28,7 +25,7 @@ func oneOf(copies []*row) *row {
 // withoutGuesses leaves out the copies of a call that an agent's printed output gave,
 // whose output is a share of a sum or which name no model, if another copy is whole.
 func withoutGuesses(copies []*row) []*row {
-	guessed := func(r *row) bool { return r.Model == "" || r.Labels.Get(totals.InferredLabel) != "" }
+	guessed := func(r *row) bool { return r.Model == "" || r.Labels.Get(record.SharedOutputLabel) != "" }
 	measured := func(r *row) bool { return r.Output.Known() && !r.OutputPartial && !guessed(r) }
 	if !slices.ContainsFunc(copies, guessed) || !slices.ContainsFunc(copies, measured) {
 		return copies
@@ -41,7 +38,7 @@ func withoutGuesses(copies []*row) []*row {
 // A copy of the standing secondHand or below may have been made from the row in place, and have
 // lost the mark of a partial output or put 0 for an unknown count. Its counts are taken only if
 // they are larger.
-func combine(place *row, copies []*row, secondHand importer.Standing) *row {
+func combine(place *row, copies []*row, secondHand record.Standing) *row {
 	merged, best := *place, place
 	for _, c := range slices.SortedFunc(slices.Values(copies), byPlace) {
 		misread := c.old && place.fresh && place.Output.Known() && !place.OutputPartial // and now read better
@@ -54,7 +51,7 @@ func combine(place *row, copies []*row, secondHand importer.Standing) *row {
 			best = c
 			takeUsage(&merged.Call, &c.Call)
 		}
-		if corrected := c.standing == importer.Table && place.standing == importer.Table && place.fresh && !c.fresh; !corrected {
+		if corrected := c.standing == record.Table && place.standing == record.Table && place.fresh && !c.fresh; !corrected {
 			takeDetails(&merged.Call, &c.Call)
 		}
 	}
@@ -63,7 +60,7 @@ func combine(place *row, copies []*row, secondHand importer.Standing) *row {
 
 // takeDetails gives c what only another copy of it has recorded.
 func takeDetails(c, from *model.Call) {
-	if c.Model == "" || routerlog.IsRouter(c.Model) {
+	if c.Model == "" || record.IsRouter(c.Model) {
 		c.Model = cmp.Or(from.Model, c.Model)
 	}
 	if !c.CacheWriteLong.Known() && c.CacheWrite == from.CacheWrite {
@@ -74,7 +71,7 @@ func takeDetails(c, from *model.Call) {
 	c.Edge, c.Logged, c.Audio = cmp.Or(c.Edge, from.Edge), cmp.Or(c.Logged, from.Logged), cmp.Or(c.Audio, from.Audio)
 	c.Jev, c.Override, c.ExplicitCache = cmp.Or(c.Jev, from.Jev), cmp.Or(c.Override, from.Override), c.ExplicitCache || from.ExplicitCache
 	for _, l := range from.Labels {
-		if l.Name != totals.InferredLabel && l.Name != model.InferredLabel {
+		if l.Name != record.SharedOutputLabel && l.Name != model.InferredLabel {
 			c.Labels = c.Labels.With(l.Name, l.Value)
 		}
 	}
@@ -87,7 +84,7 @@ func takeDetails(c, from *model.Call) {
 func byPlace(x, y *row) int {
 	inMain := func(r *row) bool { return r.Began != 0 && r.Store == 0 && r.Thread == model.MainThread }
 	order := cmp.Or(prefer(x.Jev != nil, y.Jev != nil),
-		prefer(!routerlog.IsRouter(x.Model), !routerlog.IsRouter(y.Model)), prefer(!x.renamed, !y.renamed),
+		prefer(!record.IsRouter(x.Model), !record.IsRouter(y.Model)), prefer(!x.renamed, !y.renamed),
 		prefer(!x.old, !y.old), cmp.Compare(x.standing, y.standing), cmp.Compare(x.Store, y.Store), prefer(inMain(x), inMain(y)),
 		cmp.Compare(y.support, x.support), cmp.Compare(x.Time, y.Time))
 	if order != 0 {
@@ -141,7 +138,7 @@ func takeUsage(c, from *model.Call) {
 func withoutSideCopies(rows []*row) []*row {
 	kept := rows[:0]
 	for len(rows) > 0 {
-		message, _, whole := agentlog.Halves(rows[0].ID)
+		message, _, whole := record.SplitID(rows[0].ID)
 		n := 1
 		for whole && n < len(rows) && strings.HasPrefix(rows[n].ID, message) {
 			n++
@@ -167,7 +164,7 @@ func originals(rows []*row, message string) (kept []*row) {
 		key := counts{r.Prompt(), r.CacheRead.Or(0)}
 		i, found := first[key]
 		if found && key.prompt > 0 && isSideCopy(r, kept[i], message) {
-			kept[i] = combine(kept[i], []*row{r}, importer.Table)
+			kept[i] = combine(kept[i], []*row{r}, record.Table)
 			continue
 		}
 		if !found {
@@ -182,5 +179,5 @@ func originals(rows []*row, message string) (kept []*row) {
 // by chance get the same counts and, from a gateway, the same short id.
 func isSideCopy(r, original *row, message string) bool {
 	sameOutput := r.Output == original.Output || r.OutputPartial || original.OutputPartial
-	return sameOutput && r.Thread != original.Thread && (original.Thread == model.MainThread || agentlog.IsRandom(message))
+	return sameOutput && r.Thread != original.Thread && (original.Thread == model.MainThread || record.IsRandomID(message))
 }

@@ -22,11 +22,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/traces/internal/agentlog"
-	"github.com/replay/replay/traces/internal/importer"
-	"github.com/replay/replay/traces/internal/routerlog"
-	"github.com/replay/replay/traces/internal/schema"
-	"github.com/replay/replay/traces/internal/spill"
+	"github.com/replay/replay/traces/internal/record"
+	"github.com/replay/replay/traces/internal/tables"
 )
 
 // An Origin says where rows came from.
@@ -54,8 +51,8 @@ const (
 // A Merger collects rows. Call Add, from any goroutines, then Resolve, then Each.
 type Merger struct {
 	budget           int
-	standings        map[string]importer.Standing // by the name of a format
-	sessions, claims *spill.Spill
+	standings        map[string]record.Standing // by the name of a format
+	sessions, claims *spill
 	copies           Copies
 
 	mu                              sync.Mutex
@@ -63,10 +60,10 @@ type Merger struct {
 	hasIDs, hasHalfIDs, hasWholeIDs bool
 	routed                          bool
 	// writers holds those of the rows, and tableFiles the files whose rows may have no ids.
-	writers    map[string]importer.Standing
+	writers    map[string]record.Standing
 	tableFiles map[int]bool
 	renamed    bool            // some session's name may differ from that of another copy in the same format
-	unfilled   []schema.Column // the rare columns in which no row has a value
+	unfilled   []tables.Column // the rare columns in which no row has a value
 	labels     map[fileLabel]bool
 	unwanted   map[int][]string // labels, by file
 }
@@ -77,11 +74,11 @@ type fileLabel struct {
 }
 
 // New gives a Merger for rows of some formats. It keeps a small multiple of budget bytes in memory.
-func New(budget int, formats ...*importer.Format) *Merger {
+func New(budget int, formats ...*record.Format) *Merger {
 	m := &Merger{
-		budget: budget, standings: map[string]importer.Standing{}, sessions: spill.New(budget), claims: spill.New(budget),
-		writers: map[string]importer.Standing{}, tableFiles: map[int]bool{}, labels: map[fileLabel]bool{}, unwanted: map[int][]string{},
-		unfilled: slices.DeleteFunc(slices.Clone(schema.Columns), func(c schema.Column) bool { return !c.Rare }),
+		budget: budget, standings: map[string]record.Standing{}, sessions: newSpill(budget), claims: newSpill(budget),
+		writers: map[string]record.Standing{}, tableFiles: map[int]bool{}, labels: map[fileLabel]bool{}, unwanted: map[int][]string{},
+		unfilled: slices.DeleteFunc(slices.Clone(tables.Columns), func(c tables.Column) bool { return !c.Rare }),
 	}
 	for _, format := range formats {
 		m.standings[format.Name] = format.Standing
@@ -91,16 +88,16 @@ func New(budget int, formats ...*importer.Format) *Merger {
 
 // standingOf goes by a call's format. An old import did not note that, but an agent's log
 // labelled its calls with the name that its format has.
-func (m *Merger) standingOf(c *model.Call, old bool) importer.Standing {
+func (m *Merger) standingOf(c *model.Call, old bool) record.Standing {
 	switch {
 	case c.ID == "" || c.ReadFrom == "" && !old:
-		return importer.Table
+		return record.Table
 	case !old:
-		return cmp.Or(m.standings[c.ReadFrom], importer.Table)
-	case m.standings[c.Labels.Get("agent")] == importer.AgentLog:
-		return importer.AgentLog
+		return cmp.Or(m.standings[c.ReadFrom], record.Table)
+	case m.standings[c.Labels.Get("agent")] == record.AgentLog:
+		return record.AgentLog
 	}
-	return importer.Unstated
+	return record.Unstated
 }
 
 // Hash places a session: Each visits sessions in this order, given one worker.
@@ -124,7 +121,7 @@ func (m *Merger) Add(origin Origin, s *model.Session) error {
 	e.calls(s.Calls)
 	m.note(origin, s)
 	err := m.sessions.Add(Hash(s.ID), *e)
-	if errors.Is(err, spill.ErrLargeGroup) {
+	if errors.Is(err, errLargeGroup) {
 		return fmt.Errorf("session %.80q: %w; give each conversation an id of its own", s.ID, err)
 	}
 	return err
@@ -135,21 +132,21 @@ func (m *Merger) note(origin Origin, s *model.Session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.rows += int64(len(s.Calls))
-	m.renamed = m.renamed || importer.IsUnnamed(s.ID)
+	m.renamed = m.renamed || record.IsUnnamed(s.ID)
 	for i := range s.Calls {
 		c := &s.Calls[i]
-		m.hasIDs, m.hasHalfIDs = m.hasIDs || c.ID != "", m.hasHalfIDs || agentlog.IsHalf(c.ID)
+		m.hasIDs, m.hasHalfIDs = m.hasIDs || c.ID != "", m.hasHalfIDs || record.IsHalfID(c.ID)
 		if !m.hasWholeIDs {
-			_, _, m.hasWholeIDs = agentlog.Halves(c.ID)
+			_, _, m.hasWholeIDs = record.SplitID(c.ID)
 		}
-		m.routed = m.routed || routerlog.IsRouter(c.Model)
-		m.unfilled = slices.DeleteFunc(m.unfilled, func(column schema.Column) bool { return column.Filled(c) })
+		m.routed = m.routed || record.IsRouter(c.Model)
+		m.unfilled = slices.DeleteFunc(m.unfilled, func(column tables.Column) bool { return column.Filled(c) })
 		if i > 0 && c.ReadFrom == s.Calls[i-1].ReadFrom && slices.Equal(c.Labels, s.Calls[i-1].Labels) {
 			continue
 		}
 		standing := m.standings[c.ReadFrom]
 		m.writers[strings.Clone(writerOf(c, standing))] = standing
-		if c.ReadFrom == importer.TableName {
+		if c.ReadFrom == record.TableName {
 			m.tableFiles[origin.File] = true
 		}
 		for _, l := range c.Labels {
@@ -183,7 +180,7 @@ func (m *Merger) Resolve(ctx context.Context, workers int) error {
 	// Two agents never log the same call, so the usual input needs no further look.
 	across := m.renamed
 	for _, standing := range m.writers {
-		across = across || len(m.writers) > 1 && standing != importer.AgentLog
+		across = across || len(m.writers) > 1 && standing != record.AgentLog
 	}
 	if !across && len(m.tableFiles) < 2 {
 		return nil
@@ -201,9 +198,9 @@ func (m *Merger) Rows() int64 { return m.rows }
 func (m *Merger) Routed() bool { return m.routed }
 
 // Columns gives those of the schema, less the rare ones in which no row has a value.
-func (m *Merger) Columns() []schema.Column {
-	return slices.DeleteFunc(slices.Clone(schema.Columns), func(c schema.Column) bool {
-		return slices.ContainsFunc(m.unfilled, func(unfilled schema.Column) bool { return unfilled.Name == c.Name })
+func (m *Merger) Columns() []tables.Column {
+	return slices.DeleteFunc(slices.Clone(tables.Columns), func(c tables.Column) bool {
+		return slices.ContainsFunc(m.unfilled, func(unfilled tables.Column) bool { return unfilled.Name == c.Name })
 	})
 }
 
@@ -235,8 +232,8 @@ type Session struct {
 func (m *Merger) Each(ctx context.Context, workers int, visit func(worker int, s *Session) error) error {
 	return m.eachLoaded(ctx, workers, func(worker int, b *builder) error {
 		s := b.build()
-		if len(s.Calls) > schema.MaxSessionCalls {
-			return schema.LongSession(s.ID)
+		if len(s.Calls) > tables.MaxSessionCalls {
+			return tables.LongSession(s.ID)
 		}
 		return visit(worker, s)
 	})
@@ -252,13 +249,13 @@ func (m *Merger) eachLoaded(ctx context.Context, workers int, visit func(worker 
 }
 
 // scan visits the records of each hash, on several goroutines.
-func scan(ctx context.Context, s *spill.Spill, workers int, visit func(worker int, records [][]byte) error) error {
+func scan(ctx context.Context, s *spill, workers int, visit func(worker int, records [][]byte) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for worker := range workers {
 		group.Go(func() (err error) {
-			var scanner spill.Scanner
-			for i := taken.Add(1) - 1; i < spill.Buckets && err == nil; i = taken.Add(1) - 1 {
+			var scanner spillScanner
+			for i := taken.Add(1) - 1; i < buckets && err == nil; i = taken.Add(1) - 1 {
 				err = scanner.Scan(s, int(i), func(_ uint64, records [][]byte) error {
 					if err := ctx.Err(); err != nil {
 						return err

@@ -9,8 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/traces/internal/importer"
-	"github.com/replay/replay/traces/internal/spill"
+	"github.com/replay/replay/traces/internal/record"
 )
 
 // This file settles which session owns a call whose id stands in several.
@@ -39,11 +38,11 @@ func (b *builder) span() span {
 }
 
 // outdated reports whether an earlier import made the row from spans, which this one has seen more of.
-func (r *row) outdated() bool { return !r.fresh && (r.standing == importer.Tracer || r.old) }
+func (r *row) outdated() bool { return !r.fresh && (r.standing == record.Tracer || r.old) }
 
 func byOwnership(x, y claim) int {
 	return cmp.Or(prefer(!x.renamed, !y.renamed), cmp.Compare(x.standing, y.standing),
-		prefer(x.fresh || x.standing != importer.Tracer, y.fresh || y.standing != importer.Tracer),
+		prefer(x.fresh || x.standing != record.Tracer, y.fresh || y.standing != record.Tracer),
 		cmp.Compare(x.first, y.first), cmp.Compare(x.logBegan, y.logBegan), cmp.Compare(x.last, y.last),
 		strings.Compare(x.session, y.session))
 }
@@ -72,7 +71,7 @@ func (m *Merger) settleOwners(ctx context.Context, workers int) error {
 	})
 }
 
-func (b *builder) claim(claims *spill.Spill) error {
+func (b *builder) claim(claims *spill) error {
 	e, span := encoder{rowClaim}, b.span()
 	e.number(int64(span.first))
 	e.number(int64(span.logBegan))
@@ -81,12 +80,12 @@ func (b *builder) claim(claims *spill.Spill) error {
 		if r.ID == "" {
 			continue
 		}
-		record := e
-		record.row(r)
-		if err := claims.Add(xxhash.Sum64String(r.ID), record); err != nil {
+		data := e
+		data.row(r)
+		if err := claims.Add(xxhash.Sum64String(r.ID), data); err != nil {
 			return err
 		}
-		e = record[:len(e)]
+		e = data[:len(e)]
 	}
 	return nil
 }
@@ -94,9 +93,9 @@ func (b *builder) claim(claims *spill.Spill) error {
 // judge takes the records whose ids have the same hash.
 func (m *Merger) judge(records [][]byte) error {
 	rivals, withdrawn := map[string][]claim{}, map[string]bool{}
-	for _, record := range records {
-		d := decoder(record[1:])
-		if record[0] == withdrawal {
+	for _, data := range records {
+		d := decoder(data[1:])
+		if data[0] == withdrawal {
 			withdrawn[string(d)] = true
 			continue
 		}
@@ -131,7 +130,7 @@ func ownerAmong(claims []claim) *row {
 			claims[i].logBegan = 0
 		}
 	}
-	return combine(slices.MinFunc(claims, byOwnership).row, rows, importer.Table)
+	return combine(slices.MinFunc(claims, byOwnership).row, rows, record.Table)
 }
 
 func (b *builder) loadVerdict(d decoder) {

@@ -2,15 +2,15 @@ package merge
 
 import (
 	"cmp"
+	"hash"
 	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/traces/internal/importer"
-	"github.com/replay/replay/traces/internal/schema"
-	"github.com/replay/replay/traces/internal/totals"
+	"github.com/replay/replay/traces/internal/record"
+	"github.com/replay/replay/traces/internal/tables"
 )
 
 // A row is a call with its origin.
@@ -18,7 +18,7 @@ type row struct {
 	model.Call
 	Origin
 	session  string
-	standing importer.Standing
+	standing record.Standing
 	position int // among the session's rows
 	// support counts the calls of its thread in its log. A subagent's own log has
 	// more of them than the copies in its parent's.
@@ -58,22 +58,22 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 		b.retracted, b.wholeIDs, b.lookalikes, b.lostCalls = nil, nil, nil, false
 		rows, tooLong := countRows(b.id, records)
 		if tooLong {
-			return schema.LongSession(b.id)
+			return tables.LongSession(b.id)
 		}
 		b.rows = slices.Grow(b.rows, rows)
 		others := records[:0] // of another session with the same hash
-		for _, record := range records {
-			d := decoder(record[1:])
+		for _, data := range records {
+			d := decoder(data[1:])
 			switch {
 			case d.text() != b.id:
-				others = append(others, record)
-			case record[0] == verdictRecord:
+				others = append(others, data)
+			case data[0] == verdictRecord:
 				b.loadVerdict(d)
-			case record[0] == retractionRecord:
+			case data[0] == retractionRecord:
 				b.loadRetractions(d)
-			case record[0] == renameRecord:
+			case data[0] == renameRecord:
 				b.loadRename(d)
-			case record[0] == lookalikeRecord:
+			case data[0] == lookalikeRecord:
 				b.loadLookalike(d)
 			default:
 				b.loadRows(d)
@@ -92,14 +92,14 @@ func (b *builder) each(records [][]byte, visit func() error) error {
 // gives more than a session may have calls, or all files more than maxRows.
 func countRows(session string, records [][]byte) (total int, tooLong bool) {
 	byFile := map[int]int{}
-	for _, record := range records {
-		d := decoder(unsafe.String(&record[1], len(record)-1)) // only read here, so not copied
-		if record[0] != rowsRecord || d.text() != session {
+	for _, data := range records {
+		d := decoder(unsafe.String(&data[1], len(data)-1)) // only read here, so not copied
+		if data[0] != rowsRecord || d.text() != session {
 			continue
 		}
 		origin, n := d.rowsHeader()
 		total += n
-		if byFile[origin.File] += n; byFile[origin.File] > schema.MaxSessionCalls || total > maxRows {
+		if byFile[origin.File] += n; byFile[origin.File] > tables.MaxSessionCalls || total > maxRows {
 			return total, true
 		}
 	}
@@ -138,7 +138,7 @@ func (b *builder) loadRows(d decoder) {
 }
 
 // maxRows leaves room for a session of the greatest length beside its own import.
-const maxRows = 2 * schema.MaxSessionCalls
+const maxRows = 2 * tables.MaxSessionCalls
 
 // mostRowsKept bounds the memory that is kept for the next session. The rows of a longer one are
 // let go before it is visited, since they take more than its calls do.
@@ -164,14 +164,14 @@ func (b *builder) owned(found *Copies) []*row {
 func (b *builder) build() *Session {
 	kept := b.withoutCopiesOfOthers(b.owned(new(Copies)))
 	if b.lostCalls { // its totals may cover the calls that another session owns
-		kept = slices.DeleteFunc(kept, func(r *row) bool { return totals.IsTotal(&r.Call) })
+		kept = slices.DeleteFunc(kept, func(r *row) bool { return record.IsTotal(&r.Call) })
 	}
 	slices.SortFunc(kept, inOrder)
 	b.calls = slices.Grow(b.calls[:0], len(kept))
 	for _, r := range kept {
 		b.calls = append(b.calls, r.Call)
 	}
-	b.calls = totals.Settle(b.calls)
+	b.calls = record.SettleTotals(b.calls)
 	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, Began: b.span().logBegan, added: len(b.rows)}
 	switch {
 	case slices.ContainsFunc(b.rows, func(r row) bool { return r.Held }):
@@ -237,3 +237,51 @@ func compareTurns(x, y string) int {
 
 // prefer orders true before false.
 func prefer(x, y bool) int { return cmp.Compare(bit(y, 1), bit(x, 1)) }
+
+// Rows counts the rows that were added to the session, copies included.
+func (s *Session) Rows() int { return s.added }
+
+// Changes counts the calls that no held row stands for, those that differ from
+// theirs, and the held rows that stand for no call.
+func (s *Session) Changes() (added, updated, removed int) {
+	held := map[string][]*model.Call{}
+	key := func(c *model.Call) string {
+		if c.ID == "" {
+			return content(c)
+		}
+		return c.ID
+	}
+	for i := range s.rows {
+		if r := &s.rows[i]; r.Held {
+			k := key(&r.Call)
+			held[k] = append(held[k], &r.Call)
+		}
+	}
+	if len(held) == 0 {
+		return len(s.Calls), 0, 0
+	}
+	for i := range s.Calls {
+		c := &s.Calls[i]
+		k := key(c)
+		if len(held[k]) == 0 {
+			added++
+			continue
+		}
+		if c.ID != "" && content(c) != content(held[k][0]) {
+			updated++
+		}
+		held[k] = held[k][1:]
+	}
+	for _, left := range held {
+		removed += len(left)
+	}
+	return added, updated, removed
+}
+
+// Digest writes all that the session holds to h.
+func (s *Session) Digest(h hash.Hash) {
+	var e encoder
+	e.texts(s.ID)
+	e.calls(s.Calls)
+	h.Write(e)
+}

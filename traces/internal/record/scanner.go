@@ -1,0 +1,218 @@
+package record
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/bits"
+)
+
+// maxDepth is the depth of nesting past which a line is refused.
+const maxDepth = 10000
+
+// Why a line is not JSON. None of these quotes from it.
+var (
+	errCutShort = errors.New("the line is cut short")
+	errNotJSON  = errors.New("the line is not valid JSON")
+	errTooDeep  = fmt.Errorf("the line is nested deeper than the limit of %d", maxDepth)
+)
+
+// A scanner checks the grammar of one line of JSON, but not what stands between
+// the quotes of a string. Nine tenths of a log are text that no importer reads,
+// and a general decoder spends most of its time on each byte of that.
+//
+// After a fault it is at the end of the line, so every loop over it ends.
+type scanner struct {
+	line   []byte
+	at     int
+	depth  int
+	syntax error
+}
+
+func (s *scanner) fail(err error) {
+	if s.syntax == nil {
+		s.syntax = err
+	}
+	s.at = len(s.line)
+}
+
+// unexpected refuses the next byte, or the lack of one.
+func (s *scanner) unexpected() {
+	if s.at == len(s.line) {
+		s.fail(errCutShort)
+	}
+	s.fail(errNotJSON)
+}
+
+// peek moves to the next byte that is not white space and gives it, or 0 at the end.
+func (s *scanner) peek() byte {
+	for ; s.at < len(s.line); s.at++ {
+		if c := s.line[s.at]; c > ' ' || c != ' ' && c != '\t' && c != '\r' {
+			return c
+		}
+	}
+	return 0
+}
+
+// enter takes the bracket that is next, and reports whether a member follows.
+func (s *scanner) enter(closing byte) bool {
+	s.at++
+	if s.depth++; s.depth > maxDepth {
+		s.fail(errTooDeep)
+		return false
+	}
+	return s.peek() != closing || s.more(closing)
+}
+
+// more takes what follows a member, and reports whether there is another.
+func (s *scanner) more(closing byte) bool {
+	switch s.peek() {
+	case ',':
+		s.at++
+		return true
+	case closing:
+		s.at, s.depth = s.at+1, s.depth-1
+	default:
+		s.unexpected()
+	}
+	return false
+}
+
+// name takes the name of a member, which it gives in its quotes, and the colon.
+func (s *scanner) name() []byte {
+	if s.peek() == '"' {
+		start := s.at
+		s.skipString()
+		if end := s.at; s.peek() == ':' {
+			s.at++
+			return s.line[start:end]
+		}
+	}
+	s.unexpected()
+	return nil
+}
+
+func (s *scanner) skipValue() {
+	switch s.peek() {
+	case '"':
+		s.skipString()
+	case '{':
+		for more := s.enter('}'); more; more = s.more('}') {
+			s.name()
+			s.skipValue()
+		}
+	case '[':
+		for more := s.enter(']'); more; more = s.more(']') {
+			s.skipValue()
+		}
+	case 't':
+		s.skipWord("true")
+	case 'f':
+		s.skipWord("false")
+	case 'n':
+		s.skipWord("null")
+	default:
+		s.skipNumber()
+	}
+}
+
+// skipString finds the first quote with an even number of backslashes before it.
+func (s *scanner) skipString() {
+	for at := s.at + 1; ; at++ {
+		if at = nextQuote(s.line, at); at == len(s.line) {
+			s.fail(errCutShort)
+			return
+		}
+		before := at - 1
+		for s.line[before] == '\\' {
+			before--
+		}
+		if (at-before)%2 == 1 {
+			s.at = at + 1
+			return
+		}
+	}
+}
+
+// nextQuote gives the place of the next quote from at on, or else the end of the
+// line. It may pass over quotes that have exactly one backslash before them.
+//
+// Keys are short, and code is full of escaped quotes, so a search for each quote
+// would seldom get far. It looks at eight bytes at a time instead, until quotes
+// prove scarce.
+func nextQuote(line []byte, at int) int {
+	const scarce = 16 // words with no quote
+	var slashesBefore uint64
+	for idle := 0; at+8 <= len(line) && idle < scarce; at += 8 {
+		word := binary.LittleEndian.Uint64(line[at:])
+		quotes, slashes := bytesEqual(word, '"'), bytesEqual(word, '\\')
+		oneBack, twoBack := slashes<<8|slashesBefore>>56, slashes<<16|slashesBefore>>48
+		if found := quotes &^ (oneBack &^ twoBack); found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+		if slashesBefore, idle = slashes, idle+1; quotes != 0 {
+			idle = 0
+		}
+	}
+	if i := bytes.IndexByte(line[at:], '"'); i >= 0 {
+		return at + i
+	}
+	return len(line)
+}
+
+// bytesEqual sets the high bit of each byte of word that is c, and no other bit.
+func bytesEqual(word uint64, c byte) uint64 {
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	word ^= ones * uint64(c)
+	return ^(word&low + low | word | low)
+}
+
+func (s *scanner) skipWord(word string) {
+	for i := range len(word) {
+		if !s.accept(word[i]) {
+			s.unexpected()
+			return
+		}
+	}
+}
+
+func (s *scanner) skipNumber() {
+	if s.accept('-'); !s.accept('0') {
+		s.skipDigits()
+	}
+	if s.accept('.') {
+		s.skipDigits()
+	}
+	if s.accept('e') || s.accept('E') {
+		_ = s.accept('+') || s.accept('-')
+		s.skipDigits()
+	}
+}
+
+func (s *scanner) skipDigits() {
+	start := s.at
+	for s.at < len(s.line) && s.line[s.at]-'0' <= 9 {
+		s.at++
+	}
+	if s.at == start {
+		s.unexpected()
+	}
+}
+
+func (s *scanner) accept(c byte) bool {
+	ok := s.at < len(s.line) && s.line[s.at] == c
+	if ok {
+		s.at++
+	}
+	return ok
+}
+
+// damage says why the line, once walked, is not JSON. Zero bytes are what a
+// crash leaves in the place of data.
+func (s *scanner) damage() error {
+	if s.syntax == nil && (s.at < len(s.line) || bytes.IndexByte(s.line, 0) >= 0) {
+		return errNotJSON
+	}
+	return s.syntax
+}
