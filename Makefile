@@ -68,7 +68,8 @@ dist: ## Write static archives and their checksums to dist/; VERSION=1.2.3 stamp
 	for platform in $(PLATFORMS); do \
 		name=replay-$$version-$$platform; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} go build $(GOFLAGS_BUILD) -o dist/$$name/ ./cmd/replay; \
-		cp -R README.md docs cmd/replay-spark/replay_spark.py dist/$$name; \
+		cp -R README.md CHANGELOG.md docs cmd/replay-spark/replay_spark.py dist/$$name; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} .ci/licences dist/$$name/licences; \
 		case $$platform in \
 			windows-*) (cd dist && zip -qr $$name.zip $$name) ;; \
 			*) tar -C dist -czf dist/$$name.tar.gz $$name ;; \

@@ -20,7 +20,7 @@ import (
 )
 
 // version is stamped on every report. A release build sets it with the linker.
-var version = "1.1.0"
+var version = "1.2.0"
 
 // An exitStatus ends the program after a command has said all that it has to.
 type exitStatus int
