@@ -62,6 +62,8 @@ func printRow(c *cli.Context) error {
 			say(c.App.ErrWriter, "no estimate: %v", err)
 		} else if s.Text != nil {
 			parts = append(parts, *s.Text)
+		} else if s.SavedUSD != nil {
+			say(c.App.ErrWriter, "no estimate: the cost with the cache replayed is UNKNOWN; run without --format row to see why")
 		}
 	}
 	if label := strings.Join(strings.Fields(c.String("label")), " "); label != "" {

@@ -7,7 +7,7 @@ import "github.com/replay/replay/model"
 // every figure is null, NoEstimate says why, and Priced may give one for some sessions.
 type Savings struct {
 	Header
-	Text        *string    `json:"savings"`   // as a status bar shows it
+	Text        *string    `json:"savings"`   // as a status bar shows it; on traces, the cache-aware figure
 	SavedUSD    *model.USD `json:"saved_usd"` // negative where routing cost more
 	BaselineUSD *model.USD `json:"baseline_usd"`
 	ServedUSD   *model.USD `json:"served_usd"`

@@ -91,8 +91,17 @@ func FromTraces(ctx context.Context, source model.Source, opts Options) (*report
 	if replayed.totals.Traces().Calls == 0 {
 		return nil, replay.ErrNoCalls
 	}
-	s := m.sums().report(&opts, nil)
+	var flaws []string
+	if opts.Input.Incomplete {
+		flaws = append(flaws, "some calls were billed that the traces do not hold")
+	}
+	s := m.sums().report(&opts, flaws)
 	replayed.describe(s)
+	// A status bar has room for one figure, and the same-token one can have the wrong sign.
+	s.Text = nil
+	if c := s.CacheAware; c.ReplaySavedPct != nil {
+		s.Text = new(statusText(*c.ReplaySavedUSD, *c.ReplayBaselineUSD))
+	}
 	s.Notes = append(s.Notes, opts.Input.Notes...)
 	return s, nil
 }

@@ -41,7 +41,7 @@ func (s *sums) add(t *sums) {
 // report gives the estimate for all sessions or, if there is none, that for the priced ones.
 func (s *sums) report(opts *Options, flaws []string) *report.Savings {
 	whole := s.all.estimate(opts, flaws)
-	if s.pricedSessions == s.sessions && s.partialCalls == 0 || s.pricedSessions == 0 {
+	if s.pricedSessions == s.sessions && s.partialCalls == 0 && len(flaws) == 0 || s.pricedSessions == 0 {
 		return whole
 	}
 	part := s.priced.estimate(opts, nil)
