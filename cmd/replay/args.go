@@ -44,7 +44,29 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 	if len(others) > 0 {
 		line = append(append(line, "--"), others...)
 	}
-	return line, nil
+	return line, refuseRepeats(command, flags, valid)
+}
+
+// notOverridden lists the flags of which a second reads as "and this too". The parser keeps only
+// the last, which suits a flag such as --format, but here would drop what was asked for.
+var notOverridden = []string{"by", "cluster", "session", "against", "require", "calibration", "ledger", "gate-cmd"}
+
+func refuseRepeats(command string, given [][]string, valid []cli.Flag) error {
+	for _, flag := range valid {
+		name := flag.Names()[0]
+		if _, repeats := flag.(*cli.StringSliceFlag); repeats || !slices.Contains(notOverridden, name) {
+			continue
+		}
+		isIt := func(f []string) bool { return flagName(f[0]) == "--"+name }
+		if first := slices.IndexFunc(given, isIt); first >= 0 && slices.ContainsFunc(given[first+1:], isIt) {
+			remedy := "run it once for each"
+			if name == "by" {
+				remedy += `, or use "replay bill", which takes three`
+			}
+			return fmt.Errorf(`"%s" takes one --%s; %s`, command, name, remedy)
+		}
+	}
+	return nil
 }
 
 // splitFlags parts the flags, each with its value, from the other arguments.

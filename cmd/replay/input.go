@@ -66,7 +66,7 @@ func (t *task) open(find finder, how traces.Options, opts *replay.Options) (*tra
 		t.out.inputs = append(t.out.inputs, f.Path)
 	}
 	describeInput(&opts.Input, info)
-	return set, nil
+	return set, t.countBack(set, opts)
 }
 
 // closeTraces ends the reading. Only temporary files are at stake, so it cannot fail the command.

@@ -109,7 +109,7 @@ func estimateSavings(t *task) (*report.Savings, error) {
 	switch files, err := readUsageFiles(t.Args().Slice()); {
 	case err != nil:
 		return nil, err
-	case len(files) > 0 && (opts.Since != 0 || opts.Until != 0 || opts.RecordedPrices):
+	case len(files) > 0 && (t.String("since") != "" || opts.Until != 0 || opts.RecordedPrices):
 		return nil, errors.New("a usage file holds no times; drop --since, --until and --prices-at recorded, or give the session's traces")
 	case len(files) > 0:
 		return savings.FromUsage(files, opts)

@@ -51,11 +51,15 @@ func shardAction(c *cli.Context) (err error) {
 		return err
 	}
 	defer t.closeTraces()
-	share, err := t.shardJob().prepare(t)
-	if err != nil {
+	if _, err := t.shardJob().prepare(t); err != nil {
 		return err
 	}
 	set, err := t.open(namedPaths, traces.Options{Part: p.Number, Parts: p.Of}, &t.engine)
+	if err != nil {
+		return err
+	}
+	// The settings are read again, since a period such as 30d had no start before the traces were open.
+	share, err := t.shardJob().prepare(t)
 	if err != nil {
 		return err
 	}
