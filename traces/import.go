@@ -29,10 +29,15 @@ type Imported struct {
 // of earlier imports. If nothing is new it writes nothing.
 //
 // An import that fails or is cancelled leaves the traces in dir as they were. One
-// that finds another at work there waits for it. Of the options only Progress and KeepColumns apply.
+// that finds another at work there waits for it. Of the options only Progress, KeepColumns
+// and Labels apply.
 //
 // A new folder and its files are private to their owner. Later files get the mode of the earlier ones.
 func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imported, error) {
+	labels, err := merge.GivenLabels(opts.Labels)
+	if err != nil {
+		return nil, err
+	}
 	folder, err := lockFolder(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -46,7 +51,7 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 	if err != nil {
 		return nil, err
 	}
-	set, err := open(ctx, found, Options{Progress: opts.Progress, KeepColumns: opts.KeepColumns}, dir)
+	set, err := open(ctx, found, Options{Progress: opts.Progress, KeepColumns: opts.KeepColumns, Labels: labels}, dir)
 	if err != nil {
 		return nil, err
 	}

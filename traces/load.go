@@ -43,6 +43,10 @@ func (s *Set) load(ctx context.Context, roots []root, replaying bool) error {
 		s.info.Labels = s.streamedLabels()
 		return nil
 	}
+	s.notes.Given = givenEarlier(s.inputs)
+	for _, l := range s.sink.Merger.Given.Now {
+		s.notes.Given[l.Name] = sortedSet(s.notes.Given[l.Name], []string{l.Value})
+	}
 	if err := s.sink.Merger.Resolve(ctx, cores()); err != nil {
 		return err
 	}
@@ -74,6 +78,9 @@ func (s *Set) dropRefused() {
 // be a trace, ours may stream.
 func (s *Set) readRows(ctx context.Context, replaying bool) error {
 	s.sink, s.lineage = merge.NewSink(importers, s.opts.KeepColumns), lineageOf(s.inputs)
+	if s.sink.Merger.Given.Earlier = givenEarlier(s.inputs); !replaying {
+		s.sink.Merger.Given.Now = s.opts.Labels
+	}
 	l := loader{Set: s, hashed: replaying, stores: map[string]int{}}
 	if err := s.recall(ctx); err != nil {
 		return err

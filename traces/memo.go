@@ -125,7 +125,7 @@ func (s *Set) recallPart(p *memoPart, holders map[string]*record.File) (err erro
 			return fmt.Errorf("it names the unknown format %.40q", p.Format)
 		}
 		holders[p.Format] = &record.File{Path: "\xff"}
-		s.sink.Connect(holders[p.Format], importers[i], merge.Origin{File: len(s.inputs) + i}, false)
+		s.sink.Connect(holders[p.Format], importers[i], merge.Origin{File: len(s.inputs) + i, Recalled: true}, false)
 	}
 	part := record.Part{ID: p.ID, Parent: p.Parent, Session: p.Session, Role: p.Role, Name: p.Name, Writer: p.Writer, CacheApart: p.CacheApart}
 	if p.Call != nil {

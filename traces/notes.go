@@ -29,6 +29,8 @@ type notes struct {
 	Remarks   map[string]*remark `json:"remarks,omitempty"`   // by their text
 	Uncounted map[string]string  `json:"uncounted,omitempty"` // why, by path
 	Overlap   overlap            `json:"overlap,omitzero"`
+	// Given holds the values of the labels that were given to imports, by name.
+	Given map[string][]string `json:"given,omitempty"`
 }
 
 // An overlap is the calls that a release before 1.2 stored twice, and its warning about them.
@@ -187,4 +189,17 @@ func (n *notes) warnings() []string {
 
 func sortedSet(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// givenEarlier gathers notes.Given of the imports among the files.
+func givenEarlier(inputs []*input) map[string][]string {
+	given := map[string][]string{}
+	for _, in := range inputs {
+		if in.seal != nil {
+			for name, values := range in.seal.Notes.Given {
+				given[name] = sortedSet(given[name], values)
+			}
+		}
+	}
+	return given
 }

@@ -39,6 +39,9 @@ type Options struct {
 	AllowEmptyPaths bool
 	// KeepColumns names columns of a table that are kept as labels even if they hold free text.
 	KeepColumns []string
+	// Labels are given to every call that an import reads, in the place of any of the same name.
+	// A call keeps them when it is imported again without them.
+	Labels []model.Label
 }
 
 // Info says what was read.

@@ -206,7 +206,7 @@ func (b *builder) withoutCopiesOfOthers(rows []*row) []*row {
 			r.copies = append(r.copies, l.copy)
 		}
 	}
-	return withCopiesFolded(rows)
+	return b.merger.withCopiesFolded(rows)
 }
 
 func (m match) record() []byte {

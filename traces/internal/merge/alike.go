@@ -218,7 +218,7 @@ func chooseMatches(matches []match) (chosen []match) {
 }
 
 // withoutLookalikes takes the distinct rows of a session, and makes one of those that are alike.
-func withoutLookalikes(rows []*row, found *Copies) []*row {
+func (m *Merger) withoutLookalikes(rows []*row, found *Copies) []*row {
 	if !slices.ContainsFunc(rows, func(r *row) bool { return r.source() != rows[0].source() }) {
 		return rows
 	}
@@ -231,23 +231,23 @@ func withoutLookalikes(rows []*row, found *Copies) []*row {
 		}
 		if n > 1 {
 			matches = matches[:0]
-			findMatches(rest[:n], func(m match) { matches = append(matches, m) })
-			for _, m := range chooseMatches(matches) {
-				found.count(m)
-				m.copy.dropped, m.kept.copies = true, append(m.kept.copies, m.copy)
+			findMatches(rest[:n], func(alike match) { matches = append(matches, alike) })
+			for _, chosen := range chooseMatches(matches) {
+				found.count(chosen)
+				chosen.copy.dropped, chosen.kept.copies = true, append(chosen.kept.copies, chosen.copy)
 			}
 		}
 		rest = rest[n:]
 	}
-	return withCopiesFolded(rows)
+	return m.withCopiesFolded(rows)
 }
 
 // withCopiesFolded removes the rows that were dropped, and completes the others from their copies.
-func withCopiesFolded(rows []*row) []*row {
+func (m *Merger) withCopiesFolded(rows []*row) []*row {
 	rows = slices.DeleteFunc(rows, func(r *row) bool { return r.dropped })
 	for i, r := range rows {
 		if len(r.copies) > 0 {
-			rows[i] = combine(r, r.copies, record.Tracer)
+			rows[i] = m.combine(r, r.copies, record.Tracer)
 			rows[i].copies = nil
 		}
 	}

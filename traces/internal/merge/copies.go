@@ -10,13 +10,14 @@ import (
 )
 
 // oneOf makes one call of the rows that have one id within a session.
-func oneOf(copies []*row) *row {
+func (m *Merger) oneOf(copies []*row) *row {
 	if len(copies) == 1 {
 		return copies[0]
 	}
 	whole := withoutGuesses(copies)
-	merged := combine(slices.MinFunc(whole, byPlace), whole, record.Table)
+	merged := m.combine(slices.MinFunc(whole, byPlace), whole, record.Table)
 	for _, c := range copies {
+		merged.Labels = m.Given.inherit(merged.Labels, c.Labels)
 		merged.Store, merged.fresh = max(merged.Store, c.Store), merged.fresh || c.fresh
 	}
 	return merged
@@ -38,9 +39,10 @@ func withoutGuesses(copies []*row) []*row {
 // A copy of the standing secondHand or below may have been made from the row in place, and have
 // lost the mark of a partial output or put 0 for an unknown count. Its counts are taken only if
 // they are larger.
-func combine(place *row, copies []*row, secondHand record.Standing) *row {
+func (m *Merger) combine(place *row, copies []*row, secondHand record.Standing) *row {
 	merged, best := *place, place
 	for _, c := range slices.SortedFunc(slices.Values(copies), byPlace) {
+		merged.Labels = m.Given.inherit(merged.Labels, c.Labels)
 		misread := c.old && place.fresh && place.Output.Known() && !place.OutputPartial // and now read better
 		if c == place || misread {
 			continue
@@ -135,7 +137,7 @@ func takeUsage(c, from *model.Call) {
 
 // withoutSideCopies takes rows in order of id. It drops each answer that a side
 // thread, such as that of /btw, has copied under another request id.
-func withoutSideCopies(rows []*row) []*row {
+func (m *Merger) withoutSideCopies(rows []*row) []*row {
 	kept := rows[:0]
 	for len(rows) > 0 {
 		message, _, whole := record.SplitID(rows[0].ID)
@@ -146,7 +148,7 @@ func withoutSideCopies(rows []*row) []*row {
 		if n == 1 {
 			kept = append(kept, rows[0])
 		} else {
-			kept = append(kept, originals(slices.Clone(rows[:n]), message)...)
+			kept = append(kept, m.originals(slices.Clone(rows[:n]), message)...)
 		}
 		rows = rows[n:]
 	}
@@ -154,7 +156,7 @@ func withoutSideCopies(rows []*row) []*row {
 }
 
 // originals takes rows with one message id, and gives those that are no copies.
-func originals(rows []*row, message string) (kept []*row) {
+func (m *Merger) originals(rows []*row, message string) (kept []*row) {
 	type counts struct{ prompt, read int64 }
 	first := map[counts]int{} // indexes of kept
 	slices.SortFunc(rows, func(x, y *row) int {
@@ -164,7 +166,7 @@ func originals(rows []*row, message string) (kept []*row) {
 		key := counts{r.Prompt(), r.CacheRead.Or(0)}
 		i, found := first[key]
 		if found && key.prompt > 0 && isSideCopy(r, kept[i], message) {
-			kept[i] = combine(kept[i], []*row{r}, record.Table)
+			kept[i] = m.combine(kept[i], []*row{r}, record.Table)
 			continue
 		}
 		if !found {

@@ -33,8 +33,11 @@ type Origin struct {
 	// Store numbers, from 1, the earlier import that holds the rows. It is zero
 	// for all other input.
 	Store int
-	// Held marks the rows against which Session.Changes compares.
+	// Held marks what the folder that is imported into holds already. Session.Changes
+	// compares against those rows, and they get no Given.Now.
 	Held bool
+	// Recalled marks calls that are made anew from the parts in that folder's memo.
+	Recalled bool
 	// Began is the time of the first row of an agent's log, and zero for a table.
 	Began model.Time
 }
@@ -50,6 +53,9 @@ const (
 
 // A Merger collects rows. Call Add, from any goroutines, then Resolve, then Each.
 type Merger struct {
+	// Given is read while rows are added and merged, so it must be set first.
+	Given Given
+
 	budget           int
 	standings        map[string]record.Standing // by the name of a format
 	sessions, claims *spill
@@ -161,7 +167,9 @@ func (m *Merger) note(origin Origin, s *model.Session) {
 func (m *Merger) DropLabel(file int, name string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.unwanted[file] = append(m.unwanted[file], name)
+	if m.Given.Now.Get(name) == "" { // or else that value stands in every row
+		m.unwanted[file] = append(m.unwanted[file], name)
+	}
 }
 
 // Resolve finds the rows that are one call. It completes ids of which a source knew only half,

@@ -104,7 +104,7 @@ func (m *Merger) judge(records [][]byte) error {
 	}
 	for id, claims := range rivals {
 		standing := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return withdrawn[id] && c.outdated() })
-		owner := ownerAmong(standing)
+		owner := m.ownerAmong(standing)
 		for _, c := range claims {
 			e := encoder{verdictRecord}
 			if e.texts(c.session, id); owner != nil && c.session == owner.session {
@@ -119,7 +119,7 @@ func (m *Merger) judge(records [][]byte) error {
 }
 
 // ownerAmong gives the row that is kept, completed from the others, or nil if there is no claim.
-func ownerAmong(claims []claim) *row {
+func (m *Merger) ownerAmong(claims []claim) *row {
 	if len(claims) == 0 {
 		return nil
 	}
@@ -130,7 +130,7 @@ func ownerAmong(claims []claim) *row {
 			claims[i].logBegan = 0
 		}
 	}
-	return combine(slices.MinFunc(claims, byOwnership).row, rows, record.Table)
+	return m.combine(slices.MinFunc(claims, byOwnership).row, rows, record.Table)
 }
 
 func (b *builder) loadVerdict(d decoder) {

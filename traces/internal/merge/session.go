@@ -157,7 +157,7 @@ func (b *builder) owned(found *Copies) []*row {
 			kept[i].Call = *best
 		}
 	}
-	return withoutLookalikes(kept, found)
+	return b.merger.withoutLookalikes(kept, found)
 }
 
 // build gives the loaded session, with each call once and in order.
@@ -171,6 +171,7 @@ func (b *builder) build() *Session {
 	for _, r := range kept {
 		b.calls = append(b.calls, r.Call)
 	}
+	b.merger.Given.shareAmongTotals(b.calls)
 	b.calls = record.SettleTotals(b.calls)
 	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, Began: b.span().logBegan, added: len(b.rows)}
 	switch {
@@ -204,9 +205,9 @@ func (b *builder) distinct() []*row {
 		for copies < len(named) && named[copies].ID == named[0].ID {
 			copies++
 		}
-		kept, named = append(kept, oneOf(named[:copies])), named[copies:]
+		kept, named = append(kept, b.merger.oneOf(named[:copies])), named[copies:]
 	}
-	return kept[:nameless+len(withoutSideCopies(kept[nameless:]))]
+	return kept[:nameless+len(b.merger.withoutSideCopies(kept[nameless:]))]
 }
 
 // inOrder compares rows as a model.Session orders its calls.

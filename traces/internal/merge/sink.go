@@ -53,6 +53,7 @@ func (s *Sink) Connect(f *record.File, format *record.Format, origin Origin, cle
 		}
 	}
 	var run sessionRun
+	labelled := len(s.Merger.Given.Now) > 0 && !origin.Held && !origin.Recalled
 	f.Add = func(session *model.Session) error {
 		if err := run.extend(session); err != nil {
 			return err
@@ -65,6 +66,9 @@ func (s *Sink) Connect(f *record.File, format *record.Format, origin Origin, cle
 			if err := admit(f, format, own.Calls); err != nil {
 				return err
 			}
+		}
+		for i := 0; i < len(own.Calls) && labelled; i++ {
+			own.Calls[i].Labels = s.Merger.Given.inherit(own.Calls[i].Labels, s.Merger.Given.Now)
 		}
 		f.Given += int64(len(own.Calls))
 		origin.Began = f.Began
