@@ -42,13 +42,16 @@ func (s sweep) frontierCharts() doc.Charts {
 		return plot.Series{Name: name, Color: color, Mark: plot.Diamonds, Points: []plot.Point{p}}
 	}
 	start := s.name(s.Start.Name) + ", as given"
-	near.Series = append(near.Series, landmark(start, s.color(s.Start.Name), at(start, &s.Start.Totals)))
-	if p := s.pointOf(s.Recommended); p != nil && p.KnownUSD != s.Start.KnownUSD {
-		near.Series = append(near.Series, landmark("Chosen", plot.Gain, point(p)))
-	}
+	chosen := landmark(start, s.color(s.Start.Name), at(start, &s.Start.Totals))
 	if p := s.onlyBest(); p != nil && p != s.pointOf(s.Recommended) {
 		near.Series = append(near.Series, landmark("Best within the limit", plot.Nth(1), point(p)))
 	}
+	if p := s.pointOf(s.Recommended); p != nil && p.KnownUSD != s.Start.KnownUSD {
+		near.Series, chosen = append(near.Series, chosen), landmark("Chosen", plot.Gain, point(p))
+	}
+	// It goes last, so that no other mark covers it.
+	chosen.Focus = true
+	near.Series = append(near.Series, chosen)
 	if s.ownBaselines || s.Baseline == report.Repriced {
 		return doc.Charts{s.withLimit(near)}
 	}
@@ -64,7 +67,7 @@ func (s sweep) frontierCharts() doc.Charts {
 func (s sweep) withLimit(c plot.Chart) *plot.Chart {
 	if limit := s.limit(); limit != nil {
 		name := "Limit: " + show.Percent(limit)
-		c.Series = append(slices.Clip(c.Series), plot.Series{Name: name, Color: plot.Loss, Mark: plot.Upright, Points: []plot.Point{{X: *limit, Tip: name}}})
+		c.Series = append(slices.Clip(c.Series), plot.Series{Name: name, Color: plot.Loss, Mark: plot.Upright, Points: []plot.Point{{X: *limit}}})
 	}
 	return &c
 }

@@ -63,11 +63,16 @@ addEventListener("DOMContentLoaded", () => {
 
   const tip = point => element("div", {className: "tip", style: "white-space:pre-wrap;max-width:min(280px,60vw)", textContent: point.data.name});
 
-  function addZoom(figure, chart) {
-    const zoomBy = factor => chart.dispatchAction({type: "dataZoom", batch: chart.getOption().dataZoom.map(({start, end}, dataZoomIndex) => {
-      const half = Math.min(50, (end - start) * factor / 2), middle = Math.max(half, Math.min(100 - half, (start + end) / 2));
-      return {dataZoomIndex, start: middle - half, end: middle + half};
-    })});
+  // The buttons close in on the focus, if there is one and the reader has not moved away from it.
+  function addZoom(figure, chart, focus) {
+    const zoomBy = factor => {
+      const view = chart.getOption().dataZoom, focused = focus?.every((at, i) => view[i].start <= at && at <= view[i].end);
+      chart.dispatchAction({type: "dataZoom", batch: view.map(({start, end}, dataZoomIndex) => {
+        const half = Math.min(50, (end - start) * factor / 2), wanted = focused ? focus[dataZoomIndex] : (start + end) / 2;
+        const middle = Math.max(half, Math.min(100 - half, wanted));
+        return {dataZoomIndex, start: middle - half, end: middle + half};
+      })});
+    };
     const button = (textContent, ariaLabel, factor) => element("button", {textContent, ariaLabel, onclick: () => zoomBy(factor)});
     const controls = element("div", {className: "zoom"});
     controls.append(button("+", "Zoom in", 0.5), button("−", "Zoom out", 2), button("Reset", "Reset the zoom", Infinity), "Ctrl+wheel or pinch");
@@ -80,7 +85,7 @@ addEventListener("DOMContentLoaded", () => {
 
   function makeInteractive(figure) {
     const data = figure.querySelector("script").textContent;
-    const {option, x, y, slanted, labelsFrom, dark, zoom} = JSON.parse(data);
+    const {option, x, y, slanted, dark, zoom, focus} = JSON.parse(data);
     const drawing = element("div", {className: "drawing", role: "img", ariaLabel: figure.querySelector("h3").textContent});
     figure.querySelector(".static").after(drawing);
     const chart = echarts.init(drawing, null, {renderer: "svg"});
@@ -97,9 +102,11 @@ addEventListener("DOMContentLoaded", () => {
         ...(zoom && {dataZoom: pan(zoomed), grid: {left: Math.max(grid.left, room(yTicks) + 10), right: Math.max(grid.right, room(xTicks) / 2)}}),
         xAxis: ticked(option.xAxis[0], xTicks, width >= 700, slanted ? 60 : 0),
         yAxis: bars ? {show: false} : ticked(option.yAxis[0], yTicks, true),
-        series: (option.series || []).map(({name, type}) => ({
+        series: (option.series || []).map(({name, type, data}) => ({
+          // A line lies under the marks, and one with nothing to tell lets the pointer through.
+          z: type === "line" ? 2 : 3, silent: !data.some(point => point.name),
           name, clip: zoomed, backgroundStyle: {color: theme("track")},
-          label: {show: type === "heatmap" && width >= labelsFrom, color: theme("ink"), fontSize: 11, formatter: cell => cell.value[3]},
+          label: {show: type === "heatmap", color: theme("ink"), fontSize: 11, formatter: ({value: [, , , label, room]}) => width >= room ? label : ""},
         })),
       });
     }
@@ -124,11 +131,11 @@ addEventListener("DOMContentLoaded", () => {
       button.ariaPressed = true;
       button.onclick = () => {
         button.ariaPressed = button.ariaPressed !== "true";
-        chart.dispatchAction({type: "legendToggleSelect", name: button.value});
+        for (const name of button.value.split(" ")) chart.dispatchAction({type: "legendToggleSelect", name});
       };
     }
     if (zoom) {
-      addZoom(figure, chart);
+      addZoom(figure, chart, focus);
       chart.on("datazoom", fit);
     }
   }

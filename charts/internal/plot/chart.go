@@ -60,12 +60,14 @@ const (
 )
 
 // A Series is points that share a name and a colour. One with no name has no entry
-// in the legend.
+// in the legend: it is part of the named series of its colour, if there is one.
 type Series struct {
 	Name   string
 	Color  Color
 	Mark   Mark // for Lines
 	Points []Point
+	// Focus makes the buttons that zoom keep the first point in view.
+	Focus bool
 }
 
 // A Mark is how a series of Lines is drawn.

@@ -20,12 +20,12 @@ type Interactive struct {
 	X       []tick         `json:"x"`
 	Y       []tick         `json:"y"`
 	Slanted bool           `json:"slanted"`
-	// LabelsFrom is the width from which a heat map's cells hold their labels.
-	LabelsFrom int `json:"labelsFrom"`
 	// Dark gives the colours that stand in for the series' on a dark page.
 	Dark map[Color]Color `json:"dark"`
 	// Zoom says how to word the ticks of X and Y once the reader has zoomed in, if they can.
 	Zoom []wording `json:"zoom,omitempty"`
+	// Focus is the place that zooming keeps in view, in percent of X and of Y.
+	Focus []float64 `json:"focus,omitempty"`
 }
 
 // A wording lets the page's script write a tick at any value.
@@ -51,10 +51,18 @@ func (f *Figure) ECharts() Interactive {
 		charts.WithXAxisOpts(opts.XAxis{Type: xType, Data: xData, Min: xMin, Max: xMax}),
 		charts.WithYAxisOpts(opts.YAxis{Type: yType, Data: yData, Min: yMin, Max: yMax, Inverse: opts.Bool(f.Kind == StackedBars)}),
 	)
-	drawing := Interactive{X: f.x.placedTicks(), Y: f.y.placedTicks(), Slanted: f.slanted, LabelsFrom: f.labelRoom(), Dark: map[Color]Color{}}
+	drawing := Interactive{X: f.x.placedTicks(), Y: f.y.placedTicks(), Slanted: f.slanted, Dark: map[Color]Color{}}
 	for i, s := range f.Series {
-		c.MultiSeries = append(c.MultiSeries, f.series(i, drawing.LabelsFrom <= wideFigure))
+		c.MultiSeries = append(c.MultiSeries, f.series(i))
 		drawing.Dark[s.Color] = s.Color.Dark()
+		for _, p := range s.Points {
+			if dark := p.Color.Dark(); dark != p.Color {
+				drawing.Dark[p.Color] = dark
+			}
+		}
+		if p := s.Points[0]; s.Focus {
+			drawing.Focus = []float64{100 * f.x.at(p.X), 100 * f.y.at(p.Y)}
+		}
 	}
 	if f.Zooms() {
 		drawing.Zoom = []wording{f.x.wording(), f.y.wording()}
@@ -95,19 +103,25 @@ func (s *scale) wording() wording {
 	return wording{Prefix: show.If(s.Unit == Dollars, "$"), Suffix: show.If(s.Unit == Percent, "%"), Log: s.Log}
 }
 
-func (f *Figure) series(index int, labelled bool) charts.SingleSeries {
+func (f *Figure) series(index int) charts.SingleSeries {
 	s := &f.Series[index]
 	var data []opts.BarData
-	for _, p := range s.Points {
+	for n, p := range s.Points {
 		value := []any{float32(f.x.place(p.X)), float32(f.y.place(p.Y))}
 		if math.IsNaN(p.Y) {
 			value[1] = nil
 		}
 		if f.Kind == HeatMap {
 			// ECharts skips a cell that has no value, though its colour is given.
-			value = append(value, 0, show.If(labelled, p.Label))
+			value = append(value, 0)
+			if room := f.labelRoom(p); room <= widestFigure {
+				value = append(value, p.Label, room)
+			}
 		}
 		item := opts.BarData{Name: p.Tip, Value: value}
+		if f.joins(s) && marked(s, n) {
+			p.Color = s.Color
+		}
 		if p.Color != "" {
 			item.ItemStyle = &opts.ItemStyle{Color: string(p.Color)}
 		}
@@ -125,10 +139,8 @@ func (f *Figure) series(index int, labelled bool) charts.SingleSeries {
 		out.Type = types.ChartHeatMap
 	case f.joins(s):
 		out.Type, out.Symbol, out.LineStyle = types.ChartLine, "circle", &opts.LineStyle{Color: color, Width: 2, Type: string(s.Mark)}
-		if !marked(s) {
-			// Marks that cannot be seen still show their tips.
-			out.ItemStyle.Color = "transparent"
-		}
+		// A point that has no mark of its own cannot be seen, but still shows its tip.
+		out.ItemStyle.Color = "transparent"
 	case s.Mark == Rings:
 		out.Type, out.ItemStyle = types.ChartScatter, &opts.ItemStyle{Color: "transparent", BorderColor: color, BorderWidth: 1.5}
 	case s.Mark == Diamonds:

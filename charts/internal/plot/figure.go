@@ -3,6 +3,7 @@ package plot
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/replay/replay/charts/internal/show"
 )
@@ -26,6 +27,7 @@ type Figure struct {
 const (
 	narrowFigure = 290
 	wideFigure   = 700
+	widestFigure = 1054
 )
 
 // The most that a figure draws.
@@ -62,7 +64,7 @@ func (c *Chart) Figure() *Figure {
 	case StackedBars:
 		f.Height, f.Left = f.top+f.bottom+f.Bars.Height*len(f.Y.Labels), f.Right
 	case HeatMap:
-		height := min(30*len(f.Y.Labels), 420)
+		height := min(30*len(f.Y.Labels), lowestCell*MostCells)
 		f.Height, f.Scale = f.top+f.bottom+height, f.shade()
 		f.y.space(16, height, height)
 	case Lines:
@@ -110,11 +112,12 @@ func (f *Figure) cleanSeries() {
 }
 
 // raiseUprights turns each upright into a dashed line from the bottom of the scale to its top.
+// It has no tip, which would hide that of a point on the line.
 func (f *Figure) raiseUprights() {
 	for i := range f.Series {
 		if s := &f.Series[i]; s.Mark == Upright {
-			p := s.Points[0]
-			s.Mark, s.Points = Dashed, []Point{{X: p.X, Y: f.y.lo, Tip: p.Tip}, {X: p.X, Y: f.y.hi, Tip: p.Tip}}
+			x := s.Points[0].X
+			s.Mark, s.Points = Dashed, []Point{{X: x, Y: f.y.lo}, {X: x, Y: f.y.hi}}
 		}
 	}
 }
@@ -197,5 +200,20 @@ func envelope(points []Point) []Point {
 	return append(kept, points[last])
 }
 
-// marked reports whether a line has few enough points for each to be marked.
-func marked(s *Series) bool { return s.Mark == Line && len(s.Points) <= 40 }
+// marked reports whether a point of a line gets a mark. All do if they are few. So does one with
+// no neighbour, which no line would show.
+func marked(s *Series, i int) bool {
+	absent := func(i int) bool { return i < 0 || i >= len(s.Points) || math.IsNaN(s.Points[i].Y) }
+	return s.Mark == Line && len(s.Points) <= 40 || absent(i-1) && absent(i+1)
+}
+
+// Parts lists the indexes of the series that an entry of the legend stands for.
+func (f *Figure) Parts(named int) string {
+	parts := strconv.Itoa(named)
+	for i, s := range f.Series {
+		if s.Name == "" && s.Color == f.Series[named].Color {
+			parts += " " + strconv.Itoa(i)
+		}
+	}
+	return parts
+}

@@ -50,16 +50,20 @@ func (f *Figure) shade() (shades []Shade) {
 	return shades
 }
 
-// labelRoom gives the width from which a heat map's cells hold their labels whole.
-func (f *Figure) labelRoom() int {
-	if f.plotHeight()/max(1, len(f.Y.Labels)) < 14 {
+// lowestCell is the least height, in pixels, of a cell that holds a label.
+const lowestCell = 14
+
+// labelRoom gives the width of figure from which a cell holds its label whole.
+func (f *Figure) labelRoom(p Point) int {
+	if f.plotHeight()/max(1, len(f.Y.Labels)) < lowestCell {
 		return math.MaxInt32
 	}
-	cell := 0
-	for _, s := range f.Series {
-		for _, p := range s.Points {
-			cell = max(cell, 6+letterWidth*len(p.Label))
-		}
+	pixels := 3
+	for _, letter := range p.Label {
+		pixels += cmp.Or(letterWidths[letter], 7)
 	}
-	return f.Left + f.Right + cell*len(f.X.Labels)
+	return f.Left + f.Right + pixels*len(f.X.Labels)
 }
+
+// letterWidths are of those in a cell's label that are not as wide as a digit, in the widest common font.
+var letterWidths = map[rune]int{'.': 4, ',': 4, '-': 4, '%': 11}

@@ -16,7 +16,7 @@ import (
 // so that it fills any width while its text keeps its size. The ticks hang outside,
 // in the margins.
 func (f *Figure) SVG() template.HTML {
-	c := &canvas{Figure: f, height: float64(f.plotHeight()), labelRoom: f.labelRoom()}
+	c := &canvas{Figure: f, height: float64(f.plotHeight())}
 	c.printf(`<svg class="static" role="img" aria-label="%s" height="%v" style="margin:%vpx 0 0 %vpx;width:calc(100%% - %vpx)">`,
 		f.Title, c.height, f.top, f.Left, f.Left+f.Right)
 	c.axes()
@@ -27,7 +27,7 @@ func (f *Figure) SVG() template.HTML {
 		if f.joins(s) {
 			c.line(s)
 		}
-		for _, p := range s.Points {
+		for n, p := range s.Points {
 			switch f.Kind {
 			case StackedBars:
 				from := bars.push(p)
@@ -39,7 +39,7 @@ func (f *Figure) SVG() template.HTML {
 			case HeatMap:
 				c.cell(p)
 			case Lines:
-				c.mark(s, p)
+				c.mark(s, n)
 			}
 		}
 		c.printf(`</g>`)
@@ -50,9 +50,8 @@ func (f *Figure) SVG() template.HTML {
 
 type canvas struct {
 	*Figure
-	height    float64
-	labelRoom int
-	out       strings.Builder
+	height float64
+	out    strings.Builder
 }
 
 // printf escapes every string that it is given, and rounds every float.
@@ -104,16 +103,19 @@ func (c *canvas) axes() {
 }
 
 func (c *canvas) box(p Point, left, right, y, height float64) {
-	c.printf(`<rect x="%v%%" width="%v%%" y="%v" height="%v" fill="%s"><title>%s</title></rect>`,
-		c.across(left), c.across(right)-c.across(left), y, height, string(cmp.Or(p.Color, "currentColor")), p.Tip)
+	c.printf(`<rect x="%v%%" width="%v%%" y="%v" height="%v" fill="currentColor"`, c.across(left), c.across(right)-c.across(left), y, height)
+	if p.Color != "" {
+		c.printf(` color="%s" style="--dark:%s"`, string(p.Color), string(p.Color.Dark()))
+	}
+	c.printf(`><title>%s</title></rect>`, p.Tip)
 }
 
 func (c *canvas) cell(p Point) {
 	columns, height := len(c.X.Labels), c.height/float64(len(c.Y.Labels))
 	c.printf(`<rect x="%v%%" width="%v%%" y="%v" height="%v" fill="%s"/>`,
 		c.across(p.X-0.5), 100/float64(columns), c.down(p.Y+0.5), height, string(cmp.Or(p.Color, "currentColor")))
-	if room := c.labelRoom; room <= wideFigure {
-		c.printf(`<text class="cell %s" x="%v%%" y="%v">%s</text>`, show.If(room > narrowFigure, "wide"), c.across(p.X), c.down(p.Y)+4, p.Label)
+	if room := c.labelRoom(p); room <= widestFigure {
+		c.printf(`<text class="cell" style="--room:%vpx" x="%v%%" y="%v">%s</text>`, room, c.across(p.X), c.down(p.Y)+4, p.Label)
 	}
 }
 
@@ -132,9 +134,9 @@ func (c *canvas) line(s *Series) {
 	c.printf(`"/></svg>`)
 }
 
-func (c *canvas) mark(s *Series, p Point) {
-	switch {
-	case math.IsNaN(p.Y), c.joins(s) && !marked(s):
+func (c *canvas) mark(s *Series, n int) {
+	switch p := s.Points[n]; {
+	case math.IsNaN(p.Y), c.joins(s) && !marked(s, n):
 	case s.Mark == Diamonds:
 		c.printf(`<svg x="%v%%" y="%v"><polygon points="0,-8 8,0 0,8 -8,0"><title>%s</title></polygon></svg>`, c.across(p.X), c.down(p.Y), p.Tip)
 	default:
