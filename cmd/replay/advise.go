@@ -29,7 +29,7 @@ Example:
 			&cli.StringFlag{Name: "by", Category: categoryReport, Usage: "also break the bill down by a `LABEL`, or by day, week, month, model, provider, session or thread"},
 			&cli.BoolFlag{Name: "slow-tiers", Category: categoryReport, DisableDefaultText: true, Usage: "also try the service tiers flex and batch, which answer late"},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Category: categoryReport, Usage: "seed the bootstrap with `N`"},
-			&cli.StringFlag{Name: "save-policy", Category: categoryOutput, Usage: "write the advised changes together to a policy `FILE`"},
+			saveYAMLFlag("write the advised changes together to a policy `FILE`"),
 		}),
 		Action: runner(adviseJob),
 	}

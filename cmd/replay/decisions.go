@@ -43,7 +43,7 @@ Example:
 			&cli.StringSliceFlag{Name: "vary", Category: categorySweep, Usage: "vary a policy key, as `KEY=FROM:TO:STEP` or KEY=A,B,C"},
 			&cli.StringFlag{Name: "choose-on", Value: string(decision.Dev), Category: categorySweep, Usage: "choose on this `SPLIT`; test stamps the report \"test set reused\""},
 			&cli.StringFlag{Name: "max-wrong", Category: categorySweep, Usage: "choose only within this `PERCENT` of wrong routes"},
-			savePolicyFlag(),
+			saveYAMLFlag("write a sweep's recommended policy to `FILE`, if it holds"),
 			&cli.StringFlag{Name: "save-recording", Category: categoryOutput, Usage: "write the first recording to `FILE`, in the JSON form"},
 		}),
 		Action: runner(decisionsJob),

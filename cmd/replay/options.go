@@ -26,7 +26,7 @@ const (
 
 func policyFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "policy", Category: categoryPolicy, Usage: "replay the policy `NAME|FILE` (default " + policy.Default + "); the report is about the first, and compares it with any others"},
+		&cli.StringSliceFlag{Name: "policy", Category: categoryPolicy, Usage: "replay the policy `NAME|FILE`, which may be the router's .env file (default " + policy.Default + "); the report is about the first, and compares it with any others"},
 		&cli.StringSliceFlag{Name: "set", Category: categoryPolicy, Usage: "change a key of the first policy, as `KEY=VALUE`; \"replay policies v1.1\" lists the keys"},
 	}
 }
@@ -53,7 +53,8 @@ func replayFlags() []cli.Flag {
 // isPolicyFile tells a path from the name, right or wrong, of a built-in policy.
 func isPolicyFile(name string, builtins []string) bool {
 	_, err := os.Stat(name)
-	return !slices.Contains(builtins, name) && (err == nil || strings.ContainsAny(name, `/\`) || slices.Contains([]string{".yaml", ".yml"}, extension(name)))
+	return !slices.Contains(builtins, name) && (err == nil || strings.ContainsAny(name, `/\`) ||
+		policy.NamesEnv(name) || slices.Contains([]string{".yaml", ".yml"}, extension(name)))
 }
 
 // readPrices lays the files of --prices over the built-in book, in order.
@@ -64,6 +65,9 @@ func (t *task) readPrices() (*pricebook.Book, report.Notes, error) {
 		text, err := t.file(name)
 		if err != nil {
 			return nil, nil, fmt.Errorf("--prices: %w", err)
+		}
+		if policy.IsEnv(text, name) {
+			return nil, nil, fmt.Errorf("--prices %s: it is a .env file; give it to --policy, which reads JEV_CODEX_PRICES for the gate", name)
 		}
 		next, warnings, err := book.Overlay(bytes.NewReader(text), name)
 		if err != nil {
@@ -105,7 +109,11 @@ func (t *task) policyNamed(name string) (policy.Policy, error) {
 	if err != nil {
 		return policy.Policy{}, fmt.Errorf("--policy: %w", err)
 	}
-	return policy.Read(bytes.NewReader(text), name)
+	// What stays in t.files travels in a shard's part, and a .env file holds the user's keys.
+	if t.files[name], err = policy.WithoutSecrets(text, name); err != nil {
+		return policy.Policy{}, err
+	}
+	return policy.Read(bytes.NewReader(t.files[name]), name)
 }
 
 // onePolicy is policies, for a command that has no use for a second.

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -26,7 +25,7 @@ checks it on the other 30%%.
 
 Example:
   replay sweep --vary remaining_turns=1:10:1 --vary upgrade=always,triggered traces/
-  replay sweep --search 2000 --max-underserved 20 --save-policy tuned.yaml traces/`, policy.MaxPoints),
+  replay sweep --policy router.env --search 2000 --save-policy tuned.env traces/`, policy.MaxPoints),
 		Flags: slices.Concat(replayFlags(), evidenceFlags(), outputFlags(), []cli.Flag{
 			varyFlag(), savePolicyFlag(), calibrationFlag(),
 			&cli.IntFlag{Name: "search", Category: categoryPolicy, DefaultText: "the whole grid", Usage: "replay only `N` points, picked in search of the frontier; with no --vary, from the gate's thresholds"},
@@ -45,10 +44,6 @@ func refusedSearchFlag() cli.Flag {
 	return &cli.StringFlag{Name: "search", Hidden: true, Action: func(*cli.Context, string) error {
 		return errors.New(`--search cannot be sharded, since each round needs the last one's results on all sessions; run "replay sweep --search" on a sample, and shard a --vary grid around its choice`)
 	}}
-}
-
-func savePolicyFlag() cli.Flag {
-	return &cli.StringFlag{Name: "save-policy", Category: categoryOutput, Usage: "write a sweep's recommended policy to `FILE`, if it holds"}
 }
 
 func (t *task) sweepOptions() (opts sweep.Options, err error) {
@@ -74,7 +69,10 @@ func (t *task) sweepOptions() (opts sweep.Options, err error) {
 	if opts.MaxUnderservedPct, err = percentFlag(t, "max-underserved"); err != nil {
 		return opts, err
 	}
-	return opts, opts.Check(t.Context)
+	if err := opts.Check(t.Context); err != nil {
+		return opts, err
+	}
+	return opts, t.checkSavable(&opts)
 }
 
 func sweepJob(t *task) (*result, error) {
@@ -105,24 +103,8 @@ func sweepResult(t *task, s *report.Sweep, start policy.Policy) (*result, error)
 	case !s.Recommended.Holds:
 		why = "The chosen point does not hold on the held-out sessions: " + s.Recommended.Why + "."
 	default:
-		return r, savePolicy(t.out, &start, s.Recommended.Settings)
+		return r, t.saveTuned(start, s.Recommended.Settings)
 	}
 	r.status, r.reasons = exitLacking, []string{name + " was not written. " + why}
 	return r, nil
-}
-
-// A settable is a policy of any sort.
-type settable interface {
-	Set(key, value string) error
-	Settings() []policy.Setting
-}
-
-// savePolicy changes a policy to a sweep's choice, and writes it where --save-policy says.
-func savePolicy(out *output, p settable, chosen map[string]string) error {
-	for key, value := range chosen {
-		if err := p.Set(key, value); err != nil {
-			return err
-		}
-	}
-	return out.attach("save-policy", func(w io.Writer) error { return policy.WriteYAML(w, p.Settings()) })
 }

@@ -1,8 +1,8 @@
-# Checks a change to router/policy.yaml in a pull request. docs/pull-requests.md says how to set it up.
+# Checks a change to router.env in a pull request. docs/router.md says how to set it up.
 name: Routing cost
 on:
   pull_request:
-    paths: [router/policy.yaml]
+    paths: [router.env]
 permissions:
   contents: read
   pull-requests: write
@@ -13,10 +13,10 @@ jobs:
   cost:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 2 # the merge commit and its first parent, the base branch
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.REPLAY_REPOSITORY }}
           ref: ${{ vars.REPLAY_REF }}
@@ -30,20 +30,20 @@ jobs:
       - name: Compare the policies
         id: compare
         run: |
-          # A file's name is its arm's name.
-          git show HEAD^1:router/policy.yaml > base.yaml
-          cp router/policy.yaml proposed.yaml
+          # A file's name is its arm's name. A base branch with no file has the router's defaults.
+          git show HEAD^1:router.env > base.env || : > base.env
+          cp router.env proposed.env
           status=0
-          replay --policy proposed.yaml --policy base.yaml \
+          replay --policy proposed.env --policy base.env \
             --require no-dearer --tolerance 1 --max-underserved 30 --allow-estimates \
-            -o comment.md -o report.html -o report.json router/traces || status=$?
+            -o comment.md -o report.html -o report.json traces || status=$?
           case $status in
             0 | 1 | 3) echo "status=$status" >> "$GITHUB_OUTPUT" ;;
             *) exit "$status" ;;
           esac
           cat comment.md >> "$GITHUB_STEP_SUMMARY"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         id: upload
         with:
           name: routing-cost

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/gate"
@@ -16,6 +17,9 @@ func NamesEnv(path string) bool { return envfile.Named(path) }
 
 // IsEnv reports whether a file is a .env file, by its name or its text. Such a file may hold secrets.
 func IsEnv(text []byte, path string) bool { return envfile.Is(text, path) }
+
+// shipped is read once, since every value of a sweep is set against it.
+var shipped = sync.OnceValues(func() (Policy, error) { return Builtin(Shipped) })
 
 // readEnv reads the router's .env file. No error quotes a value, since one that is faulty may have run
 // into the secret beside it.
@@ -31,7 +35,7 @@ func readEnv(text []byte, path string) (Policy, error) {
 		}
 		last[s.Name] = s
 	}
-	p, err := Builtin(Shipped)
+	p, err := shipped()
 	if err != nil {
 		return Policy{}, err
 	}
@@ -103,7 +107,7 @@ func (p *Policy) IsRouter() bool { return p.router || len(p.BeyondRouter()) == 0
 // BeyondRouter lists the policy's settings that no .env file can give the router.
 func (p *Policy) BeyondRouter() []Setting {
 	// Whatever does not survive being written and read again is beyond it.
-	nearest, _ := Builtin(Shipped)
+	nearest, _ := shipped()
 	for _, v := range variables {
 		if v.write != nil {
 			_ = v.read(&nearest, v.write(p)) // A value that is refused shows as a difference.

@@ -37,6 +37,8 @@ type MissingColumnsError struct {
 	Found   []string // the names in the row that came nearest
 
 	spare []string // those of Found that the schema has no use for
+	// assigns is set if that row has an =. It is not shown, since it may be a .env file's secret.
+	assigns bool
 }
 
 func (e *MissingColumnsError) Error() string {
@@ -53,6 +55,9 @@ func (e *MissingColumnsError) Error() string {
 		what = "columns"
 	}
 	message := fmt.Sprintf("missing %s %s", what, strings.Join(missing, ", "))
+	if e.assigns {
+		return message + "; the file looks like settings, not a table"
+	}
 	if len(e.Found) == 0 {
 		return message + "; the file is empty"
 	}

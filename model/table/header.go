@@ -51,6 +51,7 @@ type header struct {
 	spare        []string // names that are not the schema's
 	missing      []string
 	known        int
+	assigns      bool // a cell has an =, as the lines of a .env file do
 }
 
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=([,;|\t])"?[,;\t]*\r?\n`)
@@ -91,6 +92,7 @@ func readHeader(text []byte, separator rune, schema Schema) header {
 		if cell == "" || h.known+len(h.spare) > maxColumns {
 			continue
 		}
+		h.assigns = h.assigns || strings.Contains(cell, "=")
 		name, known := schema.name(cell)
 		if h.names[i] = name; known {
 			h.known++
@@ -126,6 +128,8 @@ func (h header) columns() (names []string, positions []int, err error) {
 	switch {
 	case len(names) > maxColumns:
 		return nil, nil, fmt.Errorf("the table has more than %d columns; remove those that are not needed", maxColumns)
+	case len(h.missing) > 0 && h.known == 0 && h.assigns:
+		return nil, nil, &MissingColumnsError{Missing: h.missing, assigns: true}
 	case len(h.missing) > 0:
 		return nil, nil, &MissingColumnsError{Missing: h.missing, Found: names, spare: h.spare}
 	case len(names) == 0:

@@ -169,11 +169,13 @@ func (e *examiner) decide(g *gate.Gate, s gate.State, d *model.LoggedDecision) (
 	if d.ContextTokens.Known() {
 		r.Prompt = gate.PromptOf(d.ContextTokens.Or(0))
 	}
+	// A router that does not route effort logs the one that the user chose in the agent.
+	anyEffort := d.Effort == model.NoEffort || e.Policy.Effort == gate.EffortOff && d.EffortUpdate != nil && !*d.EffortUpdate
 	try := func(signal *model.Signal) (report.Decision, bool) {
 		r.Signal = signal
 		got := g.Route(new(s), &r)
 		return report.Decision{Tier: got.Tier, Effort: got.Effort, Reason: got.Reason.String()},
-			got.Tier == d.Tier && got.Reason.String() == d.GateReason() && (d.Effort == model.NoEffort || got.Effort == d.Effort)
+			got.Tier == d.Tier && got.Reason.String() == d.GateReason() && (anyEffort || got.Effort == d.Effort)
 	}
 	made, agrees = try(d.Jev)
 	for tier := model.Fast; tier <= model.Long && d.JevInferred && !agrees; tier++ {

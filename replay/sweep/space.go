@@ -70,3 +70,9 @@ func (o Options) withSpace() (Options, error) {
 	}
 	return o, nil
 }
+
+// Space gives the keys and values from which the sweep takes its points.
+func (o Options) Space() (policy.Grid, error) {
+	o, err := o.withDefaults()
+	return o.Grid, err
+}
