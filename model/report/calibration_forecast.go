@@ -16,6 +16,9 @@ type Forecast struct {
 	// UncalibratedCalls, stay as replayed.
 	CalibratedPct     float64 `json:"calibrated_pct"`
 	UncalibratedCalls int64   `json:"uncalibrated_calls"`
+	// AcceptancePP is the worst change in accepted work, in points, that live runs measured for a curve
+	// that this forecast uses.
+	AcceptancePP *float64 `json:"acceptance_pp,omitempty"`
 }
 
 // A ForecastSaving is a baseline's forecast less an arm's, over the same sessions.
@@ -29,7 +32,22 @@ type ForecastSaving struct {
 	CIPct  *[2]float64 `json:"ci_pct"`
 	Result Result      `json:"result"`
 	Why    string      `json:"why,omitempty"` // it is inconclusive
+	// ChancePct is the chance that the arm saves anything, and Basis says what the forecast rests on.
+	// Reports from before release 1.2 have neither.
+	ChancePct *float64 `json:"chance_pct,omitempty"`
+	Basis     Basis    `json:"basis,omitempty"`
 }
+
+// A Basis is what a forecast rests on.
+type Basis string
+
+// The bases.
+const (
+	BasisSameWork   Basis = "same-work" // no call moves to another model or effort
+	BasisPublished  Basis = "published"
+	BasisCalibrated Basis = "calibrated"
+	BasisMixed      Basis = "mixed"
+)
 
 // check does nothing for a report that has no forecast.
 func (o *Forecast) check(f *faults, where string) {

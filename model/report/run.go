@@ -94,6 +94,8 @@ type Traces struct {
 	MissingSummaries int64 `json:"missing_summaries"`
 	// UndatedCalls have no time in their record. They belong to no period, and not to First and Last.
 	UndatedCalls int64 `json:"undated_calls,omitempty"`
+	// UnpricedTokensPct is the share of the known tokens that is in calls with no price, if any is.
+	UnpricedTokensPct *float64 `json:"unpriced_tokens_pct,omitempty"`
 	// Logged is present if the records of some calls give a cost of their own.
 	Logged *Logged `json:"logged,omitempty"`
 }
