@@ -17,9 +17,9 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/pricebook/internal/formats/pricecsv"
 	"github.com/replay/replay/pricebook/internal/listing"
 	"github.com/replay/replay/pricebook/internal/names"
-	"github.com/replay/replay/pricebook/internal/pricecsv"
 )
 
 // A Book holds the specs of models. It never changes, and is safe for concurrent

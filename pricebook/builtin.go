@@ -8,9 +8,9 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/pricebook/internal/formats/pricecsv"
 	"github.com/replay/replay/pricebook/internal/listing"
 	"github.com/replay/replay/pricebook/internal/names"
-	"github.com/replay/replay/pricebook/internal/pricecsv"
 )
 
 // builtinSource is the Source of the prices in the built-in book.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/pricebook/internal/pricecsv"
+	"github.com/replay/replay/pricebook/internal/formats/pricecsv"
 )
 
 // A Difference is one cell of a price table in which a book differs from the

@@ -10,9 +10,10 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/pricebook/internal/formats"
+	"github.com/replay/replay/pricebook/internal/formats/pricecsv"
 	"github.com/replay/replay/pricebook/internal/listing"
 	"github.com/replay/replay/pricebook/internal/names"
-	"github.com/replay/replay/pricebook/internal/pricecsv"
 )
 
 // Overlay gives a copy of the book with a price file laid over it, and warnings
@@ -24,7 +25,7 @@ import (
 // A model that the file lists loses all of its earlier rates, and keeps the facts
 // that the file does not give. A provider keeps the rules that it does not give.
 func (b *Book) Overlay(r io.Reader, name string) (*Book, []string, error) {
-	file, err := readFile(r, name)
+	file, err := formats.Read(r, name)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/pricebook/internal/formats/pricecsv"
 	"github.com/replay/replay/pricebook/internal/listing"
 	"github.com/replay/replay/pricebook/internal/names"
-	"github.com/replay/replay/pricebook/internal/pricecsv"
 )
 
 // Providers gives the name of every provider that has rules or a model in the

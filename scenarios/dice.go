@@ -22,14 +22,14 @@ func (d dice) seconds(lo, hi int64) time.Duration {
 
 func pick[T any](d dice, items ...T) T { return items[d.random.IntN(len(items))] }
 
-// A spread is a distribution, given by its values at these quantiles.
-type spread [len(quantiles)]int64
+// A distribution is given by its values at these quantiles.
+type distribution [len(quantiles)]int64
 
 var quantiles = [...]int64{10, 100, 250, 500, 750, 900, 990} // per mille
 
 // draw interpolates between the quantiles. It leaves out the hundredth at either
 // end, and bends toward the lower value, as a long tail does.
-func (d dice) draw(s spread) int64 {
+func (d dice) draw(s distribution) int64 {
 	q := d.between(quantiles[0]+1, quantiles[len(s)-1])
 	i, _ := slices.BinarySearch(quantiles[:], q)
 	along, width := q-quantiles[i-1], quantiles[i]-quantiles[i-1]

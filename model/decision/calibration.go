@@ -46,9 +46,9 @@ func (r *Recording) Calibrate() (all []Calibration) {
 		if histograms[name] == nil {
 			histograms[name] = new(histogram)
 		}
-		bin := &histograms[name][min(bins-1, exact(*a.Confidence)/(one/bins))]
+		bin := &histograms[name][min(bins-1, fixedPoint(*a.Confidence)/(certain/bins))]
 		bin.answers++
-		count(&bin.correct, right)
+		countIf(&bin.correct, right)
 		bin.millionths += inMillionths(*a.Confidence)
 	}
 	for i := range r.Cases {

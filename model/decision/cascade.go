@@ -19,7 +19,7 @@ func (r CascadeRules) Decide(c *Case) (Decision, error) {
 	if first == nil {
 		return Decision{}, fmt.Errorf("%s was never asked; record its answer, or choose another first", r.First)
 	}
-	d := answered(first, Accepted)
+	d := lastAnswerOf(first, Accepted)
 	switch {
 	case d.Reason == APIError || r.First == r.Second || r.MinConfidence == 0:
 		return d, nil
@@ -32,11 +32,11 @@ func (r CascadeRules) Decide(c *Case) (Decision, error) {
 	if second == nil {
 		return d, fmt.Errorf("it escalates at a confidence of %v, but %s was never asked; record its answer, or lower min_confidence", *d.Confidence, r.Second)
 	}
-	return answered(slices.Concat(first, second), Escalated), nil
+	return lastAnswerOf(slices.Concat(first, second), Escalated), nil
 }
 
-// answered takes the answer of the last of some calls that were made one after another.
-func answered(calls []Call, reason Reason) Decision {
+// lastAnswerOf takes the answer of the last of some calls that were made one after another.
+func lastAnswerOf(calls []Call, reason Reason) Decision {
 	d := Decision{Route: Review, Reason: APIError, LatencyMS: new(0.0), paid: calls}
 	for _, call := range calls {
 		if call.LatencyMS == nil {
@@ -62,11 +62,11 @@ func (c *Case) callTo(requested string) []Call {
 	return nil
 }
 
-func (r CascadeRules) admit(rec *Recording) error {
+func (r CascadeRules) checkRecorded(rec *Recording) error {
 	for _, place := range [][2]string{{"first", r.First}, {"second", r.Second}} {
 		if !slices.ContainsFunc(rec.Cases, func(c Case) bool { return c.callTo(place[1]) != nil }) {
 			return fmt.Errorf("%s: %w; set first and second to models that it holds", place[0],
-				among("model", place[1], slices.Sorted(maps.Keys(rec.requested()))))
+				checkOneOf("model", place[1], slices.Sorted(maps.Keys(rec.requested()))))
 		}
 	}
 	return nil

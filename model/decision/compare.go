@@ -69,8 +69,8 @@ func SpreadOf(runs [][]Outcome) Spread {
 		var right int64
 		var confidences []float64
 		for r, run := range runs {
-			count(&correct[r], run[i].Correct)
-			count(&right, run[i].Correct)
+			countIf(&correct[r], run[i].Correct)
+			countIf(&right, run[i].Correct)
 			if run[i].Confidence != nil {
 				confidences = append(confidences, *run[i].Confidence)
 			}
@@ -82,7 +82,7 @@ func SpreadOf(runs [][]Outcome) Spread {
 			continue
 		}
 		d := Drift{ID: first.item.ID, Min: slices.Min(confidences), Max: slices.Max(confidences)}
-		if d.Drift = float64(exact(d.Max)-exact(d.Min)) / one; d.Drift > 0 {
+		if d.Drift = float64(fixedPoint(d.Max)-fixedPoint(d.Min)) / certain; d.Drift > 0 {
 			s.Drifts = append(s.Drifts, d)
 		}
 		drifting++

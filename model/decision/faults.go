@@ -20,7 +20,7 @@ const (
 	// maxLatencyMS is a day.
 	maxLatencyMS = 86_400_000
 	// slack is what rounding to hundredths can move one option of a distribution by.
-	slack = one / 200
+	slack = certain / 200
 )
 
 // Faults describes what is malformed in a recording: its setup, or else the first fault
@@ -49,7 +49,7 @@ func (r *Recording) Faults() (faults []error) {
 
 // checkSetup also gives the routes that a skill router may take.
 func (r *Recording) checkSetup() (routes map[string]bool, err error) {
-	if err := among("router", string(r.Router), []string{string(Skills), string(Questions), string(Cascade)}); err != nil {
+	if err := checkOneOf("router", string(r.Router), []string{string(Skills), string(Questions), string(Cascade)}); err != nil {
 		return nil, err
 	}
 	switch c := r.Config; {
@@ -77,8 +77,8 @@ func (r *Recording) checkSetup() (routes map[string]bool, err error) {
 }
 
 func (s *Setup) checkCase(c *Case, routes map[string]bool) error {
-	if err := cmp.Or(s.checkLabels(c, routes), among("split", string(c.Split), []string{string(Dev), string(Test)}),
-		within("latency_ms", c.LatencyMS, maxLatencyMS)); err != nil {
+	if err := cmp.Or(s.checkLabels(c, routes), checkOneOf("split", string(c.Split), []string{string(Dev), string(Test)}),
+		checkRange("latency_ms", c.LatencyMS, maxLatencyMS)); err != nil {
 		return err
 	}
 	if len(c.Calls) == 0 {
@@ -126,8 +126,8 @@ func (s *Setup) checkCall(call *Call, routes map[string]bool) error {
 	case call.USD != nil && (call.USD.Sign() < 0 || call.USD.Float() > maxUSD):
 		return fmt.Errorf("usd is %v, not an amount from 0 to %d", call.USD, maxUSD)
 	}
-	if err := cmp.Or(within("input_tokens", call.Usage.Input, model.MaxCount), within("output_tokens", call.Usage.Output, model.MaxCount),
-		within("latency_ms", call.LatencyMS, maxLatencyMS)); err != nil {
+	if err := cmp.Or(checkRange("input_tokens", call.Usage.Input, model.MaxCount), checkRange("output_tokens", call.Usage.Output, model.MaxCount),
+		checkRange("latency_ms", call.LatencyMS, maxLatencyMS)); err != nil {
 		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(call.Answers)) {
@@ -143,7 +143,7 @@ func (s *Setup) checkCall(call *Call, routes map[string]bool) error {
 }
 
 func (a Answer) check() error {
-	if err := cmp.Or(among("type", a.Type, kinds), within("noul", a.Noul, 1), within("confidence", a.Confidence, 1)); err != nil {
+	if err := cmp.Or(checkOneOf("type", a.Type, kinds), checkRange("noul", a.Noul, 1), checkRange("confidence", a.Confidence, 1)); err != nil {
 		return err
 	}
 	switch {
@@ -159,13 +159,13 @@ func (a Answer) check() error {
 	var sum int64
 	for _, option := range slices.Sorted(maps.Keys(a.Probabilities)) {
 		p := a.Probabilities[option]
-		if err := within("the probability of "+option, &p, 1); err != nil {
+		if err := checkRange("the probability of "+option, &p, 1); err != nil {
 			return err
 		}
-		sum += exact(p)
+		sum += fixedPoint(p)
 	}
-	if allowed := slack * int64(len(a.Probabilities)); max(sum-one, one-sum) > allowed {
-		return fmt.Errorf("its probabilities add up to %v; a distribution adds up to 1, within 0.005 an option", float64(sum)/one)
+	if allowed := slack * int64(len(a.Probabilities)); max(sum-certain, certain-sum) > allowed {
+		return fmt.Errorf("its probabilities add up to %v; a distribution adds up to 1, within 0.005 an option", float64(sum)/certain)
 	}
 	if _, listed := a.Probabilities[a.Choice]; a.Type == Choice && (!listed || a.lead() < 0) {
 		return fmt.Errorf("its choice %.80q is not the most probable option of its distribution", a.Choice)
@@ -173,8 +173,8 @@ func (a Answer) check() error {
 	return nil
 }
 
-// within checks a number that may be unknown. NaN fails it.
-func within[T int64 | float64](what string, v *T, most int64) error {
+// checkRange checks a number that may be unknown. NaN fails it.
+func checkRange[T int64 | float64](what string, v *T, most int64) error {
 	if v == nil || *v >= 0 && *v <= T(most) {
 		return nil
 	}

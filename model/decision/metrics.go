@@ -64,7 +64,7 @@ type Latency struct {
 
 // Measure sums up outcomes that Replay gave.
 func Measure(outcomes []Outcome) Metrics {
-	var t tally
+	var t metricsSum
 	for i := range outcomes {
 		t.add(&outcomes[i])
 	}
@@ -73,52 +73,52 @@ func Measure(outcomes []Outcome) Metrics {
 
 // MeasureBy sums up outcomes in groups, such as their categories.
 func MeasureBy[K comparable](outcomes []Outcome, group func(*Item) K) map[K]Metrics {
-	tallies := map[K]*tally{}
+	sums := map[K]*metricsSum{}
 	for i := range outcomes {
 		key := group(outcomes[i].item)
-		if tallies[key] == nil {
-			tallies[key] = new(tally)
+		if sums[key] == nil {
+			sums[key] = new(metricsSum)
 		}
-		tallies[key].add(&outcomes[i])
+		sums[key].add(&outcomes[i])
 	}
-	groups := make(map[K]Metrics, len(tallies))
-	for key, t := range tallies {
+	groups := make(map[K]Metrics, len(sums))
+	for key, t := range sums {
 		groups[key] = t.metrics()
 	}
 	return groups
 }
 
-type tally struct {
+type metricsSum struct {
 	Metrics
 	meter meter
 	times []float64
 }
 
-func (t *tally) add(o *Outcome) {
+func (t *metricsSum) add(o *Outcome) {
 	wrongRoute := !o.Correct && isSkill(o.Route)
 	t.Cases++
-	count(&t.Correct, o.Correct)
-	count(&t.WrongRoutes, wrongRoute)
+	countIf(&t.Correct, o.Correct)
+	countIf(&t.WrongRoutes, wrongRoute)
 	if slices.ContainsFunc(o.item.Labels, isSkill) {
 		t.SkillLabels++
-		count(&t.WrongSpecialist, wrongRoute)
-		count(&t.MissedSpecialist, !o.Correct && o.Route == NoSkill)
+		countIf(&t.WrongSpecialist, wrongRoute)
+		countIf(&t.MissedSpecialist, !o.Correct && o.Route == NoSkill)
 	}
 	if slices.Contains(o.item.Labels, NoSkill) {
 		t.NoSkillLabels++
-		count(&t.NeedlessLoads, wrongRoute)
+		countIf(&t.NeedlessLoads, wrongRoute)
 	}
-	count(&t.Abstentions, o.Route == Review)
-	count(&t.APIErrors, o.Reason == APIError)
-	count(&t.AutomaticCorrect, o.Correct && o.Route != Review)
-	count(&t.Escalated, o.escalated)
+	countIf(&t.Abstentions, o.Route == Review)
+	countIf(&t.APIErrors, o.Reason == APIError)
+	countIf(&t.AutomaticCorrect, o.Correct && o.Route != Review)
+	countIf(&t.Escalated, o.escalated)
 	if o.Marking != nil {
 		if t.Marks == nil {
 			t.Marks = new(Marks)
 		}
-		count(&t.KindCorrect, o.KindCorrect)
-		count(&t.RubricCases, o.RubricCorrect != nil)
-		count(&t.RubricCorrect, orZero(o.RubricCorrect))
+		countIf(&t.KindCorrect, o.KindCorrect)
+		countIf(&t.RubricCases, o.RubricCorrect != nil)
+		countIf(&t.RubricCorrect, orZero(o.RubricCorrect))
 	}
 	if t.Reasons == nil {
 		t.Reasons = map[Reason]int64{}
@@ -130,7 +130,7 @@ func (t *tally) add(o *Outcome) {
 	t.meter.add(o.Spend)
 }
 
-func (t *tally) metrics() Metrics {
+func (t *metricsSum) metrics() Metrics {
 	m := t.Metrics
 	m.Automatic = m.Cases - m.Abstentions
 	m.Accuracy = rate(m.Correct, m.Cases)
@@ -164,7 +164,7 @@ func describeTimes(times []float64, cases int64) *Latency {
 // roundMS drops the noise that adding floats leaves below a nanosecond.
 func roundMS(ms float64) float64 { return math.Round(ms*1e6) / 1e6 }
 
-func count(n *int64, holds bool) {
+func countIf(n *int64, holds bool) {
 	if holds {
 		*n++
 	}

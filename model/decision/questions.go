@@ -68,13 +68,13 @@ func (m *Marking) passes() bool { return m.KindCorrect && (m.RubricCorrect == ni
 
 func checkQuestionLabel(c *Case, label string) error {
 	kind, rubric, named := strings.Cut(label, "/")
-	if err := among("kind", kind, kinds); err != nil || !named {
+	if err := checkOneOf("kind", kind, kinds); err != nil || !named {
 		return err
 	}
 	if kind != Score || len(c.Options) > 0 {
 		return fmt.Errorf("%q names a rubric, which only a score without options has", label)
 	}
-	return among("rubric", rubric, rubrics)
+	return checkOneOf("rubric", rubric, rubrics)
 }
 
 func checkQuestionCalls(c *Case) error {
@@ -82,7 +82,7 @@ func checkQuestionCalls(c *Case) error {
 	if kind.Type != Choice || kind.Confidence == nil {
 		return errors.New(`no call has a "kind" choice with a confidence`)
 	}
-	if err := among("kind", kind.Choice, kinds); err != nil {
+	if err := checkOneOf("kind", kind.Choice, kinds); err != nil {
 		return err
 	}
 	rubric, answered := c.answer(AskRubric)
@@ -92,10 +92,10 @@ func checkQuestionCalls(c *Case) error {
 	if rubric.Type != Choice || rubric.Confidence == nil {
 		return errors.New(`its "rubric" must be a choice with a confidence`)
 	}
-	return among("rubric", rubric.Choice, rubrics)
+	return checkOneOf("rubric", rubric.Choice, rubrics)
 }
 
-func among(what, name string, valid []string) error {
+func checkOneOf(what, name string, valid []string) error {
 	if slices.Contains(valid, name) {
 		return nil
 	}

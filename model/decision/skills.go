@@ -3,8 +3,10 @@ package decision
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // SkillRules are the gate that picks one skill from a catalogue, or none.
@@ -43,7 +45,7 @@ func (r SkillRules) reason(route Answer, final map[string]Answer) Reason {
 		return LowConfidence
 	case route.Probabilities[winner] < r.Probability:
 		return LowProbability
-	case route.lead() < exact(r.Margin):
+	case route.lead() < fixedPoint(r.Margin):
 		return LowMargin
 	case winner == NoSkill && need > r.NoSkillCeiling:
 		return NeedConflict
@@ -65,10 +67,10 @@ func (a Answer) lead() int64 {
 			runnerUp = max(runnerUp, p)
 		}
 	}
-	return exact(a.Probabilities[a.Choice]) - exact(runnerUp)
+	return fixedPoint(a.Probabilities[a.Choice]) - fixedPoint(runnerUp)
 }
 
-func (c Config) admit(recorded Config) error {
+func (c Config) checkRecorded(recorded Config) error {
 	for _, setting := range []struct {
 		key          string
 		policy, made any
@@ -128,7 +130,7 @@ func (s *Setup) checkSkillCalls(c *Case) error {
 		if p, ok := batches[optionsKey(batch)]; ok {
 			return p, nil
 		}
-		return nil, fmt.Errorf("no call before the last has a %q choice among the batch %s", AskRoute, brief(batch))
+		return nil, fmt.Errorf("no call before the last has a %q choice among the batch %s", AskRoute, abridged(batch))
 	})
 	if err != nil {
 		return err
@@ -136,7 +138,7 @@ func (s *Setup) checkSkillCalls(c *Case) error {
 	final := c.Calls[last].Answers
 	route := final[AskRoute]
 	if !slices.Equal(skillsAmong(route.Probabilities), survivors) || len(route.Probabilities) != len(survivors)+2 {
-		return fmt.Errorf("the last call needs a %q choice with probabilities for %s, %s and the survivors, which are %s", AskRoute, NoSkill, Review, brief(survivors))
+		return fmt.Errorf("the last call needs a %q choice with probabilities for %s, %s and the survivors, which are %s", AskRoute, NoSkill, Review, abridged(survivors))
 	}
 	if route.Type != Choice || route.Confidence == nil {
 		return fmt.Errorf("the last call's %q must be a choice with a confidence", AskRoute)
@@ -168,4 +170,65 @@ func skillsAmong(probabilities map[string]float64) (names []string) {
 
 func optionsKey(names []string) string { return strings.Join(names, "\x00") }
 
-func brief(names []string) string { return fmt.Sprintf("%.300s", strings.Join(names, ", ")) }
+func abridged(names []string) string { return fmt.Sprintf("%.300s", strings.Join(names, ", ")) }
+
+// The thresholds of the lexical baseline.
+const (
+	lexicalFloor = 0.08
+	lexicalLead  = 0.02
+)
+
+var functionWords = strings.Fields(`a about after all an and any are as at be before but by can could do does for
+	from had has have how i if in into is it its me my no not of on or our please should so that the their them then
+	there these this those to up us was we were what when where which who why will with would you your`)
+
+// lexical is a gate that asks no model. It scores a skill by the cosine of two sets of
+// words: the request's, and those of the skill's name and description.
+type lexical struct {
+	catalogue []Skill
+	sizes     []int            // the words of each skill
+	holders   map[string][]int // the skills that have each word
+}
+
+func newLexical(catalogue []Skill) *lexical {
+	l := &lexical{catalogue: catalogue, holders: map[string][]int{}}
+	for i, skill := range catalogue {
+		set := wordSet(skill.Name + " " + skill.Description)
+		l.sizes = append(l.sizes, len(set))
+		for _, word := range set {
+			l.holders[word] = append(l.holders[word], i)
+		}
+	}
+	return l
+}
+
+func (l *lexical) Decide(c *Case) (Decision, error) {
+	request, shared := wordSet(c.Request), map[int]int{}
+	for _, word := range request {
+		for _, skill := range l.holders[word] {
+			shared[skill]++
+		}
+	}
+	var best, second int64
+	var winner string
+	for skill, n := range shared {
+		score := fixedPoint(float64(n) / math.Sqrt(float64(len(request))*float64(l.sizes[skill])))
+		if second = max(second, min(best, score)); score > best {
+			best, winner = score, l.catalogue[skill].Name
+		}
+	}
+	switch {
+	case best < fixedPoint(lexicalFloor):
+		return Decision{Route: NoSkill, Reason: Accepted}, nil
+	case best-second < fixedPoint(lexicalLead):
+		return Decision{Route: Review, Reason: LowMargin}, nil
+	}
+	return Decision{Route: winner, Reason: Accepted}, nil
+}
+
+// wordSet gives the runs of letters and digits in text, in lower case, each once.
+func wordSet(text string) []string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	slices.Sort(words)
+	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return slices.Contains(functionWords, word) })
+}

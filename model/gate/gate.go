@@ -7,7 +7,9 @@
 // NeedsSignal says so, and Observe after every response.
 package gate
 
-import "github.com/replay/replay/model"
+import (
+	"github.com/replay/replay/model"
+)
 
 // A Gate applies Rules to a Ladder. It is immutable, and safe for concurrent use.
 type Gate struct {
@@ -245,4 +247,35 @@ func (g *Gate) Usable(want, current model.Tier, r *Request) model.Tier {
 
 func (g *Gate) fits(tier model.Tier, r *Request) bool {
 	return r.Prompt[tier].Or(0) <= g.ladder.rungs[tier].window && (tier != model.Long || g.rules.AllowLong)
+}
+
+// Effort gives the effort at which a tier serves a turn with this signal: the
+// base effort, where the rules do not route effort on that tier's model.
+func (g *Gate) Effort(tier model.Tier, signal *model.Signal) model.Effort {
+	return g.ladder.rungs[tier].efforts.Nearest(g.wanted(tier, signal))
+}
+
+func (g *Gate) wanted(tier model.Tier, signal *model.Signal) model.Effort {
+	if g.routesEffort(tier) {
+		return min(g.band(signal), g.rules.EffortCap)
+	}
+	return g.rules.BaseEffort
+}
+
+func (g *Gate) routesEffort(tier model.Tier) bool {
+	return g.rules.Effort == EffortPerRequest || g.rules.Effort == EffortPerTurn && g.ladder.rungs[tier].inBandEffort
+}
+
+// band gives the first effort whose band the larger score is strictly below.
+func (g *Gate) band(signal *model.Signal) model.Effort {
+	if signal == nil || signal.Failed || !signal.Complexity.Known() || !signal.Reasoning.Known() {
+		return g.rules.EffortFallback
+	}
+	complexity, reasoning := signal.Complexity.Or(0), signal.Reasoning.Or(0)
+	for i, top := range &g.rules.EffortBands {
+		if complexity < top && reasoning < top {
+			return model.Low + model.Effort(i)
+		}
+	}
+	return model.Max
 }

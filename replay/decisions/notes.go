@@ -54,18 +54,18 @@ func cascadeCaveats(run *report.DecisionRun, dataset []decision.Item, notes *rep
 			labels[label] = true
 		}
 	}
-	var strangers int
+	var unknown int
 	var example string
 	for _, c := range run.Cases {
 		for _, call := range c.Calls {
 			if pred := call.Answers[decision.AskRoute].Choice; !labels[pred] {
-				strangers++
+				unknown++
 				example = cmp.Or(example, report.Sprintf("%.80q in case %.80s", pred, c.ID))
 			}
 		}
 	}
-	if strangers > 0 {
-		notes.Warn("unknown-prediction", "%s: some predictions (%d) are the label of no case, such as %s. They count as wrong, so check their spelling.", run.Name, strangers, example)
+	if unknown > 0 {
+		notes.Warn("unknown-prediction", "%s: some predictions (%d) are the label of no case, such as %s. They count as wrong, so check their spelling.", run.Name, unknown, example)
 	}
 }
 

@@ -105,9 +105,9 @@ func ratesDigest(p *model.Price) string {
 	return report.Digest(rates)
 }
 
-// holdTo refuses runs that are not exactly those of the plan. It gives the tasks, as the
+// matchPlan refuses runs that are not exactly those of the plan. It gives the tasks, as the
 // plan and the table together describe them.
-func (r *Runs) holdTo(p *report.Plan) (map[string]report.Task, error) {
+func (r *Runs) matchPlan(p *report.Plan) (map[string]report.Task, error) {
 	due := make(map[report.Slot]bool, len(p.Schedule))
 	for _, slot := range p.Schedule {
 		due[slot] = true

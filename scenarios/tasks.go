@@ -20,15 +20,15 @@ const (
 // levels says what each level means for a turn and for a task.
 var levels = [...]struct {
 	difficulty Difficulty
-	calls      spread   // of a turn
-	score      [2]int64 // what a perfect classifier would give a turn, in hundredths
-	followUps  spread   // the turns of a task after its main one
+	calls      distribution // of a turn
+	score      [2]int64     // what a perfect classifier would give a turn, in hundredths
+	followUps  distribution // the turns of a task after its main one
 }{
-	trivial: {Trivial, spread{1, 1, 1, 1, 2, 3, 5}, [2]int64{5, 22}, spread{0, 0, 0, 1, 2, 3, 5}},
-	easy:    {Easy, spread{1, 2, 3, 4, 6, 8, 14}, [2]int64{18, 34}, spread{0, 0, 1, 2, 3, 6, 12}},
-	medium:  {Medium, spread{2, 4, 6, 9, 13, 18, 30}, [2]int64{40, 62}, spread{0, 1, 2, 4, 7, 12, 24}},
-	hard:    {Hard, spread{4, 8, 12, 18, 28, 42, 80}, [2]int64{68, 90}, spread{0, 1, 2, 5, 9, 15, 32}},
-	long:    {Long, spread{15, 25, 35, 50, 70, 90, 140}, [2]int64{82, 97}, spread{2, 4, 6, 10, 16, 24, 40}},
+	trivial: {Trivial, distribution{1, 1, 1, 1, 2, 3, 5}, [2]int64{5, 22}, distribution{0, 0, 0, 1, 2, 3, 5}},
+	easy:    {Easy, distribution{1, 2, 3, 4, 6, 8, 14}, [2]int64{18, 34}, distribution{0, 0, 1, 2, 3, 6, 12}},
+	medium:  {Medium, distribution{2, 4, 6, 9, 13, 18, 30}, [2]int64{40, 62}, distribution{0, 1, 2, 4, 7, 12, 24}},
+	hard:    {Hard, distribution{4, 8, 12, 18, 28, 42, 80}, [2]int64{68, 90}, distribution{0, 1, 2, 5, 9, 15, 32}},
+	long:    {Long, distribution{15, 25, 35, 50, 70, 90, 140}, [2]int64{82, 97}, distribution{2, 4, 6, 10, 16, 24, 40}},
 }
 
 // A turn is what a script asks for; a recorder makes the calls.

@@ -1,4 +1,5 @@
-package pricebook
+// Package formats tells the kinds of price file apart. Each has a reader in a folder below.
+package formats
 
 import (
 	"bytes"
@@ -10,13 +11,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/replay/replay/model/table"
-	"github.com/replay/replay/pricebook/internal/databricks"
-	"github.com/replay/replay/pricebook/internal/genai"
+	"github.com/replay/replay/pricebook/internal/formats/databricks"
+	"github.com/replay/replay/pricebook/internal/formats/genai"
+	"github.com/replay/replay/pricebook/internal/formats/litellm"
+	"github.com/replay/replay/pricebook/internal/formats/pricecsv"
+	"github.com/replay/replay/pricebook/internal/formats/router"
+	"github.com/replay/replay/pricebook/internal/formats/ucode"
 	"github.com/replay/replay/pricebook/internal/listing"
-	"github.com/replay/replay/pricebook/internal/litellm"
-	"github.com/replay/replay/pricebook/internal/pricecsv"
-	"github.com/replay/replay/pricebook/internal/router"
-	"github.com/replay/replay/pricebook/internal/ucode"
 )
 
 const (
@@ -38,8 +39,8 @@ var jsonFormats = []struct {
 // jsonStart matches the start of a JSON object, or of a list of objects.
 var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{`)
 
-// readFile reads a price file of any format.
-func readFile(r io.Reader, file string) (listing.File, error) {
+// Read reads a price file of any format.
+func Read(r io.Reader, file string) (listing.File, error) {
 	text, err := io.ReadAll(io.LimitReader(table.Decode(r), maxFileBytes+1))
 	if err != nil {
 		return listing.File{}, fmt.Errorf("%s: %w", file, err)
