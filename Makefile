@@ -3,7 +3,7 @@
 
 VERSION ?=
 TOOLS := $(CURDIR)/.tools
-export PATH := $(TOOLS)/python/bin:$(TOOLS)/duckdb/bin:$(TOOLS)/npm/node_modules/.bin:$(PATH)
+export PATH := $(TOOLS)/python/bin:$(TOOLS)/actionlint/bin:$(TOOLS)/duckdb/bin:$(TOOLS)/npm/node_modules/.bin:$(PATH)
 export CGO_ENABLED := 0
 
 GOFLAGS_BUILD := -trimpath -ldflags '-s -w $(if $(VERSION),-X main.version=$(VERSION))'
@@ -32,12 +32,13 @@ test-race: ## Run the tests of the concurrent packages under the race detector; 
 test-spark: build ## Test the cluster driver on real Spark
 	cmd/replay-spark/test.sh
 
-lint: ## Run golangci-lint, ruff and mypy
+lint: ## Run golangci-lint, ruff, mypy and actionlint
 	go tool -modfile=.ci/tools.mod golangci-lint run
 	go mod tidy -diff
 	ruff check --config cmd/replay-spark/pyproject.toml cmd/replay-spark docs/examples
 	ruff format --check --config cmd/replay-spark/pyproject.toml cmd/replay-spark docs/examples
 	mypy --strict cmd/replay-spark/replay_spark.py docs/examples/gate.py
+	actionlint docs/examples/routing-cost.yml
 
 bench: build $(TOOLS)/duckdb $(TOOLS)/npm ## Measure against DuckDB and ccusage; needs REPLAY_DATA
 	go test -pgo=off -p 1 ./cmd/replay ./replay -run '^$$' -bench SideBySide -benchtime 1x -timeout 1h
@@ -46,7 +47,7 @@ pgo: ## Renew the profile by which Go optimises the program; needs REPLAY_DATA
 	go build -pgo=off $(GOFLAGS_BUILD) -o bin/ ./cmd/replay
 	go test -pgo=off -trimpath ./cmd/replay -run '^$$' -bench '^BenchmarkProfile$$' -benchtime 1x
 
-tools: $(TOOLS)/python $(TOOLS)/npm ## Fetch Spark, ruff, mypy and ECharts; needs npm, and micromamba or pip
+tools: $(TOOLS)/python $(TOOLS)/actionlint $(TOOLS)/npm ## Fetch Spark, the linters and ECharts; needs npm, and micromamba or pip
 
 $(TOOLS)/python:
 ifneq ($(shell command -v micromamba),)
@@ -54,6 +55,13 @@ ifneq ($(shell command -v micromamba),)
 else
 	python3 -m venv $@
 	$@/bin/pip install --quiet 'pyspark==4.1.*' pytest 'ruff==0.16.*' 'mypy==2.3.*'
+endif
+
+$(TOOLS)/actionlint:
+ifneq ($(shell command -v micromamba),)
+	micromamba create --quiet --yes --prefix $@ --channel conda-forge actionlint=1.7
+else
+	GOBIN=$@/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 endif
 
 $(TOOLS)/duckdb:
