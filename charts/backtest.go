@@ -29,8 +29,9 @@ func backtestHeadline(events []report.Accuracy) doc.Headline {
 		return doc.Headline{Text: "The cache model cannot be tested on these traces.", Tone: doc.Caution}
 	}
 	all := events[len(events)-1]
+	bias, absolute := all.Pcts()
 	return doc.Headline{Text: report.Sprintf("On %s after a real switch or expiry, the cache model is off by %s in total, and by %s call by call.",
-		show.Count(all.Calls, "call"), show.Signed(all.BiasPct), show.Percent(all.ErrorPct))}
+		show.Count(all.Calls, "call"), show.Signed(bias), show.Percent(absolute))}
 }
 
 var eventNames = map[string]string{
@@ -52,6 +53,7 @@ func eventName(a *report.Accuracy) string {
 }
 
 func accuracyCells(a *report.Accuracy, money show.Money) []doc.Cell {
+	bias, absolute := a.Pcts()
 	return []doc.Cell{
 		doc.Exact("provider", a.Provider),
 		doc.Exact("event", a.Event),
@@ -60,9 +62,10 @@ func accuracyCells(a *report.Accuracy, money show.Money) []doc.Cell {
 		doc.USD("Actual", money, a.ActualUSD).CSV("actual_usd"),
 		doc.USD("Predicted", money, a.PredictedUSD).CSV("predicted_usd"),
 		doc.Exact("absolute_error_usd", a.ErrorUSD),
-		doc.Figure("Bias", show.Signed(a.BiasPct)),
+		doc.Figure("Bias", show.Signed(bias)),
 		doc.Exact("bias_pct", a.BiasPct),
-		doc.Percent("Absolute error", a.ErrorPct).CSV("absolute_error_pct"),
+		doc.Percent("Absolute error", absolute),
+		doc.Exact("absolute_error_pct", a.ErrorPct),
 	}
 }
 
@@ -83,9 +86,9 @@ func compactionAccuracy(rows []report.Accuracy) doc.Block {
 	if len(rows) == 0 {
 		return nil
 	}
-	all := rows[len(rows)-1]
+	bias, absolute := rows[len(rows)-1].Pcts()
 	return doc.Section("The model of a compaction",
-		doc.Textf("Over the calls that follow a real compaction, it is off by %s in total, and by %s compaction by compaction.", show.Signed(all.BiasPct), show.Percent(all.ErrorPct)),
+		doc.Textf("Over the calls that follow a real compaction, it is off by %s in total, and by %s compaction by compaction.", show.Signed(bias), show.Percent(absolute)),
 		accuracyTable(rows))
 }
 

@@ -55,8 +55,8 @@ func (c calibration) findings() (blocks []doc.Block) {
 	for i := range c.Arms {
 		arm := &c.Arms[i]
 		live, replayed := arm.Savings()
-		text := report.Sprintf("On the same tasks, %s really cost %s than %s%s, where the replay said %s.", c.cast.name(arm.Name), show.Saved(live.SavingPct), c.From,
-			show.If(arm.Live.LowerBound || arm.From.LowerBound, " by the known costs"), show.Saved(replayed.SavingPct))
+		text := report.Sprintf("On the same tasks, %s really cost %s than %s%s, where the replay said %s.", c.cast.name(arm.Name), show.Saved(live.Pct()), c.From,
+			show.If(arm.Live.LowerBound || arm.From.LowerBound, " by the known costs"), show.Saved(replayed.Pct()))
 		if delta := arm.Acceptance.DeltaPP; delta != nil && *delta < 0 {
 			text += report.Sprintf(" Its acceptance was %.1f points lower.", -*delta)
 		}

@@ -26,6 +26,8 @@ const fixtures = "../testdata/charts"
 
 var drawnFormats = []charts.Format{charts.Table, charts.Markdown, charts.CSV, charts.HTML}
 
+var details = charts.Options{Details: true}
+
 func fixtureNames(t testing.TB) []string {
 	t.Helper()
 	names, _ := filepath.Glob(filepath.Join(fixtures, "*.json"))
@@ -69,7 +71,11 @@ func TestGolden(t *testing.T) {
 	for _, name := range fixtureNames(t) {
 		var archive txtar.Archive
 		for _, f := range []charts.Format{charts.Table, charts.Markdown, charts.CSV} {
-			archive.Files = append(archive.Files, txtar.File{Name: string(f), Data: []byte(draw(t, fixture(t, name), f, charts.Options{}))})
+			page := draw(t, fixture(t, name), f, charts.Options{})
+			archive.Files = append(archive.Files, txtar.File{Name: string(f), Data: []byte(page)})
+			if whole := draw(t, fixture(t, name), f, details); whole != page {
+				archive.Files = append(archive.Files, txtar.File{Name: string(f) + " with details", Data: []byte(whole)})
+			}
 		}
 		got, path := txtar.Format(&archive), filepath.Join(fixtures, name+".txtar")
 		if *update {
@@ -90,14 +96,14 @@ func TestHeadline(t *testing.T) {
 			Estimate: report.Estimate{Saving: report.NewSaving(sessions, dollar.Times(arm), dollar.Times(200*min(sessions, 1)))}}
 	}
 	for want, c := range map[string]report.Comparison{
-		"p is 25.0% cheaper than b.":                                  against(report.Cheaper, 30, 150),
-		"p is 0.5% dearer than b.":                                    against(report.Dearer, 30, 201),
-		"p is possibly dearer than b (10.0% more, but inconclusive).": against(report.Inconclusive, 3, 220),
-		"p is equal in cost to b.":                                    against(report.Inconclusive, 30, 200),
-		"p is not comparable with b.":                                 against(report.Inconclusive, 0, 0),
+		"For the same work, p would cost 25.0% less than b.": against(report.Cheaper, 30, 150),
+		"For the same work, p would cost 0.5% more than b.":  against(report.Dearer, 30, 201),
+		"For the same work, p might cost 10.0% more than b.": against(report.Inconclusive, 3, 220),
+		"For the same work, p would cost the same as b.":     against(report.Inconclusive, 30, 200),
+		"p cannot be compared with b.":                       against(report.Inconclusive, 0, 0),
 	} {
 		got, _, _ := strings.Cut(draw(t, &report.Run{Subject: "p", Comparisons: []report.Comparison{c}}, charts.Table, charts.Options{}), "\n")
-		if want = "For the same work, " + want; got != want {
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -106,7 +112,7 @@ func TestHeadline(t *testing.T) {
 func TestTableFitsTheTerminal(t *testing.T) {
 	for _, name := range fixtureNames(t) {
 		for width, most := range map[int]int{0: 100, 90: 90} {
-			for line := range strings.Lines(draw(t, fixture(t, name), charts.Table, charts.Options{Width: width})) {
+			for line := range strings.Lines(draw(t, fixture(t, name), charts.Table, charts.Options{Width: width, Details: true})) {
 				if utf8.RuneCountInString(line) > most+1 {
 					t.Errorf("%s: wider than %d: %q", name, most, line)
 				}
@@ -176,7 +182,7 @@ func FuzzWrite(f *testing.F) {
 			return
 		}
 		for _, format := range drawnFormats {
-			if out := draw(t, r, format, charts.Options{}); format != charts.CSV && strings.ContainsAny(out, obeyed) {
+			if out := draw(t, r, format, details); format != charts.CSV && strings.ContainsAny(out, obeyed) {
 				t.Errorf("%s holds a control character: %q", format, out)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/show"
 	"github.com/replay/replay/model"
@@ -16,14 +15,17 @@ import (
 
 // scope says in one paragraph what was replayed, and what was changed for it.
 func scope(t *report.Traces, p *report.Provenance) doc.Paragraph {
-	zone := zoneOf(p)
-	first, last := t.First.UTC().In(zone).Format(time.DateOnly), t.Last.UTC().In(zone).Format(time.DateOnly)
-	days := "on " + first
-	if last != first {
-		days = "from " + first + " to " + last
-	}
 	return doc.Asidef("%s, %s and %s %s (%s), at %s.%s", show.Count(t.Sessions, "session"), show.Count(t.Turns, "turn"),
-		show.Count(t.Calls, "call"), days, zone, pricesOf(p.PricesAt), changes(p))
+		show.Count(t.Calls, "call"), days(t, p), zoneOf(p), pricesOf(p.PricesAt), changes(p))
+}
+
+// days gives "on 2026-03-01", or "from 2026-03-01 to 2026-03-09".
+func days(t *report.Traces, p *report.Provenance) string {
+	first, last := t.First.UTC().In(zoneOf(p)).Format(time.DateOnly), t.Last.UTC().In(zoneOf(p)).Format(time.DateOnly)
+	if last == first {
+		return "on " + first
+	}
+	return "from " + first + " to " + last
 }
 
 // zoneOf gives the time zone in which a record's times are shown. Every page prints its name,
@@ -33,26 +35,6 @@ func zoneOf(p *report.Provenance) *time.Location {
 		return zone
 	}
 	return time.UTC
-}
-
-// caveat says, next to a verdict, what the verdict cannot show. The risk to quality comes first.
-func caveat(t *report.Traces, notes []report.Note, money show.Money, risk string) doc.Paragraph {
-	var warnings int
-	var doubts string
-	for _, note := range notes {
-		if note.Warning {
-			warnings++
-		}
-		if note.Code == "few-sessions" || note.Code == "within-simulator-error" {
-			doubts += " " + note.Text
-		}
-	}
-	s := t.Signals
-	return doc.Paragraph{Tone: doc.Caution, Text: risk +
-		show.If(s.Estimated > 0, " Signals are estimated from hindsight on "+show.Share(s.Estimated, s.Recorded+s.Estimated+s.Missing)+" of turns.") +
-		show.If(t.SyntheticSessions > 0, report.Sprintf(" %d of %d sessions are synthetic.", t.SyntheticSessions, t.Sessions)) +
-		show.If(t.UnroutedUSD.Sign() > 0, " No arm routes "+money.USD(t.UnroutedUSD)+" of the bill.") + doubts +
-		show.If(warnings > 0, " The notes hold "+show.Count(warnings, "warning")+".")}
 }
 
 func pricesOf(day string) string {
@@ -145,8 +127,8 @@ func priceTable(p *report.Provenance) *doc.Table {
 	day := func(d model.Date) string { return show.If(d != 0, d.String()) }
 	add := func(name string, price *model.Price, rates model.Rates) {
 		period := []doc.Cell{doc.Text("Model", name), doc.Text("From (UTC)", day(price.From)), doc.Text("Until", day(price.To))}
-t.Add(slices.Concat(period, rateCells(rates), []doc.Cell{doc.Text("Source", price.Source)})...)
-}
+		t.Add(slices.Concat(period, rateCells(rates), []doc.Cell{doc.Text("Source", price.Source)})...)
+	}
 	for _, spec := range p.Prices {
 		for i := 0; spec != nil && i < len(spec.Prices); i++ {
 			price := &spec.Prices[i]
@@ -157,5 +139,3 @@ t.Add(slices.Concat(period, rateCells(rates), []doc.Cell{doc.Text("Source", pric
 	}
 	return t
 }
-
-

@@ -2,6 +2,8 @@ package charts
 
 import (
 	"cmp"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
@@ -15,33 +17,39 @@ type run struct {
 	*report.Run
 	cast
 	money show.Money
+	// byForecast is set if the page leads with a forecast, and not with the same work.
+	byForecast bool
 }
-
-var glossary = doc.Asidef("An arm is one way of serving the same calls. A call is underserved if it ran below the tier that " +
-	"Jev, the router's classifier, asked for: a risk to quality, which a replay cannot measure.")
 
 func runPage(record *report.Run) *doc.Document {
 	var costs []model.USD
 	for _, a := range record.Arms {
 		costs = append(costs, a.KnownUSD)
 	}
-	r := run{record, record.Provenance.Policies, show.MoneyFor(costs...)}
+	r := run{Run: record, cast: record.Provenance.Policies, money: show.MoneyFor(costs...)}
+	r.byForecast = r.forecasting()
 	d := &doc.Document{Kind: "run", Title: "Cost of " + r.name(r.Subject), Sheet: r.sheet()}
 	d.Add(r.forTerminal(), r.forMarkdown(), r.forHTML(), provenance(&r.Header, &r.Provenance))
 	return d
 }
 
-// opening is all that a reader needs who reads nothing else.
-func (r run) opening() doc.Block {
-	return doc.Only(doc.Everywhere, r.headline(), r.otherResults(), r.check(), r.bill(), r.risk(), r.compactionRisk(), r.coverage(), scope(&r.Traces, &r.Provenance))
+// requested is what the user's flags asked for, which a terminal never holds back.
+func (r run) requested() doc.Block {
+	return doc.Only(doc.Everywhere, r.ceiling(), r.groups(), r.hypotheses())
+}
+
+// sameWork opens the details, all of whose figures hold the work fixed.
+func (r run) sameWork() doc.Block {
+	return doc.Section("What "+r.name(r.Subject)+" saves on the same work",
+		doc.Asidef("From here on, every figure is for the same work: the recorded calls and tokens, with the cache replayed."),
+		scope(&r.Traces, &r.Provenance), r.coverage(), r.verdicts(), r.doubts(), r.pooled(), r.accuracy())
 }
 
 func (r run) forTerminal() doc.Block {
-	return doc.Only(doc.Terminal,
-		r.opening(), r.change().section(), r.forecasts(), r.armTable(), glossary, r.partTable(),
-		doc.Section("What "+r.name(r.Subject)+" saves", r.verdicts(), r.doubts(), r.pooled(), r.accuracy()),
-		r.ceiling(), r.efforts(), r.reasonLines(), r.groups(), r.hypotheses(), doc.Section("Notes", doc.Notes(r.Notes)),
-	)
+	return doc.Only(doc.Terminal, r.answer(), r.requested(), doc.Warnings(r.Notes), doc.Details(
+		r.change().section(), r.forecasts(), r.sameWork(), r.armTable(), r.partTable(), r.reasonLines(),
+		doc.Section("Notes", doc.Remarks(r.Notes)),
+	))
 }
 
 func (r run) forMarkdown() doc.Block {
@@ -53,17 +61,19 @@ func (r run) forMarkdown() doc.Block {
 		comparisons = append(comparisons, r.inFull(c))
 	}
 	return doc.Only(doc.Markdown,
-		r.opening(), r.forecasts(), r.verdicts(), r.doubts(), r.pooled(), r.caveat(), r.accuracy(),
-		doc.Section("Cost by arm", r.armTable(), r.ceiling()),
-		r.efforts(),
-		doc.Section("Calls needed to repay a switch", r.breakEvenTable()),
-		doc.Section("Switches", r.switchTable()),
-		r.hypotheses(),
-		doc.Fold("Notes and warnings", doc.Notes(r.Notes), publishedSources(r.Published)),
-		doc.Fold("Cost by part", r.partTable(), r.groups()),
+		r.answer(), r.requested(),
+		doc.Fold(notesTitle(r.Notes), doc.Notes(r.Notes)),
+		doc.Fold("Every baseline and arm", r.forecasts(), r.sameWork(), r.armTable(), r.partTable()),
+		doc.Fold("Switches, and the calls needed to repay one", r.switchTable(), r.breakEvenTable()),
 		doc.Fold("Why the gate decided as it did", r.reasonTable()),
 		doc.Only(doc.Everywhere, comparisons...), r.details(),
 	)
+}
+
+// notesTitle says, on a closed fold, that there are warnings inside.
+func notesTitle(notes []report.Note) string {
+	warnings := len(notes) - len(doc.Remarks(notes))
+	return "Notes" + show.If(warnings > 0, " and "+show.Count(warnings, "warning"))
 }
 
 func (r run) forHTML() doc.Block {
@@ -75,14 +85,13 @@ func (r run) forHTML() doc.Block {
 		}
 	}
 	return doc.Only(doc.HTML,
-		r.opening(), r.cards(), r.caveat(), r.accuracy(), r.change().section(), r.forecasts(),
-		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(), glossary, r.ceiling(), doc.Fold("Cost by part, in figures", r.partTable())),
-		r.groups(), r.efforts(),
+		r.answer(), doc.Warnings(r.Notes), r.change().section(), r.forecasts(), r.sameWork(),
+		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(), doc.Fold("Cost by part, in figures", r.partTable())),
+		r.requested(),
 		doc.Section("Break-even", r.breakEvenCharts(), doc.Fold("Calls needed to repay a switch, in figures", r.breakEvenTable())),
 		doc.Section("Switch counts", doc.Charts{r.switchChart(), r.reasonChart()}, r.switchTable(), doc.Fold("Reasons, in figures", r.reasonTable())),
-		doc.Section("Where the saving comes from", r.pooled(), doc.Charts{r.cumulativeChart()}, r.causeCharts()),
-		r.hypotheses(),
-		doc.Section("Notes", doc.Notes(r.Notes), publishedSources(r.Published)),
+		doc.Section("Where the same-work saving comes from", doc.Charts{r.cumulativeChart()}, r.causeCharts()),
+		doc.Section("Notes", doc.Remarks(r.Notes)),
 		doc.Section("Sessions that win and lose most", sessions...), doc.Section("Each comparison in full", comparisons...),
 		doc.Section("Arms and simulator", r.details()),
 	)
@@ -106,12 +115,63 @@ func (r run) details() doc.Block {
 	)
 }
 
-func (r run) caveat() doc.Paragraph {
-	risk := "Quality is not measured."
-	if a := r.Arm(r.Subject); a != nil && a.UnderservedPct != nil {
-		risk = report.Sprintf("Quality is not measured: %s serves %s of routed calls below the tier that their turn asked for.", r.name(a.Name), show.Percent(a.UnderservedPct))
+// coverage says on how much of the traces a partial result rests.
+func (r run) coverage() doc.Block {
+	var worst *report.Comparison
+	for i := range r.Comparisons {
+		if c := &r.Comparisons[i]; c.Partial && (worst == nil || c.Coverage.Complete < worst.Coverage.Complete) {
+			worst = c
+		}
 	}
-	return caveat(&r.Traces, r.Notes, r.money, risk)
+	if worst == nil {
+		return nil
+	}
+	c := worst.Coverage
+	text := report.Sprintf("Partial result: %d of %s could be priced in full.", c.Complete, show.Count(r.Traces.Sessions, "session"))
+	var estimate string
+	if a := r.Arm(report.Recorded); a != nil && a.Estimate != nil {
+		estimate = "The recorded bill is " + inWords(r.money, a.ArmCost) + ", and unlikely above " + roughly(a.Estimate.HighUSD, a.KnownUSD) + "."
+	}
+	return doc.Paragraph{Tone: doc.Caution, Text: sentences(text,
+		show.If(c.LeftOut > 0, report.Sprintf("%d had to be left out for lack of a price.", c.LeftOut)),
+		show.If(c.Incomplete > 0, "The rest are compared on their known parts."), "A cost after >= is a lower bound.", estimate)}
+}
+
+// roughly gives an estimate in whole dollars, unless those would be too coarse to set it apart
+// from the known cost.
+func roughly(estimate, known model.USD) string {
+	if dollars := math.Round(estimate.Float()); dollars >= 100 && dollars > known.Float() {
+		return report.Sprintf("$%.0f", dollars)
+	}
+	return show.MoneyFor(known).USD(estimate)
+}
+
+// forecasts gives the range of each arm's forecast, and the forecast of each comparison.
+func (r run) forecasts() doc.Block {
+	if !r.byForecast {
+		return nil
+	}
+	verdicts, doubts := doc.NewTable(), doc.List{}
+	for _, c := range r.shown() {
+		v := r.finding(c)
+		verdicts.Add(slices.Concat([]doc.Cell{doc.Text("", r.against(c))}, v.cells(), []doc.Cell{
+			doc.Figure("Saving", show.RoughUSD(v.usd)).If(v.pct != nil), doc.Text("Result", string(v.result)),
+		})...).Tone = resultTones[v.result]
+		if v.why != "" {
+			doubts = append(doubts, r.against(c)+": inconclusive, as "+v.why+".")
+		}
+	}
+	arms := doc.NewTable()
+	for _, a := range r.Arms {
+		if f := a.Forecast; f != nil && a.Name != report.Recorded {
+			r.row(arms, "Arm", a.Name,
+				doc.Figure("Forecast", r.forecastFigure(&a)),
+				doc.Figure("95% range", show.RoughUSD(f.LowUSD)+" to "+show.RoughUSD(f.HighUSD)).If(usesCurve(f)),
+				doc.Percent("Moved calls that live runs cover", &f.CalibratedPct).If(r.Provenance.CalibrationSHA256 != ""),
+			)
+		}
+	}
+	return doc.Section("The forecast", verdicts, doubts, arms)
 }
 
 // accuracy quotes the back-test, which synthetic sessions would flatter.
@@ -130,7 +190,7 @@ func (r run) ceiling() doc.Block {
 	case c.SavingUSD.Sign() <= 0:
 		return doc.Textf("Ceiling: even with hindsight, no choice of tiers that meets each signal costs less than %s.", report.FixedStrong)
 	}
-	return doc.Textf("Ceiling: with hindsight, the cheapest tiers that meet each signal save %s (%s) against %s.%s",
+	return doc.Textf("Ceiling: with hindsight, the cheapest tiers that meet each signal save %s (%s) against %s for the same work.%s",
 		r.money.USD(c.SavingUSD), show.Percent(c.SavingPct), report.FixedStrong, r.captured())
 }
 

@@ -20,8 +20,7 @@ type change struct {
 
 // change gives the step from the first leading baseline that is a policy, or nil if none is.
 func (r run) change() *change {
-	leading, _ := r.standing()
-	for _, c := range leading {
+	for _, c := range r.standing() {
 		before, after := r.Arm(c.Baseline), r.Arm(c.Arm)
 		if r.index(c.Baseline) >= 0 && before != nil && after != nil && r.leadsWith(c.Baseline) {
 			return &change{r, c, before, after}
@@ -34,13 +33,10 @@ func (r run) change() *change {
 // which is why the tables of keys and of effects have so few rows.
 func (c *change) comment() doc.Block {
 	return doc.Only(doc.Markdown,
-		c.headline(), c.check(), c.keys(), c.effects(), c.certainty(),
-		doc.Paragraph{Tone: doc.Caution, Text: c.caveat().Text + show.If(c.comparison.Partial, report.Sprintf(
-			" %d of %d sessions could be priced in full.", c.comparison.Coverage.Complete, c.Traces.Sessions))},
-		doc.Fold("Every baseline and arm",
-			scope(&c.Traces, &c.Provenance), c.bill(), c.compactionRisk(), c.coverage(), c.forecasts(), c.verdicts(), c.doubts(), c.armTable(), c.ceiling(), c.groups(), c.hypotheses()),
+		c.headline(), c.check(), c.cautions(), c.nextStep(), c.keys(), c.effects(), c.certainty(),
+		doc.Fold("Every baseline and arm", c.bill(), c.verdictTable(false), c.costTable(), c.forecasts(), c.sameWork(), c.armTable(), c.requested()),
 		c.inFull(c.comparison),
-		doc.Fold("Notes and warnings", doc.Notes(c.Notes), c.efforts(), publishedSources(c.Published)),
+		doc.Fold(notesTitle(c.Notes), doc.Notes(c.Notes)),
 	)
 }
 
@@ -52,14 +48,42 @@ func (c *change) section() doc.Block {
 	return doc.Section("From "+c.name(c.before.Name)+" to "+c.name(c.after.Name), c.keys(), c.effects())
 }
 
-// keys lists the keys on which the two policies differ. An external gate has none.
-func (c *change) keys() doc.Block {
-	const mostRows = 6
+// untested says so if the policies differ and these sessions never show it. To call them equal
+// would hide that the change was not put to the test.
+func (c *change) untested() string {
+	k, changed := c.comparison, c.changedKeys()
+	same := k.Sessions > 0 && k.SavingUSD.Sign() == 0 && k.WinningSessions+k.LosingSessions == 0 &&
+		maps.Equal(c.before.Reasons, c.after.Reasons) && !c.movesCalls(k)
+	if !same || len(changed) == 0 {
+		return ""
+	}
+	if len(changed) > 3 {
+		changed = append(changed[:2], report.Sprintf("%d more keys", len(changed)-2))
+	}
+	return report.Sprintf("%s and %s differ in %s, but that changed no decision on these %s%s.", c.name(c.after.Name), c.name(c.before.Name),
+		show.List(changed), show.Count(k.Sessions, "session"), show.If(k.Partial, ", nor any cost that is known"))
+}
+
+// changedKeys gives those on which the two policies differ. An external gate has none.
+func (c *change) changedKeys() []string {
 	if c.index(c.after.Name) < 0 {
 		return nil
 	}
-	before, after := withRulesApart(c.cast[c.index(c.before.Name)].Keys), withRulesApart(c.cast[c.index(c.after.Name)].Keys)
-	changed := slices.DeleteFunc(keysOfEither(before, after), func(key string) bool { return before[key] == after[key] })
+	before, after := c.keysOf(c.before), c.keysOf(c.after)
+	return slices.DeleteFunc(keysOfEither(before, after), func(key string) bool { return before[key] == after[key] })
+}
+
+func (c *change) keysOf(a *report.Arm) map[string]string {
+	return withRulesApart(c.cast[c.index(a.Name)].Keys)
+}
+
+// keys lists the keys on which the two policies differ. An external gate has none.
+func (c *change) keys() doc.Block {
+	const mostRows = 4
+	if c.index(c.after.Name) < 0 {
+		return nil
+	}
+	before, after, changed := c.keysOf(c.before), c.keysOf(c.after), c.changedKeys()
 	if len(changed) == 0 {
 		return doc.Textf("The two policies agree in every key.")
 	}
@@ -101,17 +125,17 @@ func keysOfEither[V any](a, b map[string]V) []string {
 
 // effects gives what the change did to the cost, to the risk and to the gate's decisions.
 func (c *change) effects() *doc.Table {
-	mostReasons := 2
+	mostReasons := 1
 	before, after := c.before, c.after
 	t := doc.NewTable()
 	add := func(effect, was, is, change string) *doc.Row {
 		return t.Add(doc.Text("Effect", effect), doc.Figure(c.name(before.Name), was), doc.Figure(c.name(after.Name), is), doc.Figure("Change", change))
 	}
-	if f := c.comparison.Forecast; f != nil && c.forecasting() {
-		add("Forecast", c.money.USD(f.BaselineUSD), c.money.USD(f.ArmUSD), show.Saved(f.SavingPct)).Strong = true
+	if f := c.comparison.Forecast; f != nil && c.byForecast {
+		add("Forecast", show.RoughUSD(f.BaselineUSD), show.RoughUSD(f.ArmUSD), show.RoughSaved(f.Pct())).Strong = true
 		mostReasons--
 	}
-	add("Cost of the same work", c.money.Cost(before.ArmCost), c.money.Cost(after.ArmCost), show.Saved(c.comparison.SavingPct)).Strong = !c.forecasting()
+	add("Cost of the same work", c.oneFigure(before), c.oneFigure(after), show.Saved(c.comparison.Pct())).Strong = !c.byForecast
 	if before.UnderservedPct != nil && after.UnderservedPct != nil {
 		moved := *after.UnderservedPct - *before.UnderservedPct
 		add("Calls below the tier asked for", show.Percent(before.UnderservedPct), show.Percent(after.UnderservedPct), show.If(moved > 0, "+")+show.Number(&moved, 1)+" points")
@@ -133,28 +157,17 @@ func (c *change) effects() *doc.Table {
 	return t
 }
 
-// certainty says how sure the change in cost is, and what extra work would undo it.
-func (c *change) certainty() doc.Paragraph {
-	k := c.verdict(c.comparison)
-	if k.Sessions == 0 {
-		return doc.Paragraph{}
-	}
-	if k.WinningSessions+k.LosingSessions == 0 {
-		return doc.Textf("No known cost changes in any of the %s.", show.Count(k.Sessions, "session"))
-	}
-	text := report.Sprintf("Of %s, %d cost less and %d cost more.", show.Count(k.Sessions, "session"), k.WinningSessions, k.LosingSessions)
+// certainty says how sure the change in cost is, and what it rests on.
+func (c *change) certainty() doc.Block {
+	k, v := c.comparison, c.finding(c.comparison)
+	var spread string
 	switch {
-	case k.CIPct == nil:
-	case c.forecasting():
-		text += " The forecast's 95% interval is " + show.SavedBetween(k.CIPct) + "."
+	case k.Sessions == 0:
+	case k.WinningSessions+k.LosingSessions == 0:
+		spread = "No known cost changes in any of the " + show.Count(k.Sessions, "session") + "."
 	default:
-		text += " The 95% interval is " + show.SavedBetween(k.CIPct) + ", and the cost model's range " + show.SavedBetween(k.RangePct) + "."
+		spread = report.Sprintf("For the same work, %d of %s cost less and %d cost more.", k.WinningSessions, show.Count(k.Sessions, "session"), k.LosingSessions)
 	}
-	if k.Why != "" {
-		text += " The result is inconclusive, as " + k.Why + "."
-	}
-	if k == c.atStake() {
-		text += " The saving " + workRisk(k.Work, c.Published)
-	}
-	return doc.Paragraph{Text: text}
+	chance := show.If(v.chance != nil, "The chance that it saves is "+show.Chance(v.chance)+".")
+	return smallPrint(&c.Traces, &c.Provenance, chance, spread, c.grounds())
 }

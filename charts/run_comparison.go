@@ -27,7 +27,7 @@ func (r run) verdicts() *doc.Table {
 			doc.Text("", r.against(c)),
 			doc.Text("Result", string(c.Result)),
 			doc.Figure("Saving", saved(c.Saving, r.money)),
-			doc.Percent("Share", c.SavingPct),
+			doc.Percent("Share", c.Pct()),
 			doc.Figure("95% interval", show.Interval(c.CIPct)),
 			doc.Figure("Model's range", show.Interval(c.RangePct)),
 		).Tone = resultTones[c.Result]
@@ -50,13 +50,17 @@ func (r run) doubts() (list doc.List) {
 		if c.Why != "" {
 			points = append(points, "inconclusive, as "+c.Why)
 		}
-		if share := r.ladderShare(c); share != "" {
-			points = append(points, share)
-		} else if c.SameTokens.SavingPct != nil && r.routes() {
-			points = append(points, "repricing the same tokens would claim "+show.Saved(c.SameTokens.SavingPct))
+		if pct := c.SameTokens.SavingPct; pct != nil && *pct != 0 && r.routes() {
+			points = append(points, "repricing the same tokens would claim "+show.Saved(c.SameTokens.Pct()))
 		}
-		if goneAt(c) != "" && c != r.atStake() {
+		if goneAt(c) != "" && !r.byForecast {
 			points = append(points, "the saving is gone at "+goneAt(c))
+		}
+		if i := slices.IndexFunc(c.Range, func(e report.Extreme) bool { return e.Name == "large-restarts" }); i >= 0 && c.Causes.Compaction.Sign() != 0 {
+			points = append(points, "if compactions leave large prompts, the cost is "+show.Saved(c.Range[i].Pct()))
+		}
+		if _, _, ok := r.SplitSaving(c, false); ok && r.routes() {
+			points = append(points, "this includes the change to the ladder's models")
 		}
 		if len(points) > 0 {
 			list = append(list, r.against(c)+": "+strings.Join(points, "; ")+".")
@@ -65,62 +69,15 @@ func (r run) doubts() (list doc.List) {
 	return list
 }
 
-// ladderShare says how much of a saving against the recording needs no routing at all, since
-// the ladder's strong model is cheaper than the recorded ones. It is empty for other baselines.
-func (r run) ladderShare(c *report.Comparison) string {
-	pct := r.UnroutedPct(c)
-	return show.If(pct != nil && r.routes() && c.SavingUSD.Sign() > 0, "fixed-strong, with no routing, already costs "+show.Saved(pct))
-}
-
 // goneAt gives the extra work that erases a saving, if any does.
 func goneAt(c *report.Comparison) string {
 	switch {
 	case c.Work != nil:
-		return erasingWork(c.Work)
+		return timesTheWork(c.Work)
 	case c.ErasingExtraWork != nil:
 		return show.Percent(new(100**c.ErasingExtraWork)) + " extra work on the cheaper calls"
 	}
 	return ""
-}
-
-func (r run) cards() *doc.Table {
-	t := doc.NewTable()
-	t.Cards = true
-	leading, _ := r.standing()
-	others := slices.DeleteFunc(r.shown(), func(c *report.Comparison) bool { return slices.Contains(leading, c) })
-	for _, sameWork := range slices.Concat(leading, others) {
-		c := r.verdict(sameWork)
-		var underserved string
-		if c.UnderservedPct != nil {
-			underserved = show.Percent(c.UnderservedPct) + show.If(c.BaselineUnderservedPct != nil, ", against "+show.Percent(c.BaselineUnderservedPct))
-		}
-		forecast := r.forecasting()
-		cells := []doc.Cell{
-			doc.Text("", r.against(c)),
-			doc.Figure("", show.Saved(c.SavingPct)),
-			doc.Text("Result", string(c.Result)+show.If(c.Why != "", ": "+c.Why)),
-			doc.Figure("Saving", r.money.USD(c.SavingUSD)+" of "+r.money.USD(c.BaselineUSD)).If(c.Sessions > 0),
-			doc.Figure("95% interval", show.SavedBetween(c.CIPct)),
-			doc.Figure("For the same work", show.Saved(sameWork.SavingPct)).If(forecast),
-			doc.Figure("Cost model's range", show.SavedBetween(c.RangePct)).If(!forecast),
-			doc.Figure("Same-token estimate", show.Saved(c.SameTokens.SavingPct)).If(!forecast && r.routes()),
-			doc.Figure("Underserved calls", underserved),
-		}
-		if !forecast {
-			cells = append(cells, workCells(c)...)
-		}
-		row := t.Add(cells...)
-		row.Tone, row.Color = resultTones[c.Result], r.color(c.Baseline)
-	}
-	return t
-}
-
-// workCells is goneAt in the few words that a card has room for.
-func workCells(c *report.Comparison) []doc.Cell {
-	if w := c.Work; w != nil {
-		return []doc.Cell{doc.Text("Saving is gone at", timesTheWork(w)), doc.Text("As in published runs", report.Sprintf("%d of %d", w.ErasedIn, w.Published))}
-	}
-	return []doc.Cell{doc.Text("Saving is gone at", goneAt(c))}
 }
 
 // inFull folds away all that is known of one comparison. HTML gives its sessions a section of their own.
@@ -150,7 +107,7 @@ func (r run) rangeTable(c *report.Comparison) *doc.Table {
 		if s.Sessions > 0 {
 			cells = append(cells,
 				doc.USD(r.name(c.Arm), r.money, s.ArmUSD), doc.USD(r.name(c.Baseline), r.money, s.BaselineUSD),
-				doc.USD("Saving", r.money, s.SavingUSD), doc.Percent("Share", s.SavingPct), doc.Figure("95% interval", interval))
+				doc.USD("Saving", r.money, s.SavingUSD), doc.Percent("Share", s.Pct()), doc.Figure("95% interval", interval))
 		}
 		return t.Add(cells...)
 	}
@@ -297,7 +254,7 @@ func (r run) pooled() *doc.Table {
 			if cells[name] == nil {
 				names, cells[name] = append(names, name), make([]string, len(r.Comparisons))
 			}
-			cells[name][i] = show.Percent(s.SavingPct) + " of " + r.money.USD(s.BaselineUSD)
+			cells[name][i] = show.Percent(s.Pct()) + " of " + r.money.USD(s.BaselineUSD)
 		}
 	}
 	t := doc.NewTable()
@@ -333,7 +290,7 @@ func (r run) strataTable(c *report.Comparison) doc.Block {
 		if row := t.Add(
 			doc.Text("Stratum", name),
 			doc.Figure("Saving", saved(s.Saving, r.money)),
-			doc.Percent("Share", s.SavingPct),
+			doc.Percent("Share", s.Pct()),
 			doc.Int("Sessions", s.Sessions),
 			doc.USD("Baseline", r.money, s.BaselineUSD),
 		); s.Losing {

@@ -35,7 +35,7 @@ func (r run) armTable() *doc.Table {
 	for _, a := range r.Arms {
 		against := func(baseline string) string { return show.If(a.Name != baseline, show.Change(a.ChangePct[baseline])) }
 		r.row(t, "Arm", a.Name,
-			doc.Figure("Cost", r.money.Cost(a.ArmCost)),
+			doc.Figure("Same work", r.money.Cost(a.ArmCost)),
 			doc.Figure("Against fixed-strong", against(report.FixedStrong)),
 			doc.Figure("Against fixed-balanced", against(report.FixedBalanced)),
 			doc.Percent("Underserved", a.UnderservedPct),
@@ -63,7 +63,7 @@ func (r run) partTable() *doc.Table {
 }
 
 func (r run) costChart() *plot.Chart {
-	c := &plot.Chart{Kind: plot.StackedBars, Title: "What each arm would have cost", X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
+	c := &plot.Chart{Kind: plot.StackedBars, Title: "What each arm would have cost, for the same work", X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
 	for _, a := range r.Arms {
 		c.Y.Labels, c.Totals = append(c.Y.Labels, r.name(a.Name)), append(c.Totals, r.money.Cost(a.ArmCost))
 	}
@@ -105,7 +105,7 @@ func (r run) groups() doc.Block {
 		}
 		t.Add(cells...)
 	}
-	return doc.Section("Cost by "+r.By.Label+show.If(r.By.Zone != "", " ("+r.By.Zone+")"), t, heldBack("dearest", len(dearest), len(r.By.Groups)))
+	return doc.Section("Cost of the same work by "+r.By.Label+show.If(r.By.Zone != "", " ("+r.By.Zone+")"), t, heldBack("dearest", len(dearest), len(r.By.Groups)))
 }
 
 // heldBack tells the reader that a table has only some of its rows.

@@ -18,27 +18,28 @@ type sweep struct {
 	money show.Money
 	// ownBaselines is set if the baselines cost more at some points than at others.
 	ownBaselines bool
+	// byForecast is set if the costs on which the points were ranked are more than the same work.
+	byForecast bool
 }
 
 func sweepPage(record *report.Sweep) *doc.Document {
 	s := sweep{Sweep: record, cast: record.Provenance.Policies, money: show.MoneyFor(record.Start.KnownUSD)}
 	s.ownBaselines = s.baselinesVary()
+	s.byForecast = usesCurve(s.Start.Forecast) || slices.ContainsFunc(s.Points, func(p report.Point) bool { return usesCurve(p.Forecast) })
 	d := &doc.Document{Kind: "sweep", Title: "Sweep of " + s.name(s.Start.Name), Sheet: s.sheet()}
-	title, quality := "Cost against underserved calls", "Quality is not measured: the underserved share stands in for the risk."
-	table := s.pointTable()
+	title, table := "Cost against underserved calls", s.pointTable()
 	var points doc.Block = doc.Only(doc.Everywhere, s.frontierCharts(), doc.Only(doc.Terminal|doc.Markdown, table), doc.Only(doc.HTML, doc.Fold("The points, in figures", table)))
 	if !s.routes() {
-		title, quality, points = "Cost at each point", "Quality is not measured.", table
+		title, points = "Cost at each point", table
 	}
-	d.Add(s.coverage(), s.headline(), s.compactionRisk(), scope(&s.Traces, &s.Provenance), s.baselineLine(), s.searchLine(), s.recommendation(), s.bestWithinLimit())
-	d.Add(doc.Only(doc.Markdown|doc.HTML, caveat(&s.Traces, s.Notes, s.money, quality)))
-	d.Add(
+	d.Add(s.answer(), doc.Warnings(s.Notes), doc.Details(
 		doc.Section(title, points),
-		doc.Section("Where the saving changes sign", s.savingCharts(), s.signChanges()),
+		doc.Section("How the point was chosen", scope(&s.Traces, &s.Provenance), s.coverage(), s.baselineLine(), s.searchLine(), s.recommendation(), s.bestWithinLimit()),
+		doc.Section("Where the saving changes sign, "+basisOf(s.byForecast), s.savingCharts(), s.signChanges()),
 		doc.Section("Switch counts", s.switchCharts()),
-		doc.Section("Notes", doc.Notes(s.Notes)),
+		doc.Section("Notes", doc.Remarks(s.Notes)),
 		provenance(&s.Header, &s.Provenance),
-	)
+	))
 	return d
 }
 
@@ -53,7 +54,7 @@ func (s sweep) coverage() doc.Block {
 		return nil
 	}
 	shown := "A cost after >= is a lower bound, and savings are of the known parts."
-	if s.calibrated() {
+	if s.byForecast {
 		shown = "Forecasts and savings are of the known parts."
 	}
 	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: at %d of %s some cost is UNKNOWN. %s", unknown, show.Count(len(s.Points), "point"), shown)}
@@ -73,16 +74,8 @@ func (s sweep) routes() bool {
 	return slices.ContainsFunc(s.Points, func(p report.Point) bool { return p.UnderservedPct != nil })
 }
 
-// calibrated reports whether the points were ranked on forecasts of the real bill.
-func (s sweep) calibrated() bool { return s.Start.Forecast != nil }
-
-// basis says what kind of cost the page's figures are.
-func (s sweep) basis() string {
-	if slices.ContainsFunc(s.Points, func(p report.Point) bool { return usesCurve(p.Forecast) }) {
-		return "by the forecast"
-	}
-	return "for the same work"
-}
+// forecasts reports whether the points were ranked on forecasts, as all have been since release 1.2.
+func (s sweep) forecasts() bool { return s.Start.Forecast != nil }
 
 // ranked gives the cost on which an arm was ranked. A forecast is no lower bound, so it is not
 // shown as one.
@@ -93,10 +86,22 @@ func ranked(t *report.Totals) report.ArmCost {
 	return t.ArmCost
 }
 
+// cost words the cost on which an arm was ranked.
+func (s sweep) cost(t *report.Totals) string {
+	switch f := t.Forecast; {
+	case f == nil || !s.byForecast && f.USD == t.KnownUSD || t.USD == nil && t.KnownUSD.Sign() == 0:
+		return s.money.Cost(t.ArmCost)
+	case !s.byForecast:
+		return "about " + s.money.USD(f.USD)
+	}
+	// Points may lie so close together that three figures would not tell them apart.
+	return s.money.USD(t.Forecast.USD)
+}
+
 // saving gives a point's saving in the cost on which it was ranked.
 func (s sweep) saving(p *report.Point, baseline string) report.Saving {
-	if s.calibrated() {
-		return p.ForecastSavings[baseline]
+	if saving, ok := p.ForecastSavings[baseline]; ok || s.byForecast {
+		return saving
 	}
 	return p.Savings[baseline]
 }

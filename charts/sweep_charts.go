@@ -16,7 +16,7 @@ import (
 // frontierCharts draws the points twice, since the baselines usually lie far from them.
 func (s sweep) frontierCharts() doc.Charts {
 	at := func(name string, t *report.Totals) plot.Point {
-		return plot.Point{X: orNaN(t.UnderservedPct), Y: ranked(t).KnownUSD.Float(), Tip: name + "\n" + s.money.Cost(ranked(t)) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
+		return plot.Point{X: orNaN(t.UnderservedPct), Y: ranked(t).KnownUSD.Float(), Tip: name + "\n" + s.cost(t) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
 	}
 	point := func(p *report.Point) plot.Point { return at(s.settings(p), &p.Totals) }
 	others := plot.Series{Name: "Other points", Color: plot.Faint, Mark: plot.Dots}
@@ -33,9 +33,9 @@ func (s sweep) frontierCharts() doc.Charts {
 		Kind: plot.Lines, Title: "The frontier", Series: []plot.Series{others, frontier},
 		Caption: "A point is on the frontier if no other, under the same models, prices and assumptions, is better in one measure and no worse in the other.",
 		X:       plot.Axis{Title: "Underserved calls (% of routed calls)", Unit: plot.Percent},
-		Y:       plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars},
+		Y:       plot.Axis{Title: "Cost of the same work (USD)", Unit: plot.Dollars},
 	}
-	if s.calibrated() {
+	if s.byForecast {
 		near.Y.Title = "Forecast cost (USD)"
 	}
 	landmark := func(name string, color plot.Color, p plot.Point) plot.Series {
@@ -43,11 +43,11 @@ func (s sweep) frontierCharts() doc.Charts {
 	}
 	start := s.name(s.Start.Name) + ", as given"
 	chosen := landmark(start, s.color(s.Start.Name), at(start, &s.Start.Totals))
-	if p := s.onlyBest(); p != nil && p != s.pointOf(s.Recommended) {
+	if p := s.onlyBest(); p != nil && p != s.pointOf(s.Recommended) && !s.equalsStart(p) {
 		near.Series = append(near.Series, landmark("Best within the limit", plot.Nth(1), point(p)))
 	}
-	if p := s.pointOf(s.Recommended); p != nil && p.KnownUSD != s.Start.KnownUSD {
-		near.Series, chosen = append(near.Series, chosen), landmark("Chosen", plot.Gain, point(p))
+	if p := s.pointOf(s.Recommended); p != nil && !s.equalsStart(p) {
+		near.Series, chosen = append(near.Series, chosen), landmark(cmp.Or(show.If(s.Recommended.Holds, "Chosen"), "Best, but does not hold"), plot.Gain, point(p))
 	}
 	// It goes last, so that no other mark covers it.
 	chosen.Focus = true
@@ -83,7 +83,10 @@ func (s sweep) savingCharts() doc.Block {
 	var measures []measure
 	for _, baseline := range s.baselines() {
 		measures = append(measures, measure{"Against " + baseline, s.color(baseline), func(p *report.Point) (float64, string) {
-			pct := s.saving(p, baseline).SavingPct
+			pct := s.saving(p, baseline).Pct()
+			if s.byForecast {
+				return orNaN(pct), show.Rough(pct)
+			}
 			return orNaN(pct), show.Percent(pct)
 		}})
 	}

@@ -64,21 +64,68 @@ func (s sweep) listed() (points []*report.Point, aside doc.Block) {
 	return points, aside
 }
 
-func (s sweep) pointTable() doc.Block {
-	// The keys share a column, since one for each would not fit.
-	joined := func(of func(key string) string) string {
-		var words []string
-		for _, a := range s.Axes {
-			words = append(words, of(a.Key))
-		}
-		return strings.Join(words, ", ")
+// shortList has the chosen point, the starting policy and a few of the best others.
+func (s sweep) shortList() doc.Block {
+	const most = 4
+	var points []*report.Point
+	best, _ := s.listed()
+	if slices.SortStableFunc(best, safestFirst); !s.routes() && s.Recommended != nil {
+		best = best[:min(most, len(best))]
+	} else if len(best) > most && len(s.frontier()) >= most {
+		best = s.frontier()
 	}
-	title, name := "Point", s.number
+	if p := s.pointOf(s.Recommended); p != nil {
+		points, best = append(points, p), slices.DeleteFunc(best, func(other *report.Point) bool { return other == p })
+	}
 	if !s.numbered() {
-		title = joined(func(key string) string { return key })
-		name = func(p *report.Point) string { return joined(func(key string) string { return p.Settings[key] }) }
+		points = append(points, spaced(best, most-len(points))...)
 	}
-	t := doc.NewTable()
+	slices.SortStableFunc(points, safestFirst)
+	t, title, name := doc.NewTable(), s.keysTitle(), s.pointName
+	add := func(name string, p *report.Point, mark string) *doc.Row {
+		baseline := s.baselines()[0]
+		return t.Add(
+			doc.Text(title, name),
+			doc.Figure(kindOfCost(s.byForecast), s.cost(&p.Totals)),
+			doc.Figure("Against "+baseline, s.against(p, baseline)),
+			doc.Percent("Underserved", p.UnderservedPct).If(s.routes()),
+			doc.Text("", mark),
+		)
+	}
+	for _, p := range points {
+		mark, _, _ := strings.Cut(s.marks(p, false), ",")
+		add(name(p), p, mark).Strong = p == s.replacement()
+	}
+	row := add(s.name(s.Start.Name)+", as given", &s.Start, "")
+	row.Color, row.Strong = s.color(s.Start.Name), s.Recommended != nil && s.replacement() == nil
+	return t
+}
+
+// keysTitle heads the column of keys. They share one, since one for each would not fit.
+func (s sweep) keysTitle() string {
+	if s.numbered() {
+		return "Point"
+	}
+	return s.joinKeys(func(key string) string { return key })
+}
+
+func (s sweep) pointName(p *report.Point) string {
+	if s.numbered() {
+		return s.number(p)
+	}
+	return s.joinKeys(func(key string) string { return p.Settings[key] })
+}
+
+func (s sweep) joinKeys(word func(key string) string) string {
+	var words []string
+	for _, a := range s.Axes {
+		words = append(words, word(a.Key))
+	}
+	return strings.Join(words, ", ")
+}
+
+func (s sweep) pointTable() doc.Block {
+	t, title, name := doc.NewTable(), s.keysTitle(), s.pointName
 	add := func(name string, p *report.Point, marks string) *doc.Row {
 		return t.Add(slices.Concat([]doc.Cell{doc.Text(title, name)}, s.figures(&p.Totals, p), []doc.Cell{doc.Text("", marks)})...)
 	}
@@ -99,9 +146,9 @@ func (s sweep) pointTable() doc.Block {
 
 // figures gives the cells of an arm, with its savings if it is a point and no baseline.
 func (s sweep) figures(t *report.Totals, p *report.Point) []doc.Cell {
-	cells := []doc.Cell{doc.Figure(cmp.Or(show.If(s.calibrated(), "Forecast"), "Cost"), s.money.Cost(ranked(t)))}
-	if f := t.Forecast; f != nil {
-		cells = append(cells, doc.Figure("95% interval", s.money.USD(f.LowUSD)+" to "+s.money.USD(f.HighUSD)))
+	cells := []doc.Cell{doc.Figure(kindOfCost(s.byForecast), s.cost(t))}
+	if f := t.Forecast; s.byForecast && usesCurve(f) {
+		cells = append(cells, doc.Figure("95% range", show.RoughUSD(f.LowUSD)+" to "+show.RoughUSD(f.HighUSD)))
 	}
 	for _, baseline := range s.baselines() {
 		cells = append(cells, doc.Figure("Against "+baseline, s.against(p, baseline)))
@@ -110,7 +157,7 @@ func (s sweep) figures(t *report.Totals, p *report.Point) []doc.Cell {
 	routes := s.routes()
 	return append(cells,
 		doc.Percent("Underserved", t.UnderservedPct).If(routes),
-		doc.Int("Switches", t.Switches).If(routes && !s.ownBaselines && !s.calibrated()),
+		doc.Int("Switches", t.Switches).If(routes && !s.ownBaselines && !s.byForecast),
 	)
 }
 
@@ -149,20 +196,20 @@ func (s sweep) against(p *report.Point, baseline string) string {
 	}
 	saving := s.saving(p, baseline)
 	if !s.ownBaselines || saving.SavingPct == nil {
-		return show.Saved(saving.SavingPct)
+		return changeInCost(saving.Pct(), s.byForecast)
 	}
 	than := " than "
 	if *saving.SavingPct == 0 {
 		than = " as "
 	}
-	return show.Saved(saving.SavingPct) + than + s.money.USD(saving.BaselineUSD)
+	return changeInCost(saving.Pct(), s.byForecast) + than + s.money.USD(saving.BaselineUSD)
 }
 
 func (s sweep) marks(p *report.Point, markFrontier bool) string {
 	var marks []string
 	switch p {
 	case s.pointOf(s.Recommended):
-		marks = append(marks, "chosen")
+		marks = append(marks, cmp.Or(show.If(s.equalsStart(p), "no change"), show.If(s.Recommended.Holds, "chosen"), "does not hold"))
 	case s.pointOf(s.RunnerUp):
 		marks = append(marks, "runner-up")
 	}
@@ -261,7 +308,7 @@ func (s sweep) pointCells(p *report.Point, chosen bool) (cells []doc.Cell) {
 			doc.Exact("repriced_known_usd", repriced.BaselineUSD),
 		)
 	}
-	if s.calibrated() {
+	if s.forecasts() {
 		cells = append(cells, forecastCells(p.Forecast)...)
 	}
 	return cells

@@ -17,6 +17,30 @@ func (s sweep) pointOf(r *report.Recommendation) *report.Point {
 	return nil
 }
 
+// answer is the first screen: what to run, what that saves, how sure that is, and the points nearby.
+func (s sweep) answer() doc.Block {
+	forecast := s.Start.Forecast
+	if p := s.replacement(); p != nil {
+		forecast = p.Forecast
+	}
+	cautions := doc.Paragraph{Tone: doc.Caution, Text: sentences(alarms(&s.Traces, forecast)...)}
+	partial := show.If(s.Start.USD == nil, "Some costs are known only in part.")
+	return doc.Only(doc.Everywhere, s.headline(), cautions, s.grounds(), s.shortList(),
+		smallPrint(&s.Traces, &s.Provenance, show.If(s.byForecast, forecastSource(forecast, &s.Provenance)), partial))
+}
+
+// replacement gives the point that should take the starting policy's place, if any should.
+func (s sweep) replacement() *report.Point {
+	if p := s.pointOf(s.Recommended); p != nil && s.Recommended.Holds && !s.equalsStart(p) {
+		return p
+	}
+	return nil
+}
+
+func (s sweep) equalsStart(p *report.Point) bool {
+	return p.Train.SavingUSD == s.Start.Train.SavingUSD && p.KnownUSD == s.Start.KnownUSD
+}
+
 func (s sweep) headline() doc.Headline {
 	points, start, r := show.Count(len(s.Points), "point"), s.name(s.Start.Name), s.Recommended
 	p, baseline := s.pointOf(r), s.baselines()[0]
@@ -25,59 +49,68 @@ func (s sweep) headline() doc.Headline {
 		if low == nil {
 			return doc.Headline{Text: report.Sprintf("None of %s can be compared with %s.", points, baseline)}
 		}
-		return doc.Headline{Text: report.Sprintf("Over %s, %s costs from %s to %s than %s, %s.", points, start, show.Saved(high), show.Saved(low), baseline, s.basis())}
+		return doc.Headline{Text: report.Sprintf("Over %s, %s costs from %s to %s than %s, %s.",
+			points, start, changeInCost(high, s.byForecast), changeInCost(low, s.byForecast), baseline, basisOf(s.byForecast))}
 	}
 	// A search changes too many keys for a headline.
-	named := show.If(!s.Searched, " ("+s.settings(p)+")")
-	chosen := report.Sprintf("Of %s, the cheapest%s%s", points, show.If(s.routes(), " that is "+show.If(r.MarginPct != nil, "safely ")+"within the limit on underserved calls"), named)
+	chosen := cmp.Or(show.If(s.Searched, "the point that the search chose"), s.settings(p))
+	v := s.heldOut(r, s.Start.Name)
+	outcome := "On held-out sessions, " + basisOf(v.forecast) + ", it costs " + v.than(start+" as given") + v.sureness() + "."
 	switch {
+	case s.equalsStart(p):
+		return doc.Headline{Text: report.Sprintf("Keep %s as it is. %s, none of %s is cheaper%s.",
+			start, upperFirst(basisOf(s.byForecast)), points, show.If(s.routes(), " and also safely within the limit on underserved calls"))}
 	case !r.Holds:
-		return doc.Headline{Text: chosen + " does not hold on held-out sessions" + show.If(r.Why != "", ": "+r.Why) + ".", Tone: doc.Caution}
-	case p.Train.SavingUSD == s.Start.Train.SavingUSD:
-		return doc.Headline{Text: chosen + " only equals " + start + " as given, " + s.basis() + "."}
+		return doc.Headline{Tone: doc.Caution, Text: report.Sprintf("Keep %s as it is. The best of %s is %s, but it does not hold on held-out sessions%s.",
+			start, points, chosen, show.If(r.Why != "", ": "+r.Why))}
+	case v.usd.Sign() < 0:
+		return doc.Headline{Tone: doc.Caution, Text: sentences("To keep the limit on underserved calls, use "+chosen+".", outcome)}
 	}
-	return doc.Headline{Tone: doc.Good, Text: report.Sprintf("%s holds on held-out sessions. There, %s, it costs %s.", chosen, s.basis(), heldOutAgainst(r, baseline))}
+	if orNaN(lowEnd(v.interval)) <= 0 {
+		return doc.Headline{Tone: doc.Caution, Text: sentences("The best of "+points+" is "+chosen+", but its saving is not sure.", outcome)}
+	}
+	return doc.Headline{Tone: doc.Good, Text: sentences("Use "+chosen+", the best of "+points+".", outcome)}
 }
 
-// compactionRisk warns of what a sweep of the threshold leaves out: it works out no range.
-func (s sweep) compactionRisk() doc.Block {
+// grounds follows the headline with the chance, the limit and the risk.
+func (s sweep) grounds() doc.Paragraph {
+	r, start := s.Recommended, s.name(s.Start.Name)
+	var said []string
+	switch p := s.pointOf(r); {
+	case p == nil:
+		said = append(said, notesOf(s.Notes, "no-recommendation"))
+	case !s.equalsStart(p):
+		v := s.heldOut(r, s.Start.Name)
+		said = append(said,
+			show.If(!r.Holds && v.pct != nil, "There, "+basisOf(v.forecast)+", it costs "+v.than(start)+v.sureness()+"."),
+			show.If(v.chance != nil, "The chance that it saves is "+show.Chance(v.chance)+"."),
+			show.If(s.Searched, "It sets "+s.settings(p)+"."),
+			show.If(r.Holds, "--save-policy FILE writes it."))
+	}
+	if limit := s.limit(); limit != nil && s.routes() {
+		said = append(said, underservedMeans+"; the limit is "+
+			show.Percent(limit)+show.If(s.limitIsStarts(), ", the share of "+start)+".")
+	}
 	const key = "compact_above"
-	given := len(s.cast) > 0 && s.cast[0].Keys[key] != ""
-	if !given && !slices.ContainsFunc(s.Axes, func(a report.Axis) bool { return a.Key == key }) {
-		return nil
-	}
-	return doc.Paragraph{Tone: doc.Caution, Text: compactionCaveat +
-		" The saving also rests on how small a prompt restarts; give a point's settings to the main job to see by how much."}
+	compacts := len(s.cast) > 0 && s.cast[0].Keys[key] != "" || slices.ContainsFunc(s.Axes, func(a report.Axis) bool { return a.Key == key })
+	// A sweep works out no range of the cost model.
+	said = append(said, show.If(compacts, compactionCaveat+" To see how much the saving rests on the size of a restart, give a point's settings to the main job."))
+	return doc.Textf("%s", sentences(said...))
 }
 
-// heldOutAgainst words a choice's held-out saving, by the forecast if it has one.
-func heldOutAgainst(r *report.Recommendation, baseline string) string {
+// heldOut gives a choice's saving on the sessions that played no part in it.
+func (s sweep) heldOut(r *report.Recommendation, baseline string) finding {
 	for _, h := range r.HeldOut {
-		switch {
-		case h.Baseline != baseline:
-		case h.Forecast != nil:
-			return than(h.Forecast.SavingPct, baseline) + show.If(h.Forecast.Result == report.Inconclusive, ", which is inconclusive")
-		default:
-			return than(h.SavingPct, baseline)
+		if h.Baseline == baseline {
+			return findingOf(h.Estimate, h.Forecast, s.byForecast)
 		}
 	}
-	return than(nil, baseline)
-}
-
-// than gives "4.0% less than b", or "the same as b".
-func than(savingPct *float64, baseline string) string {
-	switch {
-	case savingPct == nil:
-		return "an amount that cannot be compared with " + baseline
-	case *savingPct == 0:
-		return "the same as " + baseline
-	}
-	return show.Saved(savingPct) + " than " + baseline
+	return finding{}
 }
 
 func (s sweep) savingRange(baseline string) (low, high *float64) {
 	for i := range s.Points {
-		if pct := s.saving(&s.Points[i], baseline).SavingPct; pct != nil {
+		if pct := s.saving(&s.Points[i], baseline).Pct(); pct != nil {
 			if low == nil || *pct < *low {
 				low = pct
 			}
@@ -89,18 +122,14 @@ func (s sweep) savingRange(baseline string) (low, high *float64) {
 	return low, high
 }
 
-// recommendation gives the held-out check, or the note that says why there is none.
+// recommendation gives the held-out check.
 func (s sweep) recommendation() doc.Block {
 	r := s.Recommended
 	p := s.pointOf(r)
 	if p == nil {
-		if i := slices.IndexFunc(s.Notes, func(n report.Note) bool { return n.Code == "no-recommendation" }); i >= 0 {
-			return doc.Paragraph{Text: s.Notes[i].Text}
-		}
 		return nil
 	}
-	return doc.Only(doc.Everywhere, doc.Paragraph{Text: show.If(s.Searched, "The chosen point: "+s.settings(p)+".")},
-		s.heldOutTable(r), s.howChosen(r, p), s.uncalibrated(p), s.runnerUp())
+	return doc.Only(doc.Everywhere, s.howChosen(r, p), s.heldOutTable(r), s.runnerUp())
 }
 
 func (s sweep) howChosen(r *report.Recommendation, p *report.Point) doc.Paragraph {
@@ -108,10 +137,9 @@ func (s sweep) howChosen(r *report.Recommendation, p *report.Point) doc.Paragrap
 		return doc.Asidef("The point was chosen on %s, and checked on the %d held out. %s", show.Count(p.Train.Sessions, "session"), p.Test.Sessions, heldOutVerdict(r))
 	}
 	start := s.name(s.Start.Name)
-	limit := show.Percent(cmp.Or(s.MaxUnderservedPct, new(0.0))) + show.If(s.limitIsStarts(), ", the share of "+start)
 	margin := show.If(orNaN(r.MarginPct) > 0, report.Sprintf(" It had to leave a margin of %s points, since sessions differ.", show.Number(r.MarginPct, 1)))
-	return doc.Asidef("The point was chosen on %s, where it underserves %s of calls and the limit is %s.%s On the %d held out it underserves %s, and %s %s. %s",
-		show.Count(p.Train.Sessions, "session"), show.Percent(p.Train.UnderservedPct), limit, margin,
+	return doc.Asidef("The point was chosen on %s, where it underserves %s of calls, and %s %s.%s On the %d held out it underserves %s, and %s %s. %s",
+		show.Count(p.Train.Sessions, "session"), show.Percent(p.Train.UnderservedPct), start, show.Percent(s.Start.Train.UnderservedPct), margin,
 		p.Test.Sessions, show.Percent(r.UnderservedPct), start, show.Percent(s.Start.Test.UnderservedPct), heldOutVerdict(r))
 }
 
@@ -121,32 +149,12 @@ func (s sweep) heldOutTable(r *report.Recommendation) *doc.Table {
 		if h.Baseline != s.Start.Name && !slices.Contains(s.baselines(), h.Baseline) {
 			continue
 		}
-		shown, sameWork := h.Estimate, show.If(s.calibrated(), show.Percent(h.SavingPct))
-		if f := h.Forecast; f != nil {
-			shown = report.Estimate{Saving: report.Saving{Sessions: h.Sessions, SavingUSD: f.SavingUSD, SavingPct: f.SavingPct}, CIPct: f.CIPct}
-		} else if s.calibrated() {
-			shown = report.Estimate{}
-		}
-		row := t.Add(
-			doc.Text("On held-out sessions, against", s.name(h.Baseline)),
-			doc.Figure(cmp.Or(show.If(s.calibrated(), "Forecast saving"), "Saving"), saved(shown.Saving, s.money)),
-			doc.Percent("Share", shown.SavingPct),
-			doc.Figure("95% interval", show.Interval(shown.CIPct)),
-			doc.Figure("For the same work", sameWork),
-		)
-		row.Color, row.Tone = s.color(h.Baseline), signTone(shown.SavingUSD)
+		v := s.heldOut(r, h.Baseline)
+		row := t.Add(slices.Concat([]doc.Cell{doc.Text("On held-out sessions, against", s.name(h.Baseline))}, v.cells(),
+			[]doc.Cell{doc.Figure("Same work", show.Saved(h.Pct())).If(v.forecast)})...)
+		row.Color, row.Tone = s.color(h.Baseline), signTone(v.usd)
 	}
 	return t
-}
-
-// uncalibrated warns that a ranking on forecasts favours the moves that were never measured.
-func (s sweep) uncalibrated(p *report.Point) doc.Block {
-	if p.Forecast == nil || p.Forecast.UncalibratedCalls == 0 {
-		return nil
-	}
-	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf(
-		"The calibration covers %s of the calls that this point moves to another model or effort. The rest are taken to do the same work, which may be why it ranks first.",
-		show.Percent(&p.Forecast.CalibratedPct))}
 }
 
 func heldOutVerdict(r *report.Recommendation) string {
@@ -170,7 +178,7 @@ func (s sweep) runnerUp() doc.Block {
 		caution = " Nor does any other point."
 	}
 	return doc.Textf("The runner-up is %s. On the held-out sessions it %scosts %s. %s%s",
-		s.settings(p), show.If(p.UnderservedPct != nil, "underserves "+show.Percent(p.Test.UnderservedPct)+", and "), heldOutAgainst(s.RunnerUp, s.baselines()[0]), heldOutVerdict(s.RunnerUp), caution)
+		s.settings(p), show.If(p.UnderservedPct != nil, "underserves "+show.Percent(p.Test.UnderservedPct)+", and "), s.heldOut(s.RunnerUp, s.baselines()[0]).than(s.baselines()[0])+", "+basisOf(s.byForecast), heldOutVerdict(s.RunnerUp), caution)
 }
 
 // onlyBest gives the best point within the limit, unless there is one for each of several
@@ -192,6 +200,8 @@ func (s sweep) bestWithinLimit() doc.Block {
 	if best == nil || chosen != nil && chosen.KnownUSD == best.KnownUSD {
 		return nil
 	}
-	return doc.Textf("Over all sessions and with no margin, the best point within the limit is %s. It underserves %s, and costs %s.",
-		s.settings(best), show.Percent(best.UnderservedPct), than(s.saving(best, baseline).SavingPct, baseline))
+	saving := s.saving(best, baseline)
+	v := finding{forecast: s.byForecast, usd: saving.SavingUSD, pct: saving.Pct()}
+	return doc.Textf("Over all sessions and with no margin, the best point within the limit is %s. It underserves %s, and costs %s, %s.",
+		s.settings(best), show.Percent(best.UnderservedPct), v.than(baseline), basisOf(s.byForecast))
 }

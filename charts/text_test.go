@@ -60,7 +60,7 @@ func TestControlCharactersAreReplaced(t *testing.T) {
 	for _, name := range fixtureNames(t) {
 		r := labelled(t, name, obeyed)
 		for _, f := range []charts.Format{charts.Table, charts.Markdown, charts.HTML} {
-			if out := draw(t, r, f, charts.Options{}); strings.ContainsAny(out, obeyed) || !strings.Contains(out, "\ufffd") {
+			if out := draw(t, r, f, details); strings.ContainsAny(out, obeyed) || !strings.Contains(out, "\ufffd") {
 				t.Errorf("%s as %s: a control character is kept, or dropped unseen", name, f)
 			}
 		}

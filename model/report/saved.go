@@ -29,13 +29,41 @@ func (c *LiveCost) PerAcceptedPct() *float64 {
 // Alone gives the contrast of one task.
 func (t *TaskResult) Alone() *Contrast { return new(NewContrast([]Pair{t.Pair})) }
 
-// UnroutedPct gives what fixed-strong saves against the recording that is a comparison's baseline.
-// It is nil for any other baseline, if sessions were left out, and if fixed-strong saves nothing.
-func (r *Run) UnroutedPct(c *Comparison) *float64 {
-	strong := r.Arm(FixedStrong)
-	recording := c.Baseline == Recorded || c.Baseline == Repriced
-	if !recording || strong == nil || c.Coverage.LeftOut > 0 || !strong.KnownUSD.Less(c.BaselineUSD) {
-		return nil
+// Pct gives SavingPct before it was rounded, so that a page can round it once.
+func (s Saving) Pct() *float64 { return unrounded(s.SavingPct, s.SavingUSD, s.BaselineUSD) }
+
+// Pct gives SavingPct before it was rounded, so that a page can round it once.
+func (f *ForecastSaving) Pct() *float64 { return unrounded(f.SavingPct, f.SavingUSD, f.BaselineUSD) }
+
+// Pcts gives BiasPct and ErrorPct before they were rounded.
+func (a *Accuracy) Pcts() (bias, absolute *float64) {
+	return unrounded(a.BiasPct, a.PredictedUSD.Sub(a.ActualUSD), a.ActualUSD), unrounded(a.ErrorPct, a.ErrorUSD, a.ActualUSD)
+}
+
+// unrounded keeps a stored percentage that is not the rounding of part over whole.
+func unrounded(stored *float64, part, whole model.USD) *float64 {
+	if pct := Percent(part.Float(), whole.Float()); stored == nil || pct == nil || *pct != *stored || *pct == 0 {
+		return stored
 	}
-	return NewSaving(c.Sessions, strong.KnownUSD, c.BaselineUSD).SavingPct
+	return new(100 * part.Float() / whole.Float())
+}
+
+// SplitSaving takes apart the subject's saving against a recording, by the forecast or for the
+// same work. The change of model is what fixed-strong saves with no routing, and the policy's own
+// part is the rest. It reports false if the three arms did not price the same calls.
+func (r *Run) SplitSaving(c *Comparison, forecast bool) (ofModel, ofPolicy model.USD, ok bool) {
+	strong := r.Comparison(FixedStrong)
+	if c.Baseline != Recorded && c.Baseline != Repriced || strong == nil || c.Coverage.LeftOut+strong.Coverage.LeftOut > 0 {
+		return ofModel, ofPolicy, false
+	}
+	saved := func(c *Comparison) model.USD {
+		switch {
+		case forecast && c.Forecast != nil:
+			return c.Forecast.SavingUSD
+		case c.AtEstimate != nil:
+			return c.AtEstimate.SavingUSD
+		}
+		return c.SavingUSD
+	}
+	return saved(c).Sub(saved(strong)), saved(strong), true
 }

@@ -55,7 +55,7 @@ func TestAFirstScreenHasTheAnswerAndFewLinesOfWarnings(t *testing.T) {
 	}{
 		{FirstScreen, notes[:1], "Yes.\n"},
 		{FirstScreen, notes[:2], "Yes.\n\n! a has no price. Add this:\n    a,?\n"},
-		{FirstScreen, notes, "Yes.\n\n! a has no price.\n! b has no price.\n! c has no price.\n  --details says what to do, and gives 2 more warnings.\n"},
+		{FirstScreen, notes, "Yes.\n\n! a has no price.\n! b has no price.\n! c has no price.\n  --details gives warnings in full, and 2 more.\n"},
 		{Detailed, notes[:2], "Yes.\n\n! a has no price. Add this:\n    a,?\n\n- A remark.\n"},
 	} {
 		if got := screen(t, c.medium, Textf("Yes."), Warnings(c.notes), Details(Remarks(c.notes))); got != c.want {

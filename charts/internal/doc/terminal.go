@@ -99,10 +99,8 @@ func (t terminal) warnings(all Warnings) string {
 		}
 		openings = append(openings, note)
 	}
-	rest := "--details says what to do."
-	if hidden := len(all) - len(openings); hidden > 0 {
-		rest = "--details says what to do, and gives " + show.Count(hidden, "more warning") + "."
-	}
+	hidden := len(all) - len(openings)
+	rest := "--details gives warnings in full" + show.If(hidden > 0, ", and "+show.Int(hidden)+" more") + "."
 	return t.block(openings) + "\n  " + strings.ReplaceAll(fold(rest, t.width-2), "\n", "\n  ")
 }
 

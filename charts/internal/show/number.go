@@ -82,8 +82,17 @@ func Short(v float64) string {
 	return strings.TrimSuffix(strings.TrimRight(Number(&v, 8), "0"), ".")
 }
 
-// Percent gives "12.3%", or None. Below a tenth it keeps the record's two places.
+// Percent gives "12.3%", or None. Below a tenth it keeps a record's two places. So it does for a
+// figure like 14.75, which a record may have rounded from either side.
 func Percent(pct *float64) string {
+	if pct != nil && math.Abs(math.Abs(math.Remainder(*pct*100, 10))-5) < 1e-9 {
+		return Number(pct, 2) + "%"
+	}
+	return estimate(pct)
+}
+
+// estimate is Percent for a figure whose last place is noise, as at the end of an interval.
+func estimate(pct *float64) string {
 	switch {
 	case pct == nil:
 		return None
@@ -93,9 +102,12 @@ func Percent(pct *float64) string {
 	return Number(pct, 1) + "%"
 }
 
-// Share gives part over whole as a percentage.
-func Share[T int | int64](part, whole T) string {
-	return Percent(report.Percent(float64(part), float64(whole)))
+// Share gives part over whole as a percentage, which it rounds once.
+func Share[T int | int64 | float64](part, whole T) string {
+	if whole == 0 {
+		return None
+	}
+	return estimate(new(100 * float64(part) / float64(whole)))
 }
 
 // Signed gives "+12.3%" or "-4.0%", or None.
@@ -106,43 +118,53 @@ func Interval(pct *[2]float64) string {
 	if pct == nil {
 		return None
 	}
-	return Percent(&pct[0]) + " to " + Percent(&pct[1])
+	return estimate(&pct[0]) + " to " + estimate(&pct[1])
 }
 
 // Change words a change in cost, so that no reader has to guess what its sign
 // means: "12.3% less", "4.0% more" or "same".
-func Change(pct *float64) string {
+func Change(pct *float64) string { return change(pct, Percent) }
+
+func change(pct *float64, size func(*float64) string) string {
 	switch {
 	case pct == nil:
 		return None
 	case *pct == 0:
 		return "same"
 	case *pct < 0:
-		return Percent(new(-*pct)) + " less"
+		return size(new(-*pct)) + " less"
 	}
-	return Percent(pct) + " more"
+	return size(pct) + " more"
 }
 
 // Saved words a saving as the change in cost that it is.
-func Saved(pct *float64) string {
+func Saved(pct *float64) string { return saved(pct, Percent) }
+
+func saved(pct *float64, size func(*float64) string) string {
 	if pct == nil {
 		return None
 	}
-	return Change(new(-*pct))
+	return change(new(-*pct), size)
 }
 
 // SavedBetween words a range of savings likewise: "3.0% to 5.0% more", or
 // "2.0% less to 1.0% more" if it holds zero.
-func SavedBetween(pct *[2]float64) string {
+func SavedBetween(pct *[2]float64) string { return between(pct, estimate) }
+
+func between(pct *[2]float64, size func(*float64) string) string {
 	switch {
 	case pct == nil:
 		return None
-	case pct[0] > 0:
-		return Percent(&pct[0]) + " to " + Saved(&pct[1])
-	case pct[1] < 0:
-		return Percent(new(-pct[1])) + " to " + Saved(&pct[0])
 	case pct[0] == pct[1]:
-		return Saved(&pct[0])
+		return saved(&pct[0], size)
+	case pct[0] > 0:
+		return size(&pct[0]) + " to " + saved(&pct[1], size)
+	case pct[1] < 0:
+		return size(new(-pct[1])) + " to " + saved(&pct[0], size)
+	case pct[0] == 0:
+		return "0% to " + saved(&pct[1], size)
+	case pct[1] == 0:
+		return "0% to " + saved(&pct[0], size)
 	}
-	return Saved(&pct[1]) + " to " + Saved(&pct[0])
+	return saved(&pct[1], size) + " to " + saved(&pct[0], size)
 }
