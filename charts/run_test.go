@@ -88,6 +88,7 @@ func withForecast(r *report.Run) {
 		ArmUSD: usd(85), BaselineUSD: usd(100), SavingUSD: usd(15), SavingPct: new(15.0), CIPct: &[2]float64{-2.04, 21.4},
 		Result: report.Cheaper, ChancePct: new(93.8), Basis: report.BasisMixed,
 	}
+	r.Comparisons = r.Comparisons[:1]
 	r.Traces.UnpricedTokensPct = new(7.31)
 }
 

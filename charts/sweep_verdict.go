@@ -55,7 +55,7 @@ func (s sweep) headline() doc.Headline {
 	// A search changes too many keys for a headline.
 	chosen := cmp.Or(show.If(s.Searched, "the point that the search chose"), s.settings(p))
 	v := s.heldOut(r, s.Start.Name)
-	outcome := "On held-out sessions, " + basisOf(v.forecast) + ", it costs " + v.than(start+" as given") + v.sureness() + "."
+	outcome := show.If(v.pct != nil, "On held-out sessions, "+basisOf(v.forecast)+", it costs "+v.than(start+" as given")+v.sureness()+".")
 	switch {
 	case s.equalsStart(p):
 		return doc.Headline{Text: report.Sprintf("Keep %s as it is. %s, none of %s is cheaper%s.",
