@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/engine"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
@@ -20,7 +21,7 @@ func BenchmarkSideBySidePaths(b *testing.B) {
 	}
 	for i := range 1000 {
 		arm := mainJob[replay.Gate]
-		arm.Brief, arm.Policy.RemainingTurns, arm.Policy.LockAfterTurns = true, int64(1+i/100), int64(2+i%10*2)
+		arm.CostOnly, arm.Policy.RemainingTurns, arm.Policy.LockAfterTurns = true, int64(1+i/100), int64(2+i%10*2)
 		arm.Policy.UpgradeThreshold = 0.5 + 0.05*float64(i/10%10)
 		sweep = append(sweep, arm)
 	}
@@ -36,7 +37,7 @@ func BenchmarkSideBySidePaths(b *testing.B) {
 	for name, arms := range map[string][]replay.Arm{"main": mainJob, "sweep": sweep} {
 		fast := best(arms)
 		for i := range arms {
-			replay.KeepPlain(&arms[i])
+			engine.KeepPlain(&arms[i])
 		}
 		plain := best(arms)
 		b.ReportMetric(plain.Seconds()/fast.Seconds(), name+"-plain/fast")

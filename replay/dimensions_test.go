@@ -1,9 +1,7 @@
 package replay_test
 
 import (
-	"fmt"
 	"maps"
-	"reflect"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -11,6 +9,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay"
 	rt "github.com/replay/replay/replay/internal/replaytest"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
 func TestCallsAreSlicedByADimension(t *testing.T) {
@@ -49,48 +48,18 @@ func TestCallsAreSlicedByADimension(t *testing.T) {
 	}
 }
 
-func TestBriefLabelsKeepEachLabelsCostAndTheSessionsBills(t *testing.T) {
-	type figures struct {
-		calls map[string]int64            // by session and label
-		costs map[string]replay.KnownCost // by session, label and arm
-		bills map[string]replay.Bill      // by session, provider and arm
-	}
+func TestSlicesAddUpToTheSessionsBills(t *testing.T) {
 	property(t, func(tr *trial) {
-		run := func(briefLabels bool) figures {
-			f := figures{map[string]int64{}, map[string]replay.KnownCost{}, map[string]replay.Bill{}}
-			addCost := func(o *replay.Outcome, label string, arm int, cost replay.KnownCost) {
-				key := fmt.Sprintln(o.Session.ID, label, arm)
-				cost.Add(f.costs[key])
-				f.costs[key] = cost
+		tr.run(nil, func(o *replay.Outcome) {
+			for arm := range tr.arms {
+				var sum tally.Cost
+				for slice := range o.Slices {
+					sum.Add(o.SliceCost(slice, arm))
+				}
+				if sum != o.Bills[arm].Cost {
+					tr.Errorf("the slices of %s cost %+v, and its bill %+v", tr.arms[arm].Name, sum, o.Bills[arm].Cost)
+				}
 			}
-			tr.opts.BriefLabels, tr.opts.Workers = briefLabels, 1
-			tr.run(func(a *replay.Arm) { a.Range = true }, func(o *replay.Outcome) {
-				for _, labelled := range o.Labelled {
-					f.calls[fmt.Sprintln(o.Session.ID, labelled.Label)] += labelled.Calls
-					for arm, cost := range labelled.Costs {
-						addCost(o, labelled.Label, arm, cost)
-					}
-				}
-				for _, slice := range o.Slices {
-					if !briefLabels {
-						f.calls[fmt.Sprintln(o.Session.ID, slice.Label)] += slice.Calls
-					} else if slice.Label != "" {
-						tr.Fatalf("a slice has the label %q", slice.Label)
-					}
-					for arm, bill := range slice.Bills {
-						if !briefLabels {
-							addCost(o, slice.Label, arm, replay.KnownCost{Known: bill.Known, UnknownCalls: bill.UnknownCalls, Unlogged: bill.Unlogged})
-						}
-						key := fmt.Sprintln(o.Session.ID, slice.Provider, arm)
-						bill.Add(new(f.bills[key]))
-						f.bills[key] = bill
-					}
-				}
-			})
-			return f
-		}
-		if got, want := run(true), run(false); !reflect.DeepEqual(got, want) {
-			tr.Fatalf("got %+v\nwant %+v", got, want)
-		}
+		})
 	})
 }

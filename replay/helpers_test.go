@@ -53,7 +53,7 @@ func billOf(t *testing.T, opts replay.Options, arm replay.Arm, session model.Ses
 	t.Helper()
 	arm.Range = true
 	rt.Must(replay.Run(t.Context(), model.Sessions{session}, opts, []replay.Arm{arm}, func(_ int, o *replay.Outcome) error {
-		bill = o.Bill(0)
+		bill = o.Bills[0]
 		return nil
 	}))
 	return bill

@@ -9,6 +9,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay"
 	rt "github.com/replay/replay/replay/internal/replaytest"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
 func inSubagent(c *model.Call) { c.Thread = "scout" }
@@ -111,7 +112,7 @@ func TestExtraRequestsAreRowsOfTheirOwn(t *testing.T) {
 		t.Errorf("the pings cost %s, want 0.08", bill.Pings)
 	}
 	// A restart of 103k writes 43k more, and its ping reads them.
-	if got := replay.LargeRestarts.Adds(&bill); got != rt.USD("0.29025") {
+	if got := bill.Range[tally.LargeRestarts]; got != rt.USD("0.29025") {
 		t.Errorf("a large restart adds %s, want 0.29025", got)
 	}
 }
@@ -148,11 +149,11 @@ func TestLeversOnRealCalls(t *testing.T) {
 	}
 	arms := []replay.Arm{replay.Repriced.Under(rt.Policy("as-recorded"))}
 	for change := range want {
-		arms = append(arms, replay.Arm{Name: change, Policy: rt.Policy("as-recorded", change), Brief: true})
+		arms = append(arms, replay.Arm{Name: change, Policy: rt.Policy("as-recorded", change), CostOnly: true})
 	}
 	totals := rt.Must(replay.Run(t.Context(), rt.RealSessions(t), replay.Options{}, arms, nil))
 	for i, arm := range arms[1:] {
-		saved := totals.Brief(0).KnownUSD.Sub(totals.Brief(i + 1).KnownUSD).Float()
+		saved := totals.Summary(0).KnownUSD.Sub(totals.Summary(i + 1).KnownUSD).Float()
 		if math.Abs(saved-want[arm.Name]) > math.Abs(want[arm.Name])/10 {
 			t.Errorf("%s saves %.2f, want %v to a tenth", arm.Name, saved, want[arm.Name])
 		}

@@ -16,7 +16,9 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/engine"
 	rt "github.com/replay/replay/replay/internal/replaytest"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
 // A trial is random sessions under every kind of arm, with random keys and assumptions.
@@ -76,7 +78,7 @@ func TestPartsBillsAndRowsAddUpToTheTotal(t *testing.T) {
 		unknown := make([]int64, len(tr.arms))
 		totals := tr.run(itemize, func(o *replay.Outcome) {
 			for arm := range tr.arms {
-				bills[arm] = bills[arm].Add(o.Bill(arm).Known)
+				bills[arm] = bills[arm].Add(o.Bills[arm].Known)
 				items := slices.Clone(o.Items[arm])
 				for _, extra := range o.Extras[arm] {
 					items = append(items, extra.Item)
@@ -98,31 +100,29 @@ func TestPartsBillsAndRowsAddUpToTheTotal(t *testing.T) {
 
 // A result is all that a run gives for one arm.
 type result struct {
-	Arm    report.Arm
-	Slices map[string]replay.Bill // by session and stratum
-	Pairs  map[string]replay.PairCost
+	Arm   report.Arm
+	Bills map[string]replay.Bill    // by session
+	Moves map[string]tally.MoveCost // by session and move
 }
 
-// results replays the trial with ranges and pairs, and with every arm changed by the edits.
+// results replays the trial with ranges, and with every arm changed by the edits.
 func (tr *trial) results(edits ...func(*replay.Arm)) []result {
 	all := make([]result, len(tr.arms))
 	for i := range all {
-		all[i] = result{Slices: map[string]replay.Bill{}, Pairs: map[string]replay.PairCost{}}
+		all[i] = result{Bills: map[string]replay.Bill{}, Moves: map[string]tally.MoveCost{}}
 	}
 	totals := tr.run(func(a *replay.Arm) {
-		a.Range, a.ByPair = true, true
+		a.Range = true
 		for _, edit := range edits {
 			edit(a)
 		}
 	}, func(o *replay.Outcome) {
 		for i, r := range all {
-			for _, slice := range o.Slices {
-				r.Slices[fmt.Sprint(o.Session.ID, slice.Stratum)] = slice.Bills[i]
-			}
-			for _, pair := range o.Pairs[i] {
-				key := fmt.Sprint(o.Session.ID, pair.Recorded, pair.Served)
-				pair.Calls, pair.USD = pair.Calls+r.Pairs[key].Calls, pair.USD.Add(r.Pairs[key].USD)
-				r.Pairs[key] = pair
+			r.Bills[o.Session.ID] = o.Bills[i]
+			for _, m := range o.Moves[i] {
+				key := fmt.Sprint(o.Session.ID, m.Recorded, m.Served)
+				sum := r.Moves[key]
+				r.Moves[key] = tally.MoveCost{Calls: sum.Calls + m.Calls, USD: sum.USD.Add(m.USD), Forecast: sum.Forecast.Add(m.Forecast)}
 			}
 		}
 	})
@@ -132,11 +132,12 @@ func (tr *trial) results(edits ...func(*replay.Arm)) []result {
 	return all
 }
 
-// brief keeps only the figures that a Brief arm promises.
-func (r result) brief() result {
-	kept := result{report.Arm{Totals: r.Arm.Totals}, map[string]replay.Bill{}, r.Pairs}
-	for key, b := range r.Slices {
-		kept.Slices[key] = replay.Bill{Known: b.Known, UnknownCalls: b.UnknownCalls, Unpriced: b.Unpriced, Counts: b.Counts, RoutedUnknown: b.RoutedUnknown}
+// costOnly keeps only the figures that a CostOnly arm promises.
+func (r result) costOnly() result {
+	kept := result{report.Arm{Totals: r.Arm.Totals}, map[string]replay.Bill{}, r.Moves}
+	for key, b := range r.Bills {
+		b.HasDetail, b.Detail = false, tally.Detail{}
+		kept.Bills[key] = b
 	}
 	return kept
 }
@@ -158,10 +159,10 @@ func TestTheFastPathEqualsThePlainLoop(t *testing.T) {
 			}
 			tr.arms = append(tr.arms, arm)
 		}
-		plain, fast, brief := tr.results(replay.KeepPlain), tr.results(), tr.results(func(a *replay.Arm) { a.Brief = true })
+		plain, fast, costOnly := tr.results(engine.KeepPlain), tr.results(), tr.results(func(a *replay.Arm) { a.CostOnly = true })
 		for i := range tr.arms {
 			tr.wantEqual("the fast path", fast[i], plain[i])
-			tr.wantEqual("brief", brief[i].brief(), plain[i].brief())
+			tr.wantEqual("cost only", costOnly[i].costOnly(), plain[i].costOnly())
 		}
 	})
 }
@@ -176,13 +177,13 @@ func TestAsRecordedCostsWhatRepricedDoes(t *testing.T) {
 		}
 		tr.arms = []replay.Arm{replay.Repriced.Under(p), replay.Gate.Under(p), replay.Gate.Under(idle)}
 		all := tr.results()
-		for key, bill := range all[2].Slices {
+		for key, bill := range all[2].Bills {
 			bill.Routed = 0 // a rule could have routed them
-			all[2].Slices[key] = bill
+			all[2].Bills[key] = bill
 		}
 		for _, r := range all[1:] {
-			if r.Arm.Parts != all[0].Arm.Parts || !maps.Equal(r.Slices, all[0].Slices) {
-				tr.Fatalf("as-recorded pays %+v, and repriced %+v", r.Slices, all[0].Slices)
+			if r.Arm.Parts != all[0].Arm.Parts || !maps.Equal(r.Bills, all[0].Bills) {
+				tr.Fatalf("as-recorded pays %+v, and repriced %+v", r.Bills, all[0].Bills)
 			}
 		}
 	})

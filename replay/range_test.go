@@ -12,6 +12,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay"
 	rt "github.com/replay/replay/replay/internal/replaytest"
+	"github.com/replay/replay/replay/internal/tally"
 )
 
 func TestAColdStartLosesTheSharedPrefixOnOtherModelsOnly(t *testing.T) {
@@ -19,7 +20,7 @@ func TestAColdStartLosesTheSharedPrefixOnOtherModelsOnly(t *testing.T) {
 	// Sonnet would write the 20k at 3.75, and not read them at 0.30.
 	for kind, want := range map[replay.Kind]string{replay.FixedBalanced: "0.069", replay.FixedStrong: "0"} {
 		bill := billOf(t, freeJev(), kind.Under(rt.RoundPolicy()), session)
-		if got := replay.ColdStart.Adds(&bill); got != rt.USD(want) {
+		if got := bill.Range[tally.ColdStart]; got != rt.USD(want) {
 			t.Errorf("a cold start adds %s to arm %d, want %s", got, kind, want)
 		}
 	}
@@ -28,7 +29,7 @@ func TestAColdStartLosesTheSharedPrefixOnOtherModelsOnly(t *testing.T) {
 func TestTheRangeCoversHitsThatAreNotPromised(t *testing.T) {
 	session := rt.Session("s", rt.Call(rt.Opus, 0, 0, 100_000, 0), rt.Call(rt.Opus, 0, 100_000, 0, 0))
 	bill := billOf(t, sameCounts(), allOn("anthropic", "glm-4.6"), session)
-	if got := replay.FewerHits.Adds(&bill); got != rt.USD("0.0245") { // 50k at 0.60, not 0.11
+	if got := bill.Range[tally.FewerHits]; got != rt.USD("0.0245") { // 50k at 0.60, not 0.11
 		t.Errorf("fewer hits add %s, want 0.0245", got)
 	}
 }
@@ -51,7 +52,7 @@ func TestAWrongSignalIsJudgedAgainstTheTrueOne(t *testing.T) {
 	}
 	// Each wrong turn goes to Sonnet, which costs 0.202 less.
 	want := rt.USD("-0.202").Times(wrong.Underserved)
-	if got := replay.WrongClassifier.Adds(&right); got != want || right.Known.Add(got) != wrong.Known {
+	if got := right.Range[tally.WrongClassifier]; got != want || right.Known.Add(got) != wrong.Known {
 		t.Errorf("a wrong classifier adds %s, want %s", got, want)
 	}
 }
@@ -128,7 +129,7 @@ func TestTheRangeReachesTheLiveRunsThatBeganCold(t *testing.T) {
 	var allBilled, allCold float64
 	for strategy, allowed := range map[string]float64{"sticky": 1.06, "free": 1, "lean": 1, "sonnet": 1} {
 		billed, bill := liveRun{"long.csv", strategy, []string{"3"}}.replay(t)
-		cold := bill.Known.Add(replay.ColdStart.Adds(&bill)).Float()
+		cold := bill.Known.Add(bill.Range[tally.ColdStart]).Float()
 		if billed < 1.75*bill.Known.Float() || billed > allowed*cold {
 			t.Errorf("%s was billed %.4f; the replay is %s, and %.4f from a cold start", strategy, billed, bill.Known, cold)
 		}

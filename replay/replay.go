@@ -1,20 +1,9 @@
-// Package replay is the engine: it serves recorded sessions again under other
-// policies and prices, and says what each would have cost.
+// Package replay is the front door of the engine, which serves recorded sessions again under
+// other policies and prices, and says what each would have cost.
 //
 // An arm is one way of serving the calls: as recorded, on a fixed tier, or through a policy.
-// A thread is routed if a gate may move its calls among the models of a ladder. A slice is
-// the calls of a session that share a provider and a label, and a Bill is what one arm pays
-// for one slice.
-//
-// Each call flows one way, through a package under internal for each stage:
-//
-//  1. thread reads the call, its turn and its signal.
-//  2. strategy says what to send.
-//  3. caching says what that reads and writes.
-//  4. billing says what it costs.
-//  5. tally adds it up.
-//
-// Package sim is the plain loop over those stages, and package fast is a shortcut that must agree with it.
+// A thread is one conversation with a model, and is routed if a gate may move its calls among
+// the models of a ladder. A Bill is what one arm pays for some calls.
 //
 // A replay holds the work fixed: the same calls, at the same times, with the same
 // history. It estimates cost, and says nothing of quality.
@@ -23,86 +12,67 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"runtime"
-	"time"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/policy"
-	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/engine"
+	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
+)
+
+// These say what to replay.
+type (
+	// Options hold for all arms of a run. The zero value is ready to use.
+	Options = engine.Options
+	// An Input is what a report says of the files that were read.
+	Input = engine.Input
+	// An Arm is one way of serving the recorded calls. Kind.Under makes the usual ones.
+	Arm = engine.Arm
+	// A Kind says how an arm chooses the model of each call.
+	Kind = engine.Kind
+)
+
+// The kinds of arm.
+const (
+	Gate          = engine.Gate          // the policy's gate, levers and rules
+	Recorded      = engine.Recorded      // as served, at each day's prices
+	Repriced      = engine.Repriced      // as served, at the prices that the other arms pay
+	FixedStrong   = engine.FixedStrong   // one tier at the base effort, without Jev
+	FixedBalanced = engine.FixedBalanced // likewise
+	FixedCheap    = engine.FixedCheap    // likewise, on the fast tier
+	EffortOnly    = engine.EffortOnly    // the strong tier, with Jev choosing each turn's effort
+	PerCall       = engine.PerCall       // Jev's tier on every call but retries
+	Hindsight     = engine.Hindsight     // the cheapest tiers that are never below a turn's signal
+	Custom        = engine.Custom        // the choice of Arm.Router
+	Assigned      = engine.Assigned      // the models that Arm.Assign names, at the recorded effort
+)
+
+// These let a caller replay a gate of their own.
+type (
+	// A Router is a caller's own gate. It is told all that the built-in one is, for one thread at a time.
+	Router = strategy.Router
+	// A LabelledRouter is a Router that also wants each thread's labels, and each call's signal.
+	LabelledRouter = strategy.LabelledRouter
+	// An Answer is a Router's decision.
+	Answer = strategy.Answer
+)
+
+// These are the results.
+type (
+	// Totals are a run's results over all sessions.
+	Totals = engine.Totals
+	// An Outcome is what one session cost under each arm.
+	Outcome = engine.Outcome
+	// A Bill is what one arm pays for some calls.
+	Bill = tally.Bill
+	// An Item is how one arm served one call.
+	Item = engine.Item
 )
 
 // ErrNoCalls is a job's answer when there is nothing to report on.
 var ErrNoCalls = errors.New("no call lies in the period that is counted")
-
-// Options hold for all arms of a run. The zero value is ready to use.
-type Options struct {
-	Book        *pricebook.Book     // nil is the built-in one
-	Assumptions *policy.Assumptions // nil is the defaults
-
-	// PricesAt is the day whose prices the arms pay; zero is the book's own date.
-	// With RecordedPrices each call pays those of its own day instead.
-	PricesAt       model.Date
-	RecordedPrices bool
-	// RecordedSignals leaves a turn that recorded no Jev signal without one.
-	// Otherwise it gets an estimate, made from hindsight.
-	RecordedSignals bool
-
-	// Only calls from Since and before Until are counted, though earlier ones still
-	// warm the cache. Zero is no bound.
-	Since, Until model.Time
-	// By names the label by which sessions are sliced. It may also be one of the
-	// Dimensions, which then stands in for a call that has no such label.
-	By string
-	// BriefLabels keeps only the cost of each value of By, in Outcome.Labelled, and slices no
-	// session by it. A value then takes a tenth of the memory.
-	BriefLabels bool
-	// Zone is the one in which days begin and rules see the hour; nil is UTC.
-	Zone *time.Location
-
-	// Rows, if set, is given a ledger row for every counted request of the arms whose
-	// indexes are in RowArms. Each session's rows come from one worker, an arm at a time
-	// in that order and in several batches, each of which is valid until Rows returns.
-	Rows    func(worker int, rows []model.LedgerRow) error
-	RowArms []int
-
-	// Input describes where the sessions came from, for reports.
-	Input Input
-	// Workers is the number of goroutines; zero is one for each core. It changes
-	// no result.
-	Workers int
-}
-
-// Dimensions lists what Options.By takes besides a label: day, week (an ISO one, such as
-// 2026-W07), month, model, provider, session and thread. A call's model is the recorded one.
-func Dimensions() []string { return tally.Dimensions() }
-
-// An Input is what a report says of the files that were read.
-type Input struct {
-	Files        []report.File
-	SkippedLines int64
-	// Incomplete is set if the files show that something was billed which they do not hold.
-	Incomplete bool
-	Notes      []report.Note
-}
-
-// WithDefaults gives the options with every default filled in.
-func (o Options) WithDefaults() Options {
-	if o.Book == nil {
-		o.Book = pricebook.Builtin()
-	}
-	if o.Assumptions == nil {
-		o.Assumptions = new(policy.DefaultAssumptions())
-	}
-	o.PricesAt = cmp.Or(o.PricesAt, o.Book.AsOf())
-	o.Zone = cmp.Or(o.Zone, time.UTC)
-	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
-	return o
-}
 
 // Run replays every session under every arm, in one pass, and adds up the results.
 // Figures that describe the traces are those of the first arm's policy.
@@ -110,33 +80,12 @@ func (o Options) WithDefaults() Options {
 // If visit is not nil it is given each session's outcome, which is valid until it
 // returns. Calls with the same worker number, which is below Options.Workers, never
 // overlap. A session with no counted call has no outcome.
-func Run(ctx context.Context, source model.Source, opts Options, arms []Arm, visit func(worker int, o *Outcome) error) (*Totals, error) {
-	if len(arms) == 0 {
-		return nil, errors.New("no arm to replay")
-	}
-	p, err := newPlan(opts.WithDefaults(), arms)
-	if err != nil {
-		return nil, err
-	}
-	workers := make([]*worker, p.Workers)
-	err = source.Each(ctx, p.Workers, func(n int, session *model.Session) error {
-		if workers[n] == nil {
-			workers[n] = newWorker(p, n)
-		}
-		outcome, err := workers[n].replay(session)
-		if err != nil || len(outcome.Slices) == 0 || visit == nil {
-			return err
-		}
-		return visit(n, outcome)
-	})
-	if err != nil {
-		return nil, err
-	}
-	totals := &Totals{plan: p, sums: newRunSums(len(arms))}
-	for _, w := range workers {
-		if w != nil {
-			w.addTo(totals.sums)
-		}
-	}
-	return totals, nil
+func Run(
+	ctx context.Context, source model.Source, opts Options, arms []Arm, visit func(worker int, o *Outcome) error,
+) (*Totals, error) {
+	return engine.Run(ctx, source, opts, arms, visit)
 }
+
+// Dimensions lists what Options.By takes besides a label: day, week (an ISO one, such as
+// 2026-W07), month, model, provider, session and thread. A call's model is the recorded one.
+func Dimensions() []string { return thread.Dimensions() }

@@ -8,7 +8,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/hypotheses"
+	"github.com/replay/replay/replay/compare"
 	"github.com/replay/replay/scenarios"
 )
 
@@ -103,12 +103,12 @@ var mustShow = map[string]func(shown){
 		s.want(turns[2][0].Time.Sub(last(turns[1]).Time) > 5*time.Minute, "the last turn is a resume")
 		s.decided(turns[2], model.Fast, "upgrade-not-triggered")
 
-		h5 := must(hypotheses.Run(s.Context(), model.Sessions{s.Session}, hypotheses.Options{Policy: must(policy.Builtin("v1.1"))}))[4]
+		h5 := must(compare.Run(s.Context(), model.Sessions{s.Session}, compare.Options{Hypotheses: true})).Hypotheses[4]
 		figures := map[string]float64{}
 		for _, f := range h5.Figures {
 			figures[f.Name] = *f.Value
 		}
-		s.want(h5.Verdict != hypotheses.Refuted && figures["changed_by_forgetting"] > 0, "a reloaded state keeps the pin, and a lost one does not")
+		s.want(h5.Verdict != "refuted" && figures["changed_by_forgetting"] > 0, "a reloaded state keeps the pin, and a lost one does not")
 	},
 	"S6": func(s shown) {
 		turns := s.serve()

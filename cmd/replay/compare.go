@@ -15,7 +15,6 @@ import (
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/compare"
-	"github.com/replay/replay/replay/hypotheses"
 	"github.com/replay/replay/traces"
 )
 
@@ -145,12 +144,8 @@ func compareJob(find finder) job {
 		if err := ledger.receive(set, &opts.Options); err != nil {
 			return nil, err
 		}
+		opts.Hypotheses = t.Bool("hypotheses")
 		run, err := compareWithGate(t, set, opts)
-		if err == nil && t.Bool("hypotheses") {
-			run.Hypotheses, err = hypotheses.Run(t.Context, set, hypotheses.Options{
-				Options: opts.Options, Policy: opts.Policies[0], Seed: opts.Seed, Cluster: opts.Cluster,
-			})
-		}
 		if err != nil {
 			return nil, err
 		}

@@ -22,6 +22,9 @@ type Assumptions struct {
 	// A return to a model finds its cache warm within so many calls on others.
 	ReturnWithinAnthropic, ReturnWithinOpenAI int64
 
+	// PublishedFactors scales a forecast by what public runs show of each model and effort.
+	PublishedFactors bool
+
 	Tokenizers  bool
 	ExtraWork   decimal.Decimal
 	SignalError float64

@@ -31,7 +31,7 @@ type Totals struct {
 	// UnderservedPct is the share of routed calls served below the tier that their
 	// turn's signal asked for. It is null for the recording, which has no tiers.
 	UnderservedPct *float64 `json:"underserved_pct"`
-	// Forecast is present with a calibration.
+	// Forecast is what the arm would really be billed. Every other figure is for the same work.
 	Forecast *Forecast `json:"forecast,omitempty"`
 }
 

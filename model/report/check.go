@@ -107,6 +107,10 @@ func (c *Comparison) checkIn(f *faults, r *Run) {
 		c.AtEstimate.check(f, where+", at the estimate")
 	}
 	c.Forecast.check(f, where)
+	if c.Forecast != nil && c.Forecast.Basis != "" {
+		verdict, _ := c.JudgeForecast()
+		equal(f, where+": forecast: result", c.Forecast.Result, verdict)
+	}
 	if c.Work != nil {
 		c.Work.check(f, where, c)
 	}

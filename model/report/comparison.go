@@ -49,7 +49,7 @@ type Comparison struct {
 	Estimate
 	Result Result `json:"result"`
 	Why    string `json:"why,omitempty"` // it is inconclusive
-	// Forecast is present with a calibration. Every other figure is for the same work.
+	// Forecast has the verdict. Every other figure, and Result, are for the same work.
 	Forecast *ForecastSaving `json:"forecast,omitempty"`
 
 	// Partial is set if any session is incomplete or left out. Complete then gives
@@ -147,8 +147,7 @@ type DaySaving struct {
 	SavingUSD model.USD  `json:"saving_usd"`
 }
 
-// Judge gives the result that the comparison's figures support and, if that is
-// Inconclusive, the reason.
+// Judge gives the result for the same work and, if that is Inconclusive, the reason.
 func (c *Comparison) Judge() (result Result, why string) {
 	sign := c.SavingUSD.Sign()
 	switch {

@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // What a cost check can require of the subject.
 const (
@@ -29,16 +32,13 @@ const (
 	Lacking Outcome = "lacks-evidence"
 )
 
-// Judge says whether one comparison meets the requirement and, unless it does, why not. With a
-// calibration it judges the forecast.
+// Judge says whether one comparison meets the requirement and, unless it does, why not.
 func (k *Check) Judge(c *Comparison) (outcome Outcome, why string) {
 	if k.Require == RequireNoDearer {
-		return k.judgeNoDearer(c)
+		outcome, why = k.judgeNoDearer(c)
+		return k.weighChance(c, outcome, why)
 	}
-	result, why := c.Result, c.Why
-	if c.Forecast != nil {
-		result, why = c.Forecast.Result, c.Forecast.Why
-	}
+	result, why := c.Verdict()
 	switch result {
 	case Cheaper:
 		return Passed, ""
@@ -71,11 +71,26 @@ func (k *Check) judgeNoDearer(c *Comparison) (Outcome, string) {
 	return Lacking, Sprintf("%s may cost up to %v%% more than %s, and --tolerance allows %v%%", c.Arm, most, c.Baseline, k.TolerancePct)
 }
 
+// weighChance holds an outcome for the same work to the chance that the subject really stays within the tolerance.
+func (k *Check) weighChance(c *Comparison, sameWork Outcome, why string) (Outcome, string) {
+	if c.Forecast == nil || c.Forecast.decidesAlone() || c.Forecast.ToleratedPct == nil {
+		return sameWork, why
+	}
+	switch chance := *c.Forecast.ToleratedPct; {
+	case sameWork == Passed && chance < ShownChancePct:
+		return Lacking, Sprintf("for the same work %s is no dearer than %s, but the chance that it really is no dearer is only %.0f%%",
+			c.Arm, c.Baseline, math.Floor(chance))
+	case sameWork == Failed && chance >= failingChancePct:
+		return Lacking, Sprintf("for the same work %s, but the chance that it really is no dearer is %.0f%%", why, math.Floor(chance))
+	}
+	return sameWork, why
+}
+
 // plausibleSavings lists the ends of the comparison's intervals and of its range, as percentages.
-// A forecast has an interval of its own, and takes the others along with it.
+// A forecast that decides alone has an interval of its own, and takes the others along with it.
 func (c *Comparison) plausibleSavings() []float64 {
 	interval, shift := c.CIPct, 0.0
-	if f := c.Forecast; f != nil && f.SavingPct != nil && f.CIPct != nil {
+	if f := c.Forecast; f.decidesAlone() && f.SavingPct != nil && f.CIPct != nil {
 		interval, shift = f.CIPct, *f.SavingPct-*c.SavingPct
 	}
 	savings := slices.Clone(interval[:])

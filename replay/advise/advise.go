@@ -22,7 +22,6 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/forecast"
 	"github.com/replay/replay/replay/internal/published"
 )
 
@@ -79,7 +78,7 @@ func start(ctx context.Context, source model.Source, opts Options) (j *job, err 
 		return nil, err
 	}
 	// A calibration that cannot be used is refused before any session is read.
-	if _, _, err := forecast.New(opts.Calibration, opts.Options, nil); err != nil {
+	if err := j.plan(nil).CheckCalibration(); err != nil {
 		return nil, err
 	}
 	if j.survey, err = takeSurvey(ctx, source, opts.Options); err != nil {
@@ -100,24 +99,18 @@ func (j *job) report(apart *measurement, levers []*lever, together *lever) (*rep
 		return nil, err
 	}
 	a := &report.Advice{
-		Traces: apart.totals.Traces(), Spend: *j.spend, RepricedUSD: apart.totals.Brief(repriced).KnownUSD,
+		Traces: apart.totals.Traces(), Spend: *j.spend, RepricedUSD: apart.totals.Summary(repriced).KnownUSD,
 		ChoosingSessions: int64(len(j.split.choosing)), HeldOutSessions: j.split.heldOut,
 		Levers: []report.Lever{}, Together: together.Lever, Provenance: apart.totals.Provenance(advised),
 	}
 	// The bill is the engine's own, so that verify checks the causes against a second sum.
-	a.Spend.ArmCost = apart.totals.Brief(recorded).ArmCost
-	if bill := &apart.tally.recorded; bill.HiddenMost.Sign() > 0 {
-		a.Spend.Estimate = &report.CostEstimate{USD: bill.Known.Add(bill.HiddenLikely), HighUSD: bill.Known.Add(bill.HiddenMost)}
-	}
+	a.Spend.ArmCost = apart.totals.Summary(recorded).ArmCost
+	a.Spend.Estimate = apart.totals.Bill(recorded).Estimate()
 	for _, l := range levers {
 		a.Levers = append(a.Levers, l.Lever)
 		if l.Work != nil {
 			a.Published = cmp.Or(a.Published, published.Facts())
 		}
-	}
-	a.Provenance.Seed = j.Seed
-	if j.Calibration != nil {
-		a.Provenance.CalibrationSHA256 = j.Calibration.SHA256
 	}
 	a.Notes = j.notes(a, apart)
 	return a, nil

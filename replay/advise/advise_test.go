@@ -14,7 +14,7 @@ import (
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/advise"
 	"github.com/replay/replay/replay/compare"
-	"github.com/replay/replay/replay/internal/forecast/forecasttest"
+	"github.com/replay/replay/replay/internal/evidence/calibrationtest"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
@@ -168,7 +168,7 @@ func TestCalibration(t *testing.T) {
 		work, saves float64
 		recommended bool
 	}{{1, 40, true}, {2, -20, false}} {
-		a := adviseOn(t, sessions, advise.Options{Calibration: forecasttest.Calibration(rt.RoundPolicy(), test.work)})
+		a := adviseOn(t, sessions, advise.Options{Calibration: calibrationtest.Calibration(rt.RoundPolicy(), test.work)})
 		l := leverNamed(t, a, "calibrated-model."+report.FixedBalanced)
 		if l.Evidence != report.Calibrated || l.SavingUSD != rt.USD("40") || *l.Forecast.SavingPct != test.saves || l.Recommended != test.recommended {
 			t.Errorf("at %v times the work: %+v, with the forecast %+v", test.work, l, l.Forecast)

@@ -9,6 +9,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // policy gives the base policy with some keys set.
@@ -27,21 +28,14 @@ func (j *job) policy(settings map[string]string) (policy.Policy, error) {
 func (j *job) arm(name string, settings map[string]string) (replay.Arm, error) {
 	p, err := j.policy(settings)
 	cacheOnly := len(settings) == len(p.Levers.Lifetime) || len(settings) == 1 && p.Levers.KeepAlive > 0
-	return replay.Arm{Name: name, Kind: replay.Gate, Policy: p, Range: true, Brief: cacheOnly}, err
+	return replay.Arm{Name: name, Kind: replay.Gate, Policy: p, Range: true, CostOnly: cacheOnly}, err
 }
 
 // try replays each arm on the choosing sessions, and sets it against repriced.
-func (j *job) try(ctx context.Context, arms ...replay.Arm) ([]pair, error) {
-	pairs, opts := make([]pair, len(arms)), j.Options.Options
-	opts.Workers = 1
-	_, err := replay.Run(ctx, j.split.choosing, opts, append(arms, replay.Repriced.Under(j.base)), func(_ int, o *replay.Outcome) error {
-		baseline := o.Bill(len(arms))
-		for i := range pairs {
-			pairs[i].add(new(o.Bill(i)), &baseline)
-		}
-		return nil
-	})
-	return pairs, err
+func (j *job) try(ctx context.Context, arms ...replay.Arm) ([]evidence.Pair, error) {
+	plan := j.plan(append([]replay.Arm{recorded: replay.Recorded.Under(j.base), repriced: replay.Repriced.Under(j.base)}, arms...))
+	_, sums, err := evidence.Fold(ctx, j.split.choosing, plan, func() *leverSums { return &leverSums{all: make([]evidence.Pair, len(arms))} })
+	return sums.all, err
 }
 
 // choose settles each lever on one of its options.
@@ -80,10 +74,10 @@ func (l *lever) rivalOptions() []option {
 // the cost model's range. By the saving alone, the boldest threshold of compaction would win,
 // though somewhat larger restarts wipe it out. An option that changes nothing is taken only if
 // all do so, since it would hide that the lever loses.
-func (l *lever) settle(results []pair) {
+func (l *lever) settle(results []evidence.Pair) {
 	best, bestScore := 0, model.USD{}
 	for i := range results {
-		saving, least := results[i].saving(), results[i].least()
+		saving, least := results[i].Saving(), least(&results[i])
 		l.Tried = append(l.Tried, report.TriedSetting{Title: l.options[i].title, Settings: l.options[i].settings, SavingPct: saving.SavingPct, LeastPct: least.SavingPct})
 		if score := saving.SavingUSD.Add(least.SavingUSD); score.Sign() != 0 && (bestScore.Sign() == 0 || bestScore.Less(score)) {
 			best, bestScore = i, score
@@ -126,12 +120,12 @@ func (j *job) combine(ctx context.Context, levers []*lever) (members []*lever, e
 		if err != nil {
 			return nil, err
 		}
-		arm.Brief = true // only its cost is needed
+		arm.CostOnly = true // only its cost is needed
 		results, err := j.try(ctx, arm)
 		if err != nil {
 			return nil, err
 		}
-		if saving := results[0].saving().SavingUSD; len(members) == 0 || saved.Less(saving) {
+		if saving := results[0].Saving().SavingUSD; len(members) == 0 || saved.Less(saving) {
 			members, settings, saved = append(members, l), joined, saving
 		}
 	}

@@ -2,12 +2,12 @@ package advise
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 const (
@@ -96,21 +96,15 @@ type week struct {
 
 func weekOf(at model.Time, zone *time.Location) week {
 	local := at.UTC().In(zone)
-	year, number := local.ISOWeek()
+
 	sinceMonday := (int(local.Weekday()) + 6) % 7
 	midnight := func(days int) model.Time {
 		return model.TimeOf(time.Date(local.Year(), local.Month(), local.Day()+days, 0, 0, 0, 0, zone))
 	}
 	return week{
-		name: fmt.Sprintf("%d-W%02d", year, number), monday: dayOf(at, zone) - model.Date(sinceMonday),
+		name: thread.PeriodOf("week", thread.DayOf(at, zone)), monday: thread.DayOf(at, zone) - model.Date(sinceMonday),
 		from: midnight(-sinceMonday), until: midnight(7 - sinceMonday),
 	}
 }
 
 func (w *week) holds(at model.Time) bool { return w.from <= at && at < w.until }
-
-// dayOf gives the calendar day of an instant in a time zone.
-func dayOf(at model.Time, zone *time.Location) model.Date {
-	_, offset := at.UTC().In(zone).Zone()
-	return at.Add(time.Duration(offset) * time.Second).Date()
-}

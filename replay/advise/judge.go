@@ -4,25 +4,32 @@ import (
 	"cmp"
 
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/internal/forecast"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/published"
 )
 
 // judge fills in a lever's figures, and says whether it is recommended.
-func (j *job) judge(l *lever, all, heldOut *sampledPair, f *forecast.Forecaster) {
-	whole := all.comparison(j.Seed, f)
-	l.Estimate, l.Range, l.Forecast = whole.Estimate, whole.Range, whole.Forecast
-	l.Per30DaysUSD, l.UnderservedPct = j.spend.Per30Days(l.SavingUSD), all.arm.UnderservedPct()
+func (j *job) judge(l *lever, all, heldOut *evidence.Pair, found *evidence.Evidence) {
+	compare := func(p *evidence.Pair) *report.Comparison {
+		c := found.Compare(p)
+		if f := &p.Arm.Forecast; f.Uncalibrated == f.Moved {
+			c.Forecast = nil
+		}
+		return &c
+	}
+	whole := compare(all)
+	l.Estimate, l.Range, l.Forecast = whole.Estimate, extremes(all), whole.Forecast
+	l.Per30DaysUSD, l.UnderservedPct = j.spend.Per30Days(l.SavingUSD), all.Arm.Bill.UnderservedPct()
 	// No calibration covers a compaction, since its curves are those of moves between models.
-	if covers(&all.armForecast) && l.Settings["compact_above"] == "" {
+	if covers(&all.Arm.Forecast) && l.Settings["compact_above"] == "" {
 		l.Evidence = report.Calibrated
 	}
-	if moved := all.arm.Moved; l.Evidence == report.NeedsLiveRuns && l.SavingUSD.Sign() > 0 && moved.Sign() > 0 {
+	if moved := all.Arm.Bill.Moved; l.Evidence == report.NeedsLiveRuns && l.SavingUSD.Sign() > 0 && moved.Sign() > 0 {
 		l.Work = published.Work(l.SavingUSD.Float() / moved.Float())
 	}
 	var test *report.Comparison
 	if j.split.heldOut > 0 {
-		test = heldOut.comparison(j.Seed, f)
+		test = compare(heldOut)
 		l.HeldOut = &test.Estimate
 	}
 	l.Why = l.doubt(test, j.survey.sessions)
@@ -30,7 +37,7 @@ func (j *job) judge(l *lever, all, heldOut *sampledPair, f *forecast.Forecaster)
 }
 
 // covers reports whether a calibration covers at least nine in ten of the calls that an arm moves.
-func covers(s *forecast.Sum) bool { return s.Moved > 0 && 10*s.Uncalibrated <= s.Moved }
+func covers(s *evidence.Forecast) bool { return s.Moved > 0 && 10*s.Uncalibrated <= s.Moved }
 
 // doubt says why a lever is not recommended, given its result on the held-out sessions if there
 // are any, and the number of all sessions. It gives nothing for a lever that is.

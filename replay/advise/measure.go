@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/forecast"
-	"github.com/replay/replay/replay/internal/stats"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // The arms of a measurement. Those of the levers follow the two baselines.
@@ -18,9 +18,8 @@ const (
 
 // A measurement is a replay of some levers on all the sessions.
 type measurement struct {
-	totals     *replay.Totals
-	forecaster *forecast.Forecaster
-	tally      *leverTally
+	totals *evidence.Evidence
+	sums   *leverSums
 }
 
 // measure replays the levers, and fills in their results.
@@ -34,88 +33,75 @@ func (j *job) measure(ctx context.Context, levers []*lever) (m *measurement, err
 		arms = append(arms, arm)
 	}
 	m = new(measurement)
-	if m.forecaster, arms, err = forecast.New(j.Calibration, j.Options.Options, arms); err != nil {
-		return nil, err
-	}
 	// A router also brings its own models, so the last arm shows what they save without it.
 	router := slices.IndexFunc(levers, func(l *lever) bool { return l.Name == routingLever })
 	if router >= 0 {
 		strong := replay.FixedStrong.Under(arms[firstLever+router].Policy)
-		strong.Brief = true
+		strong.CostOnly = true
 		arms = append(arms, strong)
 	}
-	tallies := make([]*leverTally, j.Workers)
-	for i := range tallies {
-		tallies[i] = newLeverTally(len(levers), m.forecaster)
-	}
-	m.totals, err = replay.Run(ctx, j.source, j.Options.Options, arms, func(worker int, o *replay.Outcome) error {
-		tallies[worker].count(o, j.split.highest)
-		if router >= 0 {
-			tallies[worker].strongOnly.add(new(o.Bill(len(arms)-1)), new(o.Bill(repriced)))
-		}
-		return nil
+	m.totals, m.sums, err = evidence.Fold(ctx, j.source, j.plan(arms), func() *leverSums {
+		return &leverSums{all: make([]evidence.Pair, len(arms)-firstLever), heldOut: make([]evidence.Pair, len(levers)), highestChoosing: j.split.highest}
 	})
 	if err != nil {
 		return nil, err
 	}
-	m.tally = tallies[0]
-	for _, t := range tallies[1:] {
-		m.tally.merge(t)
-	}
 	for i, l := range levers {
-		j.judge(l, &m.tally.all[i], &m.tally.heldOut[i], m.forecaster)
+		j.judge(l, &m.sums.all[i], &m.sums.heldOut[i], m.totals)
 	}
 	if router >= 0 {
-		levers[router].StrongOnly = new(m.tally.strongOnly.saving())
+		levers[router].StrongOnly = new(m.sums.all[len(levers)].Saving())
 	}
 	return m, nil
 }
 
-// A leverTally adds up sessions in any order, and its size does not grow with their number.
-type leverTally struct {
-	recorded     replay.Bill
-	all, heldOut []sampledPair // by lever
-	strongOnly   pair
-	forecasts    *forecast.Tally
+func (j *job) plan(arms []replay.Arm) evidence.Plan {
+	return evidence.Plan{Options: j.Options.Options, Arms: arms, Calibration: j.Calibration, Seed: j.Seed}
 }
 
-func newLeverTally(levers int, f *forecast.Forecaster) *leverTally {
-	t := &leverTally{all: make([]sampledPair, levers), heldOut: make([]sampledPair, levers), forecasts: f.NewTally()}
-	for i := range levers {
-		t.all[i].units.Limit, t.heldOut[i].units.Limit = stats.MaxUnits, stats.MaxUnits
-	}
-	return t
+// leverSums set each arm that follows the baselines against repriced.
+type leverSums struct {
+	all, heldOut []evidence.Pair
+	// A session is held out if its hash is above that of every choosing session.
+	highestChoosing uint64
 }
 
-// count adds a session, which is held out if its hash is above that of every choosing session.
-func (t *leverTally) count(o *replay.Outcome, highestChoosing uint64) {
-	t.recorded.Add(new(o.Bill(recorded)))
-	hash, baseline, forecasts := stats.Hash(o.Session.ID), o.Bill(repriced), t.forecasts.Count(o)
+// Add adds a session.
+func (t *leverSums) Add(s *evidence.Session) error {
 	for i := range t.all {
-		bill := o.Bill(firstLever + i)
-		addTo := func(p *sampledPair) {
-			if !p.add(&bill, &baseline) {
-				return
-			}
-			p.units.Add(hash, bill.Known, baseline.Known)
-			if forecasts != nil {
-				p.armForecast.Add(&forecasts[firstLever+i])
-				p.baselineForecast.Add(&forecasts[repriced])
-			}
-		}
-		addTo(&t.all[i])
-		if hash > highestChoosing {
-			addTo(&t.heldOut[i])
+		if t.all[i].Add(s, firstLever+i, repriced); i < len(t.heldOut) && s.Hash > t.highestChoosing {
+			t.heldOut[i].Add(s, firstLever+i, repriced)
 		}
 	}
+	return nil
 }
 
-func (t *leverTally) merge(u *leverTally) {
-	t.recorded.Add(&u.recorded)
-	t.strongOnly.merge(&u.strongOnly)
-	t.forecasts.Merge(u.forecasts)
+// Merge adds the sessions of u.
+func (t *leverSums) Merge(u *leverSums) error {
 	for i := range t.all {
-		t.all[i].merge(&u.all[i])
-		t.heldOut[i].merge(&u.heldOut[i])
+		t.all[i].Merge(&u.all[i])
 	}
+	for i := range t.heldOut {
+		t.heldOut[i].Merge(&u.heldOut[i])
+	}
+	return nil
+}
+
+// extremes gives the saving at each extreme of the cost model that changes it, and with the
+// estimate of the outputs that were logged only in part.
+func extremes(p *evidence.Pair) []report.Extreme {
+	saved, arm, baseline := p.Saving().SavingUSD, &p.Arm.Bill, &p.Baseline.Bill
+	all := append(p.Range(), report.Extreme{Name: "estimated-outputs", Saving: report.NewSaving(p.Sessions, arm.Likely(), baseline.Likely())})
+	return slices.DeleteFunc(all, func(e report.Extreme) bool { return e.SavingUSD == saved })
+}
+
+// least gives the least saving within the cost model's range.
+func least(p *evidence.Pair) report.Saving {
+	least := p.Saving()
+	for _, e := range extremes(p) {
+		if e.SavingUSD.Less(least.SavingUSD) {
+			least = e.Saving
+		}
+	}
+	return least
 }

@@ -26,10 +26,10 @@ func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 		n.Add("few-sessions", "With only %d held-out sessions, a 95%% interval may hold the truth less than 90%% of the time.", held)
 	}
 	j.noteCompactions(&n, apart.totals.Providers())
-	for i, p := range apart.tally.all {
-		if p.sessions < a.Traces.Sessions {
+	for i, p := range apart.sums.all[:len(a.Levers)] {
+		if p.Sessions < a.Traces.Sessions {
 			n.Add("left-out", "%d sessions are left out of the saving of %s, because only one of it and repriced could price some of their calls.",
-				a.Traces.Sessions-p.sessions, apart.totals.Brief(firstLever+i).Name)
+				a.Traces.Sessions-p.Sessions, apart.totals.Summary(firstLever+i).Name)
 		}
 	}
 	for _, g := range []struct {
@@ -40,7 +40,7 @@ func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 			n.Warn("too-many-values", "The bill is not broken down by %s, which has more than %d values.", g.label, mostValues)
 		}
 	}
-	return slices.Concat(n, apart.forecaster.Notes(apart.tally.forecasts), billNotes(apart))
+	return slices.Concat(n, apart.totals.CalibrationNotes(), billNotes(apart))
 }
 
 func (j *job) noteCompactions(n *report.Notes, providers []string) {

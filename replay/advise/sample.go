@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/replay/internal/stats"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // A sample holds no more than sampleCalls, unless it would then have fewer than sampleSessions.
@@ -15,7 +15,7 @@ import (
 const (
 	sampleCalls    = 40_000
 	callsOfOne     = 10_000
-	sampleSessions = 2 * stats.MinUnits
+	sampleSessions = 2 * evidence.MinUnits
 )
 
 // A sample keeps the sessions whose ids have the lowest hashes, as many as fit. Which those
@@ -36,7 +36,7 @@ type sampled struct {
 func newSample() *sample { return &sample{refused: math.MaxUint64} }
 
 func (s *sample) offer(session *model.Session) {
-	hash := stats.Hash(session.ID)
+	hash := evidence.Hash(session.ID)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if hash > s.refused {

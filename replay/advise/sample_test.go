@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/replay/internal/stats"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 func TestSampleIsBoundedAndIgnoresOrder(t *testing.T) {
@@ -30,7 +30,7 @@ func TestSampleIsBoundedAndIgnoresOrder(t *testing.T) {
 	if backwards := divide(); backwards.highest != forwards.highest || backwards.heldOut != forwards.heldOut {
 		t.Errorf("%d sessions are held out, but %d in the other order", forwards.heldOut, backwards.heldOut)
 	}
-	above := slices.DeleteFunc(sessions, func(s model.Session) bool { return stats.Hash(s.ID) <= forwards.highest })
+	above := slices.DeleteFunc(sessions, func(s model.Session) bool { return evidence.Hash(s.ID) <= forwards.highest })
 	if int64(len(above)) != forwards.heldOut || forwards.heldOut <= all/2 {
 		t.Errorf("%d sessions are held out, and %d lie above the highest hash", forwards.heldOut, len(above))
 	}

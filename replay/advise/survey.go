@@ -11,7 +11,6 @@ import (
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/billing"
 	"github.com/replay/replay/replay/internal/compaction"
-	"github.com/replay/replay/replay/internal/tally"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -63,7 +62,7 @@ func (s *survey) merge(t *survey) {
 func (s *survey) spend(opts replay.Options) *report.Spend {
 	known := s.whole.total()
 	r := &report.Spend{
-		Days: int64(dayOf(s.last, opts.Zone)-dayOf(s.first, opts.Zone)) + 1, Causes: s.whole.ranked(),
+		Days: int64(thread.DayOf(s.last, opts.Zone)-thread.DayOf(s.first, opts.Zone)) + 1, Causes: s.whole.ranked(),
 		Weeks: s.byWeek.report("week", mostValues, known), Projects: s.byProject.report(projectLabel, listed, known),
 		Models: s.byModel.report("model", listed, known), Sessions: s.bySession.report("session", listed, known),
 	}
@@ -83,7 +82,7 @@ type surveyor struct {
 	survey
 	opts     replay.Options
 	thread   *thread.Thread
-	slices   *tally.Session
+	slices   *thread.Slicer
 	splitter splitter
 	week     week
 
@@ -104,7 +103,7 @@ func newSurveyor(opts replay.Options, shared *sample) *surveyor {
 	return &surveyor{
 		survey: survey{first: model.MaxTime, mondays: map[string]model.Date{}, sample: shared},
 		opts:   opts, thread: compaction.NewReader(opts),
-		slices:   tally.NewSession(tally.Slicing{Since: opts.Since, Until: opts.Until, By: opts.By, Zone: opts.Zone}, 1),
+		slices:   thread.NewSlicer(opts.Slicing()),
 		splitter: splitter{tariffs: map[billing.Terms]*billing.Tariff{}},
 	}
 }
@@ -112,14 +111,11 @@ func newSurveyor(opts replay.Options, shared *sample) *surveyor {
 func (s *surveyor) addSession(session *model.Session) error {
 	s.slices.Reset()
 	s.session = spending{}
-	for first := 0; first < len(session.Calls); first += len(s.thread.Calls) {
-		s.thread.Load(session, first)
-		if err := s.slices.Deal(s.thread); err != nil {
-			return err
-		}
+	err := s.slices.Each(s.thread, session, func() error {
 		s.addThread()
 		s.compactions.Add(s.thread)
-	}
+		return nil
+	})
 	if s.session.calls > 0 {
 		s.sessions++
 		s.whole.add(&s.session)
@@ -127,7 +123,7 @@ func (s *surveyor) addSession(session *model.Session) error {
 		s.bySession.keepDearest()
 		s.sample.offer(session)
 	}
-	return nil
+	return err
 }
 
 func (s *surveyor) addThread() {

@@ -14,7 +14,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/compare"
-	"github.com/replay/replay/replay/internal/forecast/forecasttest"
+	"github.com/replay/replay/replay/internal/evidence/calibrationtest"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
@@ -91,7 +91,7 @@ func TestWorkIsGivenOnlyForASavingOnCheaperModels(t *testing.T) {
 func TestTheCheckJudgesTheForecast(t *testing.T) {
 	// Sonnet costs 0.6 of Opus for the same work, and 1.8 of it for three times the work.
 	sessions, opts := sessionsOn(model.Balanced, 40), roundOptions()
-	opts.Baselines, opts.Calibration = []string{report.FixedStrong}, forecasttest.Calibration(opts.Policies[0], 3)
+	opts.Baselines, opts.Calibration = []string{report.FixedStrong}, calibrationtest.Calibration(opts.Policies[0], 3)
 	for _, q := range []compare.Requirement{{}, {NoDearer: true, TolerancePct: 5}} {
 		opts.Require = &q
 		r := rt.Must(compare.Run(t.Context(), sessions, opts))
@@ -108,15 +108,15 @@ func TestTheCheckJudgesTheForecast(t *testing.T) {
 
 func TestNoDearerDoesNotPassBecauseOnlyTheBaselineIsCalibrated(t *testing.T) {
 	// The calibration makes fixed-balanced five times as dear, and knows nothing of the long tier.
-	for onSonnet, want := range map[int]string{0: "covers none", 4: "covers only 10% of the calls"} {
+	for _, onSonnet := range []int{0, 4} {
 		sessions, opts := sessionsOn(model.Long, 40), roundOptions()
 		for i := range onSonnet {
 			sessions[i].Calls[0].Override = model.Balanced
 		}
 		opts.Policies[0] = rt.RoundPolicy("effort=off", "allow_long=true", "tiers.anthropic.long=claude-opus-4-5")
-		opts.Calibration = forecasttest.Calibration(opts.Policies[0], 5)
+		opts.Calibration = calibrationtest.Calibration(opts.Policies[0], 5)
 		opts.Require = &compare.Requirement{NoDearer: true, Baselines: []string{report.FixedBalanced}}
-		if k := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; k.Outcome != report.Lacking || !strings.Contains(k.Reasons[0], want) {
+		if k := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; k.Outcome != report.Lacking || !strings.Contains(k.Reasons[0], "for the same work") {
 			t.Errorf("with %d sessions on Sonnet: %+v", onSonnet, k)
 		}
 	}

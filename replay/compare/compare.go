@@ -13,7 +13,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/shard"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // Options say what to compare.
@@ -33,7 +33,7 @@ type Options struct {
 	// or else for repriced if the only policy does not route.
 	Baselines []string
 
-	// Calibration, if set, adds a forecast of the real bill to each arm and comparison.
+	// Calibration, if set, narrows the forecast on the calls that it covers.
 	Calibration *report.Calibration
 
 	Seed uint64 // of the bootstrap
@@ -41,79 +41,51 @@ type Options struct {
 	Cluster string
 	// Require, if set, adds a cost check to the report.
 	Require *Requirement
-	// Ledger, if set, is given each session's rows for each arm. It is called from one
-	// goroutine, and the rows are valid until it returns.
-	//
-	// That holds all of a session's rows in memory. To stream them set Rows, which is then
-	// called from one goroutine too, and is given the rows of every arm whatever RowArms says.
-	Ledger func(rows []model.LedgerRow) error
+	// Hypotheses adds the tests of six claims that are made for routers. They read the source
+	// several times, and so cannot be sharded.
+	Hypotheses bool
 }
 
-// Run replays the source and reports on it.
+// Run replays the source and reports on it. If Rows is set, it is called from one goroutine, and
+// is given the rows of every arm.
 func Run(ctx context.Context, source model.Source, opts Options) (*report.Run, error) {
-	j, err := start(ctx, source, opts)
+	j, err := replayed(ctx, source, opts)
 	if err != nil {
 		return nil, err
 	}
-	return j.report()
+	r, err := j.report()
+	if err == nil && j.Hypotheses {
+		r.Hypotheses, err = testHypotheses(ctx, source, trial{j.plan, j.Policies[0]})
+	}
+	return r, err
 }
 
 // Shard replays some of the sessions of a run, for Merge to report on.
 func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, error) {
-	j, err := start(ctx, source, opts)
+	j, err := replayed(ctx, source, opts)
 	if err != nil {
 		return nil, err
 	}
-	return shard.Pack(j.totals, j.tally)
+	return evidence.Store(j.found, j.sums)
 }
 
 // Merge gives the report that Run would have given on the sessions of all the shards.
 // They must have been made with these options, by this version of the package.
 func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Run, error) {
-	j, err := start(ctx, model.Sessions{}, opts)
+	j, err := newJob(opts)
+	if err == nil {
+		j.found, j.sums, err = evidence.Join(ctx, shards, j.plan, j.newSums)
+	}
 	if err != nil {
-		return nil, err
-	}
-	if err := shard.Merge(shards, j.totals, j.fits, j.tally.merge); err != nil {
-		return nil, err
-	}
-	if err := j.tally.Groups.checkLimit(j.By); err != nil {
 		return nil, err
 	}
 	return j.report()
 }
 
-// A job is a comparison whose sessions have been replayed.
-type job struct {
-	*lineup
-	totals *replay.Totals
-	tally  *tally
-}
-
-func start(ctx context.Context, source model.Source, opts Options) (*job, error) {
-	l, err := newLineup(opts)
-	if err != nil {
-		return nil, err
+func replayed(ctx context.Context, source model.Source, opts Options) (*job, error) {
+	j, err := newJob(opts)
+	if err == nil {
+		j.found, j.sums, err = evidence.Fold(ctx, source, j.plan, j.newSums)
 	}
-	tallies, groups := make([]*tally, l.Workers), newGroups()
-	for i := range tallies {
-		tallies[i] = newTally(l, groups)
-	}
-	engine, ledger := l.Options.Options, sessionLedger{stream: l.Rows, write: l.Ledger}
-	if l.wantsRows() {
-		engine.Rows, engine.RowArms = ledger.add, l.order
-	}
-	totals, err := replay.Run(ctx, source, engine, l.replayed, func(worker int, o *replay.Outcome) error {
-		if err := tallies[worker].count(l, o); err != nil {
-			return err
-		}
-		return ledger.endSession()
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range tallies[1:] {
-		tallies[0].merge(t)
-	}
-	return &job{l, totals, tallies[0]}, nil
+	return j, err
 }

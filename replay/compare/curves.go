@@ -15,15 +15,15 @@ var contexts = []int64{5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 95, 100, 110, 
 // that the traces use, on their mean call. A subject that routes nothing makes no such move.
 func (j *job) curves() []report.Curve {
 	curves, p := []report.Curve{}, &j.Policies[0]
-	if !j.routes() {
+	if !j.subjectRoutes() {
 		return curves
 	}
 	top := model.Strong
 	if p.AllowLong {
 		top = model.Long
 	}
-	for _, provider := range j.totals.Providers() {
-		load, used := j.totals.Workload(provider)
+	for _, provider := range j.found.Providers() {
+		load, used := j.found.Workload(provider)
 		tiers, _ := p.Tiers(provider)
 		for from := top; used && from > model.Fast; from-- {
 			for to := from - 1; to >= model.Fast; to-- {

@@ -13,7 +13,7 @@ import (
 func (j *job) effortChanges(r *report.Run) (changes []report.EffortChange) {
 	baselines := append([]int{j.repriced}, j.rivals...)
 	// A subject that routes nothing differs from the fixed arms in effort without having changed any.
-	if j.routes() {
+	if j.subjectRoutes() {
 		baselines = append(baselines, j.fixed[:]...)
 	}
 	for effort := model.Minimal; effort <= model.Max; effort++ {
@@ -37,6 +37,3 @@ func (j *job) replayedEffort(r *report.Run, effort model.Effort) *float64 {
 	}
 	return report.Ratio(costAt(effort), costAt(model.High))
 }
-
-// routes reports whether the subject chooses among tiers, and does not only pull levers.
-func (j *job) routes() bool { return j.ExternalSubject || !j.Policies[0].RoutingOff }

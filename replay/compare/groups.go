@@ -2,116 +2,78 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/stats"
+	"github.com/replay/replay/replay/internal/evidence"
+	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
-// maxGroups bounds the values by which costs are broken down. The JSON report of so many is
-// about 300 MB, and can still be read back.
-const maxGroups = 150_000
-
-// groups adds up costs by the value of Options.By. All workers share one, so that its memory
+// labelSums add up costs by the value of Options.By. All workers share them, so that their memory
 // does not grow with the number of cores.
-type groups struct {
-	ByValue map[string]*group
+type labelSums struct {
+	ByValue evidence.Groups[groupSums]
 	// Labelled is set if some call has a label by the name of a period, which then wins over it.
 	Labelled bool
 
-	mu       sync.Mutex
-	sessions int64 // counted so far
+	mu sync.Mutex
 }
 
-type group struct {
-	Sessions, Calls int64
-	Arms            []replay.KnownCost
-	Pairs           []stats.Sum // over the sessions that count in each pair
-
-	lastSession int64 // so that a session that stands in the group several times counts once
+type groupSums struct {
+	Calls int64
+	Arms  []tally.Cost
+	Pairs []evidence.Sum // over the sessions that count in each pair
 }
 
-func newGroups() *groups { return &groups{ByValue: map[string]*group{}} }
-
-func (gs *groups) count(l *lineup, s *session) error {
-	hasLabel := isPeriod(l.By) && slices.ContainsFunc(s.Session.Calls, func(c model.Call) bool { return c.Labels.Get(l.By) != "" })
-	gs.mu.Lock()
-	defer gs.mu.Unlock()
-	gs.sessions, gs.Labelled = gs.sessions+1, gs.Labelled || hasLabel
-	for _, labelled := range s.Labelled {
-		g := gs.ByValue[labelled.Label]
-		if g == nil {
-			g = &group{Arms: make([]replay.KnownCost, len(l.arms)), Pairs: make([]stats.Sum, len(l.pairs))}
-			gs.ByValue[labelled.Label] = g
+func (l *labelSums) add(j *job, s *evidence.Session) error {
+	hasLabel := thread.IsPeriod(j.By) && slices.ContainsFunc(s.Session.Calls, func(c model.Call) bool { return c.Labels.Get(j.By) != "" })
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.Labelled = l.Labelled || hasLabel
+	for i, slice := range s.Slices {
+		group, isNew := l.ByValue.At(s, slice.Label)
+		g := &group.Sums
+		if g.Arms == nil {
+			g.Arms, g.Pairs = make([]tally.Cost, len(j.arms)), make([]evidence.Sum, len(j.pairs))
 		}
-		var sessions int64
-		if g.lastSession != gs.sessions {
-			g.lastSession, sessions = gs.sessions, 1
-		}
-		g.Sessions, g.Calls = g.Sessions+sessions, g.Calls+labelled.Calls
+		g.Calls += slice.Calls
 		for arm := range g.Arms {
-			g.Arms[arm].Add(labelled.Costs[arm])
+			g.Arms[arm].Add(s.SliceCost(i, arm))
 		}
-		for i, p := range l.pairs {
-			if s.pricedAlike(p.arm, p.baseline) {
-				g.Pairs[i].Add(stats.Sum{Sessions: sessions, Arm: labelled.Costs[p.arm].Known, Baseline: labelled.Costs[p.baseline].Known})
+		for n, p := range j.pairs {
+			if s.Counts(p.arm, p.baseline) {
+				g.Pairs[n].Add(sliceSum(s, i, p, isNew))
 			}
 		}
 	}
-	return gs.checkLimit(l.By)
+	return l.ByValue.CheckLimit(j.By)
 }
 
-func isPeriod(by string) bool { return by == "day" || by == "week" || by == "month" }
-
-func (gs *groups) checkLimit(by string) error {
-	if len(gs.ByValue) <= maxGroups {
-		return nil
-	}
-	return fmt.Errorf("--by %s has more than %s values, the limit for a report; choose a coarser label or a shorter period, or group the rows of --ledger yourself",
-		by, report.Sprintf("%d", maxGroups))
-}
-
-// fit reports whether every group has a cost for each of the lineup's arms and pairs.
-func (gs *groups) fit(l *lineup) bool {
-	for _, g := range gs.ByValue {
-		if g == nil || len(g.Arms) != len(l.arms) || len(g.Pairs) != len(l.pairs) {
-			return false
+// merge adds the groups of a shard.
+func (l *labelSums) merge(shard *labelSums) {
+	l.Labelled = l.Labelled || shard.Labelled
+	l.ByValue.Merge(shard.ByValue, func(to, from *groupSums) {
+		to.Calls += from.Calls
+		for arm := range to.Arms {
+			to.Arms[arm].Add(&from.Arms[arm])
 		}
-	}
-	return true
-}
-
-// merge adds the groups of a shard, which must not be used afterwards.
-func (gs *groups) merge(shard *groups) {
-	gs.Labelled = gs.Labelled || shard.Labelled
-	for value, from := range shard.ByValue {
-		g := gs.ByValue[value]
-		if g == nil {
-			gs.ByValue[value] = from
-			continue
+		for i := range to.Pairs {
+			to.Pairs[i].Add(from.Pairs[i])
 		}
-		g.Sessions, g.Calls = g.Sessions+from.Sessions, g.Calls+from.Calls
-		for arm := range g.Arms {
-			g.Arms[arm].Add(from.Arms[arm])
-		}
-		for i := range g.Pairs {
-			g.Pairs[i].Add(from.Pairs[i])
-		}
-	}
+	})
 }
 
 // addGroups gives the report its breakdown, and each comparison its strata by label. The
-// comparisons are those of the listed pairs. Each group is dropped from the tally once it is in
+// comparisons are those of the listed pairs. Each group is dropped from the sums once it is in
 // the report, so that the two are never both whole in memory.
 func (j *job) addGroups(r *report.Run, listed []int) {
-	all, by := j.tally.Groups.ByValue, "label:"+j.By
+	all, by := j.groups.ByValue, "label:"+j.By
 	r.By = &report.Breakdown{Label: j.By, Groups: make([]report.Group, 0, len(all))}
-	if isPeriod(j.By) && !j.tally.Groups.Labelled {
+	if thread.IsPeriod(j.By) && !j.groups.Labelled {
 		r.By.Zone = j.Zone.String()
 	}
 	for i := range r.Comparisons {
@@ -122,7 +84,7 @@ func (j *job) addGroups(r *report.Run, listed []int) {
 		delete(all, value)
 		r.By.Groups = append(r.By.Groups, j.group(value, g))
 		for i, index := range listed {
-			if sum := g.Pairs[index]; sum.Sessions > 0 {
+			if sum := g.Sums.Pairs[index]; sum.Sessions > 0 {
 				r.Comparisons[i].Strata = append(r.Comparisons[i].Strata, newStratum(by, value, sum))
 			}
 		}
@@ -133,11 +95,10 @@ func (j *job) addGroups(r *report.Run, listed []int) {
 	})
 }
 
-func (j *job) group(value string, g *group) report.Group {
+func (j *job) group(value string, g *evidence.Group[groupSums]) report.Group {
 	costs := make([]report.ArmCost, len(j.order))
 	for i, arm := range j.order {
-		cost := g.Arms[arm]
-		costs[i] = report.NewArmCost(j.arms[arm].Name, cost.Known, cost.UnknownCalls, j.Input.Incomplete || cost.Unlogged > 0)
+		costs[i] = g.Sums.Arms[arm].Named(j.arms[arm].Name, j.Input.Incomplete)
 	}
-	return report.Group{Value: value, Sessions: g.Sessions, Calls: g.Calls, Arms: costs}
+	return report.Group{Value: value, Sessions: g.Sessions, Calls: g.Sums.Calls, Arms: costs}
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/published"
-	"github.com/replay/replay/replay/internal/stats"
 )
 
 // trustedUnits is the fewest sessions at which the interval's coverage is known to be
@@ -16,15 +16,11 @@ const trustedUnits = 30
 
 func (j *job) report() (*report.Run, error) {
 	r := &report.Run{
-		Subject: j.arms[subject].Name, Baselines: j.Baselines, Traces: j.totals.Traces(), Backtest: j.totals.Backtest(),
-		BreakEven: j.curves(), Provenance: j.totals.Provenance(j.Policies...),
+		Subject: j.arms[subject].Name, Baselines: j.Baselines, Traces: j.found.Traces(), Backtest: j.found.Backtest(),
+		BreakEven: j.curves(), Provenance: j.found.Provenance(j.Policies...),
 	}
 	if r.Traces.Calls == 0 {
 		return nil, replay.ErrNoCalls
-	}
-	r.Provenance.Seed, r.Provenance.Cluster = j.Seed, j.Cluster
-	if j.Calibration != nil {
-		r.Provenance.CalibrationSHA256 = j.Calibration.SHA256
 	}
 	for _, arm := range j.order {
 		r.Arms = append(r.Arms, j.arm(arm))
@@ -32,8 +28,8 @@ func (j *job) report() (*report.Run, error) {
 	j.addComparisons(r)
 	r.Efforts = j.effortChanges(r)
 	if j.Hindsight {
-		ceiling, reached := j.tally.Arms[j.hindsight].Against[0].Saving(), r.Comparisons[0].SavingUSD
-		r.Ceiling = &report.Ceiling{SavingUSD: ceiling.SavingUSD, SavingPct: ceiling.SavingPct, InexactThreads: j.totals.InexactThreads(j.hindsight)}
+		ceiling, reached := j.sums.Arms[j.hindsight].Against[0].Saving(), r.Comparisons[0].SavingUSD
+		r.Ceiling = &report.Ceiling{SavingUSD: ceiling.SavingUSD, SavingPct: ceiling.SavingPct, InexactThreads: j.found.InexactThreads(j.hindsight)}
 		if ceiling.SavingUSD.Sign() > 0 {
 			r.Ceiling.CapturedPct = report.Percent(reached.Float(), ceiling.SavingUSD.Float())
 		}
@@ -46,11 +42,7 @@ func (j *job) report() (*report.Run, error) {
 }
 
 func (j *job) arm(index int) report.Arm {
-	a, t := j.totals.Arm(index), &j.tally.Arms[index]
-	if hasEstimate(&t.Bill) {
-		a.Estimate = &report.CostEstimate{USD: likelyCost(&t.Bill), HighUSD: t.Bill.Known.Add(t.Bill.HiddenMost)}
-	}
-	a.Forecast = j.forecaster.Arm(j.tally.Forecast, index)
+	a, t := j.found.Arm(index), &j.sums.Arms[index]
 	a.SessionsBySwitches, a.ChangePct = t.BySwitches[:], map[string]*float64{}
 	for i, fixed := range j.fixed {
 		sum := t.Against[i]
@@ -82,15 +74,15 @@ func (j *job) addComparisons(r *report.Run) {
 	}
 }
 
-// pairTally gives the tally from which a comparison was made.
-func (j *job) pairTally(c *report.Comparison) *pairTally {
-	return &j.tally.Pairs[slices.IndexFunc(j.pairs, func(p pair) bool {
+// pairSums gives the sums from which a comparison was made.
+func (j *job) pairSums(c *report.Comparison) *pairSums {
+	return &j.sums.Pairs[slices.IndexFunc(j.pairs, func(p pair) bool {
 		return j.arms[p.arm].Name == c.Arm && j.arms[p.baseline].Name == c.Baseline
 	})]
 }
 
 func (j *job) notes(r *report.Run) []report.Note {
-	n := report.Notes(slices.Concat(j.forecaster.Notes(j.tally.Forecast, slices.Concat([]int{subject}, j.fixed[:], j.rivals)...), j.totals.Notes(subject)))
+	n := report.Notes(slices.Concat(j.found.CalibrationNotes(slices.Concat([]int{subject}, j.fixed[:], j.rivals)...), j.found.Notes(subject)))
 	for _, arm := range r.Arms {
 		if z := arm.MustBeZero; arm.Gate && z != (report.MustBeZero{}) {
 			n.Warn("broken-pin", "%s changed model %d times inside a tool loop and %d times on a retry, and kept a stale effort after %d compactions. A gate must do none of these.",
@@ -102,9 +94,9 @@ func (j *job) notes(r *report.Run) []report.Note {
 		unit = "clusters"
 	}
 	for _, c := range r.Comparisons {
-		switch units := len(j.pairTally(&c).Units.Rows); {
-		case units < stats.MinUnits:
-			n.Add("few-sessions", "An interval needs at least %d %s, and there are %d.", stats.MinUnits, unit, units)
+		switch units := len(j.pairSums(&c).Units.Rows); {
+		case units < evidence.MinUnits:
+			n.Add("few-sessions", "An interval needs at least %d %s, and there are %d.", evidence.MinUnits, unit, units)
 		case units < trustedUnits:
 			n.Add("few-sessions", "With %d %s the 95%% interval may hold the truth less than 90%% of the time; it is known to reach that from %d.", units, unit, trustedUnits)
 		}

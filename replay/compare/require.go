@@ -31,24 +31,24 @@ type Requirement struct {
 }
 
 // requiredBaselines names the arms that the subject is held to.
-func (l *lineup) requiredBaselines() []string {
-	switch q := l.Require; {
+func (j *job) requiredBaselines() []string {
+	switch q := j.Require; {
 	case len(q.Baselines) > 0:
 		return q.Baselines
-	case len(l.Baselines) > 0:
-		return l.Baselines
-	case len(l.rivals) > 0 && (q.NoDearer || !l.subjectRoutes()):
-		return l.names(l.rivals)
+	case len(j.Baselines) > 0:
+		return j.Baselines
+	case len(j.rivals) > 0 && (q.NoDearer || !j.subjectRoutes()):
+		return j.names(j.rivals)
 	}
-	return l.names(l.fixed[:])
+	return j.names(j.fixed[:])
 }
 
 // unknownSessions counts the sessions of a comparison that are held against MaxUnknownPct.
-func (q *Requirement) unknownSessions(c *report.Comparison, t *pairTally) int64 {
+func (q *Requirement) unknownSessions(c *report.Comparison, t *pairSums) int64 {
 	switch {
 	case !q.AllowPartialOutputs:
 		return c.Coverage.LeftOut + c.Coverage.Incomplete
-	case q.NoDearer && 100*max(t.Arm.RoutedUnknown, t.Baseline.RoutedUnknown) <= max(t.Arm.Routed, t.Baseline.Routed):
+	case q.NoDearer && 100*max(t.Arm.Bill.RoutedUnknown, t.Baseline.Bill.RoutedUnknown) <= max(t.Arm.Bill.Routed, t.Baseline.Bill.Routed):
 		return c.Coverage.LeftOut
 	case q.NoDearer:
 		return c.Coverage.LeftOut + t.RoutedUnknown
@@ -70,13 +70,13 @@ func (j *job) check(r *report.Run) *report.Check {
 	var incomplete, blocking int64
 	for _, c := range r.Comparisons {
 		if c.Arm == r.Subject && slices.Contains(k.Baselines, c.Baseline) {
-			outcome, why := k.Judge(&c)
-			if outcome == report.Passed && q.NoDearer {
-				outcome, why = checkCalibration(k, c, r.Arm(r.Subject).Forecast)
+			if q.NoDearer && c.Forecast != nil {
+				c.Forecast.ToleratedPct = j.found.ChanceWithin(&j.pairSums(&c).Pair, q.TolerancePct)
 			}
+			outcome, why := k.Judge(&c)
 			note(outcome, "%s", why)
 			incomplete = max(incomplete, c.Coverage.Incomplete+c.Coverage.LeftOut)
-			blocking = max(blocking, q.unknownSessions(&c, j.pairTally(&c)))
+			blocking = max(blocking, q.unknownSessions(&c, j.pairSums(&c)))
 		}
 	}
 	switch share := r.Arm(r.Subject).UnderservedPct; {
@@ -109,20 +109,4 @@ func (j *job) check(r *report.Run) *report.Check {
 	}
 	k.Reasons = append([]string{}, slices.Concat(reasons[report.Failed], reasons[report.Lacking])...)
 	return k
-}
-
-// checkCalibration keeps a subject from passing as no dearer on a forecast that scales the
-// baseline's calls and not its own. Under "cheaper", such a forecast is already inconclusive.
-func checkCalibration(k *report.Check, c report.Comparison, subject *report.Forecast) (report.Outcome, string) {
-	if subject == nil || subject.UncalibratedCalls == 0 || c.WinningSessions+c.LosingSessions == 0 {
-		return report.Passed, ""
-	}
-	if subject.CalibratedPct == 0 {
-		return report.Lacking, report.Sprintf("the calibration covers none of the calls that %s moves to another model or effort", c.Arm)
-	}
-	c.Forecast = nil
-	if outcome, why := k.Judge(&c); outcome != report.Passed {
-		return report.Lacking, report.Sprintf("the calibration covers only %v%% of the calls that %s moves, and for the same work %s", subject.CalibratedPct, c.Arm, why)
-	}
-	return report.Passed, ""
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/replay/replay/model/decision"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/internal/pareto"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // fewCases is the number below which one case moves an accuracy by more than two points.
@@ -40,7 +40,7 @@ func sweep(ctx context.Context, arm Arm, start *report.DecisionRun, opts *Option
 			notes.Add("frontier-unpriced", "Some costs are UNKNOWN, so the frontier sets accuracy against the cases escalated.")
 		}
 	}
-	for i, on := range pareto.Frontier(len(s.Points), func(i int) (x, y float64) {
+	for i, on := range evidence.Frontier(len(s.Points), func(i int) (x, y float64) {
 		b := s.Points[i].On(s.FrontierOn)
 		return s.Burden(b), -float64(b.Correct)
 	}) {

@@ -14,6 +14,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/engine"
 )
 
 // ExplainOptions say what to explain.
@@ -29,7 +30,7 @@ type ExplainOptions struct {
 // arithmetic, the state of the cache and the cost, for policies side by side.
 func Explain(ctx context.Context, source model.Source, opts ExplainOptions) (*report.Explanation, error) {
 	opts.Options = opts.WithDefaults()
-	policies, err := replay.Distinct(opts.Policies)
+	policies, err := engine.Distinct(opts.Policies)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func Explain(ctx context.Context, source model.Source, opts ExplainOptions) (*re
 		return nil, replay.ErrNoCalls
 	}
 	for i := range arms {
-		e.Arms = append(e.Arms, totals.Brief(i).ArmCost)
+		e.Arms = append(e.Arms, totals.Summary(i).ArmCost)
 	}
 	e.Notes, e.Provenance = totals.Notes(0), totals.Provenance(policies...)
 	return e, nil

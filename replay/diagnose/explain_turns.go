@@ -8,6 +8,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/cache"
+	"github.com/replay/replay/replay/internal/engine"
 	"github.com/replay/replay/replay/internal/strategy"
 )
 
@@ -21,7 +22,7 @@ type account struct {
 
 type armExtra struct {
 	arm int
-	*replay.Extra
+	*engine.Extra
 }
 
 // addTurns gives the explanation each turn that some arm routes or changes.
@@ -34,9 +35,7 @@ func addTurns(e *report.Explanation, o *replay.Outcome, arms []replay.Arm) {
 			}
 		}
 	}
-	for _, slice := range o.Slices {
-		e.UnroutedCalls += slice.Calls
-	}
+	e.UnroutedCalls += o.Calls
 	for _, calls := range a.turns() {
 		if turn, changed := a.describe(calls); changed {
 			e.Turns = append(e.Turns, turn)
@@ -127,7 +126,7 @@ func charge(to *report.ArmCost, cost model.Cost) {
 	to.USD = model.Cost{Known: to.KnownUSD, Unknown: to.UnknownCalls > 0}.Exact()
 }
 
-func addExtra(served *report.ArmTurn, extra *replay.Extra) {
+func addExtra(served *report.ArmTurn, extra *engine.Extra) {
 	charge(&served.ArmCost, extra.Cost)
 	requests := &served.Summaries
 	if extra.Kind == strategy.Ping.String() {

@@ -52,7 +52,7 @@ func sameLedger(t *testing.T, path string, opts replay.Options, keys map[string]
 		t.Fatal(err)
 	}
 	ledgers := map[string][]model.LedgerRow{}
-	_, err = compare.Run(t.Context(), set, compare.Options{Options: opts, Policies: []policy.Policy{p}, External: g.Router, Ledger: func(rows []model.LedgerRow) error {
+	opts.Rows = func(_ int, rows []model.LedgerRow) error {
 		for _, row := range rows {
 			if arm := row.Arm; arm == p.Name || arm == report.External {
 				row.Arm = ""
@@ -60,7 +60,8 @@ func sameLedger(t *testing.T, path string, opts replay.Options, keys map[string]
 			}
 		}
 		return nil
-	}})
+	}
+	_, err = compare.Run(t.Context(), set, compare.Options{Options: opts, Policies: []policy.Policy{p}, External: g.Router})
 	if err := errors.Join(err, g.Close()); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,8 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/forecast"
+	"github.com/replay/replay/replay/internal/engine"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // CalibrateOptions say what to calibrate. Only Traces must be set.
@@ -51,7 +52,7 @@ func Calibrate(ctx context.Context, runs *Runs, opts CalibrateOptions) (*report.
 	}
 	var refusals []string
 	for _, name := range slices.DeleteFunc(runs.arms(), func(name string) bool { return name == opts.From }) {
-		if arm, known := forecast.ArmNamed(name, opts.Policies); known {
+		if arm, known := evidence.ArmNamed(name, opts.Policies); known {
 			x.arms = append(x.arms, arm)
 		} else {
 			refusals = append(refusals, fmt.Sprintf("arm %.80q cannot be replayed, since it is neither a fixed arm nor a policy that was given; pass its policy with --policy, or name it as one of %s",
@@ -90,13 +91,13 @@ func (o *CalibrateOptions) resolve(runs *Runs) (err error) {
 	case len(arms) == 1:
 		return fmt.Errorf("%s: every run is of %s; run the same tasks under a second arm, such as %s", runs.file, o.From, report.FixedBalanced)
 	}
-	o.Policies, err = replay.Distinct(o.Policies)
+	o.Policies, err = engine.Distinct(o.Policies)
 	return err
 }
 
 // liveArmNames lists the arms that can be both run live and replayed.
 func liveArmNames(policies []policy.Policy) (names []string) {
-	for _, kind := range forecast.LiveKinds {
+	for _, kind := range evidence.LiveKinds {
 		names = append(names, kind.Under(policies[0]).Name)
 	}
 	for _, p := range policies {

@@ -8,7 +8,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/forecast"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // A replayed is one run's session, as the engine saw it.
@@ -47,19 +47,19 @@ func (x *calibrator) replaySessions(ctx context.Context, runs *Runs) (report.Pro
 		named[runs.rows[i].session] = runs.rows[i].session != ""
 	}
 	const asServed, probe, firstCalibrated = 0, 1, 2
-	arms := []replay.Arm{asServed: replay.Repriced.Under(x.opts.Policies[0]), probe: forecast.Probe(x.opts.Policies[0])}
-	for _, arm := range x.arms {
-		arm.ByPair = isFixed(arm.Kind)
-		arms = append(arms, arm)
-	}
+	arms := []replay.Arm{asServed: replay.Repriced.Under(x.opts.Policies[0]), probe: evidence.Probe(x.opts.Policies[0])}
+	arms = append(arms, x.arms...)
 	x.sessions = map[string]*replayed{}
 	var mu sync.Mutex
-	totals, err := replay.Run(ctx, selection{x.opts.Traces, named}, x.opts.Options, arms, func(_ int, o *replay.Outcome) error {
-		s := &replayed{agent: forecast.Agent(o.Session), day: o.Began.Date(), asServed: o.Bill(asServed)}
-		s.recordedOn, _ = forecast.MainPair(o.Pairs[probe])
+	totals, err := replay.Run(ctx, selected(x.opts.Traces, named), x.opts.Options, arms, func(_ int, o *replay.Outcome) error {
+		s := &replayed{agent: evidence.Agent(o.Session), day: o.Began.Date(), asServed: o.Bills[asServed]}
+		s.recordedOn, _ = evidence.MainMove(o.Moves[probe])
 		for arm := firstCalibrated; arm < len(arms); arm++ {
-			_, served := forecast.MainPair(o.Pairs[arm])
-			s.bills, s.servedOn = append(s.bills, o.Bill(arm)), append(s.servedOn, served)
+			var served report.Serving
+			if isFixed(arms[arm].Kind) {
+				_, served = evidence.MainMove(o.Moves[arm])
+			}
+			s.bills, s.servedOn = append(s.bills, o.Bills[arm]), append(s.servedOn, served)
 		}
 		mu.Lock()
 		defer mu.Unlock()

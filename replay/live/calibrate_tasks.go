@@ -48,7 +48,7 @@ func (x *calibrator) addReplays(c *candidate, arm int, runs []*run) *exclusion {
 			return excluded("name it in the column session", "a run of %s names no session", from)
 		case s == nil:
 			return sessionMissing(from)
-		case s.bills[arm].Unpriced != 0:
+		case s.bills[arm].UnpricedFingerprint != 0:
 			return sessionUnpriced(from)
 		case s.recordedOn.Model == "":
 			return excluded("give the policy a ladder for their provider", "no call of a run of %s can be moved to another model", from)
@@ -79,7 +79,7 @@ func (x *calibrator) addRuns(tally *report.Tally, runs []*run) *exclusion {
 			return excluded("fill in its cost_usd or its session", "a run of %s has no cost", row.Arm)
 		case s == nil:
 			return sessionMissing(row.Arm)
-		case s.asServed.Unpriced != 0:
+		case s.asServed.UnpricedFingerprint != 0:
 			return sessionUnpriced(row.Arm)
 		default:
 			*tally = tally.Add(row.tally(model.Cost{Known: s.asServed.Known, Unknown: s.asServed.UnknownCalls+s.asServed.Unlogged > 0}))

@@ -9,12 +9,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/internal/stats"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // An experiment is the runs, with all that is known of them.
 type experiment struct {
-	*evidence
+	*traced
 	opts  *Options
 	tasks map[string]report.Task
 	byArm map[string][]*run
@@ -142,7 +142,7 @@ func tasksNeeded(marginPP, disagreePct float64) *int {
 	// However seldom the arms disagree, the score bound takes this many to clear the
 	// margin once it is rounded.
 	flawless := math.Ceil(zInterval * zInterval * (100/max(-marginPP-0.005, 0.005) - 1))
-	return new(int(max(needed, flawless, stats.MinUnits)))
+	return new(int(max(needed, flawless, evidence.MinUnits)))
 }
 
 // contrast compares two arms, given a pair for each task.
@@ -151,16 +151,16 @@ func contrast(tasks []report.Pair, seed uint64) report.Contrast {
 	if len(tasks) == 0 {
 		return c
 	}
-	gains, costs := make([]float64, len(tasks)), make([]stats.Pair, len(tasks))
+	gains, costs := make([]float64, len(tasks)), make([]evidence.UnitCosts, len(tasks))
 	for i, task := range tasks {
-		gains[i], costs[i] = task.Gain(), stats.Pair{Arm: task.ArmRuns.PerRun(), Baseline: task.BaselineRuns.PerRun()}
+		gains[i], costs[i] = task.Gain(), evidence.UnitCosts{Arm: task.ArmRuns.PerRun(), Baseline: task.BaselineRuns.PerRun()}
 	}
 	// A bootstrap sees no doubt in tasks that all agree, and the score interval does.
 	bootLo, bootHi := bootstrapInterval(gains, seed)
 	scoreLo, scoreHi := scoreInterval(gains)
 	c.Acceptance.CIPP = &[2]float64{*report.Percent(min(bootLo, scoreLo), 1), *report.Percent(max(bootHi, scoreHi), 1)}
 	if c.Priced() {
-		c.Cost.CIPct = stats.SavingInterval(costs, seed)
+		c.Cost.CIPct = evidence.SavingInterval(costs, seed)
 	}
 	return c
 }

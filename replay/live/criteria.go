@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/internal/stats"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // criteria judges the conditions of a claim. One fails if what was observed is itself on
@@ -56,7 +56,7 @@ func judgeCost(c *report.LiveComparison) (report.Outcome, string) {
 	case *cost.SavingPct < 0:
 		return report.Failed, report.Sprintf("the arm cost %v%% more", -*cost.SavingPct) + thoughLessPerAccepted(cost)
 	case cost.CIPct == nil:
-		return report.Lacking, report.Sprintf("an interval of the saving takes %d tasks, not %d", stats.MinUnits, c.Tasks)
+		return report.Lacking, report.Sprintf("an interval of the saving takes %d tasks, not %d", evidence.MinUnits, c.Tasks)
 	case cost.CIPct[0] <= 0:
 		return report.Lacking, report.Sprintf("the saving could be as low as %v%%", cost.CIPct[0])
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/pricebook"
-	"github.com/replay/replay/replay/internal/frozen"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // adoptPlan takes the terms of the experiment from its plan, and refuses any that were
@@ -28,11 +28,11 @@ func (o *Options) adoptPlan() error {
 		return errors.New("the plan froze no policy; use the file as it was written")
 	}
 	stored := p.Provenance.Policies[max(0, slices.IndexFunc(p.Provenance.Policies, func(f report.Policy) bool { return f.Name == o.Arm }))]
-	planned, err := frozen.Policy(stored)
+	planned, err := evidence.FrozenPolicy(stored)
 	if err != nil {
 		return fmt.Errorf("the plan's policy: %w", err)
 	}
-	if o.Policy != nil && !frozen.Same(o.Policy.Settings(), planned.Settings()) {
+	if o.Policy != nil && !evidence.SameSettings(o.Policy.Settings(), planned.Settings()) {
 		return fmt.Errorf("the policy is not %s as the plan froze it; leave out --policy and --set", stored.Name)
 	}
 	o.MarginPP, o.Policy, o.Seed = &p.MarginPP, &planned, p.Provenance.Seed
@@ -60,11 +60,11 @@ func (o *Options) adoptArms() error {
 // have grown since: only the rates of the plan's own day are compared.
 func (o *Options) checkPrices() error {
 	planned := &o.Plan.Provenance
-	assumptions, err := frozen.Assumptions(planned)
+	assumptions, err := evidence.FrozenAssumptions(planned)
 	if err != nil {
 		return fmt.Errorf("the plan's assumptions: %w", err)
 	}
-	if !frozen.Same(assumptions.Settings(), o.Assumptions.Settings()) {
+	if !evidence.SameSettings(assumptions.Settings(), o.Assumptions.Settings()) {
 		return errors.New("the assumptions are not those that the plan froze; pass the same --assume flags as to the plan")
 	}
 	var day model.Date

@@ -22,7 +22,8 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/stats"
+	"github.com/replay/replay/replay/internal/engine"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 const (
@@ -71,7 +72,7 @@ type PlanOptions struct {
 
 // Plan schedules every task under every arm, and freezes the terms of the experiment.
 func Plan(ctx context.Context, opts PlanOptions) (*report.Plan, error) {
-	policies, err := replay.Distinct(opts.Policies)
+	policies, err := engine.Distinct(opts.Policies)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +164,7 @@ func checkSize(p *report.Plan) error {
 // falls on all of them alike. A task's orders do not depend on the other tasks.
 func schedule(p *report.Plan) (slots []report.Slot) {
 	for _, task := range p.Tasks {
-		random := rand.New(rand.NewPCG(p.Provenance.Seed, stats.Hash(task.ID)))
+		random := rand.New(rand.NewPCG(p.Provenance.Seed, evidence.Hash(task.ID)))
 		for repeat := range int64(p.Repeats) {
 			for _, cache := range p.Caches {
 				for _, arm := range random.Perm(len(p.Arms)) {

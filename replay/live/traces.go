@@ -8,21 +8,22 @@ import (
 	"github.com/replay/replay/model/gate"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // reasonLabel is the column of a trace in which a router says why it fell back.
 const reasonLabel = "fallback_reason"
 
-// evidence is what the traces say of the runs.
-type evidence struct {
+// traced is what the traces say of the runs.
+type traced struct {
 	costs      map[string]model.Cost // by session
 	conduct    report.Conduct
 	provenance report.Provenance
 }
 
 // examine prices the runs' sessions as they were recorded, and inspects those of the arm.
-func examine(ctx context.Context, runs *Runs, opts *Options) (*evidence, error) {
-	e := &evidence{costs: map[string]model.Cost{}, conduct: report.Conduct{Fallbacks: map[string]int64{}}}
+func examine(ctx context.Context, runs *Runs, opts *Options) (*traced, error) {
+	e := &traced{costs: map[string]model.Cost{}, conduct: report.Conduct{Fallbacks: map[string]int64{}}}
 	all, own := map[string]bool{}, map[string]bool{}
 	for i := range runs.rows {
 		row := &runs.rows[i]
@@ -35,8 +36,8 @@ func examine(ctx context.Context, runs *Runs, opts *Options) (*evidence, error) 
 	}
 	recorded := []replay.Arm{replay.Recorded.Under(*opts.Policy)}
 	var mu sync.Mutex
-	totals, err := replay.Run(ctx, selection{opts.Traces, all}, opts.Options, recorded, func(_ int, o *replay.Outcome) error {
-		bill := o.Bill(0)
+	totals, err := replay.Run(ctx, selected(opts.Traces, all), opts.Options, recorded, func(_ int, o *replay.Outcome) error {
+		bill := o.Bills[0]
 		mu.Lock()
 		defer mu.Unlock()
 		e.costs[o.Session.ID] = model.Cost{Known: bill.Known, Unknown: bill.UnknownCalls+bill.Unlogged > 0}
@@ -51,7 +52,7 @@ func examine(ctx context.Context, runs *Runs, opts *Options) (*evidence, error) 
 	e.provenance = totals.Provenance(*opts.Policy)
 
 	// The engine gives these counts for a whole run, so the arm's sessions get their own.
-	if totals, err = replay.Run(ctx, selection{opts.Traces, own}, opts.Options, recorded, nil); err != nil {
+	if totals, err = replay.Run(ctx, selected(opts.Traces, own), opts.Options, recorded, nil); err != nil {
 		return nil, err
 	}
 	traces := totals.Traces()
@@ -60,7 +61,7 @@ func examine(ctx context.Context, runs *Runs, opts *Options) (*evidence, error) 
 	return e, nil
 }
 
-func (e *evidence) countFallbacks(s *model.Session) {
+func (e *traced) countFallbacks(s *model.Session) {
 	for i := range s.Calls {
 		call := &s.Calls[i]
 		switch reason := call.Labels.Get(reasonLabel); {
@@ -76,7 +77,7 @@ func (e *evidence) countFallbacks(s *model.Session) {
 }
 
 // cost gives what a run cost: what its row says, or else what its session comes to.
-func (e *evidence) cost(row *run) model.Cost {
+func (e *traced) cost(row *run) model.Cost {
 	if row.stated != nil {
 		return model.Cost{Known: *row.stated}
 	}
@@ -87,7 +88,7 @@ func (e *evidence) cost(row *run) model.Cost {
 }
 
 // tally gives the tally of one run.
-func (e *evidence) tally(row *run) report.Tally { return row.tally(e.cost(row)) }
+func (e *traced) tally(row *run) report.Tally { return row.tally(e.cost(row)) }
 
 func (row *run) tally(cost model.Cost) report.Tally {
 	t := report.Tally{Runs: 1, KnownUSD: cost.Known}
@@ -100,20 +101,10 @@ func (row *run) tally(cost model.Cost) report.Tally {
 	return t
 }
 
-// A selection is some of the sessions of a source, which may be nil.
-type selection struct {
-	source model.Source
-	chosen map[string]bool
-}
-
-func (s selection) Each(ctx context.Context, workers int, visit func(int, *model.Session) error) error {
-	if s.source == nil {
-		return nil
+// selected gives the chosen sessions of a source, which may be nil.
+func selected(source model.Source, chosen map[string]bool) model.Source {
+	if source == nil {
+		return model.Sessions{}
 	}
-	return s.source.Each(ctx, workers, func(worker int, session *model.Session) error {
-		if !s.chosen[session.ID] {
-			return nil
-		}
-		return visit(worker, session)
-	})
+	return evidence.Some(source, func(s *model.Session) bool { return chosen[s.ID] })
 }

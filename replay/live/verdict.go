@@ -50,7 +50,7 @@ func Judge(ctx context.Context, runs *Runs, opts Options) (*report.Verdict, erro
 	if opts.Plan != nil {
 		v.PlanSHA256 = opts.Plan.SHA256
 	}
-	x := &experiment{evidence: seen, opts: &opts, tasks: tasks, byArm: map[string][]*run{}}
+	x := &experiment{traced: seen, opts: &opts, tasks: tasks, byArm: map[string][]*run{}}
 	for i := range runs.rows {
 		row := &runs.rows[i]
 		x.byArm[row.Arm] = append(x.byArm[row.Arm], row)

@@ -51,7 +51,7 @@ func (m *measurer) replay(ctx context.Context) (*replayed, error) {
 	r.totals, err = replay.Run(ctx, m, opts, arms, func(worker int, o *replay.Outcome) error {
 		var session bills
 		for arm := range session {
-			session[arm] = o.Bill(arm)
+			session[arm] = o.Bills[arm]
 		}
 		byWorker[worker].all.add(&session)
 		if m.desks[worker].priced {

@@ -10,10 +10,8 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/forecast"
+	"github.com/replay/replay/replay/internal/evidence"
 )
-
-const maxPriceFactor = 1000
 
 // baselineKinds are the arms that each point is set against. The last is only for a policy that
 // does not route, whose levers and rules are changes to the user's own bill.
@@ -31,14 +29,10 @@ type layout struct {
 	// kinds are those of the baselines, and mainBaseline is the index of the one that matters most.
 	kinds        []replay.Kind
 	mainBaseline int
-	// forecaster is nil without a calibration. It has the engine run more arms after the sweep's own.
-	forecaster *forecast.Forecaster
-	allArms    []replay.Arm
-
-	steps       []step // to the last point's policy
-	books       map[string]*pricebook.Book
-	assumptions map[string]*policy.Assumptions
-	baselines   map[string][]int
+	steps        []step // to the last point's policy
+	books        map[string]*pricebook.Book
+	assumptions  map[string]*policy.Assumptions
+	baselines    map[string][]int
 }
 
 type point struct {
@@ -67,13 +61,15 @@ func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
 	if opts.Hindsight {
 		l.hindsight = l.addArm(replay.Hindsight.Under(opts.Policy))
 	}
-	var err error
-	l.forecaster, l.allArms, err = forecast.NewForRanking(opts.Calibration, opts.Options, l.arms)
-	return l, err
+	return l, nil
+}
+
+func (l *layout) plan() evidence.Plan {
+	return evidence.Plan{Options: l.Options.Options, Arms: l.arms, Calibration: l.Calibration, Ranking: true, Seed: l.Seed}
 }
 
 func (l *layout) addArm(arm replay.Arm) int {
-	arm.Brief = true
+	arm.CostOnly = true
 	l.arms = append(l.arms, arm)
 	return len(l.arms) - 1
 }
@@ -159,10 +155,10 @@ func (l *layout) scaleBook(factors []policy.Setting) (*pricebook.Book, error) {
 	book := l.Book
 	for _, s := range factors {
 		factor, err := model.ParseDecimal(s.Value)
-		if err != nil || factor.IsNegative() || factor.InexactFloat64() > maxPriceFactor {
-			return nil, fmt.Errorf("%s: %.40q is not a factor from 0 to %d", s.Key, s.Value, maxPriceFactor)
+		if err == nil {
+			book, err = book.Scale(strings.TrimPrefix(s.Key, pricePrefix), factor)
 		}
-		if book, err = book.Scale(strings.TrimPrefix(s.Key, pricePrefix), factor); err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Key, err)
 		}
 	}

@@ -33,38 +33,34 @@ func (s *spread) variance(calls, routed, sessions int64) float64 {
 	return max(0, squares) / (total * total) * float64(sessions) / float64(max(1, sessions-1))
 }
 
-// underserved gives a point's share over some splits, as a percentage that is not rounded.
-func (j *job) underserved(point int, splits ...int) float64 {
-	var underserved, routed int64
-	for _, split := range splits {
-		sum := &j.tally.Splits[split].Arms[j.points[point].arm]
-		underserved, routed = underserved+sum.Underserved, routed+sum.Routed
-	}
-	return 100 * float64(underserved) / float64(max(1, routed))
+// underserved gives a point's share on a split, as a percentage that is not rounded.
+func (j *job) underserved(point, split int) float64 {
+	f := j.on(split, j.points[point].arm)
+	return 100 * float64(f.Underserved) / float64(max(1, f.Routed))
 }
 
-// limit gives the greatest share that is allowed over some splits.
-func (j *job) limit(splits ...int) float64 {
+// limit gives the greatest share that is allowed on a split.
+func (j *job) limit(split int) float64 {
 	if j.MaxUnderservedPct != nil {
 		return *j.MaxUnderservedPct
 	}
-	return j.underserved(0, splits...)
+	return j.underserved(0, split)
 }
 
-func (j *job) withinLimit(point int, splits ...int) bool {
-	return j.underserved(point, splits...) <= j.limit(splits...)
+func (j *job) withinLimit(point, split int) bool {
+	return j.underserved(point, split) <= j.limit(split)
 }
 
 // margin gives the points of share by which the held-out sessions may well exceed the training
 // ones. It is worked out from the training sessions alone.
 func (j *job) margin(point int) float64 {
-	split := &j.tally.Splits[train]
-	sum := &split.Arms[j.points[point].arm]
-	variance := sum.Spread.variance(sum.Underserved, sum.Routed, split.Sessions)
+	arm := j.points[point].arm
+	sum, spreads := j.on(train, arm), &j.sums.Spreads[arm]
+	variance := spreads.Own.variance(sum.Underserved, sum.Routed, j.sessions(train))
 	if j.MaxUnderservedPct == nil {
 		// This limit moves with the sessions, so a point that decides like the start needs no margin.
-		beyondStart := sum.Underserved - split.Arms[j.points[0].arm].Underserved
-		variance = sum.SpreadBeyondStart.variance(beyondStart, sum.Routed, split.Sessions)
+		beyondStart := sum.Underserved - j.on(train, j.points[0].arm).Underserved
+		variance = spreads.BeyondStart.variance(beyondStart, sum.Routed, j.sessions(train))
 	}
 	// The held-out share varies too, and by more, as it has fewer sessions.
 	variance += variance * trainingTenths / (10 - trainingTenths)

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay/internal/stats"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // recommend picks the cheapest point that is safely within the limit, looking at the training
@@ -18,7 +17,7 @@ func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 	case varied:
 		n.Add(code, "Nothing is recommended across different models, prices or assumptions, and %s is varied. For a recommendation, give it one value with --set, --prices or --assume.", key)
 		return
-	case j.tally.Splits[train].Sessions == 0 || j.tally.Splits[test].Sessions == 0:
+	case j.sessions(train) == 0 || j.sessions(test) == 0:
 		n.Add(code, "Nothing is recommended: there are too few sessions to choose on some and check on the rest.")
 		return
 	case s.Start.Train.UnderservedPct == nil && !j.Policy.RoutingOff:
@@ -37,8 +36,8 @@ func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 		holding := slices.IndexFunc(others, j.holds)
 		s.RunnerUp = j.recommendation(s, others[max(0, holding)])
 	}
-	if j.tally.Splits[test].Sessions < stats.MinUnits {
-		n.Add("few-sessions", "Only %d sessions are held out, and an interval needs %d.", j.tally.Splits[test].Sessions, stats.MinUnits)
+	if j.sessions(test) < evidence.MinUnits {
+		n.Add("few-sessions", "Only %d sessions are held out, and an interval needs %d.", j.sessions(test), evidence.MinUnits)
 	}
 }
 
@@ -57,19 +56,13 @@ func (j *job) candidates() (points []int) {
 	return slices.CompactFunc(points, func(a, b int) bool { return order(a, b) == 0 })
 }
 
-// cost gives the dollars on which a point is ranked over some splits: its forecast if it has one,
-// and otherwise the known cost of the same work.
-func (j *job) cost(point int, splits ...int) float64 {
-	var total model.USD
-	arm := j.points[point].arm
-	for _, split := range splits {
-		if t := &j.tally.Splits[split]; j.forecaster != nil {
-			total = total.Add(t.Forecasts[arm].USD)
-		} else {
-			total = total.Add(t.Arms[arm].Known)
-		}
+// cost gives the amount on which a point is ranked on a split.
+func (j *job) cost(point, split int) float64 {
+	f := j.on(split, j.points[point].arm)
+	if j.Calibration == nil {
+		return f.Known.Float()
 	}
-	return total.Float()
+	return f.Forecast.Float()
 }
 
 func (j *job) whyNoCandidate() string {
@@ -89,8 +82,7 @@ func (j *job) whyNoCandidate() string {
 
 // routes reports whether a point moved any call by a signal, so that it has an underserved share.
 func (j *job) routes(point int) bool {
-	arm := j.points[point].arm
-	return j.tally.Splits[train].Arms[arm].Signalled+j.tally.Splits[test].Arms[arm].Signalled > 0
+	return j.on(both, j.points[point].arm).Signalled > 0
 }
 
 func (j *job) holds(point int) bool {
@@ -123,23 +115,21 @@ func (j *job) verdict(point int) (holds bool, why string) {
 }
 
 func (j *job) recommendation(s *report.Sweep, point int) *report.Recommendation {
-	heldOut, p, chosen := &j.tally.Splits[test], &j.points[point], &s.Points[point-1]
+	heldOut, p, chosen := &j.sums.HeldOut, &j.points[point], &s.Points[point-1]
 	r := &report.Recommendation{Point: point - 1, Settings: chosen.Settings, UnderservedPct: chosen.Test.UnderservedPct, MarginPct: report.Ratio(j.margin(point), 1)}
 	r.Holds, r.Why = j.verdict(point)
-	add := func(baseline int, sum stats.Sum, even bool) {
+	add := func(baseline int, sum evidence.Sum, even bool) {
 		h := report.HeldOut{Baseline: j.arms[baseline].Name, Estimate: report.Estimate{Saving: sum.Saving()}}
 		if even {
-			h.CIPct = j.tally.HeldOut.Interval(p.arm, baseline, j.Seed)
-			if j.forecaster != nil {
-				h.Forecast = j.forecaster.Compare(&heldOut.Forecasts[p.arm], &heldOut.Forecasts[baseline], &report.Comparison{Estimate: h.Estimate})
-			}
+			c := j.found.Compare(heldOut.Pair(p.arm, baseline))
+			h.CIPct, h.Forecast = c.CIPct, c.Forecast
 		}
 		r.HeldOut = append(r.HeldOut, h)
 	}
 	for b, baseline := range p.baselines {
-		add(baseline, heldOut.against(j.layout, point, b), heldOut.LeftOut[point][b].Uneven == 0)
+		add(baseline, j.against(test, point, b), j.sums.LeftOut[test][point][b].Uneven == 0)
 	}
 	start := j.points[0].arm
-	add(start, stats.Sum{Sessions: heldOut.Sessions, Arm: heldOut.Arms[p.arm].Known, Baseline: heldOut.Arms[start].Known}, true)
+	add(start, evidence.Sum{Sessions: heldOut.Sessions, Arm: j.on(test, p.arm).Known, Baseline: j.on(test, start).Known}, true)
 	return r
 }

@@ -8,23 +8,20 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/pareto"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 func (j *job) report() (*report.Sweep, error) {
-	s := &report.Sweep{Traces: j.totals.Traces(), Start: j.point(0), Provenance: j.totals.Provenance(j.Policy)}
+	s := &report.Sweep{Traces: j.found.Traces(), Start: j.point(0), Provenance: j.found.Provenance(j.Policy)}
 	if s.Traces.Calls == 0 {
 		return nil, replay.ErrNoCalls
 	}
-	s.Provenance.Seed, s.Baseline = j.Seed, j.arms[j.points[0].baselines[j.mainBaseline]].Name
-	if j.Calibration != nil {
-		s.Provenance.CalibrationSHA256 = j.Calibration.SHA256
-	}
+	s.Baseline = j.arms[j.points[0].baselines[j.mainBaseline]].Name
 	for _, arm := range j.points[0].baselines {
-		s.Baselines = append(s.Baselines, j.brief(arm))
+		s.Baselines = append(s.Baselines, j.found.Summary(arm))
 	}
 	if j.Hindsight {
-		s.Baselines = append(s.Baselines, j.brief(j.hindsight))
+		s.Baselines = append(s.Baselines, j.found.Summary(j.hindsight))
 	}
 	for i := 1; i < len(j.points); i++ {
 		s.Points = append(s.Points, j.point(i))
@@ -48,8 +45,8 @@ func (j *job) engineNotes(chosen *report.Recommendation) []report.Note {
 	if chosen != nil {
 		lead, where = &j.points[chosen.Point+1], "At the chosen point: "
 	}
-	ofStart := j.totals.Notes(j.points[0].arm)
-	further := slices.DeleteFunc(j.totals.Notes(lead.arm), func(n report.Note) bool {
+	ofStart := j.found.Notes(j.points[0].arm)
+	further := slices.DeleteFunc(j.found.Notes(lead.arm), func(n report.Note) bool {
 		return slices.ContainsFunc(ofStart, func(told report.Note) bool { return told.Code == n.Code })
 	})
 	for i := range further {
@@ -58,31 +55,24 @@ func (j *job) engineNotes(chosen *report.Recommendation) []report.Note {
 	if p := &j.arms[lead.arm].Policy; p.Levers.Any() && !p.RoutingOff {
 		further = append(further, report.Note{Code: "lever-saving", Text: "The fixed baselines have no levers, so a saving against them is not the gate's alone."})
 	}
-	return slices.Concat(j.forecaster.Notes(j.tally.Forecast, append([]int{lead.arm}, lead.baselines...)...), further, ofStart)
-}
-
-func (j *job) brief(arm int) report.Totals {
-	totals := j.totals.Brief(arm)
-	totals.Forecast = j.forecaster.Arm(j.tally.Forecast, arm)
-	return totals
+	return slices.Concat(j.found.CalibrationNotes(append([]int{lead.arm}, lead.baselines...)...), further, ofStart)
 }
 
 func (j *job) point(i int) report.Point {
-	p := report.Point{Settings: policy.Map(j.points[i].settings), Totals: j.brief(j.points[i].arm), Savings: map[string]report.Saving{}}
+	p := report.Point{Settings: policy.Map(j.points[i].settings), Totals: j.found.Summary(j.points[i].arm), Savings: map[string]report.Saving{}}
 	if p.Forecast != nil {
 		p.ForecastSavings = map[string]report.Saving{}
 	}
 	for b, baseline := range j.points[i].baselines {
-		name, sum := j.arms[baseline].Name, j.tally.Splits[train].against(j.layout, i, b)
-		sum.Add(j.tally.Splits[test].against(j.layout, i, b))
+		name, sum := j.arms[baseline].Name, j.against(train, i, b)
+		sum.Add(j.against(test, i, b))
 		p.Savings[name] = sum.Saving()
-		if p.Forecast != nil && j.tally.Splits[train].LeftOut[i][b].Uneven+j.tally.Splits[test].LeftOut[i][b].Uneven == 0 {
-			p.ForecastSavings[name] = report.NewSaving(j.tally.Splits[train].Sessions+j.tally.Splits[test].Sessions, p.Forecast.USD, j.forecaster.Arm(j.tally.Forecast, baseline).USD)
+		if p.Forecast != nil && j.sums.LeftOut[train][i][b].Uneven+j.sums.LeftOut[test][i][b].Uneven == 0 {
+			p.ForecastSavings[name] = report.NewSaving(j.sessions(both), p.Forecast.USD, j.found.Forecast(baseline).USD())
 		}
 	}
 	for split, to := range []*report.Split{train: &p.Train, test: &p.Test} {
-		t := &j.tally.Splits[split]
-		*to = report.Split{Saving: t.against(j.layout, i, 0).Saving(), UnderservedPct: t.Arms[j.points[i].arm].UnderservedPct()}
+		*to = report.Split{Saving: j.against(split, i, 0).Saving(), UnderservedPct: j.on(split, j.points[i].arm).underservedPct()}
 	}
 	return p
 }
@@ -90,7 +80,7 @@ func (j *job) point(i int) report.Point {
 // rankableOn reports whether a point priced the same calls as the main baseline in every
 // session of a split. One that did not would look cheap for what it left unpriced.
 func (j *job) rankableOn(split, point int) bool {
-	return j.tally.Splits[split].LeftOut[point][j.mainBaseline].Uneven == 0
+	return j.sums.LeftOut[split][point][j.mainBaseline].Uneven == 0
 }
 
 // rivals groups the points that can be ranked against each other. It numbers them as the
@@ -106,12 +96,12 @@ func (j *job) rivals() map[string][]int {
 }
 
 func (j *job) markFrontier(points []report.Point, rivals []int) {
-	on := pareto.Frontier(len(rivals), func(i int) (cost, underserved float64) {
+	on := evidence.Frontier(len(rivals), func(i int) (cost, underserved float64) {
 		p := &points[rivals[i]]
 		if p.UnderservedPct != nil {
 			underserved = *p.UnderservedPct
 		}
-		return j.cost(rivals[i]+1, train, test), underserved
+		return j.cost(rivals[i]+1, both), underserved
 	})
 	for i, point := range rivals {
 		points[point].Frontier = on[i]
@@ -123,7 +113,7 @@ func (j *job) markBestWithinLimit(points []report.Point, rivals []int) {
 	best := 0
 	for _, i := range rivals {
 		point := i + 1
-		if points[i].UnderservedPct != nil && j.withinLimit(point, train, test) && (best == 0 || j.cost(point, train, test) < j.cost(best, train, test)) {
+		if points[i].UnderservedPct != nil && j.withinLimit(point, both) && (best == 0 || j.cost(point, both) < j.cost(best, both)) {
 			best = point
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
-	"github.com/replay/replay/replay/internal/stats"
 )
 
 // A search spends its first points at random, and the rest in rounds of small changes to the
@@ -61,7 +60,7 @@ func searchPoints(ctx context.Context, source model.Source, opts Options) ([][]p
 		if len(places) == 0 {
 			continue
 		}
-		j, err := replayPoints(ctx, trainingOnly{source}, opts, s.settings(places))
+		j, err := replayPoints(ctx, only(train, source), opts, s.settings(places))
 		if err != nil {
 			return nil, err
 		}
@@ -76,18 +75,6 @@ func searchPoints(ctx context.Context, source model.Source, opts Options) ([][]p
 		places = append(places, t.place)
 	}
 	return s.settings(places), nil
-}
-
-// trainingOnly hides a source's held-out sessions.
-type trainingOnly struct{ model.Source }
-
-func (t trainingOnly) Each(ctx context.Context, workers int, visit func(int, *model.Session) error) error {
-	return t.Source.Each(ctx, workers, func(worker int, s *model.Session) error {
-		if splitOf(stats.Hash(s.ID)) != train {
-			return nil
-		}
-		return visit(worker, s)
-	})
 }
 
 func newSearch(opts Options) *search {

@@ -15,7 +15,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/shard"
+	"github.com/replay/replay/replay/internal/evidence"
 )
 
 // Options say what to sweep.
@@ -95,7 +95,7 @@ func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	return shard.Pack(j.totals, j.tally)
+	return evidence.Store(j.found, j.sums)
 }
 
 // Merge gives the report that Run would have given on the sessions of all the shards.
@@ -104,22 +104,27 @@ func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Sweep, e
 	if opts.Search != 0 {
 		return nil, errShardedSearch
 	}
-	j, err := start(ctx, model.Sessions{}, opts)
+	opts, err := opts.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	fits := func(t *tally) bool { return j.tally.fits(j.layout, t) }
-	if err := shard.Merge(shards, j.totals, fits, j.tally.merge); err != nil {
+	l, err := newLayout(opts, everyPoint(opts.Grid))
+	if err != nil {
 		return nil, err
 	}
-	return j.report()
+	found, sums, err := evidence.Join(ctx, shards, l.plan(), l.newSums)
+	if err != nil {
+		return nil, err
+	}
+	return newJob(found, sums).report()
 }
 
 // A job is a sweep whose sessions have been replayed.
 type job struct {
 	*layout
-	totals *replay.Totals
-	tally  *tally
+	found   *evidence.Evidence
+	sums    *sums
+	figures [][both + 1]figures // by arm and split
 }
 
 func start(ctx context.Context, source model.Source, opts Options) (*job, error) {
@@ -151,19 +156,9 @@ func replayPoints(ctx context.Context, source model.Source, opts Options, points
 	if err != nil {
 		return nil, err
 	}
-	tallies := make([]*tally, l.Workers)
-	for i := range tallies {
-		tallies[i] = newTally(l)
-	}
-	totals, err := replay.Run(ctx, source, l.Options.Options, l.allArms, func(worker int, o *replay.Outcome) error {
-		tallies[worker].count(l, o)
-		return nil
-	})
+	found, sums, err := evidence.Fold(ctx, source, l.plan(), l.newSums)
 	if err != nil {
 		return nil, err
 	}
-	for _, t := range tallies[1:] {
-		tallies[0].merge(t)
-	}
-	return &job{l, totals, tallies[0]}, nil
+	return newJob(found, sums), nil
 }

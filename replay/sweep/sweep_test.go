@@ -17,7 +17,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/compare"
-	"github.com/replay/replay/replay/internal/forecast/forecasttest"
+	"github.com/replay/replay/replay/internal/evidence/calibrationtest"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 	"github.com/replay/replay/replay/sweep"
 )
@@ -183,7 +183,7 @@ func TestACalibrationChangesTheRanking(t *testing.T) {
 	if s := rt.Must(sweep.Run(t.Context(), easy, opts)); s.Recommended.Point != 0 || s.Points[0].Forecast != nil {
 		t.Fatalf("for the same work, recommended %+v", s.Recommended)
 	}
-	opts.Calibration = forecasttest.Calibration(opts.Policy, 3)
+	opts.Calibration = calibrationtest.Calibration(opts.Policy, 3)
 	s := rt.Must(sweep.Run(t.Context(), easy, opts))
 	balanced, strong := s.Points[0], s.Points[1]
 	if s.Recommended.Point != 1 || balanced.Frontier || !strong.BestWithinLimit || s.Recommended.HeldOut[1].Forecast.Result != report.Cheaper {

@@ -9,7 +9,6 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/caching"
-	"github.com/replay/replay/replay/internal/tally"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -34,26 +33,22 @@ func (t *trials) add(u *trials) {
 func Backtest(ctx context.Context, source model.Source, opts replay.Options) ([]report.Accuracy, error) {
 	type worker struct {
 		thread     *thread.Thread
-		slices     *tally.Session
+		slices     *thread.Slicer
 		byProvider map[string]*trials
 	}
 	workers := make([]worker, opts.Workers)
 	for i := range workers {
-		workers[i] = worker{NewReader(opts), tally.NewSession(tally.Slicing{Since: opts.Since, Until: opts.Until}, 1), map[string]*trials{}}
+		workers[i] = worker{NewReader(opts), thread.NewSlicer(opts.Slicing()), map[string]*trials{}}
 	}
 	err := source.Each(ctx, opts.Workers, func(n int, s *model.Session) error {
 		w := workers[n]
 		w.slices.Reset()
-		for first := 0; first < len(s.Calls); first += len(w.thread.Calls) {
-			w.thread.Load(s, first)
-			if err := w.slices.Deal(w.thread); err != nil {
-				return err
-			}
+		return w.slices.Each(w.thread, s, func() error {
 			for restart := range restarts(w.thread) {
 				addTo(w.byProvider, w.thread.Provider.Name, try(w.thread, restart))
 			}
-		}
-		return nil
+			return nil
+		})
 	})
 	for _, w := range workers[1:] {
 		for provider, tried := range w.byProvider {

@@ -172,3 +172,16 @@ func (s *Server) Staying(on *lookup.Target, effort model.Effort, tokens *model.T
 	tokens[model.Output] = c.output(effort, s.first, s.end)
 	return on.Tariff.Card(c.tokens.prompt(s.first))
 }
+
+// LaterTurn describes the entry's steps in the nth turn after its first.
+func (s *Server) LaterTurn(n int, tokens *model.Tokens) (turnCalls int, hidden int64) {
+	index := int(s.entry.Plan.Call.TurnIndex) + n
+	if s.thread.Turns[index-1].End >= s.end {
+		return 0, 0
+	}
+	turn := &s.thread.Turns[index]
+	end := min(s.end, turn.End)
+	s.converted.tokens.between(turn.First, end, tokens)
+	tokens[model.Output] = s.converted.output(s.entry.Plan.Effort, turn.First, end)
+	return turn.End - turn.First, s.legs.partial[end].Likely - s.legs.partial[turn.First].Likely
+}

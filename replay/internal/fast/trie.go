@@ -42,23 +42,15 @@ type question struct {
 // maxNodes bounds the memory that a very long thread takes. Later series are not kept.
 const maxNodes = 1 << 17
 
-// Besides its decisions, an arm's receipt depends on its base effort and on whether it wants
-// its cost by pair. Each combination has a root.
-const roots = 2 * (int(model.Max) + 1)
-
-func rootOf(wants *tally.Wants) int32 {
-	if wants.Pairs {
-		return 2*int32(wants.BaseEffort) + 1
-	}
-	return 2 * int32(wants.BaseEffort)
-}
+// Besides its decisions, an arm's receipt depends on its base effort, so each has a root.
+const roots = int(model.Max) + 1
 
 func (t *decisionTrie) reset() {
 	t.nodes, t.questions, t.used = thread.Resize(t.nodes, roots), t.questions[:0], 0
 	clear(t.nodes)
 }
 
-// A SweptGate is a gate that keeps only the brief figures, and so can share its receipts.
+// A SweptGate is a gate that keeps only its cost, and so can share its receipts.
 type SweptGate struct {
 	Gate  *strategy.Gate
 	Wants tally.Wants
@@ -88,7 +80,7 @@ func (s *Server) Sweep(pass *strategy.Pass, gates []SweptGate, collector *tally.
 // recall gives the receipt of a gate that decides as an earlier one did, or else nil.
 func (t *decisionTrie) recall(g *SweptGate) *tally.Receipt {
 	var state gate.State
-	n := &t.nodes[rootOf(&g.Wants)]
+	n := &t.nodes[int32(g.Wants.BaseEffort)]
 	for _, q := range t.questions {
 		if q.period != g.period {
 			g.router, g.period = q.period.Gate(g.Gate.Arm, g.Gate.Rules), q.period
@@ -134,7 +126,7 @@ func (t *decisionTrie) child(parent *node, d gate.Decision) int32 {
 func (s *Server) remember(pass *strategy.Pass, g *SweptGate, collector *tally.Collector) (*tally.Receipt, error) {
 	t := &s.decisions
 	if t.used == len(t.receipts) {
-		t.receipts = append(t.receipts, new(tally.Receipt))
+		t.receipts = append(t.receipts, tally.NewReceipt())
 	}
 	receipt := t.receipts[t.used]
 	t.trail = t.trail[:0]
@@ -146,7 +138,7 @@ func (s *Server) remember(pass *strategy.Pass, g *SweptGate, collector *tally.Co
 	collector.End()
 	receipt.Close()
 	if len(t.nodes)+len(t.trail) <= maxNodes {
-		t.keep(rootOf(&g.Wants), receipt)
+		t.keep(int32(g.Wants.BaseEffort), receipt)
 	}
 	return receipt, nil
 }

@@ -1,9 +1,8 @@
 // Package published holds what public runs of the same tasks show about the work that another
 // model or effort does.
 //
-// A replay holds the work fixed, and real runs do not. These figures tell a reader how much is
-// at stake. They never scale a cost, because a factor that was measured on one harness is no
-// better than none on another.
+// A replay holds the work fixed, and real runs do not. The factors turn a replayed cost into a
+// forecast. The other figures tell a reader how much is at stake, in cost and in tasks passed.
 package published
 
 import (

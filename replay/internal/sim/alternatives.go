@@ -30,3 +30,5 @@ func (a *alternatives) Staying(on *lookup.Target, effort model.Effort, tokens *m
 	}
 	return on.Tariff.At(call.Time).Card(tokens.Prompt())
 }
+
+func (a *alternatives) LaterTurn(int, *model.Tokens) (turnCalls int, hidden int64) { return 0, 0 }

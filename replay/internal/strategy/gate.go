@@ -61,22 +61,34 @@ func (g *Gate) Observe(step *thread.Call, r *gate.Response) error {
 	return nil
 }
 
-// A Router is a caller's own gate, which replay.LabelledRouter describes.
+// A Router is a caller's own gate. It is told all that the built-in one is, for one thread
+// at a time.
 type Router interface {
-	// WantsEverySignal is true if the requests inside a turn are to carry their own signals.
-	WantsEverySignal() bool
-	Labels(labels model.Labels)
+	// Begin starts a thread, on these models.
 	Begin(session, thread string, ladder [model.Long]*model.Spec, day model.Date) error
+	// Route is asked about every step and retry. A new turn's request holds its
+	// signal, if it has one, whether or not the router would have asked for it.
 	Route(r *gate.Request) (Answer, error)
 	Observe(r *gate.Response) error
 }
 
-// An Answer is a Router's decision, which replay.Answer describes.
+// A LabelledRouter is a Router that wants to see more: the labels of each thread, and in
+// the request for a call that does not open its turn, the signal for that call alone.
+type LabelledRouter interface {
+	Router
+	// Labels is called just before Begin, with the labels of the thread's first step.
+	Labels(labels model.Labels)
+}
+
+// An Answer is a Router's decision.
 type Answer struct {
-	Tier                    model.Tier
-	Effort                  model.Effort
-	Reason                  string
-	AskedJev, AskedJevAgain bool
+	Tier   model.Tier
+	Effort model.Effort // served at the nearest level that the model has
+	// These two count only on a new turn.
+	Reason   string
+	AskedJev bool
+	// AskedJevAgain pays for a request to Jev about a call that does not open its turn.
+	AskedJevAgain bool
 }
 
 // OwnGate serves each step as a caller's Router answers.
@@ -99,14 +111,16 @@ func (o *OwnGate) Begin(pass *Pass) (err error) {
 		}
 	}
 	o.session, o.estimates, pass.ReadSignal = pass.Session.ID, !pass.RecordedSignals, true
-	o.router.Labels(pass.Steps[0].Labels)
+	if labelled, ok := o.router.(LabelledRouter); ok {
+		labelled.Labels(pass.Steps[0].Labels)
+	}
 	return o.router.Begin(o.session, pass.Name, pass.Ladder.Specs(), pass.PayDay(pass.Steps[0].Time.Date()))
 }
 
 // Choose asks the router, which gets a copy of the request since other arms share it.
 func (o *OwnGate) Choose(p *Plan) error {
 	request := *p.Request()
-	if o.router.WantsEverySignal() && !p.Call.NewTurn {
+	if _, labelled := o.router.(LabelledRouter); labelled && !p.Call.NewTurn {
 		request.Signal = o.callSignal(p)
 	}
 	answer, err := o.router.Route(&request)

@@ -72,7 +72,7 @@ func (s *Survey) Add(t *Survey) {
 }
 
 // AddThread counts what a thread holds, here and in the session's slices.
-func (s *Survey) AddThread(t *thread.Thread, slices []tally.Slice) {
+func (s *Survey) AddThread(t *thread.Thread, slices []thread.Slice) {
 	var steps, others int64
 	for i := range t.Calls {
 		c := &t.Calls[i]
@@ -105,7 +105,7 @@ func (s *Survey) AddThread(t *thread.Thread, slices []tally.Slice) {
 	}
 }
 
-func (s *Survey) addCall(t *thread.Thread, c *thread.Call, slice *tally.Slice) {
+func (s *Survey) addCall(t *thread.Thread, c *thread.Call, slice *thread.Slice) {
 	slice.Calls++
 	if c.Undated {
 		s.Facts[undatedCalls]++
@@ -156,7 +156,7 @@ func (s *Survey) addSignals(t *thread.Thread) {
 
 // EndSession counts the session whose threads were just added, and gives the time of its
 // first counted call, or model.MaxTime if none has a date.
-func (s *Survey) EndSession(slices []tally.Slice) (began model.Time) {
+func (s *Survey) EndSession(slices []thread.Slice) (began model.Time) {
 	began, s.began = s.began, model.MaxTime
 	if len(slices) == 0 {
 		return began
@@ -174,9 +174,6 @@ func (s *Survey) EndSession(slices []tally.Slice) (began model.Time) {
 	}
 	return began
 }
-
-// LacksSummaries reports whether some compaction has no summarising call.
-func (s *Survey) LacksSummaries() bool { return s.Facts[missingSummaries] > 0 }
 
 // Traces puts the survey in a report's terms.
 func (s *Survey) Traces() report.Traces {

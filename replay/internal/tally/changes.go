@@ -55,7 +55,6 @@ func (c *Collector) keepsStaleEffort(p *strategy.Plan) bool {
 
 func (c *Collector) addSwitch(p *strategy.Plan, from model.Tier) {
 	c.bill.Switches++
-	c.sums.Count[Switches]++
 	switch {
 	case !c.wants.Detail:
 		return

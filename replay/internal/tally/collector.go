@@ -47,17 +47,18 @@ type Alternatives interface {
 	Output(on *lookup.Target, effort model.Effort) int64
 	// Staying gives their tokens and their card on a target that reads what was recorded.
 	Staying(on *lookup.Target, effort model.Effort, tokens *model.Tokens) *billing.Card
+	// LaterTurn describes the entry's calls in the nth turn after its first: their tokens, the length
+	// of that turn, and the estimate of their unlogged output. The length is 0 past the entry's end.
+	LaterTurn(n int, tokens *model.Tokens) (turnCalls int, hidden int64)
 }
 
-// Wants say which figures an arm keeps beyond the brief ones.
+// Wants say which figures an arm keeps beyond its cost.
 type Wants struct {
 	// Detail is everything that a full report shows.
 	Detail bool
 	// RecordedChanges counts, among the changes that a gate must not make, those that the
 	// recording made.
 	RecordedChanges bool
-	// Pairs keeps the cost by recorded and served model.
-	Pairs bool
 	// Ruled is set for an arm with rules. Every step that a gate could route then counts as
 	// routed, so that the underserved share has the same base as a gate's.
 	Ruled bool
@@ -85,6 +86,8 @@ type Collector struct {
 
 	// tokens takes the answers of Alternatives. A local variable would escape to the heap.
 	tokens model.Tokens
+	// moves holds each that the collector has come upon.
+	moves map[moveKey]*Move
 
 	last      lastStep
 	downgrade downgrade
@@ -109,16 +112,12 @@ func (c *Collector) End() {
 
 // turnTo hands the bill to the books, and starts one for another slice.
 func (c *Collector) turnTo(slice int32) {
-	switch {
-	case c.slice == thread.Uncounted:
-	case c.wants.Detail:
-		c.books.Bills.Add(c.slice, &c.bill)
-	default:
-		c.books.Bills.AddBrief(c.slice, &c.bill.BriefBill)
+	if c.slice != thread.Uncounted {
+		c.books.Take(c.slice, &c.bill)
 	}
 	c.slice, c.sums = slice, &c.uncounted
 	if slice != thread.Uncounted {
-		c.bill, c.sums = Bill{}, &c.books.Sums
+		c.bill, c.sums = Bill{HasDetail: c.wants.Detail}, &c.books.Sums
 	}
 }
 
@@ -138,8 +137,10 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 	e.Charge.AddTo(&c.sums.Parts)
 	c.sums.Tokens.Add(&e.Usage.Tokens)
 	c.sums.Count[JevCalls] += e.Order.Jev.Count
+	var hidden model.USD
 	if e.Charge.Gaps != 0 || e.Partial.Calls > 0 {
 		c.addGaps(e)
+		hidden = c.addEstimate(e)
 	}
 	if e.Plan.Extra.Kind != 0 {
 		c.addExtra(e)
@@ -149,8 +150,8 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 		c.addUnlogged(e)
 	}
 	switched := call.IsStep && c.addChange(e)
-	if c.wants.Pairs && call.Slice != thread.Uncounted {
-		c.addPair(e)
+	if call.Slice != thread.Uncounted {
+		c.addMove(e, hidden, alternatives)
 	}
 	if c.wants.Detail || e.Plan.Tier == model.NoTier {
 		c.addModel(e)
@@ -172,16 +173,34 @@ func (c *Collector) addGaps(e *Entry) {
 			c.bill.RoutedUnknown++
 		}
 	}
+
 	c.bill.UnknownCalls += unknown
 	c.bill.EstimatedCalls += estimated
-	c.sums.Count[UnknownCalls] += unknown
 	c.sums.Gaps[billing.PartialOutput] += e.Partial.Calls
 	if e.Charge.Gaps&billing.Unpriced != 0 && p.Extra.Kind == 0 {
-		c.bill.Unpriced += thread.Mix(uint64(p.Call.Index))
+		c.bill.UnpricedFingerprint += thread.Mix(uint64(p.Call.Index))
 	}
 	for gaps := e.Charge.Gaps; gaps != 0; gaps &= gaps - 1 {
 		c.sums.Gaps[bits.TrailingZeros16(uint16(gaps))]++
 	}
+}
+
+// addEstimate prices the output that was not logged, and gives its likely cost.
+func (c *Collector) addEstimate(e *Entry) model.USD {
+	likely := priceHidden(e, e.Partial.Likely)
+	c.bill.HiddenLikely, c.bill.HiddenMost = c.bill.HiddenLikely.Add(likely), c.bill.HiddenMost.Add(priceHidden(e, e.Partial.Most))
+	return likely
+}
+
+// priceHidden prices so many unlogged tokens of recorded output, as the entry is served.
+func priceHidden(e *Entry, hidden int64) model.USD {
+	switch p := e.Plan; {
+	case hidden == 0:
+		return model.USD{}
+	case p.Moved():
+		return e.Order.Card.Hidden(p.Target.Scale.OutputThousandths(hidden, p.Effort), p.Reduced)
+	}
+	return e.Order.Card.Hidden(1000*hidden, false)
 }
 
 // addUnlogged estimates the summarising call before the entry's first step, at that step's rates.
@@ -243,13 +262,10 @@ func (c *Collector) AddHeld(p *strategy.Plan, turn *thread.Turn, calls int64) {
 		return
 	}
 	c.bill.Routed += calls
-	c.sums.Count[RoutedCalls] += calls
 	if p.Tier != model.NoTier && turn != nil && turn.Asked != model.NoTier {
 		c.bill.Signalled += calls
-		c.sums.Count[SignalledCalls] += calls
 		if p.Tier < turn.Asked {
 			c.bill.Underserved += calls
-			c.sums.Count[UnderservedCalls] += calls
 		}
 	}
 }

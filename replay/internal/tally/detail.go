@@ -9,9 +9,7 @@ import (
 func (c *Collector) addDetail(e *Entry, alternatives Alternatives, switched bool) {
 	p, bill, card := e.Plan, &c.bill, e.Order.Card
 	bill.Jev = bill.Jev.Add(e.Charge.Parts[billing.JevPart])
-	if e.Partial.Calls > 0 {
-		c.addEstimate(e)
-	}
+
 	if e.Usage.Read.Simulated() {
 		c.addSimulated(e, switched)
 	}
@@ -43,18 +41,6 @@ func (c *Collector) addDetail(e *Entry, alternatives Alternatives, switched bool
 	}
 }
 
-// addEstimate prices the output that was not logged.
-func (c *Collector) addEstimate(e *Entry) {
-	p := e.Plan
-	price := func(hidden int64) model.USD {
-		if p.Moved() {
-			return e.Order.Card.Hidden(p.Target.Scale.OutputThousandths(hidden, p.Effort), p.Reduced)
-		}
-		return e.Order.Card.Hidden(1000*hidden, false)
-	}
-	c.bill.HiddenLikely, c.bill.HiddenMost = c.bill.HiddenLikely.Add(price(e.Partial.Likely)), c.bill.HiddenMost.Add(price(e.Partial.Most))
-}
-
 func (c *Collector) addSimulated(e *Entry, switched bool) {
 	read, card := &e.Usage.Read, e.Order.Card
 	c.bill.Rebuilds = c.bill.Rebuilds.Add(card.Cost(&read.Shift))
@@ -67,12 +53,8 @@ func (c *Collector) addSimulated(e *Entry, switched bool) {
 
 // addShortening says what a shorter prompt saved, apart from the rebuild that followed it.
 func (c *Collector) addShortening(e *Entry) {
-	shortened := e.Charge.Tokens
-	if e.Usage.Read.Simulated() {
-		shortened = shortened.Sub(e.Order.Card.Cost(&e.Usage.Read.Shift))
-	}
 	uncut := e.Plan.Target.Tariff.At(e.Plan.Time()).Card(e.Usage.Uncut.Prompt()).Cost(&e.Usage.Uncut)
-	c.bill.Compaction = c.bill.Compaction.Add(shortened).Sub(uncut)
+	c.bill.Compaction = c.bill.Compaction.Add(withoutRebuild(e)).Sub(uncut)
 }
 
 // addEffort says what the entry's effort saved, and what it would cost if effort saved nothing.
@@ -90,6 +72,6 @@ func (c *Collector) addEffort(e *Entry, alternatives Alternatives) {
 		if p.Reduced {
 			added = added.Add(card.ExtraWork(&model.Tokens{model.Output: saved}))
 		}
-		c.bill.IfEffortSavesNothing = c.bill.IfEffortSavesNothing.Add(added)
+		c.bill.Range[EffortSavesNothing] = c.bill.Range[EffortSavesNothing].Add(added)
 	}
 }

@@ -1,40 +1,35 @@
 package tally
 
-import "github.com/replay/replay/model"
-
-// A Receipt holds the brief figures of one pass over a thread, so that they can be posted
-// to every arm that would make the same choices.
+// A Receipt holds the cost of one pass over a thread, so that it can be posted to every arm that
+// would make the same choices.
 type Receipt struct {
 	books Books
 	bills []sliceBill
-	total model.USD
 	// Most of the sums' counts are zero, so posting adds only these.
 	counts, reasons, gaps sparseCounts
 }
 
 type sliceBill struct {
 	slice int32
-	bill  BriefBill
+	bill  Bill
+}
+
+// NewReceipt makes an empty receipt.
+func NewReceipt() *Receipt {
+	r := new(Receipt)
+	r.books.Take = func(slice int32, b *Bill) { r.bills = append(r.bills, sliceBill{slice, *b}) }
+	return r
 }
 
 // Open empties the receipt, and gives the books that a collector fills it through.
 func (r *Receipt) Open() *Books {
-	r.bills, r.books.Bills, r.books.Pairs, r.books.Sums.BriefSums = r.bills[:0], r, r.books.Pairs[:0], BriefSums{}
+	r.bills, r.books.Moves, r.books.Sums = r.bills[:0], r.books.Moves[:0], Sums{}
 	return &r.books
-}
-
-// Add keeps the brief part of a bill.
-func (r *Receipt) Add(slice int32, b *Bill) { r.AddBrief(slice, &b.BriefBill) }
-
-// AddBrief keeps a bill.
-func (r *Receipt) AddBrief(slice int32, b *BriefBill) {
-	r.bills = append(r.bills, sliceBill{slice, *b})
 }
 
 // Close readies the receipt for posting, once its pass is over.
 func (r *Receipt) Close() {
 	sums := &r.books.Sums
-	r.total = sums.Known()
 	r.counts.set(sums.Count[:])
 	r.reasons.set(sums.Reasons[:])
 	r.gaps.set(sums.Gaps[:])
@@ -43,12 +38,9 @@ func (r *Receipt) Close() {
 // Post charges a closed receipt to the books.
 func (b *Books) Post(r *Receipt) {
 	for i := range r.bills {
-		b.Bills.AddBrief(r.bills[i].slice, &r.bills[i].bill)
+		b.Take(r.bills[i].slice, &r.bills[i].bill)
 	}
-	if len(r.books.Pairs) > 0 {
-		b.Pairs = append(b.Pairs, r.books.Pairs...)
-	}
-	b.Sums.Posted = b.Sums.Posted.Add(r.total)
+	b.Moves = append(b.Moves, r.books.Moves...)
 	b.Sums.Tokens.Add(&r.books.Sums.Tokens)
 	r.counts.addTo(b.Sums.Count[:])
 	r.reasons.addTo(b.Sums.Reasons[:])

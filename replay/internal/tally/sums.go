@@ -10,13 +10,8 @@ type Counter uint8
 
 // The counters.
 const (
-	UnknownCalls Counter = iota
-	Switches
-	EffortUpdates
+	EffortUpdates Counter = iota
 	JevCalls
-	UnderservedCalls
-	RoutedCalls
-	SignalledCalls
 	Upgrades
 	Downgrades
 	NeverRepaid
@@ -40,29 +35,16 @@ const (
 // maxReasons leaves room for those that the gate may gain.
 const maxReasons = 24
 
-// BriefSums are the figures that every arm keeps.
-type BriefSums struct {
-	Parts billing.Parts
-	// Posted is the cost on receipts, which is not split into parts.
-	Posted  model.USD
+// Sums are one arm's figures over all sessions.
+type Sums struct {
+	Bill    Bill // the sum of the sessions' own, which the engine adds once each is complete
 	Tokens  model.Tokens
 	Count   [numCounters]int64
 	Reasons [maxReasons]int64 // turns, by the built-in gate's reason
 	Gaps    [billing.NumGaps]int64
-}
 
-// Known gives the whole of the known cost.
-func (s *BriefSums) Known() model.USD {
-	total := s.Posted
-	for _, part := range s.Parts {
-		total = total.Add(part)
-	}
-	return total
-}
-
-// Sums are one arm's figures over all sessions.
-type Sums struct {
-	BriefSums
+	// The rest are whole only for an arm that wants detail.
+	Parts        billing.Parts
 	Simulated    model.USD // the cost of the prompts whose read was simulated
 	Efforts      [model.Max + 1]int64
 	Models       ByNumber // calls on listed models
@@ -75,7 +57,7 @@ type Sums struct {
 // Add adds t to s.
 func (s *Sums) Add(t *Sums) {
 	s.Parts.Add(&t.Parts)
-	s.Posted = s.Posted.Add(t.Posted)
+	s.Bill.Add(&t.Bill)
 	s.Tokens.Add(&t.Tokens)
 	AddEach(s.Count[:], t.Count[:])
 	AddEach(s.Reasons[:], t.Reasons[:])

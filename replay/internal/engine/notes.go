@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/thread"
+)
+
+// Notes gives the caveats on one arm's figures and on the traces, the most important first.
+func (t *Totals) Notes(arm int) []report.Note {
+	var n report.Notes
+	n.Add("quality", "Quality is not measured. A replay holds the work fixed; another model or effort may need more calls, or fail.")
+	traces := t.Traces()
+	noteSignals(&n, &traces)
+	if traces.SyntheticSessions > 0 {
+		n.Add("synthetic", "%d of %d sessions are synthetic. They exercise the accounting and the gate, and are no evidence about real work.",
+			traces.SyntheticSessions, traces.Sessions)
+	}
+	t.noteUnknown(&n, arm)
+	t.noteLadders(&n)
+	t.noteServiceTiers(&n, arm)
+	if a := &t.plan.arms[arm]; a.followsPolicy() {
+		t.noteLevers(&n, a, &t.sums.Arms[arm])
+		t.noteIdleLevers(&n, a, &t.sums.Arms[arm])
+	}
+	if calls := traces.Calls - traces.RoutedCalls; calls > 0 {
+		format := "No arm routes %d calls, with a known cost of $%.2f; they stay as recorded: %s."
+		if p := &t.plan.arms[arm].Policy; p.Levers.Any() || len(p.UserRules()) > 0 {
+			format = "No gate routes %d calls, with a known cost of $%.2f; levers and rules still apply where the model is listed: %s."
+		}
+		n.Add("unrouted", format, calls, traces.UnroutedUSD.Float(), listCounts(traces.Unrouted, unroutedPhrases))
+	}
+	if traces.MissingSummaries > 0 {
+		n.Add("missing-summaries", "The summarising call of %d of %d compactions was not logged, so each total is a lower bound, and its estimate includes them.",
+			traces.MissingSummaries, traces.Compactions)
+	}
+	if traces.UndatedCalls > 0 {
+		n.Add("undated", "%d calls have no date. They belong to no period, and are replayed with no pause between them.", traces.UndatedCalls)
+	}
+	if l := traces.Logged; l != nil {
+		n.Add("logged-cost", "The records of %d calls give their own cost, $%.2f in all. Priced here they cost $%.2f, and %d of them differ.",
+			l.Calls, l.LoggedUSD.Float(), l.RecordedUSD.Float(), l.DifferingCalls)
+	}
+	if traces.UnmarkedTurns > 0 {
+		n.Warn("no-turns", "%d calls have no turn, so each counts as one and the gate decides far more often than it would. Add a turn column.",
+			traces.UnmarkedTurns)
+	}
+	return append(n, t.plan.Input.Notes...)
+}
+
+func noteSignals(n *report.Notes, traces *report.Traces) {
+	s := traces.Signals
+	turns := s.Recorded + s.Estimated + s.Missing
+	if s.Estimated > 0 {
+		n.Add("estimated-signals", "Jev's signal is estimated from hindsight on %d of %d routed turns (%v%%). A classifier that cannot see ahead will do worse.",
+			s.Estimated, turns, *report.Percent(float64(s.Estimated), float64(turns)))
+	}
+	if s.Missing > 0 {
+		n.Add("missing-signals", "%d of %d routed turns recorded no signal, and count as jev-unavailable.", s.Missing, turns)
+	}
+	if s.Inferred > 0 {
+		n.Add("inferred-signals", "On %d turns the router's log gives only the direction of Jev's answer, and the next tier that way stands in.", s.Inferred)
+	}
+}
+
+func gapName(i int) string { return billing.Gap(i).String() }
+
+func gapPhrases() map[string]string {
+	phrases := map[string]string{}
+	for gap := range billing.NumGaps {
+		phrases[gap.String()] = gap.Phrase()
+	}
+	return phrases
+}
+
+var unroutedPhrases = map[string]string{
+	thread.SideOrVerify: "side or verification calls",
+	thread.Subagent:     "in subagents (subagents=route includes them)",
+	thread.Unlisted:     "in threads with an unlisted model",
+	thread.NoLadder:     "from a provider for which the policy has no ladder",
+}
+
+// noteUnknown gives the causes of the arm's UNKNOWN, and of any arm whose causes differ.
+func (t *Totals) noteUnknown(n *report.Notes, arm int) {
+	t.noteGaps(n, arm)
+	told := [][billing.NumGaps]int64{t.sums.Arms[arm].Gaps}
+	for i := range t.plan.arms {
+		if gaps := t.sums.Arms[i].Gaps; !t.plan.arms[i].CostOnly && !slices.Contains(told, gaps) {
+			t.noteGaps(n, i)
+			told = append(told, gaps)
+		}
+	}
+	unlisted := t.sums.Arms[arm].Unlisted
+	const most = 5
+	for i, name := range byCount(unlisted) {
+		switch {
+		case i == most:
+			n.Warn("unlisted-model", "%d more models have no price; the JSON report lists them.", len(unlisted)-most)
+			return
+		case strings.ContainsFunc(name, unicode.IsControl):
+			n.Warn("unlisted-model", "Model %q (%d calls) has no price.", name, unlisted[name])
+		case name != "":
+			n.Warn("unlisted-model", "Model %q (%d calls) has no price. To price it, pass --prices with a CSV file of these lines:\n%s",
+				name, unlisted[name], strings.TrimSpace(pricebook.MissingLine(name)))
+		}
+	}
+}
+
+func (t *Totals) noteGaps(n *report.Notes, arm int) {
+	if s := &t.sums.Arms[arm]; s.Bill.UnknownCalls > 0 {
+		n.Add("unknown", "The cost of %s is UNKNOWN, and is shown as a lower bound, because of %d calls: %s.", t.plan.arms[arm].Name,
+			s.Bill.UnknownCalls, listCounts(named(s.Gaps[:], gapName), gapPhrases()))
+	}
+}
+
+// noteLadders warns of ladders that are out of order, or not priced on the arms' day.
+func (t *Totals) noteLadders(n *report.Notes) {
+	for _, provider := range t.Providers() {
+		for _, g := range t.plan.groups {
+			tiers, has := g.Policy.Tiers(provider)
+			if !has || g.Book != t.plan.Book {
+				continue
+			}
+			var below *model.Price
+			for i, name := range tiers {
+				var price *model.Price
+				if spec := g.Book.Lookup(name); spec != nil {
+					price = spec.PriceOn(t.plan.PricesAt)
+				}
+				switch tier := model.Tier(i + 1); {
+				case price == nil && !t.plan.RecordedPrices && (tier < model.Long || g.Policy.AllowLong):
+					n.Warn("unreleased-model", "%s has no price on %s: it was not yet released. Pick a later --prices-at, or set tiers.%s.%s.",
+						name, t.plan.PricesAt, provider, tier)
+				case price != nil && below != nil && dearerInSome(below, price):
+					n.Warn("inverted-ladder", "The %s ladder is out of order: %s (%s) has a higher rate than %s (%s), so a downgrade can cost more.",
+						provider, tiers[i-1], tier-1, name, tier)
+				}
+				below = price
+			}
+		}
+	}
+}
+
+func dearerInSome(a, b *model.Price) bool {
+	for class, rate := range a.Rates {
+		if other := b.Rates[class]; rate.Valid && other.Valid && rate.Decimal.GreaterThan(other.Decimal) {
+			return true
+		}
+	}
+	return false
+}
+
+// byCount gives the names, the most frequent first.
+func byCount(counts map[string]int64) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+}
+
+func listCounts(counts map[string]int64, phrases map[string]string) string {
+	var items []string
+	for _, name := range byCount(counts) {
+		items = append(items, report.Sprintf("%d %s", counts[name], phrases[name]))
+	}
+	return strings.Join(items, "; ")
+}

@@ -1,0 +1,120 @@
+package evidence
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/replay/replay/model/report"
+)
+
+const (
+	// MinUnits is the fewest units that give an interval.
+	MinUnits = 10
+	// draws is the number of resamples of an interval, and of draws of a forecast.
+	draws = 1999
+	// tail is the number of them that lie beyond each end of a 95% range, or on it.
+	tail = (draws + 1) / 40
+	// roundingOnly is a difference that floating point alone can make.
+	roundingOnly = 1e-12
+)
+
+// UnitCosts are what one unit, such as a session or a task, cost under both arms.
+type UnitCosts struct{ Arm, Baseline float64 }
+
+// A resampler draws units with replacement. All the intervals of a report share its draws.
+type resampler struct {
+	seed   uint64
+	picked map[int][]int32 // by the number of units
+}
+
+// resample gives the units that a draw picks, of so many.
+func (r *resampler) resample(draw, units int) []int32 {
+	picked := r.picked[units]
+	if picked == nil {
+		random := rand.New(rand.NewPCG(r.seed, 0))
+		picked = make([]int32, draws*units)
+		for i := range picked {
+			picked[i] = int32(random.IntN(units))
+		}
+		r.picked[units] = picked
+	}
+	return picked[draw*units:][:units]
+}
+
+func newResampler(seed uint64) *resampler { return &resampler{seed, map[int][]int32{}} }
+
+// SavingInterval gives the 95% interval of the saving, as percentages of the baseline's total, by a
+// seeded paired bootstrap. It is nil below MinUnits, or if the baseline cost nothing.
+//
+// Costs are so skewed that a plain percentile bootstrap is much too narrow at a few dozen sessions.
+// So the bootstrap is studentised, and each end of the interval is the farther of the symmetric
+// interval's and the equal-tailed one's.
+func SavingInterval(pairs []UnitCosts, seed uint64) *[2]float64 {
+	return newResampler(seed).interval(pairs)
+}
+
+func (r *resampler) interval(pairs []UnitCosts) *[2]float64 {
+	var arm, baseline float64
+	for _, p := range pairs {
+		arm, baseline = arm+p.Arm, baseline+p.Baseline
+	}
+	if len(pairs) < MinUnits || baseline <= 0 {
+		return nil
+	}
+	// The residuals are what each unit cost beyond the ratio of the totals.
+	ratio := arm / baseline
+	units := make([]moments, len(pairs))
+	var whole moments
+	for i, p := range pairs {
+		b := p.Baseline / baseline
+		e := p.Arm/baseline - ratio*b
+		units[i] = moments{e, b, e * e, e * b, b * b}
+		whole.add(&units[i])
+	}
+
+	lo, hi := ratio, ratio
+	if spread := math.Sqrt(whole.ee); spread > roundingOnly {
+		below, above := r.critical(units, spread)
+		lo, hi = max(0, ratio-below*spread), ratio+above*spread
+	}
+	return &[2]float64{*report.Percent(1-hi, 1), *report.Percent(1-lo, 1)}
+}
+
+// leastSpread is the share of the sample's spread below which a resample's is not taken.
+// Where the arms differ on only a few units, a resample that misses those has no spread at
+// all, and would make the interval endless.
+const leastSpread = 0.25
+
+// moments are sums of residuals e and baseline costs b, and of their products.
+type moments struct{ e, b, ee, eb, bb float64 }
+
+func (m *moments) add(u *moments) {
+	m.e, m.b, m.ee, m.eb, m.bb = m.e+u.e, m.b+u.b, m.ee+u.ee, m.eb+u.eb, m.bb+u.bb
+}
+
+// critical gives the standard errors by which the interval reaches below and above the ratio.
+func (r *resampler) critical(units []moments, spread float64) (below, above float64) {
+	distances := make([]float64, draws)
+	for i := range distances {
+		var m moments
+		for _, unit := range r.resample(i, len(units)) {
+			m.add(&units[unit])
+		}
+		variance := m.ee
+		if m.b > 0 {
+			shift := m.e / m.b
+			variance += shift * (shift*m.bb - 2*m.eb)
+		}
+		distances[i] = m.e / max(math.Sqrt(max(0, variance)), leastSpread*spread)
+	}
+	slices.Sort(distances)
+
+	below, above = distances[draws-tail], -distances[tail-1]
+	for i, d := range distances {
+		distances[i] = math.Abs(d)
+	}
+	slices.Sort(distances)
+	symmetric := distances[draws-2*tail]
+	return max(below, symmetric), max(above, symmetric)
+}

@@ -1,8 +1,0 @@
-package forecast
-
-import "github.com/replay/replay/model/report"
-
-// Reach gives the factor by which the interval of a fit reaches either way, over so many sessions.
-func Reach(fit report.Fit, sessions int64) float64 {
-	return new(newCurve(&report.CalibratedArm{Fit: fit}, 0)).reach(sessions)
-}
