@@ -83,6 +83,7 @@ func (s sweep) grounds() doc.Paragraph {
 		v := s.heldOut(r, s.Start.Name)
 		said = append(said,
 			show.If(!r.Holds && v.pct != nil, "There, "+basisOf(v.forecast)+", it costs "+v.than(start)+v.sureness()+"."),
+			show.If(r.Holds && v.usd.Sign() < 0 && r.Why != "", upperFirst(r.Why)+"."),
 			show.If(v.chance != nil, "The chance that it saves is "+show.Chance(v.chance)+"."),
 			show.If(s.Searched, "It sets "+s.settings(p)+"."),
 			show.If(r.Holds, "--save-policy FILE writes it."))

@@ -54,11 +54,7 @@ func (v view) block(b Block) []Block {
 		}
 		return unless(len(b) == 0, notes, more(len(b)-len(notes)))
 	case Warnings:
-		whole := v.block(Notes(slices.DeleteFunc(slices.Clone(b), func(n report.Note) bool { return !n.Warning })))
-		if len(whole) > 0 && v.medium == FirstScreen {
-			whole[0] = Warnings(whole[0].(Notes))
-		}
-		return whole
+		return v.warnings(b)
 	case Charts:
 		b = slices.DeleteFunc(slices.Clone(b), (*plot.Chart).Empty)
 		return unless(len(b) == 0 || v.medium != HTML, b)
@@ -77,6 +73,21 @@ func (v view) block(b Block) []Block {
 		}
 	}
 	return nil
+}
+
+// warnings keeps them from pushing the rest of a page out of sight. A first screen shortens them,
+// and a medium that has folds uses one.
+func (v view) warnings(notes Warnings) []Block {
+	const few = 2
+	all := Notes(slices.DeleteFunc(slices.Clone(notes), func(n report.Note) bool { return !n.Warning }))
+	if len(all) > few && v.medium&Terminal == 0 {
+		return v.block(Fold(show.Count(len(all), "warning"), all))
+	}
+	shown := v.block(all)
+	if len(shown) > 0 && v.medium == FirstScreen {
+		shown[0] = Warnings(shown[0].(Notes))
+	}
+	return shown
 }
 
 func (v view) table(whole *Table) *Table {
