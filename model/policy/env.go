@@ -102,10 +102,10 @@ func WithoutSecrets(text []byte, path string) ([]byte, error) {
 
 // IsRouter reports whether the policy stands for the router: it began as Shipped or as a .env file, or
 // the router can follow it.
-func (p *Policy) IsRouter() bool { return p.router || len(p.BeyondRouter()) == 0 }
+func (p *Policy) IsRouter() bool { return p.router || len(p.beyondRouter()) == 0 }
 
-// BeyondRouter lists the policy's settings that no .env file can give the router.
-func (p *Policy) BeyondRouter() []Setting {
+// beyondRouter lists the policy's settings that no .env file can give the router.
+func (p *Policy) beyondRouter() []Setting {
 	// Whatever does not survive being written and read again is beyond it.
 	nearest, _ := shipped()
 	for _, v := range variables {
@@ -126,7 +126,7 @@ func (p *Policy) RouterTakes(axis Axis) []string {
 	return slices.DeleteFunc(slices.Clone(axis.Values), func(value string) bool {
 		point := *p
 		return point.Set(axis.Key, value) != nil ||
-			slices.ContainsFunc(point.BeyondRouter(), func(s Setting) bool { return s.Key == axis.Key })
+			slices.ContainsFunc(point.beyondRouter(), func(s Setting) bool { return s.Key == axis.Key })
 	})
 }
 
@@ -136,7 +136,7 @@ func (p *Policy) RouterTakes(axis Axis) []string {
 // keys and comments stay. The function listed gives the price that the gate weighed for a model, or nil
 // if it had no single one.
 func (p *Policy) Env(old []byte, path string, listed func(name string) *model.Price) ([]byte, error) {
-	if beyond := p.BeyondRouter(); len(beyond) > 0 {
+	if beyond := p.beyondRouter(); len(beyond) > 0 {
 		var keys []string
 		for _, s := range beyond {
 			keys = append(keys, fmt.Sprintf("%s=%.40s", s.Key, s.Value))
