@@ -18,9 +18,11 @@ func backtestPage(b *report.Backtest) *doc.Document {
 		return accuracyCells(&a, show.MoneyFor())
 	})
 	if b.Traces.Calls > 0 { // a decision log may come alone
-		d.Add(backtestHeadline(b.Events), scope(&b.Traces, &b.Provenance), doc.Charts{biasChart(b.Events)}, accuracyTable(b.Events))
+		d.Add(backtestHeadline(b.Events), scope(&b.Traces, &b.Provenance), doc.Charts{biasChart(b.Events)},
+			accuracyTable(b.Events))
 	}
-	d.Add(compactionAccuracy(b.Compactions), conformance(b.Conformance, b.Provenance.Policies), doc.Section("Notes", doc.Notes(b.Notes)), provenance(&b.Header, &b.Provenance))
+	d.Add(compactionAccuracy(b.Compactions), conformance(b.Conformance, b.Provenance.Policies),
+		doc.Section("Notes", doc.Notes(b.Notes)), provenance(&b.Header, &b.Provenance))
 	return d
 }
 
@@ -30,7 +32,8 @@ func backtestHeadline(events []report.Accuracy) doc.Headline {
 	}
 	all := events[len(events)-1]
 	bias, absolute := all.Pcts()
-	return doc.Headline{Text: report.Sprintf("On %s after a real switch or expiry, the cache model is off by %s in total, and by %s call by call.",
+	return doc.Headline{Text: report.Sprintf("On %s after a real switch or expiry, the cache model is off by %s in "+
+		"total, and by %s call by call.",
 		show.Count(all.Calls, "call"), show.Signed(bias), show.Percent(absolute))}
 }
 
@@ -78,7 +81,8 @@ func accuracyTable(events []report.Accuracy) doc.Block {
 	for _, a := range events {
 		t.Add(accuracyCells(&a, money)...).Strong = isTotal(&a)
 	}
-	return doc.Only(doc.Everywhere, t, doc.Asidef("A positive bias is a prediction that was too high. In the absolute error, misses do not cancel out."))
+	return doc.Only(doc.Everywhere, t, doc.Asidef("A positive bias is a prediction that was too high. In the "+
+		"absolute error, misses do not cancel out."))
 }
 
 // compactionAccuracy takes rows of which the last is that of all providers over the longer stretch.
@@ -88,17 +92,20 @@ func compactionAccuracy(rows []report.Accuracy) doc.Block {
 	}
 	bias, absolute := rows[len(rows)-1].Pcts()
 	return doc.Section("The model of a compaction",
-		doc.Textf("Over the calls that follow a real compaction, it is off by %s in total, and by %s compaction by compaction.", show.Signed(bias), show.Percent(absolute)),
+		doc.Textf("Over the calls that follow a real compaction, it is off by %s in total, and by %s compaction by "+
+			"compaction.", show.Signed(bias), show.Percent(absolute)),
 		accuracyTable(rows))
 }
 
 func biasChart(events []report.Accuracy) *plot.Chart {
-	c := &plot.Chart{Kind: plot.StackedBars, Title: "Bias, by what the call follows", X: plot.Axis{Title: "Predicted less actual cost (% of actual)", Unit: plot.Percent}}
+	c := &plot.Chart{Kind: plot.StackedBars, Title: "Bias, by what the call follows",
+		X: plot.Axis{Title: "Predicted less actual cost (% of actual)", Unit: plot.Percent}}
 	s := plot.Series{Color: plot.Nth(0)}
 	for i, a := range events {
 		c.Y.Labels, c.Totals = append(c.Y.Labels, eventName(&a)), append(c.Totals, show.Signed(a.BiasPct))
 		if a.BiasPct != nil {
-			s.Points = append(s.Points, plot.Point{X: *a.BiasPct, Y: float64(i), Tip: eventName(&a) + "\n" + show.Signed(a.BiasPct) + " on " + show.Count(a.Calls, "call")})
+			s.Points = append(s.Points, plot.Point{X: *a.BiasPct, Y: float64(i),
+				Tip: eventName(&a) + "\n" + show.Signed(a.BiasPct) + " on " + show.Count(a.Calls, "call")})
 		}
 	}
 	c.Series = []plot.Series{s}

@@ -34,7 +34,8 @@ func calibrationPage(record *report.Calibration) *doc.Document {
 
 	d := &doc.Document{Kind: "calibration", Title: "Calibration against " + c.From, Sheet: c.sheet()}
 	d.Add(c.findings()...)
-	d.Add(doc.Asidef("Each run of %s was replayed under the other arms, at %s.%s To forecast by it, save it with -o FILE.json and pass that to --calibration.",
+	d.Add(doc.Asidef("Each run of %s was replayed under the other arms, at %s.%s To forecast by it, save it with -o "+
+		"FILE.json and pass that to --calibration.",
 		c.From, pricesOf(c.Provenance.PricesAt), changes(&c.Provenance)))
 	for i := range c.Arms {
 		arm := &c.Arms[i]
@@ -55,7 +56,8 @@ func (c calibration) findings() (blocks []doc.Block) {
 	for i := range c.Arms {
 		arm := &c.Arms[i]
 		live, replayed := arm.Savings()
-		text := report.Sprintf("On the same tasks, %s really cost %s than %s%s, where the replay said %s.", c.cast.name(arm.Name), show.Saved(live.Pct()), c.From,
+		text := report.Sprintf("On the same tasks, %s really cost %s than %s%s, where the replay said %s.",
+			c.cast.name(arm.Name), show.Saved(live.Pct()), c.From,
 			show.If(arm.Live.LowerBound || arm.From.LowerBound, " by the known costs"), show.Saved(replayed.Pct()))
 		if delta := arm.Acceptance.DeltaPP; delta != nil && *delta < 0 {
 			text += report.Sprintf(" Its acceptance was %.1f points lower.", -*delta)
@@ -99,7 +101,8 @@ func (c calibration) yieldTable(arm *report.CalibratedArm) *doc.Table {
 }
 
 func (c calibration) cheapFirst(arm *report.CalibratedArm) doc.Paragraph {
-	return doc.Asidef("The last row tries %s, and then %s where its work is not accepted. It holds only if every failure is caught.", arm.Name, c.From)
+	return doc.Asidef("The last row tries %s, and then %s where its work is not accepted. It holds only if every "+
+		"failure is caught.", arm.Name, c.From)
 }
 
 // curve says what the fit means, by the smallest and the largest task.
@@ -113,8 +116,10 @@ func (c calibration) curve(arm *report.CalibratedArm) doc.Block {
 		holds = "wherever a call moves from " + arm.Recorded.String() + " to " + arm.Served.String()
 	}
 	factor := func(size model.USD) float64 { return arm.Fit.Live(size.Float()) / size.Float() }
-	return doc.Textf("Live, it cost %s times the replay: by the fitted curve, %.2f times for a task replayed at %s, and %.2f times for one at %s. The curve, %.3f × size^%.3f, holds %s.",
-		show.Number(arm.Work, 2), factor(smallest), taskMoney.USD(smallest), factor(largest), taskMoney.USD(largest), arm.Fit.Scale, arm.Fit.Beta, holds)
+	return doc.Textf("Live, it cost %s times the replay: by the fitted curve, %.2f times for a task replayed at %s, "+
+		"and %.2f times for one at %s. The curve, %.3f × size^%.3f, holds %s.",
+		show.Number(arm.Work, 2), factor(smallest), taskMoney.USD(smallest), factor(largest), taskMoney.USD(largest),
+		arm.Fit.Scale, arm.Fit.Beta, holds)
 }
 
 // sizesOf gives the least and the greatest replayed cost of an arm's tasks, of which it must have some.
@@ -146,15 +151,18 @@ func (c calibration) costChart(arm *report.CalibratedArm) *plot.Chart {
 	smallest, largest := sizesOf(arm)
 	for _, size := range []model.USD{smallest, largest} {
 		x, tip := size.Float(), "Replayed: "+taskMoney.USD(size)
-		fitted.Points = append(fitted.Points, plot.Point{X: x, Y: arm.Fit.Live(x), Tip: tip + "\nForecast: " + taskMoney.USD(usdOf(arm.Fit.Live(x)))})
+		fitted.Points = append(fitted.Points,
+			plot.Point{X: x, Y: arm.Fit.Live(x), Tip: tip + "\nForecast: " + taskMoney.USD(usdOf(arm.Fit.Live(x)))})
 		equal.Points = append(equal.Points, plot.Point{X: x, Y: x, Tip: tip})
 	}
 	return &plot.Chart{
 		Kind: plot.Lines, Title: "Replayed against live cost, on " + arm.Name,
-		Caption: "A task above the dashed line cost more live than the replay said." + show.If(step > 1, report.Sprintf(" One task in %d is drawn.", step)),
-		X:       plot.Axis{Title: "Replayed cost (USD)", Unit: plot.Dollars, Log: true},
-		Y:       plot.Axis{Title: "Live cost (USD)", Unit: plot.Dollars, Log: true},
-		Series:  slices.DeleteFunc([]plot.Series{equal, fitted, accepted, rejected}, func(s plot.Series) bool { return len(s.Points) == 0 }),
+		Caption: "A task above the dashed line cost more live than the replay said." +
+			show.If(step > 1, report.Sprintf(" One task in %d is drawn.", step)),
+		X: plot.Axis{Title: "Replayed cost (USD)", Unit: plot.Dollars, Log: true},
+		Y: plot.Axis{Title: "Live cost (USD)", Unit: plot.Dollars, Log: true},
+		Series: slices.DeleteFunc([]plot.Series{equal, fitted, accepted, rejected},
+			func(s plot.Series) bool { return len(s.Points) == 0 }),
 	}
 }
 
@@ -233,7 +241,8 @@ func (c calibration) sheet() doc.Sheet {
 	var rows []taskRow
 	for _, arm := range c.Arms {
 		for _, t := range arm.Tasks {
-			rows = append(rows, taskRow{CalibratedTask: t, arm: arm.Name, forecast: usdOf(arm.Fit.Live(t.ReplayedUSD.Float()))})
+			rows = append(rows, taskRow{CalibratedTask: t, arm: arm.Name,
+				forecast: usdOf(arm.Fit.Live(t.ReplayedUSD.Float()))})
 		}
 		for _, t := range arm.Excluded {
 			rows = append(rows, taskRow{CalibratedTask: report.CalibratedTask{Task: t.Task}, arm: arm.Name, leftOut: t.Why})

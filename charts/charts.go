@@ -70,7 +70,8 @@ func Write(w io.Writer, r report.Record, f Format, o Options) error {
 	case CSV:
 		return d.WriteCSV(w)
 	}
-	return &model.UnknownNameError{What: "format", Name: string(f), Valid: []string{string(Table), string(JSON), string(Markdown), string(CSV), string(HTML)}}
+	return &model.UnknownNameError{What: "format", Name: string(f),
+		Valid: []string{string(Table), string(JSON), string(Markdown), string(CSV), string(HTML)}}
 }
 
 // page lays a record out. A new kind of record needs a file and a case here.

@@ -28,14 +28,16 @@ func decisionsPage(record *report.Decisions) *doc.Document {
 		r.money = 6
 	}
 	d := &doc.Document{Kind: "decisions", Title: "Decisions of " + policyName(&r.DecisionRun), Sheet: r.caseSheet()}
-	d.Add(r.headline(), doc.Paragraph{Text: show.If(len(r.Others) > 0, r.outcomes())}, r.stamp(), r.scope(), r.gates(), r.overall())
+	d.Add(r.headline(), doc.Paragraph{Text: show.If(len(r.Others) > 0, r.outcomes())}, r.stamp(), r.scope(), r.gates(),
+		r.overall())
 	if r.Sweep != nil {
 		d.Sheet = r.sweepSheet()
 		d.Add(r.sweep())
 	}
 	d.Add(
 		r.comparisons(), r.spread(),
-		doc.Section("Outcomes"+show.If(len(r.Others) > 0, " of "+r.Name), r.errorLine(), doc.Charts{r.groupChart()}, r.groupTable(), r.splitTable(),
+		doc.Section("Outcomes"+show.If(len(r.Others) > 0, " of "+r.Name), r.errorLine(), doc.Charts{r.groupChart()},
+			r.groupTable(), r.splitTable(),
 			doc.Asidef("Reasons: %s.", show.Counts(reasonCounts(r.Metrics)))),
 		r.misses(), r.calibration(),
 		doc.Section("Notes", doc.Notes(r.Notes)), r.provenance(),
@@ -62,7 +64,8 @@ func (r decisions) stamp() doc.Paragraph {
 	if r.TestSetReused {
 		stamps = append(stamps, "test set reused")
 	}
-	return doc.Paragraph{Tone: doc.Caution, Text: show.If(len(stamps) > 0, "Caution: "+strings.Join(stamps, "; ")+". See the notes.")}
+	return doc.Paragraph{Tone: doc.Caution,
+		Text: show.If(len(stamps) > 0, "Caution: "+strings.Join(stamps, "; ")+". See the notes.")}
 }
 
 func (r decisions) scope() doc.Paragraph {
@@ -70,7 +73,8 @@ func (r decisions) scope() doc.Paragraph {
 	text += show.If(r.router == decision.Skills, ", and "+show.Count(len(r.Recording.Catalogue), "skill"))
 	text += show.If(len(r.Prices) > 0, ", at "+pricesOf(r.PricesAt)) + "."
 	if keys := r.Policy.Keys; r.router == decision.Cascade {
-		return doc.Asidef("%s %s answers first, and %s where its confidence is below %s.", text, keys["first"], keys["second"], keys["min_confidence"])
+		return doc.Asidef("%s %s answers first, and %s where its confidence is below %s.", text, keys["first"],
+			keys["second"], keys["min_confidence"])
 	}
 	return doc.Asidef("%s%s", text, changes(&report.Provenance{Policies: []report.Policy{r.Policy}}))
 }
@@ -93,7 +97,8 @@ func (r decisions) overall() doc.Block {
 		cells := append([]doc.Cell{doc.Text("Router", name)}, r.metricCells(m)...)
 		cells = append(cells, doc.Figure("Cost", r.cost(m.USD, m.KnownUSD)).If(priced))
 		if l := m.LatencyMS; l != nil {
-			cells = append(cells, doc.Figure("Median", show.Number(&l.Median, 0)+" ms"), doc.Figure("p95", show.Number(&l.P95, 0)+" ms"))
+			cells = append(cells, doc.Figure("Median", show.Number(&l.Median, 0)+" ms"),
+				doc.Figure("p95", show.Number(&l.P95, 0)+" ms"))
 		}
 		return t.Add(cells...)
 	}
@@ -152,11 +157,14 @@ func fraction(share *float64) string {
 
 func (r decisions) errorLine() doc.Block {
 	m := r.Metrics
-	const automatic = "Review counts every review, right or needless. Automatic is the accuracy of the decisions that are not review."
+	const automatic = "Review counts every review, right or needless. Automatic is the accuracy of the decisions " +
+		"that are not review."
 	switch r.router {
 	case decision.Skills:
-		return doc.Textf("Of %s labelled with a skill, %d went to another and %d to none. Of %d labelled no-skill, %d loaded one. %s",
-			show.Count(m.SkillLabels, "case"), m.WrongSpecialist, m.MissedSpecialist, m.NoSkillLabels, m.NeedlessLoads, automatic)
+		return doc.Textf("Of %s labelled with a skill, %d went to another and %d to none. Of %d labelled no-skill, "+
+			"%d loaded one. %s",
+			show.Count(m.SkillLabels, "case"), m.WrongSpecialist, m.MissedSpecialist, m.NoSkillLabels, m.NeedlessLoads,
+			automatic)
 	case decision.Questions:
 		return doc.Textf("Kind and Rubric are scored apart, before the threshold. %s", automatic)
 	}
@@ -196,16 +204,19 @@ func (r decisions) splitTable() *doc.Table {
 func (r decisions) groupChart() *plot.Chart {
 	const mostBars = 30
 	by, groups := r.groups()
-	c := &plot.Chart{Kind: plot.StackedBars, Title: "Outcomes by " + strings.ToLower(by), X: plot.Axis{Title: "Cases", Unit: plot.Whole}, Series: []plot.Series{
-		{Name: "Right", Color: plot.Gain}, {Name: "Needless review, or an error", Color: plot.Faint}, {Name: "Wrong, and acted on", Color: plot.Loss},
-	}}
+	c := &plot.Chart{Kind: plot.StackedBars, Title: "Outcomes by " + strings.ToLower(by),
+		X: plot.Axis{Title: "Cases", Unit: plot.Whole}, Series: []plot.Series{
+			{Name: "Right", Color: plot.Gain}, {Name: "Needless review, or an error", Color: plot.Faint},
+			{Name: "Wrong, and acted on", Color: plot.Loss},
+		}}
 	for y, name := range slices.Sorted(maps.Keys(groups))[:min(len(groups), mostBars)] {
 		m := groups[name]
 		wrong := m.Automatic - m.AutomaticCorrect
 		c.Y.Labels, c.Totals = append(c.Y.Labels, cmp.Or(name, "(none)")), append(c.Totals, fraction(m.Accuracy))
 		for i, n := range []int64{m.Correct, m.Cases - m.Correct - wrong, wrong} {
 			s := &c.Series[i]
-			s.Points = append(s.Points, plot.Point{X: float64(n), Y: float64(y), Tip: report.Sprintf("%s\n%s: %d of %d", name, s.Name, n, m.Cases)})
+			s.Points = append(s.Points, plot.Point{X: float64(n), Y: float64(y),
+				Tip: report.Sprintf("%s\n%s: %d of %d", name, s.Name, n, m.Cases)})
 		}
 	}
 	return c
@@ -230,7 +241,8 @@ func (r decisions) provenance() doc.Block {
 		for _, fact := range [][2]string{
 			{"Models", strings.Join(run.Models, ", ")}, {"Started", show.If(s.Started != 0, s.Started.String())},
 			{"Dataset version", s.DatasetVersion}, {"SDK version", s.SDKVersion},
-			{"SHA-256 of the policy", run.PolicySHA256}, {"SHA-256 of the catalogue", show.If(len(s.Catalogue) > 0, run.CatalogueSHA256)},
+			{"SHA-256 of the policy", run.PolicySHA256},
+			{"SHA-256 of the catalogue", show.If(len(s.Catalogue) > 0, run.CatalogueSHA256)},
 		} {
 			if fact[1] != "" {
 				facts.add(fact[0]+show.If(len(r.Others) > 0, ", "+run.Name), fact[1])
@@ -240,7 +252,8 @@ func (r decisions) provenance() doc.Block {
 	facts.add("Version of replay", r.Version)
 	facts.add("SHA-256 of the dataset", r.DatasetSHA256)
 	facts.add("SHA-256 of the report", r.SHA256)
-	return doc.Section("Provenance", doc.Fold("Policies", policyKeys(policies)), doc.Fold("Files, versions and digests", facts.Table, fileTable(r.Files)))
+	return doc.Section("Provenance", doc.Fold("Policies", policyKeys(policies)),
+		doc.Fold("Files, versions and digests", facts.Table, fileTable(r.Files)))
 }
 
 func (r decisions) headline() doc.Headline {
@@ -263,19 +276,24 @@ func (r decisions) headline() doc.Headline {
 	const clearBelow = 0.05
 	switch chance := r.Comparisons[best].P; {
 	case a == b:
-		return doc.Headline{Text: report.Sprintf("%s%s and %s are level: each gets %d of %s right.", lead, ahead.Name, behind.Name, a, cases)}
+		return doc.Headline{Text: report.Sprintf("%s%s and %s are level: each gets %d of %s right.", lead, ahead.Name,
+			behind.Name, a, cases)}
 	case chance > clearBelow:
-		return doc.Headline{Tone: doc.Caution, Text: report.Sprintf("%s%s does better than %s, with %d of %s right against %d, but so small a lead may be chance.",
-			lead, ahead.Name, behind.Name, a, cases, b)}
+		return doc.Headline{Tone: doc.Caution,
+			Text: report.Sprintf("%s%s does better than %s, with %d of %s right against %d, but so small a lead may "+
+				"be chance.",
+				lead, ahead.Name, behind.Name, a, cases, b)}
 	}
-	return doc.Headline{Text: report.Sprintf("%s%s is clearly better than %s, with %d of %s right against %d.", lead, ahead.Name, behind.Name, a, cases, b)}
+	return doc.Headline{Text: report.Sprintf("%s%s is clearly better than %s, with %d of %s right against %d.", lead,
+		ahead.Name, behind.Name, a, cases, b)}
 }
 
 // outcomes says what became of the first run's cases, in figures that add up to their number. A
 // review is right where the label asks for one, so the reviews alone would not.
 func (r decisions) outcomes() string {
 	m := r.Metrics
-	text := report.Sprintf("%s gets %d of %s right (%s)", r.title(&r.DecisionRun), m.Correct, show.Count(m.Cases, "case"), show.Share(m.Correct, m.Cases))
+	text := report.Sprintf("%s gets %d of %s right (%s)", r.title(&r.DecisionRun), m.Correct,
+		show.Count(m.Cases, "case"), show.Share(m.Correct, m.Cases))
 	text += show.If(r.router == decision.Cascade, report.Sprintf(" and escalates %d", m.Escalated))
 	if m.USD != nil {
 		text += ", for " + r.money.USD(*m.USD)

@@ -118,7 +118,8 @@ func (r decisions) comparisons() doc.Block {
 				).Tone = tone
 			}
 		}
-		blocks = append(blocks, doc.Textf("%s against %s: %d fixed, %d broken, %d the same.%s", c.Run, c.Baseline, len(c.Fixed), len(c.Broken), c.Same,
+		blocks = append(blocks, doc.Textf("%s against %s: %d fixed, %d broken, %d the same.%s", c.Run, c.Baseline,
+			len(c.Fixed), len(c.Broken), c.Same,
 			show.If(len(t.Rows) > 0, report.Sprintf(" The chance of so uneven a split between equally good runs is %.4f.", c.P))), listing(t))
 	}
 	t := doc.NewTable()
@@ -126,11 +127,13 @@ func (r decisions) comparisons() doc.Block {
 		c := b.Policy
 		t.Add(
 			doc.Text(r.title(&r.DecisionRun)+" against", r.baselineName(b)),
-			doc.Int("Fixed", len(c.Fixed)), doc.Int("Broken", len(c.Broken)), doc.Int("Same", c.Same), doc.Number("Chance", &c.P, 4),
+			doc.Int("Fixed", len(c.Fixed)), doc.Int("Broken", len(c.Broken)), doc.Int("Same", c.Same),
+			doc.Number("Chance", &c.P, 4),
 		)
 	}
 	if len(t.Rows) > 0 {
-		blocks = append(blocks, t, doc.Asidef("Chance is that of so uneven a split between equally good routers. Above 0.05, these cases do not tell them apart."))
+		blocks = append(blocks, t, doc.Asidef("Chance is that of so uneven a split between equally good routers. "+
+			"Above 0.05, these cases do not tell them apart."))
 	}
 	return doc.Section("Case by case", blocks...)
 }
@@ -150,27 +153,35 @@ func (r decisions) spread() doc.Block {
 		)
 	}
 	return doc.Section(report.Sprintf("Spread over %d runs", s.Runs),
-		doc.Textf("Accuracy runs from %s to %s, with a mean of %s. Cases right in some runs only: %d. A case's confidence drifts by %s on average, which never fails a run.",
-			fraction(&s.MinAccuracy), fraction(&s.MaxAccuracy), fraction(&s.MeanAccuracy), len(s.Unstable), show.Number(s.MeanDrift, 3)), t)
+		doc.Textf("Accuracy runs from %s to %s, with a mean of %s. Cases right in some runs only: %d. A case's "+
+			"confidence drifts by %s on average, which never fails a run.",
+			fraction(&s.MinAccuracy), fraction(&s.MaxAccuracy), fraction(&s.MeanAccuracy), len(s.Unstable),
+			show.Number(s.MeanDrift, 3)), t)
 }
 
 func (r decisions) calibration() doc.Block {
 	summary := doc.NewTable()
 	bins := doc.NewTable()
 	chart := &plot.Chart{
-		Kind: plot.Lines, Title: "Accuracy against confidence", Caption: "Each mark is a tenth of the range of confidence. Below the dashed line, answers are surer than they are right. A ring stands for fewer than 10 answers.",
-		X: plot.Axis{Title: "Mean confidence", Unit: plot.Percent, Zero: true}, Y: plot.Axis{Title: "Answers that were right", Unit: plot.Percent, Zero: true},
+		Kind: plot.Lines, Title: "Accuracy against confidence",
+		Caption: "Each mark is a tenth of the range of confidence. Below the dashed line, answers are surer " +
+			"than they are right. A ring stands for fewer than 10 answers.",
+		X: plot.Axis{Title: "Mean confidence", Unit: plot.Percent, Zero: true},
+		Y: plot.Axis{Title: "Answers that were right", Unit: plot.Percent, Zero: true},
 	}
 	for i, c := range r.Calibration {
-		summary.Add(doc.Text("Answers of", c.Name), doc.Int("Answers", c.Answers), doc.Number("Mean gap", new(100*c.Error), 1))
-		many, few := plot.Series{Name: c.Name, Color: r.color(c.Name, i), Mark: plot.Dots}, plot.Series{Color: r.color(c.Name, i), Mark: plot.Rings}
+		summary.Add(doc.Text("Answers of", c.Name), doc.Int("Answers", c.Answers),
+			doc.Number("Mean gap", new(100*c.Error), 1))
+		many, few := plot.Series{Name: c.Name, Color: r.color(c.Name, i), Mark: plot.Dots},
+			plot.Series{Color: r.color(c.Name, i), Mark: plot.Rings}
 		for _, b := range c.Bins {
 			span := report.Sprintf("%.1f to %.1f", b.From, b.To)
 			bins.Add(
 				doc.Text("Answers of", c.Name), doc.Figure("Confidence", span), doc.Int("Answers", b.Answers),
 				doc.Figure("Mean confidence", fraction(&b.Confidence)), doc.Figure("Right", fraction(&b.Accuracy)),
 			)
-			p := plot.Point{X: 100 * b.Confidence, Y: 100 * b.Accuracy, Tip: report.Sprintf("%s, confidence %s\n%d of %d right", c.Name, span, b.Correct, b.Answers)}
+			p := plot.Point{X: 100 * b.Confidence, Y: 100 * b.Accuracy,
+				Tip: report.Sprintf("%s, confidence %s\n%d of %d right", c.Name, span, b.Correct, b.Answers)}
 			if b.Answers < 10 {
 				few.Points = append(few.Points, p)
 			} else {
@@ -185,9 +196,11 @@ func (r decisions) calibration() doc.Block {
 	if len(r.Calibration) == 0 {
 		return nil
 	}
-	chart.Series = append(chart.Series, plot.Series{Color: plot.Faint, Mark: plot.Dashed, Points: []plot.Point{{}, {X: 100, Y: 100}}})
+	chart.Series = append(chart.Series, plot.Series{Color: plot.Faint, Mark: plot.Dashed,
+		Points: []plot.Point{{}, {X: 100, Y: 100}}})
 	return doc.Section("Calibration", doc.Charts{chart}, summary,
-		doc.Asidef("The gap is between confidence and accuracy, in points, before any threshold."), doc.Fold("Calibration, in figures", bins))
+		doc.Asidef("The gap is between confidence and accuracy, in points, before any threshold."),
+		doc.Fold("Calibration, in figures", bins))
 }
 
 // color gives a cascade's model the colour that it has as a baseline, and anything else the nth.

@@ -27,14 +27,17 @@ func (r decisions) sweep() doc.Block {
 func (r decisions) choice() doc.Paragraph {
 	s := r.Sweep
 	if s.Chosen == nil {
-		return doc.Paragraph{Tone: doc.Caution, Text: "No point was chosen: " + cmp.Or(show.If(s.ChosenOn == "", "there are no dev cases to choose on."), "each has too many wrong routes.")}
+		return doc.Paragraph{Tone: doc.Caution, Text: "No point was chosen: " +
+			cmp.Or(show.If(s.ChosenOn == "", "there are no dev cases to choose on."), "each has too many wrong routes.")}
 	}
 	on := s.Chosen.On(s.ChosenOn)
-	text := report.Sprintf("Chosen on %s: %s, with %d of %d right.", string(s.ChosenOn), show.Settings(s.Chosen.Settings), on.Correct, on.Cases)
+	text := report.Sprintf("Chosen on %s: %s, with %d of %d right.", string(s.ChosenOn),
+		show.Settings(s.Chosen.Settings), on.Correct, on.Cases)
 	if s.ChosenOn == decision.Test || s.Chosen.Test == nil {
 		return doc.Paragraph{Tone: doc.Caution, Text: text + " No case was held out to check it."}
 	}
-	return doc.Textf("%s On test it gets %s. The starting policy gets %s.", text, r.briefText(s.Chosen.Test), r.briefText(report.BriefOf(r.BySplit[decision.Test])))
+	return doc.Textf("%s On test it gets %s. The starting policy gets %s.", text, r.briefText(s.Chosen.Test),
+		r.briefText(report.BriefOf(r.BySplit[decision.Test])))
 }
 
 func (r decisions) briefText(b *report.Brief) string {
@@ -92,7 +95,8 @@ func (r decisions) pointTable() doc.Block {
 	}
 	return doc.Only(doc.Everywhere, t, doc.Asidef("The frontier is drawn on the %s cases.%s%s", string(s.FrontierOn),
 		show.If(len(r.BySplit) > 1, " From Accuracy on, the figures are of the test cases."),
-		show.If(len(points) < len(s.Points), " One point stands for all with its result, and only the best are listed; the CSV has every point.")))
+		show.If(len(points) < len(s.Points),
+			" One point stands for all with its result, and only the best are listed; the CSV has every point.")))
 }
 
 // steps gives some points in order of burden on a split, one for each result: the chosen
@@ -167,8 +171,10 @@ func (r decisions) tradeChart(split decision.Split, automatic bool) *plot.Chart 
 		return nil
 	}
 	t := trade{r, r.Sweep.Against, automatic}
-	c := t.chart(report.Sprintf("Accuracy%s, on %d %s cases", show.If(automatic, " of automatic decisions"), r.BySplit[split].Cases, string(split)))
-	all, frontier := plot.Series{Name: "Points of the sweep", Color: plot.Faint, Mark: plot.Dots}, plot.Series{Name: "Frontier", Color: plot.Ink}
+	c := t.chart(report.Sprintf("Accuracy%s, on %d %s cases", show.If(automatic, " of automatic decisions"),
+		r.BySplit[split].Cases, string(split)))
+	all, frontier := plot.Series{Name: "Points of the sweep", Color: plot.Faint, Mark: plot.Dots},
+		plot.Series{Name: "Frontier", Color: plot.Ink}
 	for _, p := range r.steps(split, func(*report.ThresholdPoint) bool { return true }) {
 		t.add(&all, show.Settings(p.Settings), p.On(split))
 	}
@@ -180,13 +186,16 @@ func (r decisions) tradeChart(split decision.Split, automatic bool) *plot.Chart 
 	if len(frontier.Points) == 1 {
 		frontier.Points = nil // one point makes no line
 	}
-	c.Series = []plot.Series{all, frontier, t.landmark("Starting policy", plot.Nth(0), plot.Diamonds, report.BriefOf(r.BySplit[split]))}
+	c.Series = []plot.Series{all, frontier,
+		t.landmark("Starting policy", plot.Nth(0), plot.Diamonds, report.BriefOf(r.BySplit[split]))}
 	if r.Sweep.Chosen != nil {
-		c.Series = append(c.Series, t.landmark("Chosen on "+string(r.Sweep.ChosenOn), plot.Gain, plot.Diamonds, r.Sweep.Chosen.On(split)))
+		c.Series = append(c.Series, t.landmark("Chosen on "+string(r.Sweep.ChosenOn), plot.Gain, plot.Diamonds,
+			r.Sweep.Chosen.On(split)))
 	}
 	for i, b := range r.Baselines {
 		if t.against != report.AgainstEscalated {
-			c.Series = append(c.Series, t.landmark(r.baselineName(b), r.color(b.Name, i), plot.Rings, report.BriefOf(b.BySplit[split])))
+			c.Series = append(c.Series, t.landmark(r.baselineName(b), r.color(b.Name, i), plot.Rings,
+				report.BriefOf(b.BySplit[split])))
 		}
 	}
 	c.Series = nonEmpty(c.Series...)
@@ -201,7 +210,8 @@ func (r decisions) costChart() *plot.Chart {
 	t := trade{decisions: r, against: report.AgainstUSD}
 	c := t.chart("Accuracy against cost")
 	for _, run := range r.Runs() {
-		c.Series = append(c.Series, t.landmark(r.title(run), plot.Nth(len(c.Series)), plot.Diamonds, report.BriefOf(run.Metrics)))
+		c.Series = append(c.Series, t.landmark(r.title(run), plot.Nth(len(c.Series)), plot.Diamonds,
+			report.BriefOf(run.Metrics)))
 	}
 	for i, b := range r.Baselines {
 		c.Series = append(c.Series, t.landmark(r.baselineName(b), r.color(b.Name, i), plot.Rings, report.BriefOf(b.Metrics)))

@@ -29,7 +29,8 @@ func explanationPage(record *report.Explanation) *doc.Document {
 	d.Add(
 		e.headline(),
 		doc.Asidef("%s, at %s.%s%s", show.Count(len(e.Turns), "turn"), pricesOf(e.Provenance.PricesAt),
-			show.If(e.UnroutedCalls > 0, " The costs include "+show.Count(e.UnroutedCalls, "call")+" that no arm routes."), changes(&e.Provenance)),
+			show.If(e.UnroutedCalls > 0,
+				" The costs include "+show.Count(e.UnroutedCalls, "call")+" that no arm routes."), changes(&e.Provenance)),
 		doc.Charts{e.chart()}, e.table(), doc.Section("Notes", doc.Notes(e.Notes)), provenance(&e.Header, &e.Provenance),
 	)
 	return d
@@ -49,7 +50,8 @@ func (e explanation) headline() doc.Headline {
 	if recorded == "" {
 		return doc.Headline{Text: "For the same work, session " + e.Session + " would cost " + show.List(replayed) + "."}
 	}
-	return doc.Headline{Text: "Session " + e.Session + " cost " + recorded + " as recorded. For the same work, it would cost " + show.List(replayed) + "."}
+	return doc.Headline{Text: "Session " + e.Session + " cost " + recorded +
+		" as recorded. For the same work, it would cost " + show.List(replayed) + "."}
 }
 
 // served gives how an arm served a turn, or nil if it does not route that thread.
@@ -117,7 +119,8 @@ func signal(t *report.Turn) string {
 	case t.Estimated:
 		return "estimated: " + s.Tier.String() + score(",", s.Complexity)
 	}
-	return doc.Lines("Jev: "+cmp.Or(s.Tier.String(), "no tier"), score("confidence", s.Confidence), score("complexity", s.Complexity), score("reasoning", s.Reasoning))
+	return doc.Lines("Jev: "+cmp.Or(s.Tier.String(), "no tier"), score("confidence", s.Confidence),
+		score("complexity", s.Complexity), score("reasoning", s.Reasoning))
 }
 
 // simulated words the sources of a cache read that the recording does not show.
@@ -128,7 +131,8 @@ func armLines(a *report.ArmTurn) string {
 		return "not routed"
 	}
 	return doc.Lines(
-		turnMoney.Cost(a.ArmCost)+show.If(a.Tier != model.NoTier, " on "+a.Tier.String())+show.If(a.Effort != model.NoEffort, ", effort "+a.Effort.String()),
+		turnMoney.Cost(a.ArmCost)+show.If(a.Tier != model.NoTier, " on "+a.Tier.String())+
+			show.If(a.Effort != model.NoEffort, ", effort "+a.Effort.String()),
 		a.Model, show.If(a.Reason != "", "rule: "+a.Reason), working(a.Working),
 		show.If(a.Cache != "", "cache read "+tokens(a.Read)+", wrote "+tokens(a.Written)), simulated[a.Cache],
 		extraLine(a.Summaries, "summary call"), extraLine(a.Pings, "ping"),
@@ -151,7 +155,8 @@ func working(w *gate.Working) string {
 			show.If(w.Cold, "the cache looks cold already"))
 	}
 	for _, f := range w.Forecasts {
-		lines = append(lines, "forecast on "+f.Tier.String()+" "+turnMoney.USD(f.Turn)+show.If(f.Return.Sign() != 0, " + "+turnMoney.USD(f.Return)+" to return"))
+		lines = append(lines, "forecast on "+f.Tier.String()+" "+turnMoney.USD(f.Turn)+
+			show.If(f.Return.Sign() != 0, " + "+turnMoney.USD(f.Return)+" to return"))
 	}
 	return doc.Lines(lines...)
 }
@@ -159,7 +164,8 @@ func working(w *gate.Working) string {
 func (e explanation) chart() *plot.Chart {
 	c := &plot.Chart{
 		Kind: plot.Lines, Title: "Cost, turn by turn",
-		X: plot.Axis{Title: "Turn", Unit: plot.Whole}, Y: plot.Axis{Title: "Known cost of these turns so far (USD)", Unit: plot.Dollars, Zero: true},
+		X: plot.Axis{Title: "Turn", Unit: plot.Whole},
+		Y: plot.Axis{Title: "Known cost of these turns so far (USD)", Unit: plot.Dollars, Zero: true},
 	}
 	for _, arm := range e.Arms {
 		s := plot.Series{Name: e.name(arm.Name), Color: e.color(arm.Name)}
@@ -171,7 +177,8 @@ func (e explanation) chart() *plot.Chart {
 			if a := served(&e.Turns[i], arm.Name); a != nil {
 				total = total.Add(a.KnownUSD)
 				s.Points = append(s.Points, plot.Point{X: float64(i + 1), Y: total.Float(),
-					Tip: strings.TrimSpace(report.Sprintf("%s, turn %d\n%s on %s\n%s", s.Name, i+1, turnMoney.Cost(a.ArmCost), a.Model, a.Reason))})
+					Tip: strings.TrimSpace(report.Sprintf("%s, turn %d\n%s on %s\n%s", s.Name, i+1,
+						turnMoney.Cost(a.ArmCost), a.Model, a.Reason))})
 			}
 		}
 		c.Series = append(c.Series, s)

@@ -105,7 +105,8 @@ func (v finding) cells() []doc.Cell {
 	}
 }
 
-var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.Dearer: doc.Bad, report.Inconclusive: doc.Caution}
+var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.Dearer: doc.Bad,
+	report.Inconclusive: doc.Caution}
 
 // alarms gives what must never be left for the details: made-up data, calls with no price, and a
 // fall in quality that live runs measured.
@@ -122,7 +123,8 @@ func alarms(t *report.Traces, f *report.Forecast) (sentences []string) {
 		sentences = append(sentences, report.Sprintf("%d of %d sessions are synthetic.", t.SyntheticSessions, t.Sessions))
 	}
 	if orNaN(t.UnpricedTokensPct) > aTwentieth {
-		sentences = append(sentences, "Calls with no price hold "+show.Rough(t.UnpricedTokensPct)+" of the tokens, and are in no figure.")
+		sentences = append(sentences, "Calls with no price hold "+show.Rough(t.UnpricedTokensPct)+
+			" of the tokens, and are in no figure.")
 	}
 	return sentences
 }
@@ -145,11 +147,13 @@ func sentences(all ...string) string {
 func smallPrint(t *report.Traces, p *report.Provenance, remarks ...string) doc.Block {
 	var estimated string
 	if s := t.Signals; s.Estimated > 0 {
-		estimated = "Jev's answers are estimated" + show.If(s.Recorded+s.Missing > 0, " on "+show.Share(s.Estimated, s.Recorded+s.Estimated+s.Missing)+" of turns") + "."
+		estimated = "Jev's answers are estimated" + show.If(s.Recorded+s.Missing > 0,
+			" on "+show.Share(s.Estimated, s.Recorded+s.Estimated+s.Missing)+" of turns") + "."
 	}
 	text := sentences(sentences(remarks...), estimated, strings.TrimSpace(changes(p)))
 	return doc.Only(doc.Everywhere,
-		doc.Only(doc.FirstScreen, doc.Asidef("%s", sentences(text, "--details says more."))), doc.Details(doc.Asidef("%s", text)))
+		doc.Only(doc.FirstScreen, doc.Asidef("%s", sentences(text, "--details says more."))),
+		doc.Details(doc.Asidef("%s", text)))
 }
 
 // forecastSource says what a forecast adds to the same work, and on whose evidence.

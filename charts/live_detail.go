@@ -67,7 +67,8 @@ func (v liveVerdict) measureTable() doc.Block {
 			means[m.Name] = &m.Mean
 		}
 		for _, name := range measures {
-			cells = append(cells, doc.Number("Mean "+strings.ReplaceAll(name, "_", " "), means[name], 2).If(means[name] != nil))
+			cells = append(cells, doc.Number("Mean "+strings.ReplaceAll(name, "_", " "), means[name],
+				2).If(means[name] != nil))
 		}
 		if l := a.LatencyMS; l != nil {
 			cells = append(cells, doc.Figure("Latency p50", show.Int(l.P50)+" ms"), doc.Figure("p95", show.Int(l.P95)+" ms"))
@@ -75,7 +76,8 @@ func (v liveVerdict) measureTable() doc.Block {
 		row := t.Add(cells...)
 		row.Color, row.Strong = v.color(a.Name), a.Name == v.Arm
 	}
-	return doc.Only(doc.Everywhere, t, doc.Asidef("%s", show.If(len(measures) > 0, "Means are over the runs that state a figure, and a pass counts as 1.")))
+	return doc.Only(doc.Everywhere, t, doc.Asidef("%s",
+		show.If(len(measures) > 0, "Means are over the runs that state a figure, and a pass counts as 1.")))
 }
 
 func (v liveVerdict) fallbacks() doc.Block {
@@ -90,7 +92,8 @@ func (v liveVerdict) taskTable(c *report.LiveComparison) *doc.Table {
 	first := func(condition bool) int { return map[bool]int{true: -1}[condition] }
 	tasks := slices.Clone(c.PerTask)
 	slices.SortStableFunc(tasks, func(a, b report.TaskResult) int {
-		return cmp.Or(first(a.Regressed())-first(b.Regressed()), cmp.Compare(min(0, a.Gain()), min(0, b.Gain())), first(!a.Priced())-first(!b.Priced()),
+		return cmp.Or(first(a.Regressed())-first(b.Regressed()), cmp.Compare(min(0, a.Gain()), min(0, b.Gain())),
+			first(!a.Priced())-first(!b.Priced()),
 			cmp.Compare(a.BaselineRuns.PerRun()-a.ArmRuns.PerRun(), b.BaselineRuns.PerRun()-b.ArmRuns.PerRun()))
 	})
 	mean := func(t report.Tally) string {
@@ -119,9 +122,10 @@ func (v liveVerdict) taskTable(c *report.LiveComparison) *doc.Table {
 // planeChart draws each comparison as a cross of its two intervals, above or below the margin.
 func (v liveVerdict) planeChart() *plot.Chart {
 	chart := &plot.Chart{
-		Kind: plot.Lines, Title: "Acceptance against saving", Caption: "A claim needs each whole cross above the margin and to the right of zero.",
-		X: plot.Axis{Title: "Saving (% of the baseline's cost)", Unit: plot.Percent, Zero: true},
-		Y: plot.Axis{Title: "Difference in acceptance (points)", Zero: true},
+		Kind: plot.Lines, Title: "Acceptance against saving",
+		Caption: "A claim needs each whole cross above the margin and to the right of zero.",
+		X:       plot.Axis{Title: "Saving (% of the baseline's cost)", Unit: plot.Percent, Zero: true},
+		Y:       plot.Axis{Title: "Difference in acceptance (points)", Zero: true},
 	}
 	var left, right float64
 	for _, c := range v.Comparisons {
@@ -130,11 +134,13 @@ func (v liveVerdict) planeChart() *plot.Chart {
 			continue
 		}
 		wide, color := cmp.Or(c.Cost.CIPct, &[2]float64{*x, *x}), v.color(c.Baseline)
-		tip := "Against " + c.Baseline + "\nAcceptance: " + points(y) + " (" + pointsInterval(tall) + ")\nSaving: " + show.Percent(x) + " (" + show.Interval(c.Cost.CIPct) + ")"
+		tip := "Against " + c.Baseline + "\nAcceptance: " + points(y) + " (" + pointsInterval(tall) + ")\nSaving: " +
+			show.Percent(x) + " (" + show.Interval(c.Cost.CIPct) + ")"
 		chart.Series = append(chart.Series,
 			plot.Series{Color: color, Points: []plot.Point{{X: *x, Y: tall[0], Tip: tip}, {X: *x, Y: tall[1], Tip: tip}}},
 			plot.Series{Color: color, Points: []plot.Point{{X: wide[0], Y: *y, Tip: tip}, {X: wide[1], Y: *y, Tip: tip}}},
-			plot.Series{Name: "Against " + c.Baseline, Color: color, Mark: plot.Diamonds, Points: []plot.Point{{X: *x, Y: *y, Tip: tip}}})
+			plot.Series{Name: "Against " + c.Baseline, Color: color, Mark: plot.Diamonds,
+				Points: []plot.Point{{X: *x, Y: *y, Tip: tip}}})
 		left, right = min(left, wide[0]), max(right, wide[1])
 	}
 	if len(chart.Series) == 0 {
@@ -155,7 +161,8 @@ func (v liveVerdict) perAcceptedChart() *plot.Chart {
 	for i, a := range v.Arms[:min(len(v.Arms), mostLiveArms)] {
 		chart.Y.Labels, chart.Totals = append(chart.Y.Labels, a.Name), append(chart.Totals, v.perAccepted(&a))
 		if a.PerAcceptedUSD != nil {
-			bars.Points = append(bars.Points, plot.Point{X: a.PerAcceptedUSD.Float(), Y: float64(i), Color: v.color(a.Name), Tip: a.Name + ": " + v.perAccepted(&a)})
+			bars.Points = append(bars.Points, plot.Point{X: a.PerAcceptedUSD.Float(), Y: float64(i),
+				Color: v.color(a.Name), Tip: a.Name + ": " + v.perAccepted(&a)})
 		}
 	}
 	chart.Series = []plot.Series{bars}

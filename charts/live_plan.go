@@ -22,7 +22,8 @@ func planPage(p *report.Plan) *doc.Document {
 		next = `Fill in accepted and session in the CSV (-o runs.csv) as the runs are made, and give it to "replay live calibrate" with the same policy flags.`
 	}
 	d.Add(
-		doc.Headline{Text: report.Sprintf("%s: %s, %s, %s, %s.", show.Count(len(p.Schedule), "run"), show.Count(len(p.Tasks), "task"),
+		doc.Headline{Text: report.Sprintf("%s: %s, %s, %s, %s.", show.Count(len(p.Schedule), "run"),
+			show.Count(len(p.Tasks), "task"),
 			show.Count(len(p.Arms), "arm"), show.Count(p.Repeats, "repeat"), show.List(p.Caches))},
 		doc.Asidef("%s%s", next, changes(&p.Provenance)),
 		doc.Section("Models", fixedModels(p)),
@@ -61,7 +62,8 @@ func scheduleSheet(p *report.Plan) doc.Sheet {
 			doc.Exact("difficulty", task.Difficulty),
 			doc.Exact("critical", task.Critical),
 		}
-		for _, result := range []string{"accepted", "cost_usd", "session", "hidden_tests", "review", "retries", "rework", "takeovers", "latency_ms"} {
+		for _, result := range []string{"accepted", "cost_usd", "session", "hidden_tests", "review", "retries",
+			"rework", "takeovers", "latency_ms"} {
 			cells = append(cells, doc.Exact(result, nil))
 		}
 		return cells
@@ -71,7 +73,8 @@ func scheduleSheet(p *report.Plan) doc.Sheet {
 func planTerms(p *report.Plan, arms cast) *doc.Table {
 	t := newFacts("Term")
 	t.add("arm on trial", arms.name(p.Subject))
-	t.add("other arms", strings.Join(slices.DeleteFunc(slices.Clone(p.Arms), func(arm string) bool { return arm == p.Subject }), ", "))
+	t.add("other arms", strings.Join(slices.DeleteFunc(slices.Clone(p.Arms),
+		func(arm string) bool { return arm == p.Subject }), ", "))
 	if len(p.Baselines) > 0 {
 		t.add("baselines", strings.Join(p.Baselines, ", "))
 	}
@@ -95,12 +98,14 @@ func fixedModels(p *report.Plan) *doc.Table {
 		return nil
 	}
 	keys := p.Provenance.Policies[0].Keys
-	tiers := map[string]model.Tier{report.FixedStrong: model.Strong, report.FixedBalanced: model.Balanced, report.FixedCheap: model.Fast}
+	tiers := map[string]model.Tier{report.FixedStrong: model.Strong, report.FixedBalanced: model.Balanced,
+		report.FixedCheap: model.Fast}
 	t := doc.NewTable()
 	for _, arm := range p.Arms {
 		var models []string
 		for _, key := range slices.Sorted(maps.Keys(keys)) {
-			if tier, fixed := tiers[arm]; fixed && keys[key] != "" && strings.HasPrefix(key, "tiers.") && strings.HasSuffix(key, "."+tier.String()) {
+			if tier, fixed := tiers[arm]; fixed && keys[key] != "" && strings.HasPrefix(key, "tiers.") &&
+				strings.HasSuffix(key, "."+tier.String()) {
 				provider := strings.TrimSuffix(strings.TrimPrefix(key, "tiers."), "."+tier.String())
 				models = append(models, provider+": "+keys[key])
 			}

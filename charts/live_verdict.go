@@ -24,11 +24,13 @@ func verdictPage(record *report.Verdict) *doc.Document {
 	v := liveVerdict{Verdict: record}
 	v.total, v.each = liveMoney(record.Arms)
 	d := &doc.Document{Kind: "live-verdict", Title: "Live verdict on " + v.Arm, Sheet: v.sheet()}
-	d.Add(v.headline(), v.reversals(), v.scope(), doc.Only(doc.HTML, v.cards()), doc.Only(doc.Terminal|doc.Markdown, v.figures()))
+	d.Add(v.headline(), v.reversals(), v.scope(), doc.Only(doc.HTML, v.cards()),
+		doc.Only(doc.Terminal|doc.Markdown, v.figures()))
 	for _, c := range v.Comparisons {
 		d.Add(doc.Section("Criteria against "+c.Baseline, criteriaTable(c.Criteria)))
 	}
-	d.Add(doc.Section("Quality and cost", doc.Charts{v.planeChart(), v.perAcceptedChart()}, v.armTable(), v.measureTable(), v.fallbacks()))
+	d.Add(doc.Section("Quality and cost", doc.Charts{v.planeChart(), v.perAcceptedChart()}, v.armTable(),
+		v.measureTable(), v.fallbacks()))
 	for _, c := range v.Comparisons {
 		d.Add(doc.Section("Strata against "+c.Baseline, liveStrata(c.Strata)))
 	}
@@ -72,7 +74,8 @@ func (v liveVerdict) headline() doc.Headline {
 	text := "No claim of savings: the evidence on " + v.Arm + " is too weak for " + criteriaNames(unmet) + "."
 	switch v.Outcome {
 	case report.Passed:
-		text = report.Sprintf("Savings shown: %s costs %s, with acceptance within the margin of %v points.", v.Arm, show.List(savings), v.MarginPP)
+		text = report.Sprintf("Savings shown: %s costs %s, with acceptance within the margin of %v points.", v.Arm,
+			show.List(savings), v.MarginPP)
 	case report.Failed:
 		text = "No claim of savings: " + v.Arm + " fails " + criteriaNames(unmet) + "."
 	}
@@ -85,8 +88,10 @@ func (v liveVerdict) reversals() doc.Paragraph {
 	for _, c := range v.Comparisons {
 		arm, baseline := c.Cost.ArmPerAcceptedUSD, c.Cost.BaselinePerAcceptedUSD
 		if each := c.Cost.PerAcceptedPct(); orNaN(each)*orNaN(c.Cost.SavingPct) < 0 {
-			sentences = append(sentences, report.Sprintf("%s costs %s than %s in total, but %s for each accepted task: %s against %s.",
-				v.Arm, show.Saved(c.Cost.SavingPct), c.Baseline, show.Saved(each), v.each.USD(*arm), v.each.USD(*baseline)))
+			sentences = append(sentences,
+				report.Sprintf("%s costs %s than %s in total, but %s for each accepted task: %s against %s.",
+					v.Arm, show.Saved(c.Cost.SavingPct), c.Baseline, show.Saved(each), v.each.USD(*arm),
+					v.each.USD(*baseline)))
 		}
 	}
 	return doc.Paragraph{Text: strings.Join(sentences, " "), Tone: doc.Caution}
@@ -133,7 +138,8 @@ func liveSaving(c *report.Contrast) string {
 
 // pricedOnly gives the saving on the tasks with no UNKNOWN, if they are not all.
 func pricedOnly(c *report.Contrast) string {
-	return show.If(!c.Priced() && c.Cost.PricedTasks > 0, show.Percent(c.Cost.PricedSavingPct)+" on "+show.Count(c.Cost.PricedTasks, "task"))
+	return show.If(!c.Priced() && c.Cost.PricedTasks > 0,
+		show.Percent(c.Cost.PricedSavingPct)+" on "+show.Count(c.Cost.PricedTasks, "task"))
 }
 
 func addContrast(t *doc.Table, name doc.Cell, c *report.Contrast) *doc.Row {
@@ -194,7 +200,8 @@ func liveStrata(strata []report.LiveStratum) *doc.Table {
 	t := doc.NewTable()
 	t.Most = 30
 	for _, s := range strata {
-		addContrast(t, doc.Text("Stratum", s.By+": "+cmp.Or(s.Value, "(none)")+show.If(s.Losing, " (loses)")), &s.Contrast).Strong = s.Losing
+		addContrast(t, doc.Text("Stratum", s.By+": "+cmp.Or(s.Value, "(none)")+show.If(s.Losing, " (loses)")),
+			&s.Contrast).Strong = s.Losing
 	}
 	return t
 }

@@ -36,7 +36,8 @@ func paybackPage(p *report.Payback) *doc.Document {
 		}
 		wasRepaid = saved.Sign() >= 0
 		t.Add(append(paybackCells(row), doc.Text("", mark))...).Strong = mark != ""
-		claimed.Points = append(claimed.Points, plot.Point{X: float64(row.Calls), Y: naive.Float(), Tip: "Claimed after " + calls + ": " + turnMoney.USD(naive)})
+		claimed.Points = append(claimed.Points,
+			plot.Point{X: float64(row.Calls), Y: naive.Float(), Tip: "Claimed after " + calls + ": " + turnMoney.USD(naive)})
 	}
 
 	move := report.Sprintf("A switch from %s to %s, at %d tokens of context, is ", p.From, p.To, p.Context)
@@ -47,8 +48,10 @@ func paybackPage(p *report.Payback) *doc.Document {
 	var why doc.Block
 	// The rows hold both sides of each turn only if the record names the first.
 	if p.DearerFromCall != nil && len(turns) > 1 {
-		headline = doc.Headline{Text: move + turns[0] + ", but " + strings.Join(turns[1:], ", then ") + ".", Tone: doc.Caution}
-		why = doc.Textf("As the prompt grows, a call comes to cost more on %s than on %s. By call %d the prompt holds %d tokens.",
+		headline = doc.Headline{Text: move + turns[0] + ", but " + strings.Join(turns[1:], ", then ") + ".",
+			Tone: doc.Caution}
+		why = doc.Textf("As the prompt grows, a call comes to cost more on %s than on %s. By call %d the prompt "+
+			"holds %d tokens.",
 			p.To, p.From, *p.DearerFromCall, p.Context+*p.DearerFromCall*p.Growth)
 	}
 	lifetime := "short"
@@ -56,15 +59,19 @@ func paybackPage(p *report.Payback) *doc.Document {
 		lifetime = "long"
 	}
 	d.Add(headline, why,
-		doc.Asidef("Each further call adds %d tokens and emits %d, at %s, writing at the %s lifetime.%s", p.Growth, p.Output, pricesOf(p.PricesAt.String()), lifetime,
+		doc.Asidef("Each further call adds %d tokens and emits %d, at %s, writing at the %s lifetime.%s", p.Growth,
+			p.Output, pricesOf(p.PricesAt.String()), lifetime,
 			show.If(p.SharedPrefix > 0, report.Sprintf(" %d tokens are warm on both models.", p.SharedPrefix))),
-		doc.Paragraph{Tone: doc.Caution, Text: show.If(p.HourlyPrices, "A price here changes with the hour. These figures are for the hours at its standard rates.")},
+		doc.Paragraph{Tone: doc.Caution, Text: show.If(p.HourlyPrices,
+			"A price here changes with the hour. These figures are for the hours at its standard rates.")},
 		doc.Charts{{
 			Kind: plot.Lines, Title: "Saving of switching over staying", Series: []plot.Series{saving, claimed, repaid, lost},
-			X: plot.Axis{Title: "Calls after the switch", Unit: plot.Whole}, Y: plot.Axis{Title: "Saving so far (USD)", Unit: plot.Dollars, Zero: true},
+			X: plot.Axis{Title: "Calls after the switch", Unit: plot.Whole},
+			Y: plot.Axis{Title: "Saving so far (USD)", Unit: plot.Dollars, Zero: true},
 		}},
 		t,
-		doc.Asidef("Repricing the same tokens is the usual estimate. It leaves out the cache that the new model has to write again. Quality is not measured."),
+		doc.Asidef("Repricing the same tokens is the usual estimate. It leaves out the cache that the new model has "+
+			"to write again. Quality is not measured."),
 	)
 	return d
 }

@@ -42,7 +42,8 @@ func WritePrices(w io.Writer, p Prices) error {
 	differences := doc.NewTable()
 	for _, c := range p.Differences {
 		differences.Add(
-			doc.Text("Model", model.Mask(c.Subject)), doc.Text("Column", c.Column), doc.Text("Built in", cmp.Or(c.Builtin, show.None)),
+			doc.Text("Model", model.Mask(c.Subject)), doc.Text("Column", c.Column),
+			doc.Text("Built in", cmp.Or(c.Builtin, show.None)),
 			doc.Text("Now", model.Mask(cmp.Or(c.Value, show.None))), doc.Text("Source", model.Mask(c.Source)),
 		)
 	}
@@ -138,8 +139,10 @@ func providerRules(providers []model.Provider) doc.Block {
 			doc.Figure("Shortest cached", shortest),
 			doc.Figure("Web search", search),
 		)
-		terms := doc.List{multipliersText("Service tiers", p.Services), multipliersText("Regions", p.Regions), model.Mask(p.Note)}
-		blocks = append(blocks, doc.Section(model.Mask(p.Name), slices.DeleteFunc(terms, func(term string) bool { return term == "" })))
+		terms := doc.List{multipliersText("Service tiers", p.Services), multipliersText("Regions", p.Regions),
+			model.Mask(p.Note)}
+		blocks = append(blocks, doc.Section(model.Mask(p.Name),
+			slices.DeleteFunc(terms, func(term string) bool { return term == "" })))
 	}
 	return doc.Only(doc.Everywhere, blocks...)
 }

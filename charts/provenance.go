@@ -61,7 +61,8 @@ func provenance(h *report.Header, p *report.Provenance) doc.Block {
 	assumptions := doc.NewTable()
 	for _, key := range slices.Sorted(maps.Keys(p.Assumptions)) {
 		_, changed := p.Assumed[key]
-		assumptions.Add(doc.Text("Assumption", key), doc.Text("Value", p.Assumptions[key]), doc.Text("Changed", "yes").If(changed)).Strong = changed
+		assumptions.Add(doc.Text("Assumption", key), doc.Text("Value", p.Assumptions[key]),
+			doc.Text("Changed", "yes").If(changed)).Strong = changed
 	}
 	facts := newFacts("Setting")
 	facts.add("Version of replay", h.Version)
@@ -115,7 +116,8 @@ func policyKeys(policies cast) *doc.Table {
 		cells, marked := []doc.Cell{doc.Text("Key", key)}, false
 		for _, p := range policies {
 			_, changed := p.Changed[key]
-			cells, marked = append(cells, doc.Text(policies.name(p.Name), p.Keys[key])), marked || changed || p.Keys[key] != policies[0].Keys[key]
+			cells, marked = append(cells, doc.Text(policies.name(p.Name), p.Keys[key])), marked || changed ||
+				p.Keys[key] != policies[0].Keys[key]
 		}
 		t.Add(cells...).Strong = marked
 	}
@@ -126,7 +128,8 @@ func priceTable(p *report.Provenance) *doc.Table {
 	t := doc.NewTable()
 	day := func(d model.Date) string { return show.If(d != 0, d.String()) }
 	add := func(name string, price *model.Price, rates model.Rates) {
-		period := []doc.Cell{doc.Text("Model", name), doc.Text("From (UTC)", day(price.From)), doc.Text("Until", day(price.To))}
+		period := []doc.Cell{doc.Text("Model", name), doc.Text("From (UTC)", day(price.From)),
+			doc.Text("Until", day(price.To))}
 		t.Add(slices.Concat(period, rateCells(rates), []doc.Cell{doc.Text("Source", price.Source)})...)
 	}
 	for _, spec := range p.Prices {

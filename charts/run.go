@@ -41,7 +41,8 @@ func (r run) requested() doc.Block {
 // sameWork opens the details, all of whose figures hold the work fixed.
 func (r run) sameWork() doc.Block {
 	return doc.Section("What "+r.name(r.Subject)+" saves on the same work",
-		doc.Asidef("From here on, every figure is for the same work: the recorded calls and tokens, with the cache replayed."),
+		doc.Asidef("From here on, every figure is for the same work: the recorded calls and tokens, with the cache "+
+			"replayed."),
 		scope(&r.Traces, &r.Provenance), r.coverage(), r.verdicts(), r.doubts(), r.pooled(), r.accuracy())
 }
 
@@ -86,10 +87,13 @@ func (r run) forHTML() doc.Block {
 	}
 	return doc.Only(doc.HTML,
 		r.answer(), doc.Warnings(r.Notes), r.change().section(), r.forecasts(), r.sameWork(),
-		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(), doc.Fold("Cost by part, in figures", r.partTable())),
+		doc.Section("Cost by arm and part", doc.Charts{r.costChart()}, r.armTable(),
+			doc.Fold("Cost by part, in figures", r.partTable())),
 		r.requested(),
-		doc.Section("Break-even", r.breakEvenCharts(), doc.Fold("Calls needed to repay a switch, in figures", r.breakEvenTable())),
-		doc.Section("Switch counts", doc.Charts{r.switchChart(), r.reasonChart()}, r.switchTable(), doc.Fold("Reasons, in figures", r.reasonTable())),
+		doc.Section("Break-even", r.breakEvenCharts(),
+			doc.Fold("Calls needed to repay a switch, in figures", r.breakEvenTable())),
+		doc.Section("Switch counts", doc.Charts{r.switchChart(), r.reasonChart()}, r.switchTable(),
+			doc.Fold("Reasons, in figures", r.reasonTable())),
 		doc.Section("Where the same-work saving comes from", doc.Charts{r.cumulativeChart()}, r.causeCharts()),
 		doc.Section("Notes", doc.Remarks(r.Notes)),
 		doc.Section("Sessions that win and lose most", sessions...), doc.Section("Each comparison in full", comparisons...),
@@ -127,14 +131,17 @@ func (r run) coverage() doc.Block {
 		return nil
 	}
 	c := worst.Coverage
-	text := report.Sprintf("Partial result: %d of %s could be priced in full.", c.Complete, show.Count(r.Traces.Sessions, "session"))
+	text := report.Sprintf("Partial result: %d of %s could be priced in full.", c.Complete,
+		show.Count(r.Traces.Sessions, "session"))
 	var estimate string
 	if a := r.Arm(report.Recorded); a != nil && a.Estimate != nil {
-		estimate = "The recorded bill is " + inWords(r.money, a.ArmCost) + ", and unlikely above " + roughly(a.Estimate.HighUSD, a.KnownUSD) + "."
+		estimate = "The recorded bill is " + inWords(r.money, a.ArmCost) + ", and unlikely above " +
+			roughly(a.Estimate.HighUSD, a.KnownUSD) + "."
 	}
 	return doc.Paragraph{Tone: doc.Caution, Text: sentences(text,
 		show.If(c.LeftOut > 0, report.Sprintf("%d had to be left out for lack of a price.", c.LeftOut)),
-		show.If(c.Incomplete > 0, "The rest are compared on their known parts."), "A cost after >= is a lower bound.", estimate)}
+		show.If(c.Incomplete > 0, "The rest are compared on their known parts."), "A cost after >= is a lower bound.",
+		estimate)}
 }
 
 // roughly gives an estimate in whole dollars, unless those would be too coarse to set it apart
@@ -188,9 +195,11 @@ func (r run) ceiling() doc.Block {
 	case c == nil:
 		return nil
 	case c.SavingUSD.Sign() <= 0:
-		return doc.Textf("Ceiling: even with hindsight, no choice of tiers that meets each signal costs less than %s.", report.FixedStrong)
+		return doc.Textf("Ceiling: even with hindsight, no choice of tiers that meets each signal costs less than %s.",
+			report.FixedStrong)
 	}
-	return doc.Textf("Ceiling: with hindsight, the cheapest tiers that meet each signal save %s (%s) against %s for the same work.%s",
+	return doc.Textf("Ceiling: with hindsight, the cheapest tiers that meet each signal save %s (%s) against %s for "+
+		"the same work.%s",
 		r.money.USD(c.SavingUSD), show.Percent(c.SavingPct), report.FixedStrong, r.captured())
 }
 
@@ -202,12 +211,14 @@ func (r run) captured() string {
 	case subject == nil || hindsight == nil || r.Ceiling.CapturedPct == nil:
 		return ""
 	case orNaN(subject.UnderservedPct) > orNaN(hindsight.UnderservedPct):
-		return report.Sprintf(" %s cannot be measured against that, because it underserves %s of calls where hindsight underserves %s.",
+		return report.Sprintf(" %s cannot be measured against that, because it underserves %s of calls where "+
+			"hindsight underserves %s.",
 			r.name(r.Subject), show.Percent(subject.UnderservedPct), show.Percent(hindsight.UnderservedPct))
 	case *r.Ceiling.CapturedPct < 0:
 		return report.Sprintf(" %s captures none of that.", r.name(r.Subject))
 	case *r.Ceiling.CapturedPct > 100:
-		return report.Sprintf(" %s saves more than that, which takes something other than the choice of tiers, such as a lower effort.", r.name(r.Subject))
+		return report.Sprintf(" %s saves more than that, which takes something other than the choice of tiers, such "+
+			"as a lower effort.", r.name(r.Subject))
 	}
 	return report.Sprintf(" %s captures %s of that.", r.name(r.Subject), show.Percent(r.Ceiling.CapturedPct))
 }

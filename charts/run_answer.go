@@ -18,7 +18,8 @@ import (
 func (r run) answer() doc.Block {
 	return doc.Only(doc.Everywhere,
 		r.headline(), r.check(), r.cautions(), r.nextStep(), r.bill(),
-		doc.Only(doc.HTML, r.verdictTable(true)), doc.Only(doc.Terminal|doc.Markdown, r.verdictTable(false)), r.costTable(), smallPrint(&r.Traces, &r.Provenance, r.grounds()),
+		doc.Only(doc.HTML, r.verdictTable(true)), doc.Only(doc.Terminal|doc.Markdown, r.verdictTable(false)),
+		r.costTable(), smallPrint(&r.Traces, &r.Provenance, r.grounds()),
 	)
 }
 
@@ -147,7 +148,8 @@ func (r run) direction(c *report.Comparison) string {
 	if c.Baseline == report.FixedBalanced && r.standing()[0].Baseline == report.FixedStrong {
 		baseline = "always using the balanced one"
 	}
-	return show.If(v.result == report.Inconclusive, "possibly ") + cmp.Or(show.If(v.usd.Sign() > 0, "less"), "more") + " than " + baseline
+	return show.If(v.result == report.Inconclusive, "possibly ") + cmp.Or(show.If(v.usd.Sign() > 0, "less"), "more") +
+		" than " + baseline
 }
 
 // foundNothingToRoute reports whether every arm served the calls as they were recorded, as happens
@@ -181,16 +183,19 @@ func (r run) split(c *report.Comparison) string {
 		}
 		return "saves " + show.RoughUSD(saved)
 	}
-	policy := cmp.Or(show.If(c.Causes.Compaction.Sign() != 0 || c.Causes.Pings.Sign() != 0, "the rest of the policy"), "routing")
+	policy := cmp.Or(show.If(c.Causes.Compaction.Sign() != 0 || c.Causes.Pings.Sign() != 0, "the rest of the policy"),
+		"routing")
 	return "Moving to the strong model " + effect(ofModel) + ", and " + policy + " " + effect(ofPolicy) + "."
 }
 
 func (r run) cautions() doc.Paragraph {
 	all := alarms(&r.Traces, r.forecastOf(r.Subject))
 	if leading := r.standing(); len(leading) > 0 && leading[0].Coverage.LeftOut > 0 {
-		all = append(all, report.Sprintf("The comparison leaves out %d of %s for lack of a price.", leading[0].Coverage.LeftOut, show.Count(r.Traces.Sessions, "session")))
+		all = append(all, report.Sprintf("The comparison leaves out %d of %s for lack of a price.",
+			leading[0].Coverage.LeftOut, show.Count(r.Traces.Sessions, "session")))
 	}
-	return doc.Paragraph{Tone: doc.Caution, Text: sentences(sentences(all...), notesOf(r.Notes, "few-sessions", "within-simulator-error"))}
+	return doc.Paragraph{Tone: doc.Caution,
+		Text: sentences(sentences(all...), notesOf(r.Notes, "few-sessions", "within-simulator-error"))}
 }
 
 // nextStep says what to do about the main result, and what that would risk.
@@ -239,7 +244,8 @@ func (r run) bill() doc.Block {
 	if subject == nil || recorded == nil {
 		return nil
 	}
-	text := show.Count(r.Traces.Sessions, "session") + " " + days(&r.Traces, &r.Provenance) + " cost " + r.oneFigure(recorded) + "."
+	text := show.Count(r.Traces.Sessions, "session") + " " + days(&r.Traces, &r.Provenance) + " cost " +
+		r.oneFigure(recorded) + "."
 	if r.oneFigure(recorded) == show.Unknown {
 		text = strings.Replace(text, " cost UNKNOWN", " have an UNKNOWN cost", 1)
 	}
@@ -251,94 +257,13 @@ func (r run) bill() doc.Block {
 	c := r.AgainstRecorded
 	switch leading := r.standing(); {
 	case c != nil && c.Coverage.LeftOut > 0:
-		own = report.Sprintf("The whole cost of %s cannot be set beside that, because the two could not be priced alike in %s.",
+		own = report.Sprintf("The whole cost of %s cannot be set beside that, because the two could not be priced "+
+			"alike in %s.",
 			r.name(subject.Name), show.Count(c.Coverage.LeftOut, "session"))
 	case c != nil && (len(leading) == 0 || r.split(leading[0]) == ""):
 		own = sentences(own, r.split(c))
 	}
 	return doc.Textf("%s %s", text, own)
-}
-
-// oneFigure gives the cost of an arm's work: exact, "about", or "at least" if there is no estimate.
-func (r run) oneFigure(a *report.Arm) string {
-	if a.Estimate != nil {
-		return "about " + show.RoughUSD(a.Estimate.USD)
-	}
-	return inWords(r.money, a.ArmCost)
-}
-
-func (r run) forecastFigure(a *report.Arm) string {
-	if a.Forecast == nil || a.USD == nil && a.KnownUSD.Sign() == 0 {
-		return show.Unknown
-	}
-	return show.RoughUSD(a.Forecast.USD) + show.If(a.USD == nil && a.Estimate == nil, " or more")
-}
-
-// inWords gives a cost as a sentence has it, with "at least" before a lower bound.
-func inWords(money show.Money, cost report.ArmCost) string {
-	return strings.Replace(money.Cost(cost), ">=", "at least", 1)
-}
-
-// matters reports whether an arm belongs on the first screen. A router's arms do only if a policy
-// routes, and repriced only if prices have moved by a hundredth or more.
-func (r run) matters(a *report.Arm) bool {
-	_, builtin := builtinArms[a.Name]
-	switch recorded := r.Arm(report.Recorded); {
-	case !builtin, a.Gate, a.Name == report.Recorded, a.Name == report.Hindsight:
-		return true
-	case a.Name == report.Repriced && recorded != nil && !r.leadsWith(a.Name):
-		return 100*math.Abs(a.KnownUSD.Sub(recorded.KnownUSD).Float()) > recorded.KnownUSD.Float()
-	}
-	return r.routes() || r.leadsWith(a.Name)
-}
-
-func (r run) costTable() *doc.Table {
-	t := doc.NewTable()
-	for i := range r.Arms {
-		if a := &r.Arms[i]; r.matters(a) {
-			replayed := a.Name != report.Recorded
-			r.row(t, "Arm", a.Name,
-				doc.Text("Runs on", r.runsOn(a)),
-				doc.Figure("Same work", r.oneFigure(a)),
-				doc.Figure("Forecast", r.forecastFigure(a)).If(r.byForecast && replayed),
-				doc.Figure("Underserved", show.Rough(a.UnderservedPct)).If(a.UnderservedPct != nil),
-			)
-		}
-	}
-	return t
-}
-
-// runsOn names the models that serve most of an arm's calls. For an arm that has tiers, those are
-// the ladder's: calls that no arm routes stay on theirs, and would only blur the difference.
-func (r run) runsOn(a *report.Arm) string {
-	const room = 42
-	names := slices.DeleteFunc(show.ByCount(a.Models), func(name string) bool { return name == "" })
-	if ladder := r.ladderOf(a.Name); a.UnderservedPct != nil && slices.ContainsFunc(names, ladder) {
-		names = slices.DeleteFunc(names, func(name string) bool { return !ladder(name) })
-	}
-	for n := len(names); n > 0; n-- {
-		text := strings.Join(names[:n], ", ") + show.If(n < len(names), report.Sprintf(" and %d more", len(names)-n))
-		if len(text) <= room || n == 1 {
-			return text
-		}
-	}
-	return ""
-}
-
-// ladderOf gives a test of whether a model is on a tier that an arm may use.
-func (r run) ladderOf(arm string) func(name string) bool {
-	tier := map[string]model.Tier{
-		report.FixedStrong: model.Strong, report.EffortOnly: model.Strong, report.FixedBalanced: model.Balanced, report.FixedCheap: model.Fast,
-	}[arm]
-	models := map[string]bool{}
-	if len(r.cast) > 0 {
-		for key, name := range r.cast[max(0, r.index(arm))].Keys {
-			if strings.HasPrefix(key, "tiers.") && strings.HasSuffix(key, tier.String()) {
-				models[name] = true
-			}
-		}
-	}
-	return func(name string) bool { return models[name] }
 }
 
 // verdictTable has the comparisons of the headline first. Those with the fixed arms follow if a
@@ -401,7 +326,8 @@ func (r run) check() doc.Block {
 	case report.Passed:
 		if k.Require == report.RequireNoDearer {
 			because = report.Sprintf(": %s costs %s than %s.", r.name(r.Subject),
-				cmp.Or(show.If(k.TolerancePct > 0, report.Sprintf("at most %v%% more", k.TolerancePct)), "no more"), show.List(k.Baselines))
+				cmp.Or(show.If(k.TolerancePct > 0, report.Sprintf("at most %v%% more", k.TolerancePct)), "no more"),
+				show.List(k.Baselines))
 		}
 		return doc.Paragraph{Tone: doc.Good, Text: "The cost check passed" + because}
 	case report.Failed:

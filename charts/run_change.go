@@ -34,7 +34,8 @@ func (r run) change() *change {
 func (c *change) comment() doc.Block {
 	return doc.Only(doc.Markdown,
 		c.headline(), c.check(), c.cautions(), c.nextStep(), c.keys(), c.effects(), c.certainty(),
-		doc.Fold("Every baseline and arm", c.bill(), c.verdictTable(false), c.costTable(), c.forecasts(), c.sameWork(), c.armTable(), c.requested()),
+		doc.Fold("Every baseline and arm", c.bill(), c.verdictTable(false), c.costTable(), c.forecasts(), c.sameWork(),
+			c.armTable(), c.requested()),
 		c.inFull(c.comparison),
 		doc.Fold(notesTitle(c.Notes), doc.Notes(c.Notes)),
 	)
@@ -60,7 +61,8 @@ func (c *change) untested() string {
 	if len(changed) > 3 {
 		changed = append(changed[:2], report.Sprintf("%d more keys", len(changed)-2))
 	}
-	return report.Sprintf("%s and %s differ in %s, but that changed no decision on these %s%s.", c.name(c.after.Name), c.name(c.before.Name),
+	return report.Sprintf("%s and %s differ in %s, but that changed no decision on these %s%s.", c.name(c.after.Name),
+		c.name(c.before.Name),
 		show.List(changed), show.Count(k.Sessions, "session"), show.If(k.Partial, ", nor any cost that is known"))
 }
 
@@ -129,16 +131,19 @@ func (c *change) effects() *doc.Table {
 	before, after := c.before, c.after
 	t := doc.NewTable()
 	add := func(effect, was, is, change string) *doc.Row {
-		return t.Add(doc.Text("Effect", effect), doc.Figure(c.name(before.Name), was), doc.Figure(c.name(after.Name), is), doc.Figure("Change", change))
+		return t.Add(doc.Text("Effect", effect), doc.Figure(c.name(before.Name), was),
+			doc.Figure(c.name(after.Name), is), doc.Figure("Change", change))
 	}
 	if f := c.comparison.Forecast; f != nil && c.byForecast {
 		add("Forecast", show.RoughUSD(f.BaselineUSD), show.RoughUSD(f.ArmUSD), show.RoughSaved(f.Pct())).Strong = true
 		mostReasons--
 	}
-	add("Cost of the same work", c.oneFigure(before), c.oneFigure(after), show.Saved(c.comparison.Pct())).Strong = !c.byForecast
+	add("Cost of the same work", c.oneFigure(before), c.oneFigure(after),
+		show.Saved(c.comparison.Pct())).Strong = !c.byForecast
 	if before.UnderservedPct != nil && after.UnderservedPct != nil {
 		moved := *after.UnderservedPct - *before.UnderservedPct
-		add("Calls below the tier asked for", show.Percent(before.UnderservedPct), show.Percent(after.UnderservedPct), show.If(moved > 0, "+")+show.Number(&moved, 1)+" points")
+		add("Calls below the tier asked for", show.Percent(before.UnderservedPct), show.Percent(after.UnderservedPct),
+			show.If(moved > 0, "+")+show.Number(&moved, 1)+" points")
 	}
 	count := func(name string, before, after int64) {
 		add(name, show.Int(before), show.Int(after), show.If(after > before, "+")+show.Int(after-before))
@@ -166,7 +171,8 @@ func (c *change) certainty() doc.Block {
 	case k.WinningSessions+k.LosingSessions == 0:
 		spread = "No known cost changes in any of the " + show.Count(k.Sessions, "session") + "."
 	default:
-		spread = report.Sprintf("For the same work, %d of %s cost less and %d cost more.", k.WinningSessions, show.Count(k.Sessions, "session"), k.LosingSessions)
+		spread = report.Sprintf("For the same work, %d of %s cost less and %d cost more.", k.WinningSessions,
+			show.Count(k.Sessions, "session"), k.LosingSessions)
 	}
 	chance := show.If(v.chance != nil, "The chance that it saves is "+show.Chance(v.chance)+".")
 	return smallPrint(&c.Traces, &c.Provenance, chance, spread, c.grounds())

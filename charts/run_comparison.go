@@ -56,7 +56,8 @@ func (r run) doubts() (list doc.List) {
 		if goneAt(c) != "" && !r.byForecast {
 			points = append(points, "the saving is gone at "+goneAt(c))
 		}
-		if i := slices.IndexFunc(c.Range, func(e report.Extreme) bool { return e.Name == "large-restarts" }); i >= 0 && c.Causes.Compaction.Sign() != 0 {
+		if i := slices.IndexFunc(c.Range, func(e report.Extreme) bool { return e.Name == "large-restarts" }); i >= 0 &&
+			c.Causes.Compaction.Sign() != 0 {
 			points = append(points, "if compactions leave large prompts, the cost is "+show.Saved(c.Range[i].Pct()))
 		}
 		if _, _, ok := r.SplitSaving(c, false); ok && r.routes() {
@@ -83,11 +84,13 @@ func goneAt(c *report.Comparison) string {
 // inFull folds away all that is known of one comparison. HTML gives its sessions a section of their own.
 func (r run) inFull(c *report.Comparison) doc.Block {
 	return doc.Fold(r.against(c)+": range, causes and strata",
-		r.rangeTable(c), r.simulatorError(c), r.causeTable(c), r.strataTable(c), doc.Only(doc.Markdown, r.winnersAndLosers(c)))
+		r.rangeTable(c), r.simulatorError(c), r.causeTable(c), r.strataTable(c),
+		doc.Only(doc.Markdown, r.winnersAndLosers(c)))
 }
 
 func (r run) winnersAndLosers(c *report.Comparison) doc.Block {
-	return doc.Only(doc.Everywhere, r.spread(c), r.sessionTable("Sessions that win most", c.Best), r.sessionTable("Sessions that lose most", c.Worst))
+	return doc.Only(doc.Everywhere, r.spread(c), r.sessionTable("Sessions that win most", c.Best),
+		r.sessionTable("Sessions that lose most", c.Worst))
 }
 
 var extremeNames = map[string]string{
@@ -132,7 +135,8 @@ func (r run) simulatorError(c *report.Comparison) doc.Block {
 	if c.SimulatorErrorUSD == nil {
 		return nil
 	}
-	return doc.Asidef("By the back-test, the calls whose cache was simulated may be off by %s in all.%s", r.money.USD(*c.SimulatorErrorUSD),
+	return doc.Asidef("By the back-test, the calls whose cache was simulated may be off by %s in all.%s",
+		r.money.USD(*c.SimulatorErrorUSD),
 		show.If(r.Traces.SyntheticSessions > 0, " Synthetic sessions cannot confirm that."))
 }
 
@@ -143,8 +147,10 @@ type amount struct {
 }
 
 func causes(c *report.Comparison) []amount {
-	all := []amount{{"Rates and tokenizer", c.Causes.Rates}, {"Cache rebuilds", c.Causes.Rebuilds}, {"Effort", c.Causes.Effort}, {"Jev", c.Causes.Jev}}
-	for _, rare := range []amount{{"Extra work", c.Causes.ExtraWork}, {"Keep-alive pings", c.Causes.Pings}, {"Compacting earlier", c.Causes.Compaction}} {
+	all := []amount{{"Rates and tokenizer", c.Causes.Rates}, {"Cache rebuilds", c.Causes.Rebuilds},
+		{"Effort", c.Causes.Effort}, {"Jev", c.Causes.Jev}}
+	for _, rare := range []amount{{"Extra work", c.Causes.ExtraWork}, {"Keep-alive pings", c.Causes.Pings},
+		{"Compacting earlier", c.Causes.Compaction}} {
 		if rare.usd.Sign() != 0 {
 			all = append(all, rare)
 		}
@@ -197,8 +203,10 @@ func (r run) spread(c *report.Comparison) doc.Paragraph {
 	if c.SavingUSD.Sign() < 0 {
 		net = "loss"
 	}
-	return doc.Textf("Of %s, %d cost less and %d cost more. Those that cost more lose %s in all.%s", show.Count(c.Sessions, "session"), c.WinningSessions, c.LosingSessions,
-		r.money.USD(c.LossUSD), show.If(c.TopFivePct != nil, " The top five carry "+show.Percent(c.TopFivePct)+" of the net "+net+"."))
+	return doc.Textf("Of %s, %d cost less and %d cost more. Those that cost more lose %s in all.%s",
+		show.Count(c.Sessions, "session"), c.WinningSessions, c.LosingSessions,
+		r.money.USD(c.LossUSD), show.If(c.TopFivePct != nil,
+			" The top five carry "+show.Percent(c.TopFivePct)+" of the net "+net+"."))
 }
 
 func (r run) sessionTable(title string, sessions []report.SessionSaving) *doc.Table {
@@ -221,9 +229,10 @@ func signTone(saving model.USD) doc.Tone {
 
 func (r run) cumulativeChart() *plot.Chart {
 	chart := &plot.Chart{
-		Kind: plot.Lines, Title: "Cumulative saving of " + r.name(r.Subject), Caption: "Above zero it is ahead of the baseline; below, behind.",
-		X: plot.Axis{Title: "Day on which the session began (" + zoneOf(&r.Provenance).String() + ")", Unit: plot.Days},
-		Y: plot.Axis{Title: "Saving so far (USD)", Unit: plot.Dollars, Zero: true},
+		Kind: plot.Lines, Title: "Cumulative saving of " + r.name(r.Subject),
+		Caption: "Above zero it is ahead of the baseline; below, behind.",
+		X:       plot.Axis{Title: "Day on which the session began (" + zoneOf(&r.Provenance).String() + ")", Unit: plot.Days},
+		Y:       plot.Axis{Title: "Saving so far (USD)", Unit: plot.Dollars, Zero: true},
 	}
 	for _, c := range r.Comparisons {
 		if c.Arm != r.Subject {
@@ -231,7 +240,8 @@ func (r run) cumulativeChart() *plot.Chart {
 		}
 		s := plot.Series{Name: r.against(&c), Color: r.color(c.Baseline)}
 		for _, day := range c.Cumulative {
-			s.Points = append(s.Points, plot.Point{X: float64(day.Date), Y: day.SavingUSD.Float(), Tip: s.Name + "\n" + day.Date.String() + ": " + r.money.USD(day.SavingUSD)})
+			s.Points = append(s.Points, plot.Point{X: float64(day.Date), Y: day.SavingUSD.Float(),
+				Tip: s.Name + "\n" + day.Date.String() + ": " + r.money.USD(day.SavingUSD)})
 		}
 		chart.Series = append(chart.Series, s)
 	}
@@ -279,7 +289,8 @@ func (r run) strataTable(c *report.Comparison) doc.Block {
 	for i := range strata {
 		strata[i] = &c.Strata[i]
 	}
-	if first := slices.IndexFunc(strata, func(s *report.Stratum) bool { return strings.HasPrefix(s.By, "label:") }); first >= 0 {
+	if first := slices.IndexFunc(strata,
+		func(s *report.Stratum) bool { return strings.HasPrefix(s.By, "label:") }); first >= 0 {
 		slices.SortFunc(strata[first:], func(a, b *report.Stratum) int {
 			return cmp.Or(a.SavingUSD.Cmp(b.SavingUSD), cmp.Compare(a.Value, b.Value))
 		})

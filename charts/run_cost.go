@@ -2,7 +2,9 @@ package charts
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/plot"
@@ -63,7 +65,8 @@ func (r run) partTable() *doc.Table {
 }
 
 func (r run) costChart() *plot.Chart {
-	c := &plot.Chart{Kind: plot.StackedBars, Title: "What each arm would have cost, for the same work", X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
+	c := &plot.Chart{Kind: plot.StackedBars, Title: "What each arm would have cost, for the same work",
+		X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
 	for _, a := range r.Arms {
 		c.Y.Labels, c.Totals = append(c.Y.Labels, r.name(a.Name)), append(c.Totals, r.money.Cost(a.ArmCost))
 	}
@@ -71,7 +74,8 @@ func (r run) costChart() *plot.Chart {
 		s := plot.Series{Name: part.name, Color: part.color}
 		for i, a := range r.Arms {
 			if amount := part.of(&a.Parts); amount.Sign() != 0 {
-				s.Points = append(s.Points, plot.Point{X: amount.Float(), Y: float64(i), Tip: r.name(a.Name) + "\n" + part.name + ": " + r.money.USD(amount)})
+				s.Points = append(s.Points, plot.Point{X: amount.Float(), Y: float64(i),
+					Tip: r.name(a.Name) + "\n" + part.name + ": " + r.money.USD(amount)})
 			}
 		}
 		c.Series = append(c.Series, s)
@@ -105,7 +109,8 @@ func (r run) groups() doc.Block {
 		}
 		t.Add(cells...)
 	}
-	return doc.Section("Cost of the same work by "+r.By.Label+show.If(r.By.Zone != "", " ("+r.By.Zone+")"), t, heldBack("dearest", len(dearest), len(r.By.Groups)))
+	return doc.Section("Cost of the same work by "+r.By.Label+show.If(r.By.Zone != "", " ("+r.By.Zone+")"), t,
+		heldBack("dearest", len(dearest), len(r.By.Groups)))
 }
 
 // heldBack tells the reader that a table has only some of its rows.
@@ -114,4 +119,87 @@ func heldBack(which string, shown, all int) doc.Block {
 		return nil
 	}
 	return doc.Asidef("These are the %s %d. The JSON report holds %d more.", which, shown, all-shown)
+}
+
+// oneFigure gives the cost of an arm's work: exact, "about", or "at least" if there is no estimate.
+func (r run) oneFigure(a *report.Arm) string {
+	if a.Estimate != nil {
+		return "about " + show.RoughUSD(a.Estimate.USD)
+	}
+	return inWords(r.money, a.ArmCost)
+}
+
+func (r run) forecastFigure(a *report.Arm) string {
+	if a.Forecast == nil || a.USD == nil && a.KnownUSD.Sign() == 0 {
+		return show.Unknown
+	}
+	return show.RoughUSD(a.Forecast.USD) + show.If(a.USD == nil && a.Estimate == nil, " or more")
+}
+
+// inWords gives a cost as a sentence has it, with "at least" before a lower bound.
+func inWords(money show.Money, cost report.ArmCost) string {
+	return strings.Replace(money.Cost(cost), ">=", "at least", 1)
+}
+
+// matters reports whether an arm belongs on the first screen. A router's arms do only if a policy
+// routes, and repriced only if prices have moved by a hundredth or more.
+func (r run) matters(a *report.Arm) bool {
+	_, builtin := builtinArms[a.Name]
+	switch recorded := r.Arm(report.Recorded); {
+	case !builtin, a.Gate, a.Name == report.Recorded, a.Name == report.Hindsight:
+		return true
+	case a.Name == report.Repriced && recorded != nil && !r.leadsWith(a.Name):
+		return 100*math.Abs(a.KnownUSD.Sub(recorded.KnownUSD).Float()) > recorded.KnownUSD.Float()
+	}
+	return r.routes() || r.leadsWith(a.Name)
+}
+
+func (r run) costTable() *doc.Table {
+	t := doc.NewTable()
+	for i := range r.Arms {
+		if a := &r.Arms[i]; r.matters(a) {
+			replayed := a.Name != report.Recorded
+			r.row(t, "Arm", a.Name,
+				doc.Text("Runs on", r.runsOn(a)),
+				doc.Figure("Same work", r.oneFigure(a)),
+				doc.Figure("Forecast", r.forecastFigure(a)).If(r.byForecast && replayed),
+				doc.Figure("Underserved", show.Rough(a.UnderservedPct)).If(a.UnderservedPct != nil),
+			)
+		}
+	}
+	return t
+}
+
+// runsOn names the models that serve most of an arm's calls. For an arm that has tiers, those are
+// the ladder's: calls that no arm routes stay on theirs, and would only blur the difference.
+func (r run) runsOn(a *report.Arm) string {
+	const room = 42
+	names := slices.DeleteFunc(show.ByCount(a.Models), func(name string) bool { return name == "" })
+	if ladder := r.ladderOf(a.Name); a.UnderservedPct != nil && slices.ContainsFunc(names, ladder) {
+		names = slices.DeleteFunc(names, func(name string) bool { return !ladder(name) })
+	}
+	for n := len(names); n > 0; n-- {
+		text := strings.Join(names[:n], ", ") + show.If(n < len(names), report.Sprintf(" and %d more", len(names)-n))
+		if len(text) <= room || n == 1 {
+			return text
+		}
+	}
+	return ""
+}
+
+// ladderOf gives a test of whether a model is on a tier that an arm may use.
+func (r run) ladderOf(arm string) func(name string) bool {
+	tier := map[string]model.Tier{
+		report.FixedStrong: model.Strong, report.EffortOnly: model.Strong, report.FixedBalanced: model.Balanced,
+		report.FixedCheap: model.Fast,
+	}[arm]
+	models := map[string]bool{}
+	if len(r.cast) > 0 {
+		for key, name := range r.cast[max(0, r.index(arm))].Keys {
+			if strings.HasPrefix(key, "tiers.") && strings.HasSuffix(key, tier.String()) {
+				models[name] = true
+			}
+		}
+	}
+	return func(name string) bool { return models[name] }
 }

@@ -133,7 +133,8 @@ func (r run) sheet() doc.Sheet {
 		}
 	}
 	if r.By == nil {
-		return doc.SheetOf(slices.Values(r.Arms), func(a report.Arm) []doc.Cell { return append(r.armCells(a), hypotheses...) })
+		return doc.SheetOf(slices.Values(r.Arms),
+			func(a report.Arm) []doc.Cell { return append(r.armCells(a), hypotheses...) })
 	}
 	return doc.SheetOf(r.groupRows, func(g groupRow) []doc.Cell {
 		return append([]doc.Cell{

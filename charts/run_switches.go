@@ -57,7 +57,8 @@ func (r run) switchChart() *plot.Chart {
 		}
 		s := plot.Series{Name: r.name(a.Name), Color: r.color(a.Name)}
 		for n, sessions := range counts {
-			s.Points = append(s.Points, plot.Point{X: float64(n), Y: float64(sessions), Tip: s.Name + "\n" + show.Count(sessions, "session") + " with " + bins[n]})
+			s.Points = append(s.Points, plot.Point{X: float64(n), Y: float64(sessions),
+				Tip: s.Name + "\n" + show.Count(sessions, "session") + " with " + bins[n]})
 		}
 		c.Series = append(c.Series, s)
 	}
@@ -103,7 +104,8 @@ func (r run) reasonChart() *plot.Chart {
 	s := plot.Series{Color: r.color(a.Name)}
 	for i, reason := range c.Y.Labels {
 		c.Totals = append(c.Totals, show.Int(a.Reasons[reason]))
-		s.Points = append(s.Points, plot.Point{X: float64(a.Reasons[reason]), Y: float64(i), Tip: reason + ": " + show.Count(a.Reasons[reason], "turn")})
+		s.Points = append(s.Points, plot.Point{X: float64(a.Reasons[reason]), Y: float64(i),
+			Tip: reason + ": " + show.Count(a.Reasons[reason], "turn")})
 	}
 	c.Series = []plot.Series{s}
 	return c
@@ -115,7 +117,8 @@ func (r run) downgrades(c *report.Curve) []report.Switch {
 	if a == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(a.SwitchSample), func(s report.Switch) bool { return s.From != c.From || s.To != c.To })
+	return slices.DeleteFunc(slices.Clone(a.SwitchSample),
+		func(s report.Switch) bool { return s.From != c.From || s.To != c.To })
 }
 
 func (r run) breakEvenTable() *doc.Table {
@@ -149,9 +152,12 @@ func (r run) breakEvenCharts() doc.Block {
 	if a := r.Arm(r.Subject); a != nil && a.Downgrades != nil && int64(len(a.SwitchSample)) < *a.Downgrades {
 		sampled = report.Sprintf(" A sample of %d of its %d downgrades is drawn.", len(a.SwitchSample), *a.Downgrades)
 	}
-	return doc.Only(doc.Everywhere, doc.Asidef("A switch throws the prompt cache away, and the cheaper model has to earn that back. "+
-		"The line is the number of average calls that this takes. Each mark is a downgrade by %s, at the number of calls that followed it. "+
-		"One below the line can still repay, if the cache had already expired or its calls were large.%s", r.name(r.Subject), sampled), charts)
+	return doc.Only(doc.Everywhere, doc.Asidef("A switch throws the prompt cache away, and the cheaper model has to "+
+		"earn that back. "+
+		"The line is the number of average calls that this takes. Each mark is a downgrade by %s, at the number of "+
+		"calls that followed it. "+
+		"One below the line can still repay, if the cache had already expired or its calls were large.%s",
+		r.name(r.Subject), sampled), charts)
 }
 
 func (r run) breakEvenChart(c *report.Curve) *plot.Chart {
@@ -183,7 +189,8 @@ func (r run) breakEvenChart(c *report.Curve) *plot.Chart {
 		Kind: plot.Lines, Title: report.Sprintf("From %s to %s (%s)", c.FromTier, c.ToTier, c.Provider),
 		Caption: report.Sprintf("From %s to %s. A call adds %d tokens and emits %d.", c.From, c.To, c.Growth, c.Output) +
 			show.If(len(never) > 0, " Never repaid at "+show.List(never)+"."),
-		X: plot.Axis{Title: "Context at the switch (tokens, log scale)", Log: true}, Y: plot.Axis{Title: "Calls after the switch (log scale)", Log: true},
+		X:      plot.Axis{Title: "Context at the switch (tokens, log scale)", Log: true},
+		Y:      plot.Axis{Title: "Calls after the switch (log scale)", Log: true},
 		Series: []plot.Series{repaid, lost, needed},
 	}
 }

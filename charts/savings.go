@@ -15,13 +15,15 @@ func savingsPage(s *report.Savings) *doc.Document {
 	d := &doc.Document{Kind: "savings", Title: "Savings estimate"}
 	d.Sheet = routeSheet(nil)
 	notes := doc.Section("Notes", doc.Notes(s.Notes))
-	terms := doc.Asidef("Both sides pay %s.%s", pricesOf(s.PricesAt), show.If(s.SessionStart, " Calls before a user's switch are measured against the session's start model."))
+	terms := doc.Asidef("Both sides pay %s.%s", pricesOf(s.PricesAt),
+		show.If(s.SessionStart, " Calls before a user's switch are measured against the session's start model."))
 	switch p := s.Priced; {
 	case s.SavedUSD != nil && s.BaselineUSD != nil:
 		addEstimate(d, s, "On the same tokens", terms)
 		d.Sheet = routeSheet(s.Routes)
 	case p != nil:
-		opening := report.Sprintf("In the %d of %d sessions that can be priced (%s), on the same tokens", p.Sessions, p.AllSessions, show.Percent(p.SessionsPct))
+		opening := report.Sprintf("In the %d of %d sessions that can be priced (%s), on the same tokens", p.Sessions,
+			p.AllSessions, show.Percent(p.SessionsPct))
 		if p.Sessions == p.AllSessions {
 			opening = "With some outputs estimated, on the same tokens"
 		}
@@ -49,11 +51,13 @@ func pricedShare(p *report.PricedSavings) doc.Paragraph {
 	var sentences []string
 	if p.Sessions < p.AllSessions {
 		sentences = append(sentences, report.Sprintf(
-			"Those sessions hold %s of the known tokens, and %s of those that ran on another model than their baseline. They are no fair sample, so do not scale the figure up.",
+			"Those sessions hold %s of the known tokens, and %s of those that ran on another model than their "+
+				"baseline. They are no fair sample, so do not scale the figure up.",
 			show.Percent(p.TokensPct), show.Percent(p.ReroutedPct)))
 	}
 	if p.PartialCalls > 0 {
-		sentences = append(sentences, "The output of "+show.Count(p.PartialCalls, "call")+" was logged only in part, and is estimated.")
+		sentences = append(sentences, "The output of "+show.Count(p.PartialCalls, "call")+
+			" was logged only in part, and is estimated.")
 	}
 	return doc.Paragraph{Tone: doc.Caution, Text: strings.Join(sentences, " ")}
 }
@@ -105,7 +109,8 @@ func routeCells(r report.Route, money show.Money) []doc.Cell {
 
 // routeSheet has a row for each route, which ends in the cells that all share.
 func routeSheet(routes []report.Route, shared ...doc.Cell) doc.Sheet {
-	return doc.SheetOf(slices.Values(routes), func(r report.Route) []doc.Cell { return append(routeCells(r, show.MoneyFor()), shared...) })
+	return doc.SheetOf(slices.Values(routes),
+		func(r report.Route) []doc.Cell { return append(routeCells(r, show.MoneyFor()), shared...) })
 }
 
 // outcome gives "saved $0.24 (48.0%)" or "cost $0.04 more (10.0%)".

@@ -25,16 +25,19 @@ type sweep struct {
 func sweepPage(record *report.Sweep) *doc.Document {
 	s := sweep{Sweep: record, cast: record.Provenance.Policies, money: show.MoneyFor(record.Start.KnownUSD)}
 	s.ownBaselines = s.baselinesVary()
-	s.byForecast = usesCurve(s.Start.Forecast) || slices.ContainsFunc(s.Points, func(p report.Point) bool { return usesCurve(p.Forecast) })
+	s.byForecast = usesCurve(s.Start.Forecast) ||
+		slices.ContainsFunc(s.Points, func(p report.Point) bool { return usesCurve(p.Forecast) })
 	d := &doc.Document{Kind: "sweep", Title: "Sweep of " + s.name(s.Start.Name), Sheet: s.sheet()}
 	title, table := "Cost against underserved calls", s.pointTable()
-	var points doc.Block = doc.Only(doc.Everywhere, s.frontierCharts(), doc.Only(doc.Terminal|doc.Markdown, table), doc.Only(doc.HTML, doc.Fold("The points, in figures", table)))
+	var points doc.Block = doc.Only(doc.Everywhere, s.frontierCharts(), doc.Only(doc.Terminal|doc.Markdown, table),
+		doc.Only(doc.HTML, doc.Fold("The points, in figures", table)))
 	if !s.routes() {
 		title, points = "Cost at each point", table
 	}
 	d.Add(s.answer(), doc.Warnings(s.Notes), doc.Details(
 		doc.Section(title, points),
-		doc.Section("How the point was chosen", scope(&s.Traces, &s.Provenance), s.coverage(), s.baselineLine(), s.searchLine(), s.recommendation(), s.bestWithinLimit()),
+		doc.Section("How the point was chosen", scope(&s.Traces, &s.Provenance), s.coverage(), s.baselineLine(),
+			s.searchLine(), s.recommendation(), s.bestWithinLimit()),
 		doc.Section("Where the saving changes sign, "+basisOf(s.byForecast), s.savingCharts(), s.signChanges()),
 		doc.Section("Switch counts", s.switchCharts()),
 		doc.Section("Notes", doc.Remarks(s.Notes)),
@@ -57,7 +60,8 @@ func (s sweep) coverage() doc.Block {
 	if s.byForecast {
 		shown = "Forecasts and savings are of the known parts."
 	}
-	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: at %d of %s some cost is UNKNOWN. %s", unknown, show.Count(len(s.Points), "point"), shown)}
+	return doc.Paragraph{Tone: doc.Caution, Text: report.Sprintf("Partial result: at %d of %s some cost is UNKNOWN. %s",
+		unknown, show.Count(len(s.Points), "point"), shown)}
 }
 
 // baselines names those that the points are set against, the main one first. A policy that does
@@ -145,7 +149,8 @@ func (s sweep) searchLine() doc.Block {
 	for _, a := range s.Axes {
 		keys = append(keys, a.Key)
 	}
-	return doc.Asidef("A search picked these points, with seed %d and without seeing the held-out sessions. It varied %s.", s.Provenance.Seed, show.List(keys))
+	return doc.Asidef("A search picked these points, with seed %d and without seeing the held-out sessions. It "+
+		"varied %s.", s.Provenance.Seed, show.List(keys))
 }
 
 // signChanges says, for each baseline, where the policy is cheaper. Along one key it
@@ -169,7 +174,8 @@ func (s sweep) signChanges() (list doc.List) {
 			}
 			if len(s.Axes) == 1 && last != nil && sign != s.saving(last, baseline).SavingUSD.Sign() {
 				key := s.Axes[0].Key
-				changes = append(changes, report.Sprintf("%s between %s and %s", becomes, last.Settings[key], p.Settings[key]))
+				changes = append(changes,
+					report.Sprintf("%s between %s and %s", becomes, last.Settings[key], p.Settings[key]))
 			}
 			last = p
 		}

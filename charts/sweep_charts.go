@@ -16,7 +16,8 @@ import (
 // frontierCharts draws the points twice, since the baselines usually lie far from them.
 func (s sweep) frontierCharts() doc.Charts {
 	at := func(name string, t *report.Totals) plot.Point {
-		return plot.Point{X: orNaN(t.UnderservedPct), Y: ranked(t).KnownUSD.Float(), Tip: name + "\n" + s.cost(t) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
+		return plot.Point{X: orNaN(t.UnderservedPct), Y: ranked(t).KnownUSD.Float(),
+			Tip: name + "\n" + s.cost(t) + ", " + show.Percent(t.UnderservedPct) + " underserved"}
 	}
 	point := func(p *report.Point) plot.Point { return at(s.settings(p), &p.Totals) }
 	others := plot.Series{Name: "Other points", Color: plot.Faint, Mark: plot.Dots}
@@ -31,9 +32,10 @@ func (s sweep) frontierCharts() doc.Charts {
 	}
 	near := plot.Chart{
 		Kind: plot.Lines, Title: "The frontier", Series: []plot.Series{others, frontier},
-		Caption: "A point is on the frontier if no other, under the same models, prices and assumptions, is better in one measure and no worse in the other.",
-		X:       plot.Axis{Title: "Underserved calls (% of routed calls)", Unit: plot.Percent},
-		Y:       plot.Axis{Title: "Cost of the same work (USD)", Unit: plot.Dollars},
+		Caption: "A point is on the frontier if no other, under the same models, prices and assumptions, is better " +
+			"in one measure and no worse in the other.",
+		X: plot.Axis{Title: "Underserved calls (% of routed calls)", Unit: plot.Percent},
+		Y: plot.Axis{Title: "Cost of the same work (USD)", Unit: plot.Dollars},
 	}
 	if s.byForecast {
 		near.Y.Title = "Forecast cost (USD)"
@@ -47,7 +49,8 @@ func (s sweep) frontierCharts() doc.Charts {
 		near.Series = append(near.Series, landmark("Best within the limit", plot.Nth(1), point(p)))
 	}
 	if p := s.pointOf(s.Recommended); p != nil && !s.equalsStart(p) {
-		near.Series, chosen = append(near.Series, chosen), landmark(cmp.Or(show.If(s.Recommended.Holds, "Chosen"), "Best, but does not hold"), plot.Gain, point(p))
+		near.Series, chosen = append(near.Series, chosen),
+			landmark(cmp.Or(show.If(s.Recommended.Holds, "Chosen"), "Best, but does not hold"), plot.Gain, point(p))
 	}
 	// It goes last, so that no other mark covers it.
 	chosen.Focus = true
@@ -56,7 +59,8 @@ func (s sweep) frontierCharts() doc.Charts {
 		return doc.Charts{s.withLimit(near)}
 	}
 	far := near
-	far.Title, far.Caption, far.Series = "The frontier among the baselines", "Lower is cheaper; further left is less risk.", slices.Clone(near.Series[1:])
+	far.Title, far.Caption, far.Series = "The frontier among the baselines",
+		"Lower is cheaper; further left is less risk.", slices.Clone(near.Series[1:])
 	for _, b := range s.Baselines {
 		far.Series = append(far.Series, landmark(b.Name, s.color(b.Name), at(b.Name, &b)))
 	}
@@ -67,7 +71,8 @@ func (s sweep) frontierCharts() doc.Charts {
 func (s sweep) withLimit(c plot.Chart) *plot.Chart {
 	if limit := s.limit(); limit != nil {
 		name := "Limit: " + show.Percent(limit)
-		c.Series = append(slices.Clip(c.Series), plot.Series{Name: name, Color: plot.Loss, Mark: plot.Upright, Points: []plot.Point{{X: *limit}}})
+		c.Series = append(slices.Clip(c.Series),
+			plot.Series{Name: name, Color: plot.Loss, Mark: plot.Upright, Points: []plot.Point{{X: *limit}}})
 	}
 	return &c
 }
@@ -82,15 +87,17 @@ type measure struct {
 func (s sweep) savingCharts() doc.Block {
 	var measures []measure
 	for _, baseline := range s.baselines() {
-		measures = append(measures, measure{"Against " + baseline, s.color(baseline), func(p *report.Point) (float64, string) {
-			pct := s.saving(p, baseline).Pct()
-			if s.byForecast {
-				return orNaN(pct), show.Rough(pct)
-			}
-			return orNaN(pct), show.Percent(pct)
-		}})
+		measures = append(measures, measure{"Against " + baseline, s.color(baseline),
+			func(p *report.Point) (float64, string) {
+				pct := s.saving(p, baseline).Pct()
+				if s.byForecast {
+					return orNaN(pct), show.Rough(pct)
+				}
+				return orNaN(pct), show.Percent(pct)
+			}})
 	}
-	return s.draw("Saving", plot.Axis{Title: "Saving (% of the baseline's cost)", Unit: plot.Percent, Zero: true}, measures...)
+	return s.draw("Saving", plot.Axis{Title: "Saving (% of the baseline's cost)", Unit: plot.Percent, Zero: true},
+		measures...)
 }
 
 func (s sweep) switchCharts() doc.Block {
@@ -98,7 +105,8 @@ func (s sweep) switchCharts() doc.Block {
 		return nil
 	}
 	return s.draw("Model switches", plot.Axis{Title: "Switches, over all sessions", Unit: plot.Whole, Zero: true},
-		measure{"Switches", s.color(s.Start.Name), func(p *report.Point) (float64, string) { return float64(p.Switches), show.Int(p.Switches) }})
+		measure{"Switches", s.color(s.Start.Name),
+			func(p *report.Point) (float64, string) { return float64(p.Switches), show.Int(p.Switches) }})
 }
 
 // draw gives a heat map of each measure for two keys, and otherwise curves along each key.
@@ -167,7 +175,8 @@ func curves(a report.Axis, y plot.Axis, measures []measure, point func(value int
 
 func (s sweep) heatMap(unit plot.Axis, m measure) *plot.Chart {
 	rows, columns := sampleAxis(s.Axes[0]), sampleAxis(s.Axes[1])
-	c := &plot.Chart{Kind: plot.HeatMap, Title: unit.Title, X: columns.Axis, Y: rows.Axis, ZUnit: unit.Unit, Series: []plot.Series{{Color: m.color}, {}}}
+	c := &plot.Chart{Kind: plot.HeatMap, Title: unit.Title, X: columns.Axis, Y: rows.Axis, ZUnit: unit.Unit,
+		Series: []plot.Series{{Color: m.color}, {}}}
 	c.Caption = show.If(len(rows.indexes)*len(columns.indexes) < len(s.Points), "Evenly spaced values stand for the rest.")
 	if unit.Unit == plot.Percent {
 		c.Title = "Saving " + strings.ToLower(m.name) + " (% of its cost)"
@@ -182,7 +191,8 @@ func (s sweep) heatMap(unit plot.Axis, m measure) *plot.Chart {
 				side = &c.Series[1]
 			}
 			if !math.IsNaN(value) {
-				side.Points = append(side.Points, plot.Point{X: float64(x), Y: float64(y), Z: value, Label: text, Tip: show.Settings(p.Settings) + "\n" + text})
+				side.Points = append(side.Points, plot.Point{X: float64(x), Y: float64(y), Z: value, Label: text,
+					Tip: show.Settings(p.Settings) + "\n" + text})
 			}
 		}
 	}

@@ -26,7 +26,8 @@ func (s sweep) frontier() (points []*report.Point) {
 }
 
 func safestFirst(a, b *report.Point) int {
-	return cmp.Or(cmp.Compare(orNaN(a.UnderservedPct), orNaN(b.UnderservedPct)), ranked(&a.Totals).KnownUSD.Cmp(ranked(&b.Totals).KnownUSD))
+	return cmp.Or(cmp.Compare(orNaN(a.UnderservedPct), orNaN(b.UnderservedPct)),
+		ranked(&a.Totals).KnownUSD.Cmp(ranked(&b.Totals).KnownUSD))
 }
 
 // listed gives every point of a small sweep. Of a large one it gives part of the frontier, and
@@ -54,7 +55,8 @@ func (s sweep) listed() (points []*report.Point, aside doc.Block) {
 	frontier := s.frontier()
 	points = spaced(frontier, most)
 	aside = doc.Asidef("These are %d of the frontier's %s%s; JSON and CSV hold all %d points.",
-		len(points), show.Count(len(frontier), "distinct outcome"), show.If(len(best) > 0, ", and the points that are marked"), len(s.Points))
+		len(points), show.Count(len(frontier), "distinct outcome"),
+		show.If(len(best) > 0, ", and the points that are marked"), len(s.Points))
 	for _, p := range append(spaced(best, most), s.pointOf(s.Recommended), s.pointOf(s.RunnerUp)) {
 		if p != nil && !slices.Contains(points, p) {
 			points = append(points, p)
@@ -127,7 +129,8 @@ func (s sweep) joinKeys(word func(key string) string) string {
 func (s sweep) pointTable() doc.Block {
 	t, title, name := doc.NewTable(), s.keysTitle(), s.pointName
 	add := func(name string, p *report.Point, marks string) *doc.Row {
-		return t.Add(slices.Concat([]doc.Cell{doc.Text(title, name)}, s.figures(&p.Totals, p), []doc.Cell{doc.Text("", marks)})...)
+		return t.Add(slices.Concat([]doc.Cell{doc.Text(title, name)}, s.figures(&p.Totals, p),
+			[]doc.Cell{doc.Text("", marks)})...)
 	}
 	points, aside := s.listed()
 	for _, p := range points {
@@ -137,7 +140,8 @@ func (s sweep) pointTable() doc.Block {
 	for _, b := range s.sharedBaselines() {
 		s.row(t, title, b.Name, s.figures(&b, nil)...)
 	}
-	own := doc.Asidef("Each point is set against its own baselines, under the same models, prices and assumptions, and on the sessions in which both could price the same calls.")
+	own := doc.Asidef("Each point is set against its own baselines, under the same models, prices and assumptions, " +
+		"and on the sessions in which both could price the same calls.")
 	if !s.ownBaselines {
 		own.Text = ""
 	}
@@ -186,7 +190,8 @@ func (s sweep) changesFold(points []*report.Point) doc.Block {
 		)
 	}
 	return doc.Only(doc.Everywhere, doc.Fold("What these points change", t),
-		doc.Only(doc.Terminal, doc.Asidef("A point's number is its index in the JSON report, from 0. With -o, the other formats give its settings too.")))
+		doc.Only(doc.Terminal, doc.Asidef("A point's number is its index in the JSON report, from 0. With -o, the "+
+			"other formats give its settings too.")))
 }
 
 // against words a point's saving, with the baseline's cost if that is the point's own.
@@ -209,7 +214,8 @@ func (s sweep) marks(p *report.Point, markFrontier bool) string {
 	var marks []string
 	switch p {
 	case s.pointOf(s.Recommended):
-		marks = append(marks, cmp.Or(show.If(s.equalsStart(p), "no change"), show.If(s.Recommended.Holds, "chosen"), "does not hold"))
+		marks = append(marks, cmp.Or(show.If(s.equalsStart(p), "no change"), show.If(s.Recommended.Holds, "chosen"),
+			"does not hold"))
 	case s.pointOf(s.RunnerUp):
 		marks = append(marks, "runner-up")
 	}
@@ -231,7 +237,8 @@ func (s sweep) marks(p *report.Point, markFrontier bool) string {
 // baselinesVary reports whether any point has other baselines than the starting policy.
 func (s sweep) baselinesVary() bool {
 	for _, name := range s.baselines() {
-		if slices.ContainsFunc(s.Points, func(p report.Point) bool { return p.Savings[name].BaselineUSD != s.Start.Savings[name].BaselineUSD }) {
+		if slices.ContainsFunc(s.Points,
+			func(p report.Point) bool { return p.Savings[name].BaselineUSD != s.Start.Savings[name].BaselineUSD }) {
 			return true
 		}
 	}

@@ -50,24 +50,30 @@ func (s sweep) headline() doc.Headline {
 			return doc.Headline{Text: report.Sprintf("None of %s can be compared with %s.", points, baseline)}
 		}
 		return doc.Headline{Text: report.Sprintf("Over %s, %s costs from %s to %s than %s, %s.",
-			points, start, changeInCost(high, s.byForecast), changeInCost(low, s.byForecast), baseline, basisOf(s.byForecast))}
+			points, start, changeInCost(high, s.byForecast), changeInCost(low, s.byForecast), baseline,
+			basisOf(s.byForecast))}
 	}
 	// A search changes too many keys for a headline.
 	chosen := cmp.Or(show.If(s.Searched, "the point that the search chose"), s.settings(p))
 	v := s.heldOut(r, s.Start.Name)
-	outcome := show.If(v.pct != nil, "On held-out sessions, "+basisOf(v.forecast)+", it costs "+v.than(start+" as given")+v.sureness()+".")
+	outcome := show.If(v.pct != nil, "On held-out sessions, "+basisOf(v.forecast)+", it costs "+
+		v.than(start+" as given")+v.sureness()+".")
 	switch {
 	case s.equalsStart(p):
 		return doc.Headline{Text: report.Sprintf("Keep %s as it is. %s, none of %s is cheaper%s.",
-			start, upperFirst(basisOf(s.byForecast)), points, show.If(s.routes(), " and also safely within the limit on underserved calls"))}
+			start, upperFirst(basisOf(s.byForecast)), points,
+			show.If(s.routes(), " and also safely within the limit on underserved calls"))}
 	case !r.Holds:
-		return doc.Headline{Tone: doc.Caution, Text: report.Sprintf("Keep %s as it is. The best of %s is %s, but it does not hold on held-out sessions%s.",
-			start, points, chosen, show.If(r.Why != "", ": "+r.Why))}
+		return doc.Headline{Tone: doc.Caution,
+			Text: report.Sprintf("Keep %s as it is. The best of %s is %s, but it does not hold on held-out sessions%s.",
+				start, points, chosen, show.If(r.Why != "", ": "+r.Why))}
 	case v.usd.Sign() < 0:
-		return doc.Headline{Tone: doc.Caution, Text: sentences("To keep the limit on underserved calls, use "+chosen+".", outcome)}
+		return doc.Headline{Tone: doc.Caution,
+			Text: sentences("To keep the limit on underserved calls, use "+chosen+".", outcome)}
 	}
 	if orNaN(lowEnd(v.interval)) <= 0 {
-		return doc.Headline{Tone: doc.Caution, Text: sentences("The best of "+points+" is "+chosen+", but its saving is not sure.", outcome)}
+		return doc.Headline{Tone: doc.Caution,
+			Text: sentences("The best of "+points+" is "+chosen+", but its saving is not sure.", outcome)}
 	}
 	return doc.Headline{Tone: doc.Good, Text: sentences("Use "+chosen+", the best of "+points+".", outcome)}
 }
@@ -93,9 +99,11 @@ func (s sweep) grounds() doc.Paragraph {
 			show.Percent(limit)+show.If(s.limitIsStarts(), ", the share of "+start)+".")
 	}
 	const key = "compact_above"
-	compacts := len(s.cast) > 0 && s.cast[0].Keys[key] != "" || slices.ContainsFunc(s.Axes, func(a report.Axis) bool { return a.Key == key })
+	compacts := len(s.cast) > 0 && s.cast[0].Keys[key] != "" ||
+		slices.ContainsFunc(s.Axes, func(a report.Axis) bool { return a.Key == key })
 	// A sweep works out no range of the cost model.
-	said = append(said, show.If(compacts, compactionCaveat+" To see how much the saving rests on the size of a restart, give a point's settings to the main job."))
+	said = append(said, show.If(compacts, compactionCaveat+
+		" To see how much the saving rests on the size of a restart, give a point's settings to the main job."))
 	return doc.Textf("%s", sentences(said...))
 }
 
@@ -135,12 +143,16 @@ func (s sweep) recommendation() doc.Block {
 
 func (s sweep) howChosen(r *report.Recommendation, p *report.Point) doc.Paragraph {
 	if p.UnderservedPct == nil {
-		return doc.Asidef("The point was chosen on %s, and checked on the %d held out. %s", show.Count(p.Train.Sessions, "session"), p.Test.Sessions, heldOutVerdict(r))
+		return doc.Asidef("The point was chosen on %s, and checked on the %d held out. %s",
+			show.Count(p.Train.Sessions, "session"), p.Test.Sessions, heldOutVerdict(r))
 	}
 	start := s.name(s.Start.Name)
-	margin := show.If(orNaN(r.MarginPct) > 0, report.Sprintf(" It had to leave a margin of %s points, since sessions differ.", show.Number(r.MarginPct, 1)))
-	return doc.Asidef("The point was chosen on %s, where it underserves %s of calls, and %s %s.%s On the %d held out it underserves %s, and %s %s. %s",
-		show.Count(p.Train.Sessions, "session"), show.Percent(p.Train.UnderservedPct), start, show.Percent(s.Start.Train.UnderservedPct), margin,
+	margin := show.If(orNaN(r.MarginPct) > 0,
+		report.Sprintf(" It had to leave a margin of %s points, since sessions differ.", show.Number(r.MarginPct, 1)))
+	return doc.Asidef("The point was chosen on %s, where it underserves %s of calls, and %s %s.%s On the %d held "+
+		"out it underserves %s, and %s %s. %s",
+		show.Count(p.Train.Sessions, "session"), show.Percent(p.Train.UnderservedPct), start,
+		show.Percent(s.Start.Train.UnderservedPct), margin,
 		p.Test.Sessions, show.Percent(r.UnderservedPct), start, show.Percent(s.Start.Test.UnderservedPct), heldOutVerdict(r))
 }
 
@@ -170,7 +182,8 @@ func (s sweep) runnerUp() doc.Block {
 	p := s.pointOf(s.RunnerUp)
 	if p == nil {
 		if !s.Recommended.Holds && s.Recommended.Why != "" {
-			return doc.Textf("There is no runner-up: no point has another outcome%s.", show.If(s.routes(), " and is safely within the limit"))
+			return doc.Textf("There is no runner-up: no point has another outcome%s.",
+				show.If(s.routes(), " and is safely within the limit"))
 		}
 		return nil
 	}
@@ -179,7 +192,9 @@ func (s sweep) runnerUp() doc.Block {
 		caution = " Nor does any other point."
 	}
 	return doc.Textf("The runner-up is %s. On the held-out sessions it %scosts %s. %s%s",
-		s.settings(p), show.If(p.UnderservedPct != nil, "underserves "+show.Percent(p.Test.UnderservedPct)+", and "), s.heldOut(s.RunnerUp, s.baselines()[0]).than(s.baselines()[0])+", "+basisOf(s.byForecast), heldOutVerdict(s.RunnerUp), caution)
+		s.settings(p), show.If(p.UnderservedPct != nil, "underserves "+show.Percent(p.Test.UnderservedPct)+", and "),
+		s.heldOut(s.RunnerUp, s.baselines()[0]).than(s.baselines()[0])+", "+basisOf(s.byForecast),
+		heldOutVerdict(s.RunnerUp), caution)
 }
 
 // onlyBest gives the best point within the limit, unless there is one for each of several
@@ -203,6 +218,7 @@ func (s sweep) bestWithinLimit() doc.Block {
 	}
 	saving := s.saving(best, baseline)
 	v := finding{forecast: s.byForecast, usd: saving.SavingUSD, pct: saving.Pct()}
-	return doc.Textf("Over all sessions and with no margin, the best point within the limit is %s. It underserves %s, and costs %s, %s.",
+	return doc.Textf("Over all sessions and with no margin, the best point within the limit is %s. It underserves "+
+		"%s, and costs %s, %s.",
 		s.settings(best), show.Percent(best.UnderservedPct), v.than(baseline), basisOf(s.byForecast))
 }

@@ -49,7 +49,8 @@ func markdownBlock(b Block) string {
 		}
 	case Notes:
 		for _, note := range b {
-			lines = append(lines, "- "+show.If(note.Warning, "**Warning:** ")+strings.ReplaceAll(escapeLine(note.Text), "\n", "<br>"))
+			lines = append(lines, "- "+show.If(note.Warning, "**Warning:** ")+
+				strings.ReplaceAll(escapeLine(note.Text), "\n", "<br>"))
 		}
 	case *Table:
 		return markdownTable(b)

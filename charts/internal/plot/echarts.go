@@ -47,9 +47,11 @@ func (f *Figure) ECharts() Interactive {
 		charts.WithAnimation(false),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "item"}),
-		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(f.Left), Right: strconv.Itoa(f.Right), Top: strconv.Itoa(f.top), Bottom: strconv.Itoa(f.bottom)}),
+		charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(f.Left), Right: strconv.Itoa(f.Right),
+			Top: strconv.Itoa(f.top), Bottom: strconv.Itoa(f.bottom)}),
 		charts.WithXAxisOpts(opts.XAxis{Type: xType, Data: xData, Min: xMin, Max: xMax}),
-		charts.WithYAxisOpts(opts.YAxis{Type: yType, Data: yData, Min: yMin, Max: yMax, Inverse: opts.Bool(f.Kind == StackedBars)}),
+		charts.WithYAxisOpts(opts.YAxis{Type: yType, Data: yData, Min: yMin, Max: yMax,
+			Inverse: opts.Bool(f.Kind == StackedBars)}),
 	)
 	drawing := Interactive{X: f.x.placedTicks(), Y: f.y.placedTicks(), Slanted: f.slanted, Dark: map[Color]Color{}}
 	for i, s := range f.Series {
@@ -128,7 +130,8 @@ func (f *Figure) series(index int) charts.SingleSeries {
 		data = append(data, item)
 	}
 	color := string(s.Color)
-	out := charts.SingleSeries{Name: strconv.Itoa(index), Data: data, SymbolSize: diameter(s.Mark), ItemStyle: &opts.ItemStyle{Color: color}}
+	out := charts.SingleSeries{Name: strconv.Itoa(index), Data: data, SymbolSize: diameter(s.Mark),
+		ItemStyle: &opts.ItemStyle{Color: color}}
 	switch {
 	case f.Kind == StackedBars:
 		out.Type, out.Stack, out.BarWidth = types.ChartBar, "all", strconv.Itoa(barHeight)
@@ -138,11 +141,13 @@ func (f *Figure) series(index int) charts.SingleSeries {
 	case f.Kind == HeatMap:
 		out.Type = types.ChartHeatMap
 	case f.joins(s):
-		out.Type, out.Symbol, out.LineStyle = types.ChartLine, "circle", &opts.LineStyle{Color: color, Width: 2, Type: string(s.Mark)}
+		out.Type, out.Symbol, out.LineStyle = types.ChartLine, "circle",
+			&opts.LineStyle{Color: color, Width: 2, Type: string(s.Mark)}
 		// A point that has no mark of its own cannot be seen, but still shows its tip.
 		out.ItemStyle.Color = "transparent"
 	case s.Mark == Rings:
-		out.Type, out.ItemStyle = types.ChartScatter, &opts.ItemStyle{Color: "transparent", BorderColor: color, BorderWidth: 1.5}
+		out.Type, out.ItemStyle = types.ChartScatter,
+			&opts.ItemStyle{Color: "transparent", BorderColor: color, BorderWidth: 1.5}
 	case s.Mark == Diamonds:
 		out.Type, out.Symbol = types.ChartScatter, "diamond"
 		out.ItemStyle = &opts.ItemStyle{Color: color, BorderColor: "#fff", BorderWidth: 1, Opacity: opts.Float(1)}

@@ -79,7 +79,8 @@ func (f *Figure) plotHeight() int { return f.Height - f.top - f.bottom }
 // Zooms reports whether the figure is a scatter, whose points may crowd.
 func (f *Figure) Zooms() bool {
 	scattered := func(s Series) bool { return s.Mark == Dots || s.Mark == Rings }
-	return f.Kind == Lines && len(f.X.Labels)+len(f.Y.Labels) == 0 && f.X.Unit != Days && slices.ContainsFunc(f.Series, scattered)
+	return f.Kind == Lines && len(f.X.Labels)+len(f.Y.Labels) == 0 && f.X.Unit != Days &&
+		slices.ContainsFunc(f.Series, scattered)
 }
 
 const longestText = 400
