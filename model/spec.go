@@ -42,26 +42,21 @@ func (s *Spec) PriceOn(day Date) *Price {
 	return nil
 }
 
-// Multiplier gives the factor that a service tier puts on the model's rates,
-// if the model is known to offer that tier.
-func (s *Spec) Multiplier(service string) (decimal.Decimal, bool) {
-	switch service = strings.ToLower(service); service {
+// ServiceFactor gives the factor that a service tier puts on the model's rates, if the model
+// is known to offer that tier, always or during the period of a price, which may be nil.
+func (s *Spec) ServiceFactor(price *Price, service string) (decimal.Decimal, bool) {
+	service = strings.ToLower(service)
+	if price != nil && price.Terms != nil {
+		if factor, ok := price.Terms.Services[service]; ok {
+			return factor, true
+		}
+	}
+	switch service {
 	case "", "default", "standard", "auto":
 		return one, true
 	}
 	factor, ok := s.Services[service]
 	return factor, ok
-}
-
-// ServiceFactor is like Multiplier, but also knows the service tiers that were
-// sold only during one price's period. The price may be nil.
-func (s *Spec) ServiceFactor(price *Price, service string) (decimal.Decimal, bool) {
-	if price != nil && price.Terms != nil {
-		if factor, ok := price.Terms.Services[strings.ToLower(service)]; ok {
-			return factor, true
-		}
-	}
-	return s.Multiplier(service)
 }
 
 // RegionFactor gives the factor that a region puts on the model's rates, which

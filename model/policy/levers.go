@@ -28,10 +28,11 @@ type Levers struct {
 	ServiceTier string
 }
 
+// Settings lists the levers that are set. The sizes of a compaction are not levers of their own.
+func (l *Levers) Settings() []Setting { return l.table().settings() }
+
 // Any reports whether any lever is set.
-func (l *Levers) Any() bool {
-	return len(l.Lifetime)+len(l.Replace)+len(l.SubagentModel) > 0 || l.KeepAlive > 0 || l.CompactAbove > 0 || l.ServiceTier != ""
-}
+func (l *Levers) Any() bool { return len(l.Settings()) > 0 }
 
 // Compaction gives the sizes, in tokens, that a compaction is taken to have.
 type Compaction struct {
@@ -61,17 +62,21 @@ func (c *Compaction) keys(size func(*int64) value) keys {
 // longestKeepAlive bounds the pings that one call can bring.
 const longestKeepAlive = 24 * time.Hour
 
-func (l *Levers) keys() keys {
-	optionalTokens := func(p *int64) value { return optional(p, tokens) }
-	return append(keys{
+func (l *Levers) keys() keys { return append(l.table(), l.Compaction.keys(optionalTokens)...) }
+
+// table has the key of each lever. The engine's package strategy has a row for each, which says what it does.
+func (l *Levers) table() keys {
+	return keys{
 		{"lifetime.PROVIDER", "short or long: all writes to this provider's cache have that lifetime", byName(&l.Lifetime, lifetime)},
 		{"keep_alive", "Ping an idle main thread's cache for this long after its last call", optional(&l.KeepAlive, keepAlive)},
 		{"compact_above", "Compact before a call whose prompt would be larger than this", optionalTokens(&l.CompactAbove)},
 		{"replace.MODEL", "Serve the calls that were recorded on this model on another", byName(&l.Replace, word)},
 		{"subagent_model.PROVIDER", "Serve the subagents that began on this provider on this model", byName(&l.SubagentModel, word)},
 		{"service_tier", "standard, flex or batch, wherever the model has it", optional(&l.ServiceTier, serviceTier)},
-	}, l.Compaction.keys(optionalTokens)...)
+	}
 }
+
+func optionalTokens(p *int64) value { return optional(p, tokens) }
 
 func lifetime(p *Lifetime) value { return oneOf(p, "recorded", "short", "long") }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/strategy"
+	"github.com/replay/replay/replay/internal/tally"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -169,4 +171,49 @@ func listCounts(counts map[string]int64, phrases map[string]string) string {
 		items = append(items, report.Sprintf("%d %s", counts[name], phrases[name]))
 	}
 	return strings.Join(items, "; ")
+}
+
+// noteServiceTiers names the first arm, from the given one on, whose models lack a recorded service tier.
+func (t *Totals) noteServiceTiers(n *report.Notes, first int) {
+	for i := range t.plan.arms {
+		arm := (first + i) % len(t.plan.arms)
+		if calls := t.sums.Arms[arm].Count[tally.LackedService]; calls > 0 && (arm == first || !t.plan.arms[arm].CostOnly) {
+			n.Add("standard-rate", "Under %s, calls pay the standard rate where their model lacks the recorded service tier, such as fast mode (%d in all).",
+				t.plan.arms[arm].Name, calls)
+			return
+		}
+	}
+}
+
+// noteLevers says what an arm's levers rest on.
+func (t *Totals) noteLevers(n *report.Notes, a *Arm, sums *tally.Sums) {
+	if summaries := sums.Count[tally.Summaries]; summaries > 0 {
+		sizes := strategy.CompactionSizes(&a.Policy.Levers, a.Assumptions)
+		n.Add("compaction", "%s adds compactions (%d in all). Each is assumed to emit %d tokens and to restart the prompt at %d, or %d on OpenAI. "+
+			"A model that sees a summary may do other work, which only live runs can show.",
+			a.Name, summaries, sizes.Summary, sizes.RestartAnthropic, sizes.RestartOpenAI)
+	}
+	if pings := sums.Count[tally.Pings]; pings > 0 {
+		n.Add("pings", "%s sends pings to keep caches alive (%d in all, with those after each thread's last call).", a.Name, pings)
+	}
+	if calls := sums.Count[tally.TooLarge]; calls > 0 {
+		n.Add("too-large", "Under %s, calls stay where they were if they do not fit the model that a lever or a rule names (%d in all).", a.Name, calls)
+	}
+}
+
+// noteIdleLevers warns of each lever that found no call to change, which is often a slip.
+func (t *Totals) noteIdleLevers(n *report.Notes, a *Arm, sums *tally.Sums) {
+	for _, sentence := range strategy.IdleLevers(&a.Policy, sums.Applied) {
+		n.Warn("idle-lever", "%s", sentence)
+	}
+	for _, s := range a.Policy.Settings() {
+		if strings.HasPrefix(s.Key, "params.") && !a.hasRules() {
+			n.Warn("idle-lever", "%s changes nothing, since the policy has no rule to read it.", s.Key)
+		}
+	}
+	for _, rule := range a.Policy.UserRules() {
+		if sums.OtherReasons[rule.Name] == 0 {
+			n.Warn("idle-rule", "The rule %s of %s decided no turn: its condition never held, or an earlier rule held first. It is: %.200s", rule.Name, a.Name, rule.When)
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/replay/internal/lookup"
+	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
 	"github.com/replay/replay/replay/internal/thread"
 )
@@ -55,7 +56,7 @@ func newPlan(opts Options, arms []Arm) (*plan, error) {
 		}
 		key := a.groupKey(described[a.Assumptions])
 		if groups[key] == nil {
-			if err := checkLadders(&a.Policy, a.Book); err != nil {
+			if err := strategy.CheckLadders(&a.Policy, a.Book); err != nil {
 				return nil, err
 			}
 			groups[key] = p.addGroup(a)
@@ -98,7 +99,7 @@ func (p *plan) addArm(i int) error {
 	if !a.followsPolicy() {
 		return nil
 	}
-	return checkLevers(&a.Policy, a.Book, a.Assumptions)
+	return strategy.CheckLevers(&a.Policy, a.Book, a.Assumptions)
 }
 
 func (a *Arm) groupKey(assumptions string) groupKey {
@@ -133,4 +134,15 @@ func (p *plan) wants(a *Arm) tally.Wants {
 		Detail: !a.CostOnly, RecordedChanges: !a.simulated(), Sample: a.followsPolicy(), Ruled: a.hasRules(),
 		BaseEffort: a.Policy.BaseEffort, ReportedEffort: p.arms[0].Policy.BaseEffort,
 	}
+}
+
+// Check refuses a policy that cannot work with the options' prices and assumptions, such as
+// one that names an unlisted model. Run checks every arm too; this lets a caller do so before
+// it opens any trace.
+func (o Options) Check(p *policy.Policy) error {
+	o = o.WithDefaults()
+	if err := strategy.CheckLadders(p, o.Book); err != nil {
+		return err
+	}
+	return strategy.CheckLevers(p, o.Book, o.Assumptions)
 }

@@ -31,6 +31,7 @@ func CompactionSizes(levers *policy.Levers, assumed *policy.Assumptions) policy.
 type compactor struct {
 	Strategy
 	levers *policy.Levers
+	mark   Applied // of compact_above, if it is set
 	// forced asks for a compaction before the next step of known size.
 	forced bool
 
@@ -41,8 +42,8 @@ type compactor struct {
 	removedOn *lookup.Model
 }
 
-func newCompactor(inner Strategy, levers *policy.Levers) *compactor {
-	return &compactor{Strategy: inner, levers: levers}
+func compacts(inner Strategy, s *setting) wrapper {
+	return &compactor{Strategy: inner, levers: s.all, mark: s.mark}
 }
 
 func (c *compactor) touches(t *thread.Thread) bool {
@@ -111,6 +112,7 @@ func (c *compactor) Choose(p *Plan) error {
 	}
 	err := c.Strategy.Choose(p)
 	if p.Restart {
+		p.Applied |= c.mark
 		c.planSummary(p, before)
 	}
 	return err

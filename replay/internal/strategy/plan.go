@@ -27,6 +27,11 @@ type Plan struct {
 	// Working is a gate's arithmetic on a new turn, if the pass asks for it.
 	Working *gate.Working
 
+	// Applied holds the levers that applied to the request.
+	Applied Applied
+	// claimed is set once a lever has named the call's model.
+	claimed bool
+
 	// request is nil until a gate or a wrapper asks for it.
 	request *gate.Request
 	edited  gate.Request
@@ -71,8 +76,6 @@ type Choice struct {
 	Gaps billing.Gaps
 	// EffortByRule is set if a rule chose the effort, which then outlasts a compaction.
 	EffortByRule bool
-	// AsSubagent is set if the lever subagent_model named the model.
-	AsSubagent bool
 	// TooLarge is set if the prompt did not fit the model that a lever or a rule named.
 	TooLarge bool
 
@@ -89,7 +92,7 @@ type Choice struct {
 func (p *Plan) Reset(t *thread.Thread, c *thread.Call) {
 	p.Call, p.Turn, p.Working, p.request = c, nil, nil, nil
 	p.Before, p.After = p.Before[:0], p.After[:0]
-	p.Choice = Choice{}
+	p.Choice, p.Applied, p.claimed = Choice{}, 0, false
 	p.Target, p.Effort = &c.Origin.Repriced, c.Effort
 	if c.IsStep && len(t.Turns) > 0 {
 		p.Turn = &t.Turns[c.TurnIndex]

@@ -39,7 +39,6 @@ type Survey struct {
 	Facts                 [numFacts]int64
 	First, Last           model.Time
 	Unrouted              tally.ByName // calls, by the reason
-	Models                tally.ByName // threads that were recorded on each listed model, some more than once
 	UnroutedUSD           model.USD
 	Logged                Logged
 	FirstOutput, EndToEnd tally.Histogram
@@ -61,7 +60,6 @@ func (s *Survey) Add(t *Survey) {
 	tally.AddEach(s.Facts[:], t.Facts[:])
 	s.First, s.Last = min(s.First, t.First), max(s.Last, t.Last)
 	s.Unrouted.Add(t.Unrouted)
-	s.Models.Add(t.Models)
 	s.UnroutedUSD = s.UnroutedUSD.Add(t.UnroutedUSD)
 	s.Logged.add(&t.Logged)
 	s.FirstOutput.Add(&t.FirstOutput)
@@ -85,11 +83,6 @@ func (s *Survey) AddThread(t *thread.Thread, slices []thread.Slice) {
 			others++
 		}
 		s.addCall(t, c, &slices[c.Slice])
-	}
-	for _, origin := range t.Origins() {
-		if origin.Model.Spec != nil {
-			s.Models.Count(origin.Model.Name, 1)
-		}
 	}
 	if others > 0 {
 		s.Unrouted.Count(thread.SideOrVerify, others)

@@ -136,6 +136,7 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 	c.bill.Known = c.bill.Known.Add(e.Charge.Total)
 	e.Charge.AddTo(&c.sums.Parts)
 	c.sums.Tokens.Add(&e.Usage.Tokens)
+	c.sums.Applied |= e.Plan.Applied
 	c.sums.Count[JevCalls] += e.Order.Jev.Count
 	var hidden model.USD
 	if e.Charge.Gaps != 0 || e.Partial.Calls > 0 {
@@ -250,12 +251,6 @@ func (c *Collector) AddHeld(p *strategy.Plan, turn *thread.Turn, calls int64) {
 	}
 	if p.Target.Tariff.LacksService {
 		c.sums.Count[LackedService] += calls
-	}
-	if p.Target.AtAskedService {
-		c.sums.Count[AtAskedService] += calls
-	}
-	if p.AsSubagent {
-		c.sums.Count[SubagentCalls] += calls
 	}
 	routed := p.Tier != model.NoTier || c.wants.Ruled && p.Call.IsStep && c.thread.Unrouted == ""
 	if !routed {

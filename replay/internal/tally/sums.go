@@ -3,6 +3,7 @@ package tally
 import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/strategy"
 )
 
 // A Counter is one of an arm's plain counts.
@@ -24,10 +25,8 @@ const (
 	InexactThreads
 	Pings
 	Summaries
-	SubagentCalls  // calls that the lever subagent_model applied to
-	AtAskedService // calls that the lever service_tier applied to
-	TooLarge       // calls that did not fit the model that a lever or a rule named
-	LackedService  // calls at standard rates because their model lacks the recorded service tier
+	TooLarge      // calls that did not fit the model that a lever or a rule named
+	LackedService // calls at standard rates because their model lacks the recorded service tier
 
 	numCounters
 )
@@ -42,6 +41,7 @@ type Sums struct {
 	Count   [numCounters]int64
 	Reasons [maxReasons]int64 // turns, by the built-in gate's reason
 	Gaps    [billing.NumGaps]int64
+	Applied strategy.Applied // the levers that applied to any request
 
 	// The rest are whole only for an arm that wants detail.
 	Parts        billing.Parts
@@ -62,6 +62,7 @@ func (s *Sums) Add(t *Sums) {
 	AddEach(s.Count[:], t.Count[:])
 	AddEach(s.Reasons[:], t.Reasons[:])
 	AddEach(s.Gaps[:], t.Gaps[:])
+	s.Applied |= t.Applied
 	s.Simulated = s.Simulated.Add(t.Simulated)
 	AddEach(s.Efforts[:], t.Efforts[:])
 	s.Models.Add(t.Models)

@@ -146,7 +146,7 @@ func (t *Thread) findProvider() {
 
 func (t *Thread) findLadder() {
 	t.Ladder, t.Unrouted = nil, ""
-	excluded := t.Name != model.MainThread && !t.Policy.RouteSubagents
+	excluded := t.IsSubagent() && !t.Policy.RouteSubagents
 	listed := t.AllListed && t.Provider != nil
 	if listed && (!excluded || t.AllLadders) {
 		if tiers, ok := t.Policy.Tiers(t.Provider.Name); ok {
@@ -175,6 +175,9 @@ func (t *Thread) hasOneProvider() bool {
 
 // Origins gives the origins of the thread's calls. One that comes back may stand in it again.
 func (t *Thread) Origins() []*lookup.Origin { return t.origins }
+
+// IsSubagent reports whether the thread is not the one that talks to the user.
+func (t *Thread) IsSubagent() bool { return t.Name != model.MainThread }
 
 // IsFirstSized reports whether a call is the thread's first step of known size.
 func (t *Thread) IsFirstSized(c *Call) bool { return c == t.firstSized }
