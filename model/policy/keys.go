@@ -154,11 +154,11 @@ func (v value) then(after func()) value {
 	return v
 }
 
-// byName makes an open key, whose members are the entries of a map.
-func byName[T comparable](m *map[string]T, plain func(*T) value) value {
+// byName makes an open key, whose members are the entries of a map. Each must be optional.
+func byName[T comparable](m *map[string]T, member func(*T) value) value {
 	return value{members: slices.Sorted(maps.Keys(*m)), member: func(name string) (value, bool) {
 		entry := (*m)[name]
-		return optional(&entry, plain).then(func() { put(m, name, entry) }), word(new(string)).set(name) == nil
+		return member(&entry).then(func() { put(m, name, entry) }), word(new(string)).set(name) == nil
 	}}
 }
 

@@ -14,6 +14,8 @@ import (
 type Levers struct {
 	// Lifetime gives, by provider, the lifetime of all writes to the cache.
 	Lifetime map[string]Lifetime
+	// subagentLifetime takes the place of Lifetime in subagents.
+	subagentLifetime map[string]Lifetime
 	// KeepAlive is how long after a call pings keep the main thread's cache warm.
 	KeepAlive time.Duration
 	// CompactAbove is the largest prompt that is sent without compacting it first.
@@ -26,6 +28,20 @@ type Levers struct {
 	SubagentModel map[string]string
 	// ServiceTier serves every call whose model has it.
 	ServiceTier string
+	// MaxEffort is the highest effort at which any call is served.
+	MaxEffort model.Effort
+}
+
+// keptAsRecorded stands for LifetimeRecorded in subagentLifetime, where that is a setting of its own.
+const keptAsRecorded = LifetimeLong + 1
+
+// SubagentLifetime gives the lifetime of a provider's writes in subagents, if they have their own.
+func (l *Levers) SubagentLifetime(provider string) (lifetime Lifetime, set bool) {
+	lifetime, set = l.subagentLifetime[provider]
+	if lifetime == keptAsRecorded {
+		lifetime = LifetimeRecorded
+	}
+	return lifetime, set
 }
 
 // Settings lists the levers that are set. The sizes of a compaction are not levers of their own.
@@ -67,18 +83,34 @@ func (l *Levers) keys() keys { return append(l.table(), l.Compaction.keys(option
 // table has the key of each lever. The engine's package strategy has a row for each, which says what it does.
 func (l *Levers) table() keys {
 	return keys{
-		{"lifetime.PROVIDER", "short or long: all writes to this provider's cache have that lifetime", byName(&l.Lifetime, lifetime)},
+		{"lifetime.PROVIDER", "short or long: all writes to this provider's cache have that lifetime",
+			byName(&l.Lifetime, func(p *Lifetime) value { return optional(p, lifetime) })},
+		{"subagent_lifetime.PROVIDER", "short, long or recorded: takes the place of lifetime.PROVIDER in subagents",
+			byName(&l.subagentLifetime, subagentLifetime)},
 		{"keep_alive", "Ping an idle main thread's cache for this long after its last call", optional(&l.KeepAlive, keepAlive)},
 		{"compact_above", "Compact before a call whose prompt would be larger than this", optionalTokens(&l.CompactAbove)},
-		{"replace.MODEL", "Serve the calls that were recorded on this model on another", byName(&l.Replace, word)},
-		{"subagent_model.PROVIDER", "Serve the subagents that began on this provider on this model", byName(&l.SubagentModel, word)},
+		{"replace.MODEL", "Serve the calls that were recorded on this model on another", byName(&l.Replace, optionalWord)},
+		{"subagent_model.PROVIDER", "Serve the subagents that began on this provider on this model", byName(&l.SubagentModel, optionalWord)},
+		{"max_effort", "Serve no call above this effort", optionalEffort(&l.MaxEffort)},
 		{"service_tier", "standard, flex or batch, wherever the model has it", optional(&l.ServiceTier, serviceTier)},
 	}
+}
+
+func optionalWord(p *string) value { return optional(p, word) }
+
+func optionalEffort(p *model.Effort) value {
+	return optional(p, func(p *model.Effort) value { return named(p, model.ParseEffort) })
 }
 
 func optionalTokens(p *int64) value { return optional(p, tokens) }
 
 func lifetime(p *Lifetime) value { return oneOf(p, "recorded", "short", "long") }
+
+func subagentLifetime(p *Lifetime) value {
+	v := oneOf(p, off, "short", "long", "recorded")
+	v.unset = off
+	return v
+}
 
 func keepAlive(p *time.Duration) value {
 	return field(p, func(text string) (time.Duration, error) {

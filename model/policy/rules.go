@@ -47,8 +47,8 @@ func (r *Rule) keys() keys {
 		{name: "name", value: word(&r.Name)},
 		{name: "when", value: field(&r.When, func(text string) (string, error) { return text, nil }, func(s string) string { return s })},
 		{name: "tier", value: optional(&r.Tier, func(p *model.Tier) value { return named(p, model.ParseTier) })},
-		{name: "model", value: optional(&r.Model, word)},
-		{name: "effort", value: optional(&r.Effort, func(p *model.Effort) value { return named(p, model.ParseEffort) })},
+		{name: "model", value: optionalWord(&r.Model)},
+		{name: "effort", value: optionalEffort(&r.Effort)},
 		{name: "hold", value: optional(&r.Hold, flag)},
 		{name: "compact", value: optional(&r.Compact, flag)},
 	}

@@ -44,6 +44,8 @@ type Tariff struct {
 	Complete bool
 	// LacksService is set if the rates are the standard ones because the model lacks the service tier.
 	LacksService bool
+	// SellsLong is set if the provider has a long lifetime, and the model has a rate for it.
+	SellsLong bool
 
 	// A price that depends on the hour has a tariff for each of its Terms.Hours.
 	price  *model.Price
@@ -100,7 +102,9 @@ func unpriced(gap Gap) *Tariff {
 }
 
 func priced(terms Terms, factor decimal.Decimal) *Tariff {
+	provider := &terms.Spec.Provider
 	t := &Tariff{Complete: true}
+	t.SellsLong = provider.LongLifetime != provider.ShortLifetime && terms.Price.Rates[model.CacheWriteLong].Valid
 	for i, band := range terms.Price.Bands() {
 		rates := terms.adjust(band.Rates).Scale(factor)
 		card := Card{Above: -1, UpTo: math.MaxInt64, rates: rates.Card(), hidden: perThousandth(rates[model.Output]), gap: MissingRate}
@@ -261,6 +265,7 @@ func undated(terms Terms) *Tariff {
 	}
 	slices.Sort(bounds)
 	least, above := &Tariff{Complete: true, LacksService: possible[0].LacksService}, int64(-1)
+	least.SellsLong = !slices.ContainsFunc(possible, func(t *Tariff) bool { return !t.SellsLong })
 	for _, upTo := range slices.Compact(bounds) {
 		card := *possible[0].Card(upTo)
 		for _, t := range possible[1:] {

@@ -55,6 +55,9 @@ type Call struct {
 // Steady reports whether every arm that keeps its key reads what was recorded.
 func (c *Call) Steady() bool { return !c.first && !c.changed && !c.edited && !c.otherAge }
 
+// Lifetime gives the time for which what the call caches is kept.
+func (c *Call) Lifetime() time.Duration { return c.Expires.Sub(c.Time) }
+
 // Impose makes the call write all that it caches at the long lifetime, or all at the short one.
 func (c *Call) Impose(long bool) { c.Long, c.imposed = long, true }
 

@@ -102,6 +102,8 @@ func (u *Usage) Serve(pass *strategy.Pass, p *strategy.Plan, store *cache.Store)
 	}
 	Convert(p.Call, p.Target, p.Effort, &u.Tokens)
 	switch {
+	case p.Unsent:
+		u.Tokens = model.Tokens{}
 	case !p.Call.Sized:
 	case p.Call.IsStep:
 		u.step(pass, p, store)
@@ -141,8 +143,9 @@ func (u *Usage) step(pass *strategy.Pass, p *strategy.Plan, store *cache.Store) 
 		return
 	}
 	store.Keep(&seen, cache.Extent(&u.Tokens), 1)
-	if !p.Moved() && !u.Read.Simulated() && p.Removed == 0 && p.Lifetime == policy.LifetimeRecorded {
-		u.Tokens = p.Call.Tokens // nothing has changed, so it is billed just as it was recorded
+	if !u.Read.Simulated() && p.Removed == 0 && p.Lifetime == policy.LifetimeRecorded && p.OnOwnModel() {
+		// Nothing has changed the prompt, so it is billed just as it was recorded.
+		copy(u.Tokens[:model.Output], p.Call.Tokens[:])
 	}
 }
 
@@ -150,7 +153,7 @@ func (u *Usage) step(pass *strategy.Pass, p *strategy.Plan, store *cache.Store) 
 // expiry is evidence only if the arm's own entry would have been alive or dead alike.
 func adapt(p *strategy.Plan, abroad bool, store *cache.Store) cache.Call {
 	seen := *p.Seen()
-	if abroad || p.Lifetime != policy.LifetimeRecorded {
+	if abroad || p.Lifetime != policy.LifetimeRecorded || p.Tier == model.NoTier && !p.OnOwnModel() {
 		lifetime, long := p.CacheLifetime()
 		seen.Expires = seen.Time.Add(lifetime)
 		if p.Lifetime != policy.LifetimeRecorded || long != seen.Long {

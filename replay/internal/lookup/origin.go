@@ -96,7 +96,10 @@ func (t *Table) Target(o *Origin, m *Model) *Target { return t.target(o, m, true
 
 // AtService gives a target at another service tier, if its model has that tier.
 func (t *Table) AtService(o *Origin, from *Target, service string) *Target {
-	return t.target(o, from.Model, from.Scale != nil, service)
+	if served := t.target(o, from.Model, from.Scale != nil, service); served.AtAskedService {
+		return served
+	}
+	return from
 }
 
 func (t *Table) target(o *Origin, m *Model, moved bool, service string) *Target {

@@ -1,11 +1,14 @@
 package strategy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
+	"github.com/replay/replay/replay/internal/lookup"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -27,12 +30,31 @@ type lever struct {
 // compaction shortens the prompt that all of those see; a rule overrules them; and the rest
 // apply to whatever model then serves the call.
 var levers = []lever{
-	{name: "replace", check: checkReplacement, wrap: moves(callsOfModel), idle: "no call was recorded on that model"},
-	{name: "subagent_model", check: checkSubagentModel, wrap: moves(stepsOfSubagents), idle: "no subagent began on a provider that it names"},
-	{name: "compact_above", check: checkThreshold, wrap: compacts, idle: "no prompt is that large"},
-	{name: "service_tier", wrap: adjusts(everyThread, setServiceTier), afterRules: true, idle: "none of the models offers that tier"},
-	{name: "lifetime", check: checkProviderKey, wrap: adjusts(usesProvider, setLifetime), afterRules: true, idle: "no call is served by that provider"},
-	{name: "keep_alive", wrap: pings, afterRules: true, idle: "no cache that a read renews would expire within that time"},
+	{
+		name: "replace", check: checkReplacement, wrap: moves(callsOfModel),
+		idle: "no call was recorded on that model",
+	}, {
+		name: "subagent_model", check: checkSubagentModel, wrap: moves(stepsOfSubagents),
+		idle: "no subagent began on that provider",
+	}, {
+		name: "compact_above", check: checkThreshold, wrap: compacts,
+		idle: "no prompt is that large",
+	}, {
+		name: "max_effort", wrap: adjusts(mayExceedEffort, capEffort), afterRules: true,
+		idle: "no call is served above that effort on a model that has a lower one",
+	}, {
+		name: "service_tier", wrap: adjusts(everyThread, setServiceTier), afterRules: true,
+		idle: "none of the models offers that tier",
+	}, {
+		name: "lifetime", check: checkProviderKey, wrap: adjusts(usesProvider, setLifetime), afterRules: true,
+		idle: "it covers no call on that provider that has another lifetime, and whose model sells this one",
+	}, {
+		name: "subagent_lifetime", check: checkProviderKey, wrap: adjusts(subagentUsesProvider, setSubagentLifetime), afterRules: true,
+		idle: "no subagent on that provider would have another lifetime without it",
+	}, {
+		name: "keep_alive", wrap: pings, afterRules: true,
+		idle: "no cache that a read renews would expire within that time",
+	},
 }
 
 // A setting is one key of a lever that a policy sets, such as lifetime.anthropic.
@@ -103,6 +125,9 @@ func Wrap(inner Strategy, p *policy.Policy, ladder Ladder) *Wrapped {
 		w.add(&ruler{Strategy: w.Strategy, Ladder: ladder, policy: p, compactor: compactor})
 	}
 	addLevers(true)
+	if p.Levers.KeepAlive == 0 && slices.ContainsFunc(settings, func(s *setting) bool { return strings.HasSuffix(s.name, "lifetime") }) {
+		w.add(&pinger{Strategy: w.Strategy}) // for the agent's own pings
+	}
 	if len(w.wrappers) == 0 {
 		return nil
 	}
@@ -160,6 +185,22 @@ func (a *adjuster) adjust(p *Plan) {
 
 func everyThread(*setting, *thread.Thread) bool { return true }
 
+func mayExceedEffort(s *setting, t *thread.Thread) bool {
+	above := func(o *lookup.Origin) bool { return o.Model.Efforts.Nearest(o.AssumedEffort) > s.all.MaxEffort }
+	return t.Unrouted == "" || slices.ContainsFunc(t.Origins(), above)
+}
+
+func capEffort(s *setting, t *thread.Thread, p *Plan) bool {
+	efforts := p.Target.Efforts
+	capped := efforts.Nearest(s.all.MaxEffort)
+	if efforts.Nearest(cmp.Or(p.Effort, p.Call.Origin.AssumedEffort)) <= capped {
+		return false
+	}
+	p.Target, p.Effort = t.Table.Target(p.Call.Origin, p.Target.Model), capped
+	p.Reduced, p.EffortByRule = true, true
+	return true
+}
+
 func setServiceTier(s *setting, t *thread.Thread, p *Plan) bool {
 	p.Target = t.Table.AtService(p.Call.Origin, p.Target, s.all.ServiceTier)
 	return p.Target.AtAskedService
@@ -169,10 +210,41 @@ func usesProvider(s *setting, t *thread.Thread) bool {
 	return !t.OneProvider || t.Provider.Name == s.member
 }
 
-func setLifetime(s *setting, _ *thread.Thread, p *Plan) bool {
-	if p.Target.Spec.Provider.Name != s.member {
+func subagentUsesProvider(s *setting, t *thread.Thread) bool {
+	return t.IsSubagent() && usesProvider(s, t)
+}
+
+func setLifetime(s *setting, t *thread.Thread, p *Plan) bool {
+	if _, own := s.all.SubagentLifetime(s.member); own && t.IsSubagent() || p.Target.Spec.Provider.Name != s.member {
 		return false
 	}
-	p.Lifetime = s.all.Lifetime[s.member]
-	return true
+	if lifetime := s.all.Lifetime[s.member]; changesLifetime(p, lifetime) {
+		p.Lifetime = lifetime
+	}
+	return p.Lifetime != policy.LifetimeRecorded
+}
+
+func setSubagentLifetime(s *setting, t *thread.Thread, p *Plan) bool {
+	if !t.IsSubagent() || p.Target.Spec.Provider.Name != s.member {
+		return false
+	}
+	lifetime, _ := s.all.SubagentLifetime(s.member)
+	changes := changesLifetime(p, lifetime)
+	if changes {
+		p.Lifetime = lifetime
+	}
+	// It also applies where it only keeps the other lever from making a change.
+	return changes != changesLifetime(p, s.all.Lifetime[s.member]) || changes && lifetime != s.all.Lifetime[s.member]
+}
+
+// changesLifetime reports whether the plan's call has another lifetime than one that its model sells.
+func changesLifetime(p *Plan, to policy.Lifetime) bool {
+	c := p.Call
+	switch {
+	case !c.Sized || to == policy.LifetimeRecorded:
+		return false
+	case to == policy.LifetimeLong:
+		return p.Target.Tariff.SellsLong && (c.Tokens[model.CacheWrite] > 0 || c.IsStep && !p.Seen().Long)
+	}
+	return c.Tokens[model.CacheWriteLong] > 0 || c.IsStep && p.Seen().Long
 }

@@ -74,8 +74,10 @@ type Choice struct {
 	Removed int64
 	// Gaps are further reasons why the call's cost is UNKNOWN.
 	Gaps billing.Gaps
-	// EffortByRule is set if a rule chose the effort, which then outlasts a compaction.
+	// EffortByRule is set if a rule or a lever chose the effort, which then outlasts a compaction.
 	EffortByRule bool
+	// Unsent is set on a ping of the recording that the agent would not send under the arm's lifetime.
+	Unsent bool
 	// TooLarge is set if the prompt did not fit the model that a lever or a rule named.
 	TooLarge bool
 
@@ -109,6 +111,11 @@ func (p *Plan) Time() model.Time {
 
 // Moved reports whether the call is served on a model or at an effort that the arm chose.
 func (c *Choice) Moved() bool { return c.Target.Scale != nil }
+
+// OnOwnModel reports whether the call is left on its recorded model, though perhaps at another effort.
+func (p *Plan) OnOwnModel() bool {
+	return !p.Moved() || p.Tier == model.NoTier && p.Target.Is(p.Call.Origin.Model)
+}
 
 // Request gives what a gate is told before the plan's step. It is valid until the next Reset.
 func (p *Plan) Request() *gate.Request {
@@ -148,7 +155,8 @@ func (p *Plan) Seen() *cache.Call {
 func (p *Plan) CacheLifetime() (lifetime time.Duration, long bool) {
 	provider := &p.Target.Spec.Provider
 	long = p.Lifetime == policy.LifetimeLong || p.Lifetime == policy.LifetimeRecorded && p.Seen().Long
-	if long && provider.LongLifetime != provider.ShortLifetime {
+	// The recording shows that its own model has the long lifetime, even where the book has no rate for it.
+	if long && (p.Target.Tariff.SellsLong || p.Target.Is(p.Call.Origin.Model) && provider.LongLifetime != provider.ShortLifetime) {
 		return provider.LongLifetime, true
 	}
 	return provider.ShortLifetime, false
@@ -158,10 +166,10 @@ func (p *Plan) CacheLifetime() (lifetime time.Duration, long bool) {
 // card are left for the cache stage to give.
 func (p *Plan) Order(t *thread.Thread, calls int64, o *billing.Order) {
 	c := p.Call
-	o.Calls, o.Rejected, o.Reduced, o.Jev = 0, c.Status == model.Rejected, p.Reduced, billing.JevRequests{Tariff: p.Target.JevTariff}
+	o.Calls, o.Rejected, o.Reduced, o.Jev = 0, c.Status == model.Rejected || p.Unsent, p.Reduced, billing.JevRequests{Tariff: p.Target.JevTariff}
 	o.Edge, o.Search, o.Audio, o.Gaps = t.Edge, model.USD{}, model.USD{}, 0
 	p.AddTo(t, calls, o)
-	if p.Extra.Kind != 0 {
+	if p.Extra.Kind != 0 || p.Unsent {
 		return
 	}
 	o.Search, o.Gaps = c.SearchCost(), c.Gaps|p.Gaps
@@ -178,7 +186,7 @@ func (p *Plan) Order(t *thread.Thread, calls int64, o *billing.Order) {
 	if c.Edge != nil {
 		o.Edge = *c.Edge
 	}
-	if !p.Moved() && p.Gaps == 0 && c.WritesUnknown() {
+	if p.Gaps == 0 && c.WritesUnknown() && p.OnOwnModel() {
 		o.Gaps |= billing.MissingCount.Set()
 	}
 }

@@ -19,6 +19,9 @@ type Call struct {
 	Cache       cache.Call
 	RoutedCache *cache.Call
 
+	// LastPing is the time of the last of the agent's own pings after a step, or 0.
+	LastPing model.Time
+
 	Partial Partial
 	// UnloggedPrompt is set on the first step after a compaction whose summarising call was not
 	// logged. It is the size of the conversation that was summarised.
@@ -33,6 +36,7 @@ type Call struct {
 	Gaps billing.Gaps
 
 	IsStep          bool // it is a step of the conversation or a retry of one, and so can be routed
+	IsPing          bool // it is a side call by which the agent kept the cache warm
 	Sized           bool // it was served, and the size of its prompt is known
 	NewTurn         bool // it is the first step of a user's turn
 	AfterCompaction bool // the history was compacted since the step before

@@ -82,8 +82,9 @@ func (t *Thread) Load(session *model.Session, first int) {
 	t.Session, t.Name = session, session.Calls[first].Thread
 	t.readCalls(first, end)
 	t.findProvider()
-	t.followCache()
 	t.findLadder()
+	t.followCache()
+	t.findPings()
 	t.OneProvider = t.hasOneProvider()
 	t.Turns = t.Turns[:0]
 	if t.Ladder != nil {
@@ -104,7 +105,7 @@ func (t *Thread) readCalls(first, end int) {
 			origin, t.origins = c.Origin, append(t.origins, c.Origin)
 		}
 		c.readCounts(t.Assumptions.UnsplitLong)
-		c.Partial, c.UnloggedPrompt = Partial{}, 0
+		c.Partial, c.UnloggedPrompt, c.LastPing, c.IsPing = Partial{}, 0, 0, false
 		if c.OutputPartial && c.Status != model.Rejected {
 			likely, most := estimate.Output(t.Session.Calls[first:end], i, origin.Model.RealTokenizer)
 			c.Partial = Partial{1, likely - c.Tokens[model.Output], most - c.Tokens[model.Output]}
