@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -114,27 +115,59 @@ func TestALadderFallsBackToTheDefaultOne(t *testing.T) {
 	}
 }
 
+// nested wraps a text in a format, so many times over.
+func nested(times int, text, format string) string {
+	for range times {
+		text = fmt.Sprintf(format, text)
+	}
+	return text
+}
+
+func TestARangeHoldsEveryNumberBetweenItsEnds(t *testing.T) {
+	situation := &policy.Situation{Turn: 3, Idle: 300.25, Spent: 0.5, SignalConfidence: 0.62}
+	for when, want := range map[string]bool{
+		"idle in 300..3600": true, "idle in 0..300": false, "idle not in 300..3600": false,
+		"turn in 1..3": true, "turn in 3..5": true, "turn in 4..9999999999": false, "turn in 2.5..3.5": true,
+		"spent in 0.25..0.5": true, "idle in params.big..params.big*100": true,
+		"signal.confidence in 0.6..0.7": true, "0.3 < signal.confidence < 0.6": false,
+	} {
+		p := readText(t, "extends: v1.1\nparams.big: 5\nrules: [{hold: true, when: '"+when+"'}]")
+		if holds, err := p.UserRules()[0].Holds(situation); holds != want || err != nil {
+			t.Errorf("%s: got %v and %v, want %v", when, holds, err, want)
+		}
+	}
+}
+
 func TestAMistakeInARuleIsRefusedWithItsLine(t *testing.T) {
 	const head = "extends: v1.1\nparams: {big: 5}\nrules:\n  - tier: fast\n"
 	for text, want := range map[string]string{
-		"    when: contxt > 5":                                       `mine.yaml:5: rule-1: unknown name "contxt"; did you mean "context"?`,
-		"    when: context > params.bgi":                             `mine.yaml:5: rule-1: unknown parameter "bgi"; valid: big`,
-		"    when: signal.teir == 'fast'":                            `did you mean "tier"?`,
-		"    when: signal.tier == 'fsat'":                            `unknown signal.tier "fsat"`,
-		"    when: weekday in ['Saturday']":                          `did you mean "saturday"?`,
-		"    when: tier > 'fast'":                                    "by the alphabet",
-		"    when: context":                                          "expected bool",
-		"    when: context > 'big'":                                  "mismatched types int and string",
-		"    when: context >":                                        `mine.yaml:5: rule-1: "context >"`,
-		"    when: now().Hour() > 5":                                 `unknown function "now"`,
-		"    when: len($env) > 0":                                    `unknown name "$env"`,
-		"    when: all(1..9999, # > 0)":                              "mine.yaml:5",
-		"    when: !(turn > 1)":                                      "mine.yaml:5",
-		"    wen: turn > 1":                                          `mine.yaml:5: unknown key of a rule "wen"; did you mean "when"?`,
-		"    name: a":                                                "mine.yaml:4: a has no condition",
-		"    when: true\n    hold: true":                             "mine.yaml:4: rule-1 names its model in more than one way",
-		"    when: true\n  - when: turn > 1":                         "mine.yaml:6: rule-2 decides nothing",
-		"    when: true\n  - {name: rule-1, when: true, hold: true}": "mine.yaml:6: two rules are named rule-1",
+		"    when: contxt > 5":                                          `mine.yaml:5: rule-1: unknown name "contxt"; did you mean "context"?`,
+		"    when: context > params.bgi":                                `mine.yaml:5: rule-1: unknown parameter "bgi"; valid: big`,
+		"    when: signal.teir == 'fast'":                               `did you mean "tier"?`,
+		"    when: signal.tier == 'fsat'":                               `unknown signal.tier "fsat"`,
+		"    when: weekday in ['Saturday']":                             `did you mean "saturday"?`,
+		"    when: tier > 'fast'":                                       "by the alphabet",
+		"    when: context":                                             "expected bool",
+		"    when: context > 'big'":                                     "mismatched types int and string",
+		"    when: context >":                                           `mine.yaml:5: rule-1: "context >"`,
+		"    when: now().Hour() > 5":                                    `unknown function "now"`,
+		"    when: len($env) > 0":                                       `unknown name "$env"`,
+		"    when: all(1..9999, # > 0)":                                 "mine.yaml:5",
+		"    when: len(1..999999) > 0":                                  `a range can only follow "in"`,
+		"    when: model in 1..3":                                       "mismatched types string and int",
+		"    when: let model = 'a'; true":                               "cannot declare names",
+		"    when: model matches thread":                                "needs text in quotes",
+		"    when: model matches '('":                                   "is not a pattern",
+		"    when: model matches 'a{999}b{999}c{999}'":                  "more than 2000 steps",
+		"    when: " + nested(60, "turn > 0", "(%s?:false)"):            "mine.yaml:5: rule-1: the condition has more than 2000 parts",
+		"    when: " + nested(60, "turn", "int(0 < %s < 2)") + " > 0":   "more than 2000 parts",
+		"    when: " + nested(60, "turn", "(%s in 1..2 ?1:0)") + " > 0": "more than 2000 parts",
+		"    when: !(turn > 1)":                                         "mine.yaml:5",
+		"    wen: turn > 1":                                             `mine.yaml:5: unknown key of a rule "wen"; did you mean "when"?`,
+		"    name: a":                                                   "mine.yaml:4: a has no condition",
+		"    when: true\n    hold: true":                                "mine.yaml:4: rule-1 names its model in more than one way",
+		"    when: true\n  - when: turn > 1":                            "mine.yaml:6: rule-2 decides nothing",
+		"    when: true\n  - {name: rule-1, when: true, hold: true}":    "mine.yaml:6: two rules are named rule-1",
 	} {
 		if _, err := policy.Read(strings.NewReader(head+text), "mine.yaml"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)

@@ -51,9 +51,12 @@ type signal struct {
 	Confidence float64 `expr:"confidence"`
 }
 
+// signalFunction is no name that a condition can hold, so a part that is patched twice stays as it is.
+const signalFunction = "read signal"
+
 // readSignal is what the name signal stands for. It is a function so that a router pays for
 // Jev only on the turns where a condition gets as far as reading it.
-var readSignal = expr.Function("signal", func(args ...any) (any, error) {
+var readSignal = expr.Function(signalFunction, func(args ...any) (any, error) {
 	s, _ := args[0].(*Situation)
 	s.ReadSignal = true
 	return signal{s.SignalTier, s.SignalConfidence}, nil
@@ -71,12 +74,13 @@ func Compile(source string, params map[string]any) (*Condition, error) {
 	if err != nil {
 		return nil, explain(err, source, howToWrite)
 	}
-	check := checker{params: params}
-	ast.Walk(&tree.Node, &check)
-	if check.err != nil {
-		return nil, check.err
+	if err := check(&tree.Node, params); err != nil {
+		return nil, err
 	}
-	options := []expr.Option{expr.Env(&Situation{}), expr.AsBool(), expr.DisableAllBuiltins(), readSignal, expr.Patch(patcher{params})}
+	options := []expr.Option{
+		expr.Env(&Situation{}), expr.AsBool(), expr.DisableAllBuiltins(), readSignal,
+		expr.Patch(patcher{params}), expr.Patch(rangeExpander{}),
+	}
 	for _, name := range functions {
 		options = append(options, expr.EnableBuiltin(name))
 	}
@@ -112,7 +116,9 @@ type patcher struct{ params map[string]any }
 
 func (p patcher) Visit(node *ast.Node) {
 	if name, ok := (*node).(*ast.IdentifierNode); ok && name.Value == "signal" {
-		ast.Patch(node, &ast.CallNode{Callee: name, Arguments: []ast.Node{&ast.IdentifierNode{Value: "$env"}}})
+		ast.Patch(node, &ast.CallNode{
+			Callee: &ast.IdentifierNode{Value: signalFunction}, Arguments: []ast.Node{&ast.IdentifierNode{Value: "$env"}},
+		})
 	}
 	owner, name := memberOf(*node)
 	if owner != "params" {
@@ -127,6 +133,25 @@ func (p patcher) Visit(node *ast.Node) {
 		ast.Patch(node, &ast.BoolNode{Value: v})
 	case string:
 		ast.Patch(node, &ast.StringNode{Value: v})
+	}
+}
+
+// A rangeExpander turns "x in a..b" into two comparisons. Left to expr, a range is a list of whole
+// numbers, which no fraction is in and which takes memory to build.
+type rangeExpander struct{}
+
+func (rangeExpander) Visit(node *ast.Node) {
+	in, ok := (*node).(*ast.BinaryNode)
+	if !ok || in.Operator != "in" {
+		return
+	}
+	if span, ok := in.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
+		compare := func(operator string, end ast.Node) ast.Node {
+			comparison := &ast.BinaryNode{Operator: operator, Left: in.Left, Right: end}
+			comparison.SetLocation(in.Location())
+			return comparison
+		}
+		ast.Patch(node, &ast.BinaryNode{Operator: "&&", Left: compare(">=", span.Left), Right: compare("<=", span.Right)})
 	}
 }
 
