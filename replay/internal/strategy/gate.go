@@ -98,9 +98,8 @@ type OwnGate struct {
 	// Start makes the router. It is called when the first routed thread begins.
 	Start func() (Router, error)
 
-	router    Router
-	session   string
-	estimates bool
+	router Router
+	thread *thread.Thread
 }
 
 // Begin tells the router of the thread and its models.
@@ -110,11 +109,11 @@ func (o *OwnGate) Begin(pass *Pass) (err error) {
 			return err
 		}
 	}
-	o.session, o.estimates, pass.ReadSignal = pass.Session.ID, !pass.RecordedSignals, true
+	o.thread, pass.ReadSignal = pass.Thread, true
 	if labelled, ok := o.router.(LabelledRouter); ok {
 		labelled.Labels(pass.Steps[0].Labels)
 	}
-	return o.router.Begin(o.session, pass.Name, pass.Ladder.Specs(), pass.PayDay(pass.Steps[0].Time.Date()))
+	return o.router.Begin(pass.Session.ID, pass.Name, pass.Ladder.Specs(), pass.PayDay(pass.Steps[0].Time.Date()))
 }
 
 // Choose asks the router, which gets a copy of the request since other arms share it.
@@ -128,7 +127,7 @@ func (o *OwnGate) Choose(p *Plan) error {
 		return err
 	}
 	if answer.Tier < model.Fast || answer.Tier > model.Long {
-		return fmt.Errorf("arm %s chose no tier for session %q", o.Name, o.session)
+		return fmt.Errorf("arm %s chose no tier for session %q", o.Name, o.thread.Session.ID)
 	}
 	o.route(p, answer.Tier, cmp.Or(answer.Effort, o.Rules.BaseEffort))
 	if p.Call.NewTurn {
@@ -144,10 +143,10 @@ func (o *OwnGate) Choose(p *Plan) error {
 
 // callSignal gives what Jev said of one call, or else an estimate if the run makes them.
 func (o *OwnGate) callSignal(p *Plan) *model.Signal {
-	if p.Call.Jev != nil || !o.estimates {
+	if p.Call.Jev != nil || o.thread.RecordedSignals {
 		return p.Call.Jev
 	}
-	signal := p.Call.EstimatedSignal()
+	signal := o.thread.EstimateSignal([]*thread.Call{p.Call})
 	signal.Tier = p.Turn.Mistake.Move(signal.Tier)
 	return &signal
 }

@@ -41,7 +41,7 @@ func (r *ruler) Begin(pass *Pass) error {
 }
 
 func (r *ruler) Choose(p *Plan) error {
-	// A thread with an unlisted model has no tokenizer to convert from, and stays as recorded.
+	// A thread of unlisted models has no tokenizer to convert from, and stays as recorded.
 	if !p.Call.IsStep || !r.pass.AllListed {
 		return r.Strategy.Choose(p)
 	}

@@ -21,7 +21,7 @@ const (
 	allCalls
 	failedCalls
 	allTurns
-	unmarkedTurns // calls that count as turns because none was recorded
+	unmarkedTurns // turns that are estimated, because none was recorded
 	routedCalls
 	recordedSignals
 	estimatedSignals
@@ -71,18 +71,24 @@ func (s *Survey) Add(t *Survey) {
 
 // AddThread counts what a thread holds, here and in the session's slices.
 func (s *Survey) AddThread(t *thread.Thread, slices []thread.Slice) {
-	var steps, others int64
+	var steps, unlisted, others int64
 	for i := range t.Calls {
 		c := &t.Calls[i]
 		if c.Slice == thread.Uncounted {
 			continue
 		}
-		if c.IsStep {
+		switch {
+		case c.IsStep:
 			steps++
-		} else {
+		case c.InConversation():
+			unlisted++
+		default:
 			others++
 		}
 		s.addCall(t, c, &slices[c.Slice])
+	}
+	if unlisted > 0 {
+		s.Unrouted.Count(thread.Unlisted, unlisted)
 	}
 	if others > 0 {
 		s.Unrouted.Count(thread.SideOrVerify, others)
@@ -121,7 +127,7 @@ func (s *Survey) addCall(t *thread.Thread, c *thread.Call, slice *thread.Slice) 
 		s.FirstOutput.Observe(c.FirstOutputMS)
 		s.EndToEnd.Observe(c.LatencyMS)
 	}
-	if c.NewTurn && (t.Unrouted == "" || t.Name == model.MainThread) {
+	if c.OpensTurn && (t.Unrouted == "" || t.Name == model.MainThread) {
 		slice.Turns++
 		if c.Turn == "" {
 			s.Facts[unmarkedTurns]++

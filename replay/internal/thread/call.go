@@ -35,9 +35,10 @@ type Call struct {
 	// Gaps are those that the call has under every arm, apart from a partial output.
 	Gaps billing.Gaps
 
-	IsStep          bool // it is a step of the conversation or a retry of one, and so can be routed
+	IsStep          bool // it is one of the thread's Steps, and so can be routed
 	IsPing          bool // it is a side call by which the agent kept the cache warm
 	Sized           bool // it was served, and the size of its prompt is known
+	OpensTurn       bool // it is the first call of a user's turn, and a step unless its model is unlisted
 	NewTurn         bool // it is the first step of a user's turn
 	AfterCompaction bool // the history was compacted since the step before
 }
@@ -106,6 +107,9 @@ func (c *Call) SearchCost() model.USD {
 func (c *Call) WritesUnknown() bool {
 	return c.Origin.Model.BillsWrites && !c.CacheWrite.Known() && c.Status != model.Rejected
 }
+
+// InConversation reports whether the call answers the user, or is a retry of one that does.
+func (c *Call) InConversation() bool { return c.Kind == model.Step || c.Kind == model.Retry }
 
 // Anonymous reports whether the call is a failed attempt that names no model. Such a call
 // says nothing of which models the thread used.

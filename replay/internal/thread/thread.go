@@ -5,6 +5,7 @@ package thread
 
 import (
 	"slices"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -48,18 +49,20 @@ type Thread struct {
 	Steps   []*Call // the calls that can be routed
 	Turns   []Turn  // empty unless the thread has a ladder
 
-	// Provider is that of the first step. It is nil if that step's model is not listed.
+	// Provider is that of the first step on a listed model, and nil if there is none.
 	Provider *model.Provider
 	// Unrouted says why no gate routes the thread, and is empty if gates do. A routed thread has a Ladder.
 	Unrouted string
 	Ladder   *lookup.Ladder
-	// AllListed is set if the book has the model of every step.
+	// AllListed is set if the book has the model of every step. If not, it has none of them.
 	AllListed bool
 	// OneProvider is set if every listed model of the calls and of the ladder is the Provider's.
 	OneProvider bool
 
+	hash         uint64
 	origins      []*lookup.Origin
-	misjudged    float64 // the share that Misjudge was last given
+	turnPause    time.Duration // after which an estimated turn begins; 0 if no turn is estimated
+	misjudged    float64       // the share that Misjudge was last given
 	firstSized   *Call
 	routedCaches []cache.Call
 	sideCalls    sideCalls
@@ -80,23 +83,19 @@ func (t *Thread) Load(session *model.Session, first int) {
 		t.sideCalls.found = false
 	}
 	t.Session, t.Name = session, session.Calls[first].Thread
+	t.hash = Mix(xxhash.Sum64String(session.ID)) ^ xxhash.Sum64String(t.Name)
 	t.readCalls(first, end)
-	t.findProvider()
+	t.findSteps()
 	t.findLadder()
 	t.followCache()
 	t.findPings()
 	t.OneProvider = t.hasOneProvider()
-	t.Turns = t.Turns[:0]
-	if t.Ladder != nil {
-		t.findTurns()
-	}
+	t.findTurns(TurnPause)
 }
 
 func (t *Thread) readCalls(first, end int) {
-	t.Calls, t.Steps, t.origins = Resize(t.Calls, end-first), t.Steps[:0], t.origins[:0]
+	t.Calls, t.origins, t.Provider = Resize(t.Calls, end-first), t.origins[:0], nil
 	var origin *lookup.Origin
-	var lastStep *Call
-	turn, compacted := int32(-1), false
 	for i := range t.Calls {
 		c := &t.Calls[i]
 		c.Call, c.Index = &t.Session.Calls[first+i], int32(first+i)
@@ -110,37 +109,31 @@ func (t *Thread) readCalls(first, end int) {
 			likely, most := estimate.Output(t.Session.Calls[first:end], i, origin.Model.RealTokenizer)
 			c.Partial = Partial{1, likely - c.Tokens[model.Output], most - c.Tokens[model.Output]}
 		}
-		c.IsStep, c.NewTurn, c.AfterCompaction = c.Kind == model.Step || c.Kind == model.Retry, false, false
-		compacted = compacted || c.Compacted
-		if !c.IsStep {
-			continue
-		}
-		// Where no turns were recorded, every step but a retry counts as one.
-		c.NewTurn = lastStep == nil || c.Turn != lastStep.Turn || c.Turn == "" && c.Kind == model.Step
-		if c.NewTurn {
-			turn++
-		}
-		c.StepIndex, c.TurnIndex, c.AfterCompaction = int32(len(t.Steps)), turn, compacted
-		if compacted {
-			t.checkSummary(c)
-		}
-		t.Steps, lastStep, compacted = append(t.Steps, c), c, false
-	}
-}
-
-func (t *Thread) findProvider() {
-	t.Provider, t.AllListed = nil, true
-	for _, c := range t.Steps {
-		spec := c.Origin.Model.Spec
-		switch {
-		case spec == nil && !c.Anonymous():
-			t.AllListed = false
-			return
-		case spec != nil && t.Provider == nil:
+		if spec := origin.Model.Spec; t.Provider == nil && spec != nil && c.InConversation() {
 			t.Provider = &spec.Provider
 		}
 	}
-	if spec := t.Calls[0].Origin.Model.Spec; t.Provider == nil && spec != nil {
+}
+
+// findSteps lists the calls that an arm may serve otherwise. A call on an unlisted model has
+// no tokenizer to convert from, so among listed ones it stays as recorded, as a side call does.
+func (t *Thread) findSteps() {
+	t.Steps, t.AllListed = t.Steps[:0], true
+	compacted := false
+	for i := range t.Calls {
+		c := &t.Calls[i]
+		unlisted := c.Origin.Model.Spec == nil && !c.Anonymous()
+		c.IsStep, c.AfterCompaction = c.InConversation() && (!unlisted || t.Provider == nil), false
+		if compacted = compacted || c.Compacted; !c.IsStep {
+			continue
+		}
+		c.StepIndex, c.AfterCompaction, t.AllListed = int32(len(t.Steps)), compacted, t.AllListed && !unlisted
+		if compacted {
+			t.checkSummary(c)
+		}
+		t.Steps, compacted = append(t.Steps, c), false
+	}
+	if spec := t.Calls[0].Origin.Model.Spec; t.Provider == nil && t.AllListed && spec != nil {
 		t.Provider = &spec.Provider // the thread has no step that names a model
 	}
 }
@@ -184,9 +177,7 @@ func (t *Thread) IsSubagent() bool { return t.Name != model.MainThread }
 func (t *Thread) IsFirstSized(c *Call) bool { return c == t.firstSized }
 
 // Hash identifies the thread, whatever file it came from.
-func (t *Thread) Hash() uint64 {
-	return Mix(xxhash.Sum64String(t.Session.ID)) ^ xxhash.Sum64String(t.Name)
-}
+func (t *Thread) Hash() uint64 { return t.hash }
 
 // Mix scatters the bits of n, with the finalizer of SplitMix64.
 func Mix(n uint64) uint64 {

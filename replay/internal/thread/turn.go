@@ -1,9 +1,7 @@
 package thread
 
 import (
-	"math"
-
-	"github.com/cespare/xxhash/v2"
+	"time"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/gate"
@@ -25,8 +23,26 @@ type Turn struct {
 	estimate model.Signal
 }
 
-// findTurns lays out the turns of a thread that has a ladder.
-func (t *Thread) findTurns() {
+// TurnPause is the time between the starts of two calls after which, where no turns were recorded,
+// the user is taken to have spoken. On real sessions with their turns hidden, it gave about the
+// verdict that the true turns give.
+const TurnPause = 90 * time.Second
+
+// EstimateTurns lays out the turns that were not recorded by another pause, and reports whether any may have changed.
+func (t *Thread) EstimateTurns(pause time.Duration) (changed bool) {
+	if t.turnPause == 0 || t.turnPause == pause {
+		return false
+	}
+	t.findTurns(pause)
+	return true
+}
+
+// findTurns marks the steps that begin a turn and, if the thread has a ladder, describes each turn.
+func (t *Thread) findTurns(pause time.Duration) {
+	t.markTurns(pause)
+	if t.Turns = t.Turns[:0]; t.Ladder == nil {
+		return
+	}
 	for i, c := range t.Steps {
 		t.Table.Bind(c.Origin, t.Ladder)
 		if c.NewTurn {
@@ -41,11 +57,42 @@ func (t *Thread) findTurns() {
 	t.Misjudge(t.Assumptions.SignalError)
 }
 
+func (t *Thread) markTurns(pause time.Duration) {
+	t.turnPause = 0
+	var before *Call
+	turn, opened := int32(-1), false
+	for i := range t.Calls {
+		c := &t.Calls[i]
+		if c.OpensTurn, c.NewTurn = false, false; !c.InConversation() {
+			continue
+		}
+		c.OpensTurn = before == nil || c.Turn != before.Turn
+		if !c.OpensTurn && c.Turn == "" && c.Kind == model.Step {
+			// A router asks Jev, and a user names a tier, only at the start of a turn.
+			t.turnPause, c.OpensTurn = pause, c.Time.Sub(before.Time) > pause || c.Jev != nil || c.Override != model.NoTier
+		}
+		if opened = opened || c.OpensTurn; opened && c.IsStep {
+			c.NewTurn, turn, opened = true, turn+1, false
+		}
+		c.TurnIndex, before = turn, c
+	}
+}
+
+// opener gives the call that opens the turn whose first step is given.
+func (t *Thread) opener(first *Call) *Call {
+	i := first.Index - t.Calls[0].Index
+	for !t.Calls[i].OpensTurn {
+		i--
+	}
+	return &t.Calls[i]
+}
+
 func (t *Thread) describeTurn(n int) {
 	turn := &t.Turns[n]
 	steps := t.Steps[turn.First:turn.End]
-	first := steps[0]
-	turn.Request = gate.Request{Time: first.Time, NewTurn: true, Compacted: first.AfterCompaction, Override: first.Override, Signal: first.Jev}
+	first, opener := steps[0], t.opener(steps[0])
+	jev := opener.Jev
+	turn.Request = gate.Request{Time: first.Time, NewTurn: true, Compacted: first.AfterCompaction, Override: opener.Override, Signal: jev}
 
 	// A failed attempt has no usage, but its retry is the same request.
 	sized := 0
@@ -55,31 +102,12 @@ func (t *Thread) describeTurn(n int) {
 	steps[sized].DescribePrompt(&turn.Request)
 
 	switch {
-	case first.Jev == nil && !t.RecordedSignals:
-		turn.estimate = estimateSignal(steps)
+	case jev == nil && !t.RecordedSignals:
+		turn.estimate = t.EstimateSignal(steps)
 		turn.Estimated, turn.Asked, turn.Request.Signal = true, turn.estimate.Tier, &turn.estimate
-	case first.Jev != nil && !first.Jev.Failed:
-		turn.Asked = first.Jev.Tier
+	case jev != nil && !jev.Failed:
+		turn.Asked = jev.Tier
 	}
-}
-
-// Misjudge makes a share of the estimated signals wrong by a tier, and the rest right. The
-// turns that are wrong at one share are wrong at every higher one. It reports whether any changed.
-func (t *Thread) Misjudge(share float64) (changed bool) {
-	if share == t.misjudged {
-		return false
-	}
-	t.misjudged = share
-	hash := t.Hash()
-	for n := range t.Turns {
-		turn := &t.Turns[n]
-		before := turn.Mistake
-		turn.Mistake = drawMistake(share, Mix(hash^xxhash.Sum64String(t.Steps[turn.First].Turn)+uint64(n)))
-		if turn.Estimated {
-			turn.estimate.Tier, changed = turn.Mistake.Move(turn.Asked), changed || turn.Mistake != before
-		}
-	}
-	return changed
 }
 
 // DescribePrompt tells a request the size of a step's prompt on each tier, and its lifetime,
@@ -98,77 +126,4 @@ func (c *Call) DescribePrompt(r *gate.Request) {
 			r.Prompt[tier] = model.CountOf(targets[tier].Scale.Prompt(&c.Tokens))
 		}
 	}
-}
-
-// The scores below which an estimated signal is fast, and balanced.
-const fastBelow, balancedBelow = 0.35, 0.65
-
-// estimateSignal makes a stand-in for Jev's answer from how much work the turn turned out
-// to be. A classifier that cannot see ahead will do worse.
-func estimateSignal(steps []*Call) model.Signal {
-	var output, calls int64
-	for _, c := range steps {
-		if c.Status != model.Rejected {
-			output, calls = output+c.likelyOutput(), calls+1
-		}
-	}
-	score := min(1, max(0, math.Log10(float64(output)/200)/2, math.Log(float64(calls))/math.Log(40)))
-	signal := model.Signal{Tier: model.Strong, Confidence: model.ScoreOf(1), Complexity: model.ScoreOf(score), Reasoning: model.ScoreOf(score)}
-	if score < fastBelow {
-		signal.Tier = model.Fast
-	} else if score < balancedBelow {
-		signal.Tier = model.Balanced
-	}
-	return signal
-}
-
-// EstimatedSignal gives the signal that would be estimated for a turn of this call alone.
-func (c *Call) EstimatedSignal() model.Signal { return estimateSignal([]*Call{c}) }
-
-// The outputs at which the score of a single call reaches balanced, and strong.
-var balancedOutput, strongOutput = outputScoring(fastBelow), outputScoring(balancedBelow)
-
-func outputScoring(score float64) int64 { return int64(math.Ceil(200 * math.Pow(10, 2*score))) }
-
-// EstimatedTier gives the tier that would be estimated for a turn of this call alone.
-func (c *Call) EstimatedTier() model.Tier {
-	switch output := c.likelyOutput(); {
-	case output < balancedOutput:
-		return model.Fast
-	case output < strongOutput:
-		return model.Balanced
-	}
-	return model.Strong
-}
-
-// likelyOutput takes an output that is only a lower bound to be at least a short reply.
-func (c *Call) likelyOutput() int64 {
-	const shortReply = 400
-	if c.OutputPartial || !c.Output.Known() {
-		return max(c.Tokens[model.Output], shortReply)
-	}
-	return c.Tokens[model.Output]
-}
-
-// A Mistake moves an estimated signal one tier down (-1), one up (+1), or not at all.
-type Mistake int8
-
-func drawMistake(rate float64, hash uint64) Mistake {
-	if float64(hash>>11)/(1<<53) >= rate {
-		return 0
-	}
-	return Mistake(hash&1)*2 - 1
-}
-
-// Move stays within the tiers that an estimate can name, so from either end it moves inward.
-func (m Mistake) Move(tier model.Tier) model.Tier {
-	switch {
-	case m == 0:
-		return tier
-	case tier != model.Balanced:
-		return model.Balanced
-	case m < 0:
-		return model.Fast
-	}
-	return model.Strong
 }
