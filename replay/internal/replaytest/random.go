@@ -12,7 +12,7 @@ import (
 
 // Random gives n unruly sessions, the same for the same seed. They hold all that the
 // engine has a branch for: switches, expiries, misses, failures, unknown counts and
-// models, fees, subagents, and prompts beyond a long-context threshold or a window.
+// models, fees, subagents, pings, missing turns, and prompts beyond a long-context threshold or a window.
 func Random(seed uint64, n int) model.Sessions {
 	d := dice{rand.New(rand.NewPCG(seed, 1))}
 	sessions := make(model.Sessions, n)
@@ -56,7 +56,17 @@ func (d dice) thread(name string, labels model.Labels) (calls []model.Call) {
 		if d.oneIn(4) {
 			d.disturb(&c, &cached)
 		}
-		calls = append(calls, c)
+		if calls = append(calls, c); d.oneIn(30) {
+			now = now.Add(270 * time.Second)
+			ping := Call(served, 3, cached, 0, 1)
+			ping.Thread, ping.Time, ping.Turn, ping.Kind, ping.Labels = name, now, c.Turn, model.Side, labels
+			calls = append(calls, ping)
+		}
+	}
+	if d.oneIn(5) {
+		for i := range calls {
+			calls[i].Turn = ""
+		}
 	}
 	return calls
 }
@@ -119,6 +129,7 @@ var (
 	RandomLevers = map[string][]string{
 		"lifetime.anthropic": {"short", "long"}, "lifetime.openai": {"long"}, "keep_alive": {"10m", "2h"}, "compact_above": {"100k", "280k"},
 		"replace." + Opus: {Haiku, "gpt-5.5"}, "subagent_model.openai": {"gpt-6-luna"}, "service_tier": {"flex", "standard"},
+		"subagent_lifetime.anthropic": {"short", "long", "recorded"}, "max_effort": {"low", "medium"},
 		"rules": {
 			"[{when: context > 100000, hold: true}, {when: spent > 1, tier: fast}]",
 			`[{when: idle > 300, compact: true}, {when: 'signal.tier == "fast"', effort: low}, {when: turn == 3, model: ` + Sonnet + `}]`,
