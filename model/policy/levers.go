@@ -30,6 +30,8 @@ type Levers struct {
 	ServiceTier string
 	// MaxEffort is the highest effort at which any call is served.
 	MaxEffort model.Effort
+	// KnownEffortsOnly keeps MaxEffort from the calls whose effort is only assumed.
+	KnownEffortsOnly bool
 }
 
 // keptAsRecorded stands for LifetimeRecorded in subagentLifetime, where that is a setting of its own.
@@ -44,7 +46,7 @@ func (l *Levers) SubagentLifetime(provider string) (lifetime Lifetime, set bool)
 	return lifetime, set
 }
 
-// Settings lists the levers that are set. The sizes of a compaction are not levers of their own.
+// Settings lists the levers that are set.
 func (l *Levers) Settings() []Setting { return l.table().settings() }
 
 // Any reports whether any lever is set.
@@ -78,7 +80,13 @@ func (c *Compaction) keys(size func(*int64) value) keys {
 // longestKeepAlive bounds the pings that one call can bring.
 const longestKeepAlive = 24 * time.Hour
 
-func (l *Levers) keys() keys { return append(l.table(), l.Compaction.keys(optionalTokens)...) }
+// keys has the levers, and then the keys that only say how a lever works.
+func (l *Levers) keys() keys {
+	return slices.Concat(l.table(), keys{
+		{"max_effort_for", "all, or recorded: max_effort leaves alone the calls whose effort is only assumed",
+			usually(&l.KnownEffortsOnly, "all", "recorded")},
+	}, l.Compaction.keys(optionalTokens))
+}
 
 // table has the key of each lever. The engine's package strategy has a row for each, which says what it does.
 func (l *Levers) table() keys {

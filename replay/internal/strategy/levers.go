@@ -193,7 +193,8 @@ func mayExceedEffort(s *setting, t *thread.Thread) bool {
 func capEffort(s *setting, t *thread.Thread, p *Plan) bool {
 	efforts := p.Target.Efforts
 	capped := efforts.Nearest(s.all.MaxEffort)
-	if efforts.Nearest(cmp.Or(p.Effort, p.Call.Origin.AssumedEffort)) <= capped {
+	assumed := p.Call.Effort == model.NoEffort && p.Tier == model.NoTier && !p.EffortByRule
+	if assumed && s.all.KnownEffortsOnly || efforts.Nearest(cmp.Or(p.Effort, p.Call.Origin.AssumedEffort)) <= capped {
 		return false
 	}
 	p.Target, p.Effort = t.Table.Target(p.Call.Origin, p.Target.Model), capped
