@@ -101,6 +101,8 @@ var extremeNames = map[string]string{
 	"cold-start":           "If only the recorded model starts warm",
 	"fewer-hits":           "If another provider's cache hits half as often",
 	"large-restarts":       "If compactions leave large prompts",
+	"shorter-turns":        "If an unrecorded turn starts after 45 seconds",
+	"longer-turns":         "If it starts after 180 seconds",
 }
 
 func (r run) rangeTable(c *report.Comparison) *doc.Table {

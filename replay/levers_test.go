@@ -22,6 +22,12 @@ func TestLevers(t *testing.T) {
 	expiring := []model.Call{rt.Call(rt.Opus, 0, 0, 100_000, 0), rt.Call(rt.Opus, 0, 0, 102_000, 0, later)}
 	lasting := []model.Call{rt.Call(rt.Opus, 0, 0, 100_000, 0, long), rt.Call(rt.Opus, 0, 100_000, 2000, 0, later, long)}
 	growing := []model.Call{rt.Call(rt.Opus, 0, 0, 100_000, 0), rt.Call(rt.Opus, 0, 100_000, 30_000, 0), rt.Call(rt.Opus, 0, 130_000, 10_000, 0)}
+	twoThreads := slices.Concat(expiring, []model.Call{rt.Call(rt.Opus, 0, 0, 100_000, 0, inSubagent)})
+	longSubagent := []model.Call{rt.Call(rt.Opus, 0, 0, 100_000, 0, inSubagent, long)}
+	thinking := func(name string, effort model.Effort) []model.Call {
+		return []model.Call{rt.Call(name, 0, 0, 0, 100_000, func(c *model.Call) { c.Effort = effort })}
+	}
+	unsplit := rt.Call("gpt-6-sol", 100_000, 0, 0, 100_000, func(c *model.Call) { c.CacheWrite = model.Count{} })
 	one := func(name string, edits ...rt.Edit) []model.Call {
 		return []model.Call{rt.Call(name, 100_000, 0, 0, 0, edits...)}
 	}
@@ -39,6 +45,23 @@ func TestLevers(t *testing.T) {
 		"an hour's entry is pinged at 54 minutes":  {lasting, []string{"keep_alive=1h"}, "1.121"},
 		"a subagent is not pinged":                 {[]model.Call{rt.Call(rt.Opus, 0, 0, 100_000, 0, inSubagent)}, []string{"keep_alive=30m"}, "0.625"},
 		"nor is a prompt that was not cached":      {one(rt.Opus), []string{"keep_alive=30m"}, "0.5"},
+
+		"an hour for all threads":  {twoThreads, []string{"lifetime.anthropic=long"}, "2.07"},
+		"for main threads alone":   {twoThreads, []string{"lifetime.anthropic=long", "subagent_lifetime.anthropic=short"}, "1.695"},
+		"for subagents alone":      {twoThreads, []string{"subagent_lifetime.anthropic=long"}, "2.2625"},
+		"subagents as recorded":    {longSubagent, []string{"lifetime.anthropic=short", "subagent_lifetime.anthropic=recorded"}, "1"},
+		"off follows the main one": {longSubagent, []string{"lifetime.anthropic=short", "subagent_lifetime.anthropic=off"}, "0.625"},
+
+		"medium emits 0.81 of high":         {thinking(rt.Opus, model.High), []string{"max_effort=medium"}, "2.025"},
+		"an unrecorded effort is high":      {thinking(rt.Opus, model.NoEffort), []string{"max_effort=medium"}, "2.025"},
+		"unless it is to be left alone":     {thinking(rt.Opus, model.NoEffort), []string{"max_effort=medium", "max_effort_for=recorded"}, "2.5"},
+		"which a recorded one is not":       {thinking(rt.Opus, model.High), []string{"max_effort=medium", "max_effort_for=recorded"}, "2.025"},
+		"a lower effort is not raised":      {thinking(rt.Opus, model.Low), []string{"max_effort=medium"}, "2.5"},
+		"the cap stops at the lowest level": {thinking(rt.Opus, model.High), []string{"max_effort=minimal"}, "1.575"},
+		"it holds on a replacement":         {thinking(rt.Opus, model.High), []string{"max_effort=low", "replace." + rt.Opus + "=" + rt.Sonnet}, "0.945"},
+		"and over a rule":                   {thinking(rt.Opus, model.High), []string{"max_effort=medium", "rules=[{when: true, effort: max}]"}, "2.025"},
+		// The prompt pays 0.2 as input, as it does without the lever.
+		"it adds no writes that were not counted": {[]model.Call{unsplit}, []string{"max_effort=medium"}, ">= 1.01"},
 
 		"a growing prompt as recorded":     {growing, nil, "0.99"},
 		"compacted above 120k":             {growing, []string{"compact_above=120k"}, "1.435"},
@@ -79,6 +102,14 @@ func TestLeversWorkOnAGateAndNotOnItsBaselines(t *testing.T) {
 	for kind, want := range map[replay.Kind]string{replay.Gate: "0.861", replay.FixedBalanced: "0.594"} {
 		arm, _ := serve(t, freeJev(), kind.Under(p), session)
 		wantCost(t, arm, want)
+	}
+}
+
+func TestMaxEffortCapsAGate(t *testing.T) {
+	session := rt.Session("s", rt.Call(rt.Opus, 0, 0, 0, 100_000, rt.Demand(model.Strong)))
+	arm, items := serve(t, freeJev(), replay.Gate.Under(rt.RoundPolicy("effort=off", "max_effort=low")), session)
+	if wantCost(t, arm, "1.575"); items[0].Tier != model.Strong || items[0].Effort != model.Low {
+		t.Errorf("the call is served on %s at %s, want strong at low", items[0].Tier, items[0].Effort)
 	}
 }
 
@@ -125,7 +156,10 @@ func TestALeverThatFindsNothingToChangeIsNoted(t *testing.T) {
 	}{
 		{"replace." + rt.Opus + "=" + rt.Haiku, "idle-lever", gpt, opus},
 		{"replace." + rt.Opus + "=" + rt.Haiku, "too-large", rt.Call(rt.Opus, 200_001, 0, 0, 0), cached},
-		{"lifetime.openai=long", "idle-lever", opus, gpt},
+		{"lifetime.openai=long", "idle-lever", opus, rt.Call("gpt-6-sol", 9, 0, 0, 0)},
+		{"lifetime.openai=long", "idle-lever", gpt, rt.Call("gpt-6-sol", 9, 0, 0, 0)},
+		{"subagent_lifetime.anthropic=long", "idle-lever", cached, rt.Call(rt.Opus, 0, 0, 9000, 0, inSubagent)},
+		{"max_effort=low", "idle-lever", rt.Call(rt.Haiku, 9, 0, 0, 0), opus},
 		{"service_tier=flex", "idle-lever", opus, gpt},
 		{"subagent_model.anthropic=" + rt.Haiku, "idle-lever", opus, rt.Call(rt.Opus, 9, 0, 0, 0, inSubagent)},
 		{"compact_above=100k", "idle-lever", opus, cached},
@@ -156,6 +190,19 @@ func TestLeversOnRealCalls(t *testing.T) {
 		saved := totals.Summary(0).KnownUSD.Sub(totals.Summary(i + 1).KnownUSD).Float()
 		if math.Abs(saved-want[arm.Name]) > math.Abs(want[arm.Name])/10 {
 			t.Errorf("%s saves %.2f, want %v to a tenth", arm.Name, saved, want[arm.Name])
+		}
+	}
+}
+
+// The figures are those of an independent prototype, to the dollar.
+func TestAnHourForMainThreadsAloneOnRealCalls(t *testing.T) {
+	all := rt.Policy("as-recorded", "lifetime.anthropic=long")
+	main := rt.Policy("as-recorded", "lifetime.anthropic=long", "subagent_lifetime.anthropic=short")
+	arms := []replay.Arm{replay.Repriced.Under(all), replay.Gate.Under(all), replay.Gate.Under(main)}
+	totals := rt.Must(replay.Run(t.Context(), rt.RealSessions(t), replay.Options{}, arms, nil))
+	for i, want := range []float64{24, 61} {
+		if saved := totals.Arm(0).KnownUSD.Sub(totals.Arm(i + 1).KnownUSD).Float(); math.Round(saved) != want {
+			t.Errorf("arm %d saves %.2f, want %v", i+1, saved, want)
 		}
 	}
 }

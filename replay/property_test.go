@@ -207,13 +207,10 @@ func TestLeversAndRulesCannotSeeTheFuture(t *testing.T) {
 		}
 		tr.sessions = tr.sessions[:1]
 		whole, calls := served(), tr.sessions[0].Calls
-		// The cut falls between turns, and what makes a thread unlisted must come before it.
+		// The cut falls between turns.
 		end := len(calls) / 2
 		for end < len(calls) && (end == 0 || calls[end].Turn == calls[end-1].Turn) {
 			end++
-		}
-		if slices.ContainsFunc(calls[end:], func(c model.Call) bool { return c.Model == "unlisted" }) {
-			return
 		}
 		tr.sessions[0].Calls = calls[:end]
 		for arm, rows := range served() {
@@ -250,7 +247,7 @@ func TestTheGateNeverChangesModelInsideATurn(t *testing.T) {
 				if item.Tier == model.NoTier {
 					continue
 				}
-				if item.Thread == before.Thread && item.Turn == before.Turn && item.Model != before.Model {
+				if item.Thread == before.Thread && (item.Turn == before.Turn && item.Turn != "" || !item.NewTurn) && item.Model != before.Model {
 					tr.Fatalf("turn %s of %s went from %s to %s", item.Turn, item.Session, before.Model, item.Model)
 				}
 				before = item

@@ -103,7 +103,8 @@ type Coverage struct {
 }
 
 // An Extreme is the saving under one extreme of the cost model: returns-warm,
-// returns-cold, effort-saves-nothing, wrong-classifier, cold-start, fewer-hits or large-restarts.
+// returns-cold, effort-saves-nothing, wrong-classifier, cold-start, fewer-hits, large-restarts,
+// shorter-turns or longer-turns.
 type Extreme struct {
 	Name string `json:"name"`
 	Saving

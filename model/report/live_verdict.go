@@ -116,7 +116,7 @@ type Conduct struct {
 	Runs              int64      `json:"runs"`
 	TracedRuns        int64      `json:"traced_runs"` // those whose session is in the traces
 	SyntheticSessions int64      `json:"synthetic_sessions"`
-	UnmarkedTurns     int64      `json:"unmarked_turns"` // calls that recorded no turn
+	UnmarkedTurns     int64      `json:"unmarked_turns"` // turns that are estimated, since none was recorded
 	MustBeZero        MustBeZero `json:"must_be_zero"`
 	// Fallbacks counts, by stated reason, the requests that Jev left without a usable
 	// answer. Unexplained are those with no reason.

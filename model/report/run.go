@@ -75,7 +75,7 @@ type Traces struct {
 	Calls             int64      `json:"calls"`
 	FailedCalls       int64      `json:"failed_calls"` // of Calls: rejected or cut
 	Turns             int64      `json:"turns"`
-	UnmarkedTurns     int64      `json:"unmarked_turns"` // of Turns: single calls, since no turn was recorded
+	UnmarkedTurns     int64      `json:"unmarked_turns"` // of Turns: those that are estimated, since none was recorded
 	SkippedLines      int64      `json:"skipped_lines"`
 	First             model.Time `json:"first"`
 	Last              model.Time `json:"last"`
@@ -167,7 +167,9 @@ type Provenance struct {
 	PricesAt string      `json:"prices_at"` // a date, or recorded
 	Since    *model.Time `json:"since"`
 	Until    *model.Time `json:"until"` // exclusive
-	Cluster  string      `json:"cluster,omitempty"`
+	// Where holds the values that a call must have to count: any one of those of each key.
+	Where   map[string][]string `json:"where,omitempty"`
+	Cluster string              `json:"cluster,omitempty"`
 	// Zone is the IANA name of the time zone in which days are counted. Empty is UTC.
 	Zone string `json:"zone,omitempty"`
 

@@ -19,7 +19,7 @@ import (
 
 // The figures are those on which two independent implementations of the cost model agree.
 func TestRealCalls(t *testing.T) {
-	r := rt.Must(compare.Run(t.Context(), rt.RealSessions(t), compare.Options{Policies: []policy.Policy{rt.Policy("v1.1"), rt.Policy("v1.0")}}))
+	r := rt.Must(compare.Run(t.Context(), rt.ReferenceSessions(t), compare.Options{Policies: []policy.Policy{rt.Policy("v1.1"), rt.Policy("v1.0")}}))
 	for name, want := range map[string]float64{
 		"recorded": 4231.2443, "repriced": 4230.0871, "fixed-strong": 2639.6627, "fixed-balanced": 1408.1829, "fixed-cheap": 511.7516,
 		"effort-only": 2637.2227, "v1.1": 2250.3746, "v1.0": 2618.9892, "per-call": 1336.1743,

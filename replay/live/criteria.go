@@ -109,7 +109,7 @@ func (x *experiment) judgeConduct(*report.LiveComparison) (report.Outcome, strin
 	case c.SyntheticSessions > 0:
 		return report.Lacking, "the arm's traces hold " + count(c.SyntheticSessions, "synthetic session") + ", which no live router served"
 	case c.UnmarkedTurns > 0:
-		return report.Lacking, "the arm's traces hold " + count(c.UnmarkedTurns, "call") + " with no turn, so a change inside a tool loop cannot be seen"
+		return report.Lacking, "the arm's traces hold calls with no turn, so a change inside a tool loop cannot be seen"
 	}
 	return report.Passed, "no model change in a tool loop or on a retry, no stale effort, and no fallback without a reason"
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay/internal/strategy"
 	"github.com/replay/replay/replay/internal/tally"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // wrongSignals is how often the real Jev disagreed with the estimate: on 21% of 270 tasks.
@@ -35,6 +36,12 @@ var extremes = [tally.NumExtremes]func(p *strategy.Pass, found *strategy.Finding
 		p.LargeRestarts = true
 		return found.Compacted
 	},
+	tally.ShorterTurns: func(p *strategy.Pass, found *strategy.Findings) bool {
+		return found.ByTurn && p.EstimateTurns(thread.TurnPause/2)
+	},
+	tally.LongerTurns: func(p *strategy.Pass, found *strategy.Findings) bool {
+		return found.ByTurn && p.EstimateTurns(2*thread.TurnPause)
+	},
 }
 
 // findRange serves the thread again at each extreme that could alter the pass just made.
@@ -52,6 +59,7 @@ func (w *worker) findRange(a *workerArm, by path) error {
 			bill.Range[e], bill.HasDetail = bill.Range[e].Add(w.collector.Known.Sub(paid)), true
 		}
 		w.pass.Conditions = usual
+		w.pass.EstimateTurns(thread.TurnPause)
 		w.pass.Misjudge(w.pass.Assumptions.SignalError)
 	}
 	return nil

@@ -52,8 +52,8 @@ func (t *Totals) Notes(arm int) []report.Note {
 			l.Calls, l.LoggedUSD.Float(), l.RecordedUSD.Float(), l.DifferingCalls)
 	}
 	if traces.UnmarkedTurns > 0 {
-		n.Warn("no-turns", "%d calls have no turn, so each counts as one and the gate decides far more often than it would. Add a turn column.",
-			traces.UnmarkedTurns)
+		n.Add("no-turns", "%d turns are estimated, since their calls record none. One is taken to start after a pause of more than 90 seconds. "+
+			"A turn column would make them exact.", traces.UnmarkedTurns)
 	}
 	return append(n, t.plan.Input.Notes...)
 }
@@ -86,7 +86,7 @@ func gapPhrases() map[string]string {
 var unroutedPhrases = map[string]string{
 	thread.SideOrVerify: "side or verification calls",
 	thread.Subagent:     "in subagents (subagents=route includes them)",
-	thread.Unlisted:     "in threads with an unlisted model",
+	thread.Unlisted:     "on an unlisted model",
 	thread.NoLadder:     "from a provider for which the policy has no ladder",
 }
 

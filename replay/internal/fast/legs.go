@@ -11,7 +11,7 @@ import (
 
 // legs holds a routed thread's steps in the form that lets any part of a leg be added up at once.
 type legs struct {
-	ends []ends // by step
+	ends []int32 // by step, the index after the last step of its leg
 	// These hold at each index the total of all steps before that one.
 	recorded runningTokens
 	partial  []thread.Partial
@@ -20,8 +20,11 @@ type legs struct {
 	conversions []conversion
 }
 
-// ends are the indexes after the last step of a leg, and after its last one in a step's turn.
-type ends struct{ leg, inTurn int32 }
+// endInTurn gives the index after the last step that shares both its leg and its turn with a step.
+// It is not kept, since estimated turns may be laid out again.
+func (l *legs) endInTurn(t *thread.Thread, step int) int {
+	return min(int(l.ends[step]), t.Turns[t.Steps[step].TurnIndex].End)
+}
 
 // A conversion is the thread's steps as one tokenizer counts them, reading what was recorded.
 type conversion struct {
@@ -78,7 +81,7 @@ func (l *legs) find(t *thread.Thread) {
 	for first := 0; first < len(t.Steps); {
 		end := l.legEnd(t.Steps, first)
 		for ; first < end; first++ {
-			l.ends[first] = ends{int32(end), int32(min(end, t.Turns[t.Steps[first].TurnIndex].End))}
+			l.ends[first] = int32(end)
 		}
 	}
 }

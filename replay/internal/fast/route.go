@@ -63,9 +63,9 @@ func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *t
 func (s *Server) choose(at int, router strategy.Pinned, byTurn bool) (end int, err error) {
 	s.next.Reset(s.thread, s.thread.Steps[at])
 	err = router.Choose(s.next)
-	limit := s.legs.ends[at].leg
+	limit := int(s.legs.ends[at])
 	if byTurn {
-		limit = s.legs.ends[at].inTurn
+		limit = s.legs.endInTurn(s.thread, at)
 	}
 	if rest := s.thread.Steps[at+1 : limit]; err == nil && len(rest) > 0 {
 		return at + 1 + router.Holds(s.next, rest), nil
@@ -84,7 +84,7 @@ func (s *Server) addChoice(collector *tally.Collector, plan *strategy.Plan, at i
 
 // joinsEntry reports whether the next plan serves its step just as the entry's steps are served.
 func (s *Server) joinsEntry(at int) bool {
-	return at < int(s.legs.ends[s.first].leg) && s.next.Tier == s.entry.Plan.Tier && s.next.Effort == s.entry.Plan.Effort
+	return at < int(s.legs.ends[s.first]) && s.next.Tier == s.entry.Plan.Tier && s.next.Effort == s.entry.Plan.Effort
 }
 
 // openEntry makes the next plan the entry's, and asks the cache about its step. The other

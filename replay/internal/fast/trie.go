@@ -101,7 +101,7 @@ func (t *decisionTrie) recall(g *SweptGate) *tally.Receipt {
 func (s *Server) listQuestions() {
 	s.decisions.reset()
 	steps := s.thread.Steps
-	for at := 0; at < len(steps); at = int(s.legs.ends[at].inTurn) {
+	for at := 0; at < len(steps); at = s.legs.endInTurn(s.thread, at) {
 		step := steps[at]
 		q := question{period: step.Origin.OnLadder.Period}
 		if step.NewTurn {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/pricebook"
 	"github.com/replay/replay/traces"
 )
 
@@ -31,5 +32,24 @@ func RealSessions(t testing.TB) (sessions model.Sessions) {
 		return nil
 	}))
 	slices.SortFunc(sessions, func(a, b model.Session) int { return cmp.Compare(a.ID, b.ID) })
+	return sessions
+}
+
+// ReferenceSessions gives the real sessions as the independent implementations replayed them. Those
+// left a whole thread as recorded if it used an unlisted model, so its other calls become side calls.
+func ReferenceSessions(t testing.TB) model.Sessions {
+	t.Helper()
+	sessions, book := RealSessions(t), pricebook.Builtin()
+	for _, s := range sessions {
+		frozen := map[string]bool{}
+		for _, c := range s.Calls {
+			frozen[c.Thread] = frozen[c.Thread] || c.Kind <= model.Retry && c.Model != "" && book.Lookup(c.Model) == nil
+		}
+		for i := range s.Calls {
+			if frozen[s.Calls[i].Thread] {
+				s.Calls[i].Kind = model.Side
+			}
+		}
+	}
 	return sessions
 }

@@ -18,7 +18,7 @@ type Gate struct {
 
 // Begin gives the gate a new thread.
 func (g *Gate) Begin(pass *Pass) error {
-	g.state, g.pass = gate.State{}, pass
+	g.state, g.pass, pass.ByTurn = gate.State{}, pass, true
 	return nil
 }
 
@@ -109,7 +109,7 @@ func (o *OwnGate) Begin(pass *Pass) (err error) {
 			return err
 		}
 	}
-	o.thread, pass.ReadSignal = pass.Thread, true
+	o.thread, pass.ReadSignal, pass.ByTurn = pass.Thread, true, true
 	if labelled, ok := o.router.(LabelledRouter); ok {
 		labelled.Labels(pass.Steps[0].Labels)
 	}

@@ -61,6 +61,7 @@ func (*Hindsight) Holds(_ *Plan, next []*thread.Call) int { return len(next) }
 // Begin searches the whole thread.
 func (h *Hindsight) Begin(pass *Pass) error {
 	h.tiers, h.links, h.paths = thread.Resize(h.tiers, len(pass.Turns)), h.links[:0], thread.Resize(h.paths, 1)
+	pass.ByTurn = true
 	h.paths.at(0).store.Reset(pass.ReturnWithin)
 	h.paths[0].cost, h.paths[0].last = model.USD{}, link{}
 	for turn := range pass.Turns {

@@ -87,6 +87,12 @@ func NewEffortOnly(l Ladder) *EffortOnly {
 	return &EffortOnly{Fixed: Fixed{Ladder: l, Tier: model.Strong}}
 }
 
+// Begin starts from the strategy's own tier.
+func (e *EffortOnly) Begin(pass *Pass) error {
+	pass.ByTurn = true
+	return e.Fixed.Begin(pass)
+}
+
 // ReadsSignals is true, since every turn has its own effort.
 func (*EffortOnly) ReadsSignals() bool { return true }
 

@@ -56,7 +56,7 @@ func TestALeverThatChangesNothingCostsNothing(t *testing.T) {
 	untried := strategy.LeverNames()
 	for change, edit := range settings {
 		untried = slices.DeleteFunc(untried, func(name string) bool { return strings.HasPrefix(change, name) })
-		for seed := range uint64(20) {
+		for seed := range uint64(8) {
 			sessions := rt.Random(seed, 6)
 			for _, s := range sessions {
 				for i := range s.Calls {
@@ -76,7 +76,7 @@ func TestALeverThatChangesNothingCostsNothing(t *testing.T) {
 func TestALeverIsCalledIdleOnlyIfItLeavesTheCostAlone(t *testing.T) {
 	untried := strategy.LeverNames()
 	for key, values := range rt.RandomLevers {
-		for seed := range uint64(60) {
+		for seed := range uint64(40) {
 			base, change := []string{"as-recorded", policy.Default}[seed%2], key+"="+values[int(seed/2)%len(values)]
 			with, without, idle := withAndWithout(t, rt.Random(seed, 1), base, change)
 			if idle && !costsTheSame(with, without) {

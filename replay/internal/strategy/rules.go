@@ -35,7 +35,7 @@ type ruler struct {
 func (r *ruler) touches(*thread.Thread) bool { return true }
 
 func (r *ruler) Begin(pass *Pass) error {
-	r.pass, r.rule, r.model = pass, nil, nil
+	r.pass, r.rule, r.model, pass.ByTurn = pass, nil, nil, true
 	r.situation.Thread, r.situation.Context = pass.Name, 0
 	return r.Strategy.Begin(pass)
 }

@@ -103,6 +103,8 @@ type Findings struct {
 	LeftRecording, WarmStart bool
 	// Unpromised is set if a read was made on another provider that promises no hit.
 	Unpromised bool
+	// ByTurn is set if the strategy chooses anew at the start of each turn.
+	ByTurn     bool
 	ReadSignal bool
 	Compacted  bool
 	// Inexact is set if hindsight cut its search short.

@@ -138,12 +138,15 @@ const (
 	ColdStart                         // other sessions keep nothing warm for a thread that leaves its recorded model
 	FewerHits                         // another provider that promises no hit gives half as many
 	LargeRestarts                     // a compaction leaves a prompt as large as one in ten real ones do
+	ShorterTurns                      // a turn that was not recorded starts after half of the usual pause
+	LongerTurns                       // it starts after twice that pause
 	NumExtremes
 )
 
 func (e Extreme) String() string {
 	return [NumExtremes]string{
 		"returns-warm", "returns-cold", "effort-saves-nothing", "wrong-classifier", "cold-start", "fewer-hits", "large-restarts",
+		"shorter-turns", "longer-turns",
 	}[e]
 }
 

@@ -34,14 +34,16 @@ func (t *Thread) EstimateSignal(steps []*Call) model.Signal {
 	return signal
 }
 
-// confidences are the least, the deciles and the greatest of Jev's confidence in 270 real answers,
-// which dominicrico/jev-router publishes under the MIT licence.
-var confidences = [...]float64{0.35, 0.49, 0.61, 0.71, 0.76, 0.80, 0.84, 0.87, 0.92, 0.97, 1}
+// confidences are the quantiles, at every 5%, of Jev's confidence in 270 real answers, which
+// dominicrico/jev-router publishes.
+var confidences = [...]float64{
+	0.35, 0.41, 0.49, 0.57, 0.61, 0.65, 0.71, 0.75, 0.76, 0.79, 0.80, 0.81, 0.84, 0.85, 0.87, 0.89, 0.92, 0.95, 0.97, 0.99, 1,
+}
 
 // confidenceAt gives the confidence below which a share of those answers lie, to two places as Jev gives it.
 func confidenceAt(share float64) float64 {
-	decile, within := math.Modf(share * float64(len(confidences)-1))
-	low, high := confidences[int(decile)], confidences[int(decile)+1]
+	below, within := math.Modf(share * float64(len(confidences)-1))
+	low, high := confidences[int(below)], confidences[int(below)+1]
 	// The conversion keeps a processor from fusing the two operations, which would round otherwise.
 	return math.Round(100*(low+float64(within*(high-low)))) / 100
 }
