@@ -9,7 +9,7 @@ import (
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
-// These are the savings that docs/policies.md gives.
+// These are the savings that docs/router.md gives.
 func TestWhatTheShippedRouterSaves(t *testing.T) {
 	cases := []struct {
 		policy policy.Policy
@@ -19,7 +19,7 @@ func TestWhatTheShippedRouterSaves(t *testing.T) {
 		{rt.Policy("shipped", "after_compaction=once"), "1.1"},
 		{rt.Policy("shipped", "downgrade_max_context=10k"), "3.1"},
 		{rt.Policy("shipped", "downgrade_max_context=40k"), "5.1"},
-		{rt.Policy("v1.1"), "14.7"},
+		{rt.Policy("v1.1"), "14.8"},
 	}
 	var opts compare.Options
 	for i, c := range cases {

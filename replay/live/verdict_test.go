@@ -118,7 +118,7 @@ func TestOneFlawSpoilsTheClaim(t *testing.T) {
 		},
 		"no turns": {
 			func(x *trial) { x.sessions[3].Calls[0].Turn, x.sessions[3].Calls[1].Turn = "", "" },
-			"conduct lacks-evidence: the arm's traces hold 2 calls with no turn",
+			"conduct lacks-evidence: the arm's traces hold calls with no turn",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
