@@ -84,7 +84,7 @@ func TestLimits(t *testing.T) {
 		data []byte
 		want string
 	}{
-		"noise.jsonl":   {[]byte(answer("s", "a", 1, 1) + strings.Repeat("x\n", 100_001)), "more lines are damaged than the limit of 100000"},
+		"noise.jsonl":   {[]byte(answer("s", "a", 1, 1) + strings.Repeat("x\n", 100_001)), "more records are damaged than the limit of 100000"},
 		"wide.jsonl":    {[]byte(oneObj + "{" + wide.String() + oneObj[1:]), "more than 1000 keys"},
 		"long.jsonl.gz": {append(zipped(oneObj), bytes.Repeat(zipped(strings.Repeat("x", 1<<20)), 65)...), "row 2: the line is longer than the limit of 64 MiB"},
 		"bomb.jsonl.gz": {append(zipped(oneObj), bytes.Repeat(zipped(strings.Repeat(" ", 1<<20)+"\n"), 257)...), "unzips to more than the limit of 256 MiB"},

@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/replay/replay/traces/internal/merge"
 )
@@ -85,7 +87,7 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 func (s *Set) measure(ctx context.Context) (*Imported, string, error) {
 	done, hash := &Imported{Info: s.info}, sha256.New()
 	done.Info.Fingerprint = ""
-	if err := json.NewEncoder(hash).Encode(s.notes); err != nil {
+	if err := json.MarshalEncode(jsontext.NewEncoder(hash, storedJSON), s.notes); err != nil {
 		return nil, "", err
 	}
 	err := s.eachMerged(ctx, 1, func(_ int, session *merge.Session) error {

@@ -33,7 +33,6 @@ type input struct {
 
 	format      *record.Format
 	compression *compression // nil if there is none
-	utf16       bool         // as Windows PowerShell saves what is sent to a file
 	refusal     error        // why it is no trace
 	uncounted   string       // why it is not counted, if it was refused and looks like usage
 	sha256      []byte
@@ -178,10 +177,6 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 	}
 	in.compression = compressionOf(in.file)
 	text, n, err := in.readHead(head)
-	if start := string(head[:min(n, 2)]); start == "\xff\xfe" || start == "\xfe\xff" {
-		in.utf16 = true
-		text, n, err = in.readHead(head)
-	}
 	in.opening = hashOpening(head[:n])
 	in.format = formatOf(record.Head{Text: head[:n], Name: strings.ToLower(path.Base(in.name)), Extension: in.extension(), Named: in.named})
 	switch {

@@ -2,14 +2,17 @@ package traces
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"math/bits"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/replay/replay/model"
+
 	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/tables"
 	"github.com/replay/replay/traces/internal/tables/parquetfile"
@@ -29,8 +32,12 @@ type seal struct {
 	Notes  notes  `json:"notes,omitzero"` // in the first file only
 	// Clean is set if the calls hold no free text, key or address that the user did not ask for,
 	// and the undated ones are marked. Releases before 1.2 promised neither.
-	Clean bool `json:"clean,omitempty"`
+	Clean bool `json:"clean,omitzero"`
 }
+
+// storedJSON writes the same bytes as earlier releases did, since digests are made of them.
+var storedJSON = json.JoinOptions(json.Deterministic(true), json.FormatNilSliceAsNull(true),
+	jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), jsontext.AllowInvalidUTF8(true))
 
 // maxFiles is the most files that an import has.
 const maxFiles = 1024
@@ -40,7 +47,7 @@ func readSeal(f *parquetfile.File) (*seal, error) {
 		return nil, nil
 	}
 	s := new(seal)
-	if json.Unmarshal([]byte(f.Note), s) != nil || len(s.Groups) != len(f.Groups) || s.File < 0 || s.File >= s.Files || s.Files > maxFiles {
+	if json.Unmarshal([]byte(f.Note), s, storedJSON) != nil || len(s.Groups) != len(f.Groups) || s.File < 0 || s.File >= s.Files || s.Files > maxFiles {
 		return nil, errors.New("the Parquet file is damaged: its metadata does not fit it; copy or write it again")
 	}
 	return s, nil
@@ -155,7 +162,7 @@ func (w *sealedWriter) write(s *model.Session) error {
 }
 
 func (w *sealedWriter) close() error {
-	note, err := json.Marshal(w.seal)
+	note, err := json.Marshal(w.seal, storedJSON)
 	if err != nil {
 		return err
 	}

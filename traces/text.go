@@ -1,6 +1,7 @@
 package traces
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/replay/replay/model/table"
+	"github.com/replay/replay/traces/internal/record"
 )
 
 // Compressed text may grow to this size, or by this factor if that is more.
@@ -56,10 +58,8 @@ func (in *input) text(r io.Reader) (io.Reader, error) {
 		}
 		r = &expander{c, expanded, max(maxUnzipped, maxExpansion*in.size)}
 	}
-	if in.utf16 {
-		r = table.Decode(r)
-	}
-	return r, nil
+	// The decoder asks for a few kilobytes at a time, which would be a system call each.
+	return table.Decode(bufio.NewReaderSize(r, record.HeadSize)), nil
 }
 
 // An expander holds decompressed text to its limit.

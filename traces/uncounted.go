@@ -61,7 +61,7 @@ func isArchive(text []byte) bool {
 
 // mayBeJSON tells data from source code and notes, which may quote it.
 func (in *input) mayBeJSON(text []byte) bool {
-	text = bytes.TrimLeft(text, "\uFEFF \t\r\n")
+	text = bytes.TrimSpace(text)
 	if notUsage.Match(text) {
 		return false
 	}

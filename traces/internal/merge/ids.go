@@ -15,6 +15,9 @@ import (
 
 // Retract drops the rows of a session that have these ids, whichever input gives them.
 func (m *Merger) Retract(session string, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
 	e := encoder{retractionRecord}
 	e.texts(session)
 	e.texts(ids...)

@@ -29,11 +29,11 @@ func (d *Details) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if decoder.PeekKind() != '{' {
 		return json.UnmarshalDecode(decoder, new(struct{})) // which takes null, and refuses the rest
 	}
-	return Members(decoder, '{', func(key []byte) error {
+	return members(decoder, '{', func(key []byte) error {
 		name := strings.ToLower(string(key))
 		field, adds := d.field(name)
 		if field == nil {
-			return Pass(decoder)
+			return passValue(decoder)
 		}
 		var count Count
 		err := json.UnmarshalDecode(decoder, &count)

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,121 +17,140 @@ import (
 // lenient accepts what real writers produce. Neither fault bears on a count.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// A walker is a Reader's place in a file of JSON.
-type walker struct {
-	source  *source
-	decoder jsontext.Decoder
-	syntax  error // why the current line or document cannot be read on
+// The scanner's errors, as they are worded where a value need not be a line.
+var inDocument = map[error]error{
+	errCutShort: errors.New("the JSON is cut short"),
+	errNotJSON:  errors.New("the text is not valid JSON"),
+	errTooDeep:  fmt.Errorf("the JSON is nested deeper than the limit of %d", maxDepth),
 }
 
 func (r *Reader) line() int {
-	if r.json.source == nil {
+	if r.text == nil {
 		return r.row
 	}
-	return r.json.source.line()
+	return r.text.line()
 }
 
-// check notes the error of a step of the decoder, and reports whether the walk goes on.
-func (r *Reader) check(err error) bool {
-	if r.json.syntax == nil {
-		r.json.syntax = err
-	}
-	return r.json.syntax == nil && r.err == nil
-}
+// goesOn reports whether the current line or document can be read on.
+func (r *Reader) goesOn() bool { return r.syntax == nil && r.err == nil }
 
 // Objects stops before each object at the top of the file, or in a list at its top.
-// The body of the loop takes the object with Decode, DecodeRest or Fields, and does
+// The body of the loop takes the object with Decode, DecodeRest, Walk or Fields, and does
 // not break. A damaged line is skipped. A damaged document is an error, since there
 // is no telling how much of it is lost.
 func (r *Reader) Objects() iter.Seq[struct{}] {
 	return func(yield func(struct{}) bool) {
-		w := &r.json
-		w.source = newSource(r.File.Text, &w.decoder)
-		object := func() {
-			if w.decoder.PeekKind() == '{' {
+		text := newFramer(r.File.Text)
+		defer func() { r.Fail(text.close()) }()
+		text.fill(HeadSize)
+		r.text, text.byLine = text, !spansLines(text.buf[:min(len(text.buf), HeadSize)])
+		object := func() bool {
+			if r.IsObject() {
 				yield(struct{}{})
-			} else if r.check(w.decoder.SkipValue()) {
+			} else if r.pass(); r.goesOn() {
 				r.Skip(errors.New("a value is not a JSON object"))
 			}
+			return true
 		}
-		for more := true; more && r.err == nil; {
-			w.decoder.Reset(w.source, lenient)
-			for w.syntax = nil; r.check(nil); {
-				if before := w.decoder.InputOffset(); w.decoder.PeekKind() == '[' {
-					for range r.Items() {
-						object()
-					}
-				} else if object(); w.decoder.InputOffset() == before {
-					r.check(w.decoder.SkipValue())
+		for more := text.startLine(); more && r.err == nil; more = r.endLine() {
+			for r.syntax, r.depth = nil, 0; r.goesOn() && r.peek() != atEnd; {
+				if r.peek() == '[' {
+					r.members('[', ']', func() bool { return r.offer(object) })
+				} else {
+					r.offer(object)
 				}
 			}
-			more = r.endLine()
 		}
 	}
 }
 
 // endLine deals with what ended a line or a document, and reports whether a line follows.
 func (r *Reader) endLine() bool {
-	w := &r.json
-	line := r.line()
-	if fault, ok := errors.AsType[*jsontext.SyntacticError](w.syntax); ok && !w.source.byLine {
-		unread := w.decoder.UnreadBuffer()
-		sound := min(max(0, fault.ByteOffset-w.decoder.InputOffset()), int64(len(unread)))
-		line += bytes.Count(unread[:sound], []byte("\n"))
-	}
-	more := w.source.nextLine()
+	line, reason := r.line(), cmp.Or(inDocument[r.syntax], r.syntax)
+	more := r.err == nil && r.text.nextLine()
 	switch {
-	case w.source.err != nil && w.source.err != io.EOF: //nolint:errorlint // a wrapped one is damage
-		r.Fail(w.source.err)
-	case w.syntax == nil || w.syntax == io.EOF: //nolint:errorlint // the decoder gives it bare after a whole value
-	case w.source.byLine && (more || line > 1):
-		r.skipAt(line, reasonOf(w.syntax))
+	case reason == nil || r.err != nil:
+	case !more && r.text.err != nil && r.text.err != io.EOF: //nolint:errorlint // the reader's own fault is the cause
+	case r.text.byLine && (more || line > 1):
+		r.Fail(r.File.Skip(line, reason))
 	default:
-		r.failAt(line, reasonOf(w.syntax))
+		r.failAt(line, reason)
 	}
 	return more
 }
 
-// reasonOf words an error of the decoder, whose own words may quote a prompt.
-func reasonOf(err error) error {
-	if misfit, ok := errors.AsType[*json.SemanticError](err); ok {
-		problem, ours := errors.AsType[problem](misfit.Err)
-		if !ours {
-			problem = "is not of the type that the format gives it"
+// atEnd is what peek gives at the end of a line or a document.
+const atEnd = -1
+
+// peek passes over white space, and gives the byte that is next.
+func (r *Reader) peek() int {
+	for more := true; more; more = r.text.more() {
+		s := scanner{line: r.text.rest()}
+		next := s.peek()
+		if r.text.at += s.at; s.at < len(s.line) {
+			return int(next)
 		}
-		path := strings.Join(slices.Collect(misfit.JSONPointer.Tokens()), ".")
-		if path == "" {
-			path = "a record"
+	}
+	return atEnd
+}
+
+// take has step walk what is next, and gives the bytes that it took, which are valid until more
+// is taken. If step runs out of text it is tried again with more.
+func (r *Reader) take(step func(*Decoder)) []byte {
+	for d := &r.decoder; r.goesOn(); {
+		r.peek()
+		d.reset(r.text.rest())
+		d.depth = r.depth
+		step(d)
+		if ranOut := d.at == len(d.line) && (d.syntax == nil || errors.Is(d.syntax, errCutShort)); ranOut && !r.text.whole {
+			if !r.text.more() {
+				r.syntax = ErrTooLarge
+			}
+		} else if r.syntax = d.damage(); r.syntax != nil {
+			r.text.at += d.faultAt
+		} else {
+			r.text.at, r.depth, r.taken = r.text.at+d.at, d.depth, r.taken+1
+			return d.line[:d.at]
 		}
-		return fmt.Errorf("%.100s %w", path, problem)
 	}
-	switch {
-	case errors.Is(err, ErrTooLarge):
-		return ErrTooLarge
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the JSON is cut short")
-	case strings.HasSuffix(fmt.Sprint(errors.Unwrap(err)), "max depth"):
-		return errors.New("the JSON is nested deeper than the limit of 10000")
+	return nil
+}
+
+// offer lets the body of a loop take the next value, and passes over it if the body does not.
+func (r *Reader) offer(body func() bool) bool {
+	before := r.taken
+	if !body() {
+		return false
 	}
-	return errors.New("the text is not valid JSON")
+	if r.taken == before {
+		r.pass()
+	}
+	return true
+}
+
+// pass passes over a value piece by piece, so that it may be of any size.
+func (r *Reader) pass() {
+	switch r.peek() {
+	case '{':
+		r.Fields()(func(string) bool { return true })
+	case '[':
+		r.Items()(func(struct{}) bool { return true })
+	default:
+		r.take((*Decoder).Skip)
+	}
 }
 
 // IsObject reports whether the next value is an object.
-func (r *Reader) IsObject() bool { return r.json.decoder.PeekKind() == '{' }
+func (r *Reader) IsObject() bool { return r.peek() == '{' }
 
 // Fields yields the keys of the next value, which should be an object. A value that
 // the loop does not take is passed over.
 func (r *Reader) Fields() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		d := &r.json.decoder
 		r.members('{', '}', func() bool {
-			name, err := d.ReadToken()
-			if !r.check(err) {
-				return false
-			}
-			key := name.String()
-			before := d.InputOffset()
-			return yield(key) && (d.InputOffset() > before || r.check(d.SkipValue()))
+			var key string
+			r.take(func(d *Decoder) { key = d.intern(Unquote(d.name())) })
+			return r.goesOn() && r.offer(func() bool { return yield(key) })
 		})
 	}
 }
@@ -139,31 +159,36 @@ func (r *Reader) Fields() iter.Seq[string] {
 // that the loop does not take is passed over.
 func (r *Reader) Items() iter.Seq[struct{}] {
 	return func(yield func(struct{}) bool) {
-		d := &r.json.decoder
-		r.members('[', ']', func() bool {
-			before := d.InputOffset()
-			return yield(struct{}{}) && (d.InputOffset() > before || r.check(d.SkipValue()))
-		})
+		r.members('[', ']', func() bool { return r.offer(func() bool { return yield(struct{}{}) }) })
 	}
 }
 
 // members takes an object or a list. Null is an empty one, and any other value is damage.
-func (r *Reader) members(opening, closing jsontext.Kind, member func() bool) {
-	d := &r.json.decoder
-	if kind := d.PeekKind(); kind != opening {
-		if r.check(d.SkipValue()) && kind != 'n' {
+func (r *Reader) members(opening, closing byte, member func() bool) {
+	if first := r.peek(); first != int(opening) {
+		if r.pass(); r.goesOn() && first != 'n' {
 			r.Skip(errors.New("a list or an object is not where the format has one"))
 		}
 		return
 	}
-	_, err := d.ReadToken()
-	for more := r.check(err); more && d.PeekKind() != closing; {
-		more = member() && r.check(nil)
+	var more bool
+	r.take(func(d *Decoder) { more = d.enter(closing) })
+	for more && r.goesOn() && member() {
+		r.take(func(d *Decoder) { more = d.more(closing) })
 	}
-	if r.check(nil) {
-		_, err = d.ReadToken()
-		r.check(err)
+}
+
+// Walk has decode take the next value in place, which is several times as fast as Decode, and
+// reports whether the value was sound. Decode may be called more than once for it.
+func (r *Reader) Walk(decode func(*Decoder)) bool {
+	text := r.take(decode)
+	if !r.goesOn() {
+		return false
 	}
+	if r.count(text); r.decoder.misfit != nil {
+		r.Skip(r.decoder.misfit)
+	}
+	return r.decoder.misfit == nil
 }
 
 // Decode takes the next value into v, and reports whether it could. A value that
@@ -171,8 +196,8 @@ func (r *Reader) members(opening, closing jsontext.Kind, member func() bool) {
 // "type" is one of them is: programs add types of row with every release, and reuse
 // keys in them.
 func (r *Reader) Decode(v any, types ...Name) bool {
-	value, err := r.json.decoder.ReadValue()
-	return r.check(err) && r.Unmarshal(value, v, types...)
+	value := r.take((*Decoder).Skip)
+	return r.goesOn() && r.Unmarshal(value, v, types...)
 }
 
 // DecodeRest is Decode for an object that may hold long lists. It offers each member
@@ -180,32 +205,31 @@ func (r *Reader) Decode(v any, types ...Name) bool {
 func (r *Reader) DecodeRest(v any, take func(key string), types ...Name) bool {
 	rest := []byte{'{'}
 	for key := range r.Fields() {
-		before := r.json.decoder.InputOffset()
-		if take(key); r.json.decoder.InputOffset() > before || !r.check(nil) {
+		before := r.taken
+		if take(key); r.taken > before || !r.goesOn() {
 			continue
 		}
-		value, err := r.json.decoder.ReadValue()
+		value := r.take((*Decoder).Skip)
 		if len(rest)+len(value) > MaxRecord {
-			err = ErrTooLarge
+			r.syntax = ErrTooLarge
+			continue
 		}
-		if r.check(err) {
-			rest, _ = jsontext.AppendQuote(rest, key) // its one error is for bytes that it has replaced
-			rest = append(append(append(rest, ':'), value...), ',')
-		}
+		rest, _ = jsontext.AppendQuote(rest, key) // its one error is for bytes that it has replaced
+		rest = append(append(append(rest, ':'), value...), ',')
 	}
-	return r.check(nil) && r.Unmarshal(append(bytes.TrimSuffix(rest, []byte(",")), '}'), v, types...)
+	return r.goesOn() && r.Unmarshal(append(bytes.TrimSuffix(rest, []byte(",")), '}'), v, types...)
 }
 
 // Unmarshal is Decode for a record that is at hand.
 func (r *Reader) Unmarshal(text []byte, v any, types ...Name) bool {
-	// No format has records this small, and each takes far longer than its bytes do.
-	const many, smallest = 200_000, 32
-	if r.records, r.recordBytes = r.records+1, r.recordBytes+int64(len(text)); r.records > many && r.recordBytes < smallest*r.records {
-		r.Fail(fmt.Errorf("it has more than the limit of %d records that are all but empty; export it again, or remove it", many))
-	}
+	r.count(text)
 	err := json.Unmarshal(text, v, lenient)
 	if err == nil {
 		return true
+	}
+	if _, broken := errors.AsType[*jsontext.SyntacticError](err); broken && r.text != nil {
+		r.syntax = errNotJSON // in a string, where the scanner does not look
+		return false
 	}
 	var row struct {
 		Type Name `json:"type"`
@@ -214,4 +238,31 @@ func (r *Reader) Unmarshal(text []byte, v any, types ...Name) bool {
 		r.Skip(reasonOf(err))
 	}
 	return false
+}
+
+// count refuses a file of records that are smaller than any format's, since each takes far
+// longer than its bytes do.
+func (r *Reader) count(text []byte) {
+	const many, smallest = 200_000, 32
+	r.records, r.recordBytes = r.records+1, r.recordBytes+int64(len(text))
+	if r.records > many && r.recordBytes < smallest*r.records {
+		r.Fail(fmt.Errorf("it has more than the limit of %d records that are all but empty; export it again, or remove it", many))
+	}
+}
+
+// reasonOf words an error of the JSON library, whose own words may quote a prompt.
+func reasonOf(err error) error {
+	misfit, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return inDocument[errCutShort]
+	case !ok:
+		return inDocument[errNotJSON]
+	}
+	problem, ours := errors.AsType[problem](misfit.Err)
+	if !ours {
+		problem = "is not of the type that the format gives it"
+	}
+	path := strings.Join(slices.Collect(misfit.JSONPointer.Tokens()), ".")
+	return fmt.Errorf("%.100s %w", cmp.Or(path, "a record"), problem)
 }

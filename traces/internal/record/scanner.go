@@ -24,15 +24,16 @@ var (
 //
 // After a fault it is at the end of the line, so every loop over it ends.
 type scanner struct {
-	line   []byte
-	at     int
-	depth  int
-	syntax error
+	line    []byte
+	at      int
+	depth   int
+	syntax  error
+	faultAt int // where the syntax error is
 }
 
 func (s *scanner) fail(err error) {
 	if s.syntax == nil {
-		s.syntax = err
+		s.syntax, s.faultAt = err, s.at
 	}
 	s.at = len(s.line)
 }
@@ -48,7 +49,7 @@ func (s *scanner) unexpected() {
 // peek moves to the next byte that is not white space and gives it, or 0 at the end.
 func (s *scanner) peek() byte {
 	for ; s.at < len(s.line); s.at++ {
-		if c := s.line[s.at]; c > ' ' || c != ' ' && c != '\t' && c != '\r' {
+		if c := s.line[s.at]; c > ' ' || c != ' ' && c != '\t' && c != '\r' && c != '\n' {
 			return c
 		}
 	}
@@ -208,11 +209,13 @@ func (s *scanner) accept(c byte) bool {
 	return ok
 }
 
-// damage says why the line, once walked, is not JSON. Zero bytes are what a
-// crash leaves in the place of data.
+// damage says why what has been walked is not JSON. Zero bytes are what a crash leaves in the
+// place of data.
 func (s *scanner) damage() error {
-	if s.syntax == nil && (s.at < len(s.line) || bytes.IndexByte(s.line, 0) >= 0) {
-		return errNotJSON
+	if s.syntax == nil {
+		if zero := bytes.IndexByte(s.line[:s.at], 0); zero >= 0 {
+			s.syntax, s.faultAt = errNotJSON, zero
+		}
 	}
 	return s.syntax
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"strings"
 
@@ -17,9 +18,8 @@ type Shape []string
 // objects, one of any of the shapes.
 func Recognize(shapes ...Shape) func(Head) bool {
 	return func(head Head) bool {
-		text := bytes.TrimPrefix(head.Text, byteOrderMark)
 		for _, s := range shapes {
-			if s.mayBeIn(text) && s.isIn(text) {
+			if s.mayBeIn(head.Text) && s.isIn(head.Text) {
 				return true
 			}
 		}
@@ -103,6 +103,47 @@ func (s Shape) mark(found map[string]bool, seen string) {
 	for _, entry := range s {
 		if start, open := strings.CutSuffix(entry, "*"); entry == seen || open && strings.HasPrefix(seen, start) {
 			found[entry] = true
+		}
+	}
+}
+
+// Keys maps the top-level keys of a line to the openings of their values, where
+// those are strings.
+type Keys map[string]string
+
+// Has reports whether all of the keys are present.
+func (k Keys) Has(keys ...string) bool {
+	for _, key := range keys {
+		if _, ok := k[key]; !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// PeekKeys yields the Keys of each line of head, as far as the line can be read: it
+// may be damaged or cut short. It passes over the rows of a trace table, whose
+// labels may have any name, and gives up on text that merely quotes a log.
+func PeekKeys(head []byte) iter.Seq[Keys] {
+	return func(yield func(Keys) bool) {
+		const mostStrays = 2
+		var d Decoder
+		strays := 0
+		for line := range bytes.Lines(head) {
+			if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '{' {
+				strays++
+			}
+			if strays > mostStrays {
+				return
+			}
+			d.reset(line)
+			keys := Keys{}
+			for key := range d.Fields() {
+				keys[string(key)] = string(d.Opening())
+			}
+			if !keys.Has("uncached_tokens") && !yield(keys) {
+				return
+			}
 		}
 	}
 }

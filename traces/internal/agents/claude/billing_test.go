@@ -21,7 +21,7 @@ func inMessage(fields, row string) string {
 
 func TestGatewayThatReusesAMessageID(t *testing.T) {
 	const done = `"tool_use"`
-	recordtest.RunLogs(t, claude.Read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, claude.Format, []recordtest.LogCase{{
 		Name: "the prompt grows",
 		Rows: []string{prompt(0), gateway(1, "null", 100, 1), gateway(2, "null", 100, 9), result(3), gateway(4, "null", 120, 5)},
 		Want: []string{"at=0 100///9", "at=3 120///5"},
@@ -48,7 +48,7 @@ func TestFreeRequests(t *testing.T) {
 		rows := iterations(`{"type":"message","model":"fable","input_tokens":321,"output_tokens":0},{"type":"fallback_message",` + counts + `}`)
 		return append(rows, inMessage(`"content":[{"type":"fallback","trigger":{"category":"`+category+`"}}]`, answer(1, "a")))
 	}
-	recordtest.RunLogs(t, claude.Read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, claude.Format, []recordtest.LogCase{{
 		Name: "no connection was made, or one was lost",
 		Rows: []string{
 			failure(1, "w", `{"cause":{"cause":{"code":"ENOTFOUND"}}}`), failure(2, "x", `{"connection":{"code":"CERT_HAS_EXPIRED"}}`),
@@ -74,7 +74,7 @@ func TestFreeRequests(t *testing.T) {
 func TestRequestsWithNoUsage(t *testing.T) {
 	found := with(`"uuid":"u","toolUseResult":{"results":[{"tool_use_id":"srvtoolu_1"},"text",{"tool_use_id":"srvtoolu_2"}]}`, result(2))
 	recap := func(uuid string) string { return row(9, "system", `"subtype":"away_summary","uuid":"`+uuid+`"`) }
-	recordtest.RunLogs(t, claude.Read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, claude.Format, []recordtest.LogCase{{
 		Name: "a web search",
 		Rows: []string{inMessage(`"content":[{"type":"tool_use","name":"WebSearch"}]`, answer(1, "a")), found, found, answer(3, "b")},
 		Want: []string{"id=a:r searches=2", "searches=", "note 1: search"},

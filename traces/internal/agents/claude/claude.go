@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,13 +20,14 @@ import (
 	"github.com/replay/replay/traces/internal/record"
 )
 
+// Format is a transcript of Claude Code.
+var Format = &record.Format{Name: agent, Standing: record.AgentLog, Recognize: recognize, Read: read, Folders: folders}
+
 // unnamedAgent begins the name of a subagent that has no id.
 const unnamedAgent = "sidechain"
 
-// Recognize reports whether head, which may end in mid-line, is the start of a
-// transcript.
-func Recognize(head []byte) bool {
-	for keys := range record.PeekKeys(head) {
+func recognize(head record.Head) bool {
+	for keys := range record.PeekKeys(head.Text) {
 		if keys.Has("payload") {
 			return false // a row of Codex, which spares a look at the rest
 		}
@@ -49,19 +49,17 @@ func Recognize(head []byte) bool {
 	return false
 }
 
-// Read reads a transcript. Its path gives the session, the subagent and the
-// project where the rows do not. A damaged line is no error.
-func Read(path string, r io.Reader) (*record.Log, error) {
+// read takes from the path the session, the subagent and the project where the rows do not give them.
+func read(_ context.Context, f *record.File) error {
 	t := transcript{
-		place: placeOf(path),
+		place: placeOf(f.Path),
 		byKey: map[threadKey]*thread{}, byID: map[string]*attempt{}, chains: map[string]string{},
 		byRow: map[string]*attempt{}, unlogged: map[unloggedRow]int{}, costStates: map[string]costState{},
 	}
-	skipped, err := record.WalkLines(r, (*row).decode, t.add)
-	if err != nil {
-		return nil, err
+	if err := record.WalkLines(f, (*row).decode, t.add); err != nil {
+		return err
 	}
-	return t.file(skipped), nil
+	return t.handOver(f)
 }
 
 type transcript struct {
@@ -165,9 +163,10 @@ func (t *transcript) thread(name string) *thread {
 	return th
 }
 
-func (t *transcript) file(skipped []record.Skip) *record.Log {
+// handOver gives the file all that the transcript holds.
+func (t *transcript) handOver(f *record.File) (err error) {
 	labels := t.place.project(t.cwd)
-	file := &record.Log{Began: t.began}
+	f.Began = t.began
 	calls, named, former := map[string][]model.Call{}, map[string]*attempt{}, map[*thread][]string{}
 	for _, th := range t.threads {
 		th.attempts = slices.DeleteFunc(th.attempts, func(a *attempt) bool {
@@ -175,7 +174,7 @@ func (t *transcript) file(skipped []record.Skip) *record.Log {
 				a.Reply = a.reply.known()
 			}
 			if a.Time, a.Labels = cmp.Or(a.Time, t.began), labels; a.Time == 0 {
-				skipped = append(skipped, record.Skip{Line: a.line, Reason: record.ErrNoTime.Error()})
+				err = cmp.Or(err, f.Skip(a.line, record.ErrNoTime))
 			}
 			return a.Time == 0
 		})
@@ -184,38 +183,26 @@ func (t *transcript) file(skipped []record.Skip) *record.Log {
 	for _, th := range t.threads {
 		for _, id := range former[th] {
 			if named[id] == nil {
-				file.Retract(th.session, id)
+				err = cmp.Or(err, f.Retract(th.session, []string{id}))
 			}
 		}
 		if len(th.attempts) > 0 {
 			calls[th.session] = th.appendCalls(slices.Grow(calls[th.session], len(th.attempts)))
 		}
 	}
-	slices.SortFunc(skipped, func(a, b record.Skip) int { return a.Line - b.Line })
-	file.Skipped, file.Notes = skipped, t.notes(len(t.costStates) > 0 && len(calls) <= 1)
+	slices.SortFunc(f.Skipped, func(a, b record.Skip) int { return a.Line - b.Line })
+	for text, n := range t.notes(len(t.costStates) > 0 && len(calls) <= 1) {
+		f.Note(text, n)
+	}
 	for _, id := range slices.Sorted(maps.Keys(calls)) {
 		// If the transcript holds another session's calls, its total may cover them.
 		if state := t.costStates[id]; state != nil && len(calls) == 1 {
 			calls[id] = state.appendTotals(calls[id], id)
 		}
 		record.Order(calls[id])
-		file.Sessions = append(file.Sessions, model.Session{ID: id, Calls: calls[id]})
+		err = cmp.Or(err, f.Add(&model.Session{ID: id, Calls: calls[id]}))
 	}
-	return file
-}
-
-// Format is a transcript of Claude Code.
-var Format = &record.Format{
-	Name: "claude-code", Standing: record.AgentLog,
-	Recognize: func(head record.Head) bool { return Recognize(head.Text) },
-	Read: func(_ context.Context, f *record.File) error {
-		log, err := Read(f.Path, f.Text)
-		if err != nil {
-			return err
-		}
-		return f.AddLog(log)
-	},
-	Folders: folders,
+	return err
 }
 
 // folders gives the one place that CLAUDE_CONFIG_DIR names, or else the two that

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/replay/replay/traces/internal/agents/claude"
+	"github.com/replay/replay/traces/internal/record"
 	"github.com/replay/replay/traces/internal/record/recordtest"
 )
 
@@ -49,7 +50,7 @@ func sidechain(uuid, parent, row string) string {
 func untimed(row string) string { return strings.Replace(row, `"timestamp"`, `"other"`, 1) }
 
 func TestCalls(t *testing.T) {
-	recordtest.RunLogs(t, claude.Read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, claude.Format, []recordtest.LogCase{{
 		Name: "every column",
 		Rows: []string{with(`"cwd":"C:\\code\\Shop"`, prompt(0)), with(`"effort":"xhigh"`, block(3, "a", `"end_turn"`,
 			counts+`,"cache_creation":{"ephemeral_1h_input_tokens":120},"speed":"fast","service_tier":"standard","server_tool_use":{"web_search_requests":2}`))},
@@ -101,7 +102,7 @@ func TestCalls(t *testing.T) {
 }
 
 func TestTurnsAndTimes(t *testing.T) {
-	recordtest.RunLogs(t, claude.Read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, claude.Format, []recordtest.LogCase{{
 		Name: "user rows that start no turn",
 		Rows: []string{
 			prompt(0), answer(1, "a"), result(2), with(`"isMeta":true`, prompt(2)), with(`"isCompactSummary":true`, prompt(2)),
@@ -135,7 +136,7 @@ func TestTurnsAndTimes(t *testing.T) {
 
 func TestThreads(t *testing.T) {
 	const subagents = "projects/-home-me-shop/s/subagents/"
-	recordtest.RunLogs(t, claude.Read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, claude.Format, []recordtest.LogCase{{
 		Name: "a subagent in progress rows",
 		Rows: []string{prompt(0), answer(1, "a"), progress(3, prompt(2)), progress(5, answer(4, "b")), progress(7, result(6)), progress(9, answer(8, "c")), result(9), answer(10, "d")},
 		Want: []string{"thread=main id=a:r", "thread=main at=9 turn=1", "thread=helper id=b:r at=2 turn=1", "thread=helper at=6 turn=1"},
@@ -178,7 +179,7 @@ func TestRecognize(t *testing.T) {
 		"[" + prompt(0) + "]":                                                    false,
 		"":                                                                       false,
 	} {
-		if claude.Recognize([]byte(head)) != want {
+		if claude.Format.Recognize(recordtest.Head("", head)) != want {
 			t.Errorf("Recognize(%q) is not %t", head, want)
 		}
 	}
@@ -186,7 +187,7 @@ func TestRecognize(t *testing.T) {
 
 func TestRealLogs(t *testing.T) {
 	want := recordtest.Totals{Calls: 8709, Prompt: 1_037_325_053, Read: 998_584_068, Output: 3_745_348, Damaged: 4}
-	if got := recordtest.Real(t, "claude", claude.Recognize, claude.Read); got != want {
+	if got := recordtest.Real(t, "claude", claude.Format); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -197,7 +198,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(with(`"cwd":"/a/é/c"`, block(1, "a", "null", counts+`,"cache_creation":{"ephemeral_1h_input_tokens":999}`))))
 	f.Add([]byte(gateway(1, "null", 0, 0) + "\n" + gateway(2, "null", 9, 1) + "\n" + `{"type":"cost-state","modelUsage":{"m":{"inputTokens":50}}}`))
 	f.Fuzz(func(t *testing.T, log []byte) {
-		claude.Recognize(log)
-		recordtest.ReadLog(t, claude.Read, "projects/-a--/s.jsonl", log)
+		claude.Format.Recognize(record.Head{Text: log})
+		recordtest.ReadLog(t, claude.Format, "projects/-a--/s.jsonl", log)
 	})
 }

@@ -86,7 +86,7 @@ var cases = []recordtest.Case{
 	{
 		Name:  "a run that was killed has only stubs",
 		Files: []string{recordtest.Lines(start, reply(at(1), "a", usage(10, 0, 1)), `{"type":"result","usage":{"inp`)},
-		Want:  []string{"10/0/0/1 partial=true", "line 3: valid JSON"},
+		Want:  []string{"10/0/0/1 partial=true", "line 3: cut short"},
 	},
 	{
 		Name:  "a run with no times gets a fixed date",

@@ -20,10 +20,18 @@ import (
 	"github.com/replay/replay/traces/internal/record"
 )
 
-// Recognize reports whether head, which may end in mid-line, is the start of a
-// rollout.
-func Recognize(head []byte) bool {
-	for keys := range record.PeekKeys(head) {
+// Format is a rollout of Codex.
+var Format = &record.Format{
+	Name: "codex", Standing: record.AgentLog,
+	Recognize: recognize,
+	Read:      read,
+	Folders:   folders,
+	Lineage:   lineage,
+	History:   readHistory,
+}
+
+func recognize(head record.Head) bool {
+	for keys := range record.PeekKeys(head.Text) {
 		if keys.Has("payload") && (keys["type"] == "event_msg" || matters(keys["type"], "")) {
 			return true
 		}
@@ -31,19 +39,25 @@ func Recognize(head []byte) bool {
 	return false
 }
 
-// Read reads a rollout. Its path names the thread if the first row is lost. A
-// damaged line is no error. History gives that of another thread, or nil if its
-// rollout is not at hand.
-func Read(path string, r io.Reader, history func(thread string) record.History) (*record.Log, error) {
-	t := rollout{
-		meta: meta{id: threadInName(path)}, nameTells: rolloutName.MatchString(filepath.Base(path)), history: history, counter: counter{seen: map[size]bool{}},
+func read(_ context.Context, f *record.File) error {
+	t, err := walk(f)
+	if err != nil {
+		return err
+	}
+	return t.handOver(f)
+}
+
+// walk follows the rows of a rollout. Its path names the thread if the first row is lost.
+func walk(f *record.File) (*rollout, error) {
+	t := &rollout{
+		meta: meta{id: threadInName(f.Path)}, history: f.History, counter: counter{seen: map[size]bool{}},
 		counted: map[stamp]bool{}, recordsAlone: map[size]int{}, responses: map[string]int{}, notes: map[string]int{},
 	}
-	skipped, err := record.WalkLines(r, (*row).decode, t.add)
-	if err != nil {
-		return nil, err
+	err := record.WalkLines(f, (*row).decode, t.add)
+	if !t.named && !rolloutName.MatchString(filepath.Base(f.Path)) {
+		t.meta.id = record.Unnamed(t.calls[:min(1, len(t.calls))]...)
 	}
-	return t.file(skipped), nil
+	return t, err
 }
 
 var rolloutName = regexp.MustCompile(`^rollout-[-\dT]{19}-(.+)`)
@@ -56,7 +70,6 @@ func threadInName(path string) string {
 type rollout struct {
 	meta       meta
 	named      bool       // a session_meta has been read
-	nameTells  bool       // the file still has the name that Codex gave it, which holds the id
 	began, now model.Time // the first and the latest time that a row gave
 
 	history  func(thread string) record.History
@@ -180,64 +193,42 @@ func (t *rollout) event(r *row) error {
 	return nil
 }
 
-func (t *rollout) file(skipped []record.Skip) *record.Log {
-	m := &t.meta
-	if !t.named && !t.nameTells {
-		m.id = record.Unnamed(t.calls[:min(1, len(t.calls))]...)
+// ancestors gives the most distant one that the rollout names, and the thread that spawned this
+// one. A thread that is a session of its own has no parent.
+func (m *meta) ancestors() (session, parent string) {
+	if session = cmp.Or(m.session, m.parent, m.id); session == m.id {
+		return session, ""
 	}
-	parent := m.parent
-	session, thread := cmp.Or(m.session, parent, m.id), model.MainThread
-	if session == m.id {
-		parent = ""
-	} else {
-		parent, thread = cmp.Or(parent, session), m.id
+	return session, cmp.Or(m.parent, session)
+}
+
+// handOver gives the file all that the rollout holds. A subagent of a subagent is in the session
+// of their root, which only the files between them name.
+func (t *rollout) handOver(f *record.File) error {
+	id, thread := t.meta.id, model.MainThread
+	session, parent := t.meta.ancestors()
+	if parent != "" {
+		session, thread = f.Root(session), id
 	}
-	file := &record.Log{Began: t.began, Skipped: skipped, Thread: m.id, Parent: parent}
+	f.Began = t.began
 	t.notes[noteSearches] = t.own.unclear + max(t.own.ends-t.own.items, 0)
 	t.notes[noteSteppedBack] = t.counter.guesses
-	file.Notes = t.notes
-	labels := record.Agent("codex", record.Name(m.cwd))
-	for i := range t.calls {
-		c := &t.calls[i]
-		c.ID, c.Thread, c.Labels = file.Thread+":"+c.ID, thread, labels
+	for text, n := range t.notes {
+		f.Note(text, n)
 	}
-	for _, id := range t.retracted {
-		file.Retract(session, file.Thread+":"+id)
+	for i := range t.retracted {
+		t.retracted[i] = id + ":" + t.retracted[i]
 	}
-	if record.Order(t.calls); len(t.calls) > 0 {
-		file.Sessions = []model.Session{{ID: session, Calls: t.calls}}
-	}
-	return file
-}
-
-// Format is a rollout of Codex.
-var Format = &record.Format{
-	Name: "codex", Standing: record.AgentLog,
-	Recognize: func(head record.Head) bool { return Recognize(head.Text) },
-	Read:      readFile,
-	Folders:   folders,
-	Lineage:   lineage,
-	History:   readHistory,
-}
-
-// readFile puts a subagent of a subagent in the session of their root, which
-// only the files between them name.
-func readFile(_ context.Context, f *record.File) error {
-	log, err := Read(f.Path, f.Text, f.History)
-	if err != nil {
+	if err := f.Retract(session, t.retracted); err != nil || len(t.calls) == 0 {
 		return err
 	}
-	if log.Parent != "" {
-		for i := range log.Sessions {
-			log.Sessions[i].ID = f.Root(log.Sessions[i].ID)
-		}
-		retracted := log.Retracted
-		log.Retracted = nil
-		for session, ids := range retracted {
-			log.Retract(f.Root(session), ids...)
-		}
+	labels := record.Agent("codex", record.Name(t.meta.cwd))
+	for i := range t.calls {
+		c := &t.calls[i]
+		c.ID, c.Thread, c.Labels = id+":"+c.ID, thread, labels
 	}
-	return f.AddLog(log)
+	record.Order(t.calls)
+	return f.Add(&model.Session{ID: session, Calls: t.calls})
 }
 
 func folders(home string) []string {
@@ -246,11 +237,12 @@ func folders(home string) []string {
 }
 
 func lineage(path string, text io.Reader) (thread, parent string) {
-	start, err := Read(path, firstLines(text), func(string) record.History { return nil })
+	start, err := walk(&record.File{Path: path, Text: firstLines(text), History: func(string) record.History { return nil }})
 	if err != nil {
 		return "", "" // the fault shows when the whole file is read
 	}
-	return start.Thread, start.Parent
+	_, parent = start.meta.ancestors()
+	return start.meta.id, parent
 }
 
 // firstLines gives the first two lines of r that are not blank.

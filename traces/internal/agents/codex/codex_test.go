@@ -2,7 +2,6 @@ package codex_test
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 
@@ -10,11 +9,6 @@ import (
 	"github.com/replay/replay/traces/internal/record"
 	"github.com/replay/replay/traces/internal/record/recordtest"
 )
-
-// read reads a rollout whose parent is not at hand.
-func read(path string, r io.Reader) (*record.Log, error) {
-	return codex.Read(path, r, func(string) record.History { return nil })
-}
 
 func row(at int, typ, payload string) string {
 	return fmt.Sprintf(`{"timestamp":%q,"type":%q,"payload":{%s}}`, recordtest.At(at), typ, payload)
@@ -38,7 +32,7 @@ func count(at, total int) string {
 }
 
 func TestCalls(t *testing.T) {
-	recordtest.RunLogs(t, read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, codex.Format, []recordtest.LogCase{{
 		Name: "every column",
 		Rows: []string{
 			meta(`"id":"s","session_id":"s","source":"cli","cwd":"/home/me/shop/"`), context(0, "sol"),
@@ -69,7 +63,7 @@ func TestCalls(t *testing.T) {
 }
 
 func TestTurnsAndTimes(t *testing.T) {
-	recordtest.RunLogs(t, read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, codex.Format, []recordtest.LogCase{{
 		Name: "a count after the tool's output, and after the next prompt",
 		Rows: []string{
 			event(0, "task_started"), context(0, "sol"), prompt(1), item(2, "function_call"), item(5, "function_call_output"), count(5, 100),
@@ -98,7 +92,7 @@ func TestForksAndSubagents(t *testing.T) {
 	history := []string{meta(`"id":"root"`), prompt(0), item(0, "reasoning"), count(0, 100), row(1, "compacted", ""), count(2, 200)}
 	own := []string{event(2, "task_started"), count(3, 200), item(4, "reasoning"), count(5, 300)}
 	fork := func(first string) []string { return append(append([]string{first}, history...), own...) }
-	recordtest.RunLogs(t, read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, codex.Format, []recordtest.LogCase{{
 		Name: "a forked subagent",
 		Rows: fork(meta(`"id":"kid","forked_from_id":"root","source":{"subagent":{"thread_spawn":{"parent_thread_id":"root"}}}`)),
 		Want: []string{"session=root thread=kid at=2 turn=1 compacted=false", "note 1: clock;"},
@@ -121,8 +115,10 @@ func TestLineage(t *testing.T) {
 		`"id":"kid","session_id":"root"`:                                      "root kid root",
 		`"id":"root","session_id":"root"`:                                     "root root ",
 	} {
-		file := recordtest.ReadLog(t, read, "", []byte(meta(payload)+"\n"+count(5, 100)))
-		if got := file.Sessions[0].ID + " " + file.Thread + " " + file.Parent; got != want || file.Began != recordtest.Start {
+		log := meta(payload) + "\n" + count(5, 100)
+		file := recordtest.ReadLog(t, codex.Format, "", []byte(log))
+		thread, parent := codex.Format.Lineage("", strings.NewReader(log))
+		if got := file.Sessions[0].ID + " " + thread + " " + parent; got != want || file.Began != recordtest.Start {
 			t.Errorf("%s: session, thread and parent are %q from %s, want %q", payload, got, file.Began, want)
 		}
 	}
@@ -136,7 +132,7 @@ func TestRecognize(t *testing.T) {
 		`{"type":"push","payload":{}}`:                          false,
 		`{"session_id":"s","ts":1,"text":"hi"}`:                 false,
 	} {
-		if codex.Recognize([]byte(head)) != want {
+		if codex.Format.Recognize(recordtest.Head("", head)) != want {
 			t.Errorf("Recognize(%q) is not %t", head, want)
 		}
 	}
@@ -144,7 +140,7 @@ func TestRecognize(t *testing.T) {
 
 func TestRealLogs(t *testing.T) {
 	want := recordtest.Totals{Calls: 7874, Prompt: 788_052_333, Read: 740_719_360, Output: 2_562_143, Damaged: 1}
-	if got := recordtest.Real(t, "codex", codex.Recognize, read); got != want {
+	if got := recordtest.Real(t, "codex", codex.Format); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -154,7 +150,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(strings.Join([]string{context(0, "sol"), prompt(1), item(2, "reasoning"), row(2, "compacted", ""), count(3, 100)}, "\n")))
 	f.Add([]byte(strings.Join([]string{usageRecord(1, "a", 10), both(1, 10, 10), totalOnly(2, 30), usageRecord(3, "b", 5)}, "\n")))
 	f.Fuzz(func(t *testing.T, log []byte) {
-		codex.Recognize(log)
-		recordtest.ReadLog(t, read, "rollout.jsonl", log)
+		codex.Format.Recognize(record.Head{Text: log})
+		recordtest.ReadLog(t, codex.Format, "rollout.jsonl", log)
 	})
 }

@@ -92,7 +92,7 @@ func (r *row) fingerprint() uint64 {
 // readHistory adds a rollout's rows of counts to history.
 func readHistory(text io.Reader, history record.History) {
 	// A fault in the rollout shows when it is read for its own calls.
-	_, _ = record.WalkLines(text, (*row).decode, func(_ int, r *row) error {
+	_ = record.WalkLines(&record.File{Text: text}, (*row).decode, func(_ int, r *row) error {
 		if r.subtype != "token_count" && r.typ != "token_usage_record" {
 			return nil
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/replay/replay/traces/internal/agents/codex"
 	"github.com/replay/replay/traces/internal/record/recordtest"
 )
 
@@ -28,7 +29,7 @@ func search(at int, action string) string {
 }
 
 func TestRunningTotals(t *testing.T) {
-	recordtest.RunLogs(t, read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, codex.Format, []recordtest.LogCase{{
 		Name: "only totals",
 		Rows: []string{totalOnly(1, 100), totalOnly(2, 300), totalOnly(3, 300), both(4, 350, 50), totalOnly(5, 360)},
 		Want: []string{"100/0//10", "200/0//20", "50/0//5", "10/0//1"},
@@ -56,7 +57,7 @@ func TestRunningTotals(t *testing.T) {
 }
 
 func TestRecords(t *testing.T) {
-	recordtest.RunLogs(t, read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, codex.Format, []recordtest.LogCase{{
 		Name: "a record and a count are one call, in either order",
 		Rows: []string{meta(`"id":"s"`), usageRecord(1, "a", 100), usageRecord(1, "a", 100), both(2, 100, 100), both(3, 300, 200), usageRecord(3, "b", 200)},
 		Want: []string{"id=s:1796115602000:110 100/0//10", "id=s:1796115603000:330 200/0//20"},
@@ -75,7 +76,7 @@ func TestRecords(t *testing.T) {
 }
 
 func TestSearches(t *testing.T) {
-	recordtest.RunLogs(t, read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, codex.Format, []recordtest.LogCase{{
 		Name: "a search has a fee, and opening a page has none",
 		Rows: []string{prompt(0), search(1, "search"), event(1, "web_search_end"), search(2, "open_page"), search(3, "search"), count(4, 100), count(5, 200)},
 		Want: []string{"searches=2", "searches="},
@@ -95,7 +96,7 @@ func TestCopyIsKnownByItsTurnsWithoutItsParent(t *testing.T) {
 		return row(at, "event_msg", `"type":"task_started","turn_id":"`+id(born)+`"`)
 	}
 	fork := meta(`"id":"` + id(0) + `","forked_from_id":"root"`)
-	recordtest.RunLogs(t, read, []recordtest.LogCase{{
+	recordtest.RunLogs(t, codex.Format, []recordtest.LogCase{{
 		Name: "a slow copy",
 		Rows: []string{fork, start(0, -60), both(5, 100, 100), both(9, 300, 200), start(10, 10), both(11, 300, 200), item(12, "reasoning"), both(13, 310, 10)},
 		Want: []string{"at=10 10/0//1"},

@@ -58,7 +58,7 @@ const (
 )
 
 // event gives the part that a log event plays in its session. One that plays none has no role.
-func (r *entry) event(reader *record.Reader) record.Part {
+func (r *entry) event(reader *file) record.Part {
 	name := cmp.Or(string(r.text(eventNameKey)), r.name)
 	end := cmp.Or(get(r, eventTimeKey, record.ParseTime).At, r.end)
 	took := r.millis(durationKey)
@@ -88,7 +88,7 @@ func (r *entry) event(reader *record.Reader) record.Part {
 		c = r.codexCall(reader)
 		c.ID, c.Time = model.Digest(p.Session, end, r.count(codexInputKey), c.Output), end
 	default:
-		if _, counts := r.lookUp(anyInputKey); counts != "" && !strings.HasPrefix(name, "codex.") {
+		if (r.has(promptKey) || r.has(codexInputKey)) && !strings.HasPrefix(name, "codex.") {
 			reader.Note("a log event has token counts but is not Claude Code's or Codex's, and is not counted; other programs' calls are read from their spans")
 		}
 		r.fault = nil
@@ -103,8 +103,6 @@ func (r *entry) event(reader *record.Reader) record.Part {
 	return p
 }
 
-var anyInputKey = slices.Concat(promptKey, codexInputKey)
-
 // failure says how a request ended. With no HTTP status it may have been billed.
 func failure(status model.Count) model.Status {
 	if status.Or(0) >= 400 {
@@ -114,7 +112,7 @@ func failure(status model.Count) model.Status {
 }
 
 // claudeCall gives what Claude Code's event and its span both say of a request.
-func (r *entry) claudeCall(reader *record.Reader) model.Call {
+func (r *entry) claudeCall(reader *file) model.Call {
 	c := model.Call{
 		Effort: r.text(eventEffortKey).Effort(), ServiceTier: record.ServiceTier(r.text(speedKey)),
 		FirstOutputMS: r.millis(firstOutputKey), Thread: string(r.text(agentIDKey)), Labels: r.labels("claude-code"),
@@ -145,7 +143,7 @@ func (r *entry) claudeCall(reader *record.Reader) model.Call {
 	return c
 }
 
-func (r *entry) codexCall(reader *record.Reader) model.Call {
+func (r *entry) codexCall(reader *file) model.Call {
 	c := model.Call{
 		Model: string(r.text(eventModelKey)), Effort: r.text(eventEffortKey).Effort(), ServiceTier: record.ServiceTier(r.text(codexTierKey)),
 		FirstOutputMS: r.millis(firstOutputKey), Labels: r.labels("codex"),

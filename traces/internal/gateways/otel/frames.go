@@ -137,15 +137,13 @@ func readBinary(r *record.Reader) {
 	f := &frames{file: bufio.NewReader(r.File.Text), zstd: decoder}
 	first, _ := f.file.Peek(1)
 	f.bare = bytes.Equal(first, []byte{resourceTag})
-	file := protoFile{Reader: r}
+	batches := protoFile{file: file{Reader: r}}
 	for number := 1; !r.Failed(); number++ {
 		r.At(number)
 		batch, err := f.next()
 		switch {
 		case err == io.EOF: //nolint:errorlint // a wrapped one is damage
-			if file.hasMetrics && !file.hasRecords {
-				r.Fail(errOnlyMetrics)
-			}
+			batches.finish()
 			return
 		case errors.Is(err, errCutShort) && number > 1: // the collector is still writing it
 			r.Skip(err)
@@ -157,7 +155,7 @@ func readBinary(r *record.Reader) {
 			readJSON(r)
 			return
 		default:
-			file.batch(batch)
+			batches.batch(batch)
 		}
 	}
 }

@@ -3,11 +3,10 @@ package otel
 import (
 	"bytes"
 	"cmp"
-	"strings"
+	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/record"
 )
 
@@ -27,141 +26,210 @@ var JSON = &record.Format{
 
 // An item is a span or a log event, as OTLP or Jaeger writes it.
 type item struct {
-	Trace      record.Name `json:"traceId,case:ignore"`
-	Span       record.Name `json:"spanId,case:ignore"`
-	Parent     record.Name `json:"parentSpanId,case:ignore"`
-	Name       shortText   `json:"name"`
-	Start      record.Time `json:"startTimeUnixNano,case:ignore"`
-	End        record.Time `json:"endTimeUnixNano,case:ignore"`
-	Attributes attributes  `json:"attributes"`
-	Status     struct {
-		Code record.Name `json:"code"`
-	} `json:"status"`
+	trace, span, parent, status string
+	name, body, event           string
+	start, end, time, observed  model.Time
+	attributes                  attributes
 
-	Time     record.Time `json:"timeUnixNano,case:ignore"`
-	Observed record.Time `json:"observedTimeUnixNano,case:ignore"`
-	Event    shortText   `json:"eventName,case:ignore"`
-	Body     shortText   `json:"body"`
+	// These are Jaeger's.
+	operation, process, reference string
+	began                         model.Time
+	microseconds                  float64
+	tags                          attributes
+}
 
-	Operation    shortText   `json:"operationName"`
-	Began        record.Time `json:"startTime"`
-	Microseconds float64     `json:"duration"`
-	Tags         attributes  `json:"tags"`
-	Process      record.Name `json:"processID"`
-	References   parentSpan  `json:"references"`
+func (it *item) decode(d *record.Decoder) {
+	*it = item{}
+	for key := range d.Fields() {
+		switch string(key) {
+		case "name":
+			it.name = shortText(d)
+		case "attributes":
+			it.attributes = decodeAttributes(d)
+		case "status":
+			for key := range d.Fields() {
+				if string(key) == "code" {
+					it.status = d.Scalar()
+				}
+			}
+		case "body":
+			it.body = shortText(d)
+		case "operationName":
+			it.operation = shortText(d)
+		case "startTime":
+			it.began = d.AnyTime()
+		case "duration":
+			it.microseconds, _ = strconv.ParseFloat(d.Scalar(), 64) // what is no number leaves the latency unknown
+		case "tags":
+			it.tags = decodeAttributes(d)
+		case "processID":
+			it.process = d.Scalar()
+		case "references":
+			it.reference = decodeParent(d)
+		default:
+			it.decodeCompound(key, d)
+		}
+	}
+}
+
+// decodeCompound takes the members whose names have several words, which each library joins in its own way.
+func (it *item) decodeCompound(key []byte, d *record.Decoder) {
+	switch string(folded(make([]byte, 0, 32), key)) {
+	case "traceid":
+		it.trace = d.Scalar()
+	case "spanid":
+		it.span = d.Scalar()
+	case "parentspanid":
+		it.parent = d.Scalar()
+	case "starttimeunixnano":
+		it.start = d.AnyTime()
+	case "endtimeunixnano":
+		it.end = d.AnyTime()
+	case "timeunixnano":
+		it.time = d.AnyTime()
+	case "observedtimeunixnano":
+		it.observed = d.AnyTime()
+	case "eventname":
+		it.event = shortText(d)
+	}
+}
+
+// folded appends a key in lower case, with nothing between its words.
+func folded[Key string | []byte](to []byte, key Key) []byte {
+	for i := range len(key) {
+		switch c := key[i]; {
+		case 'A' <= c && c <= 'Z':
+			to = append(to, c+'a'-'A')
+		case c != '_' && c != '-':
+			to = append(to, c)
+		}
+	}
+	return to
 }
 
 var failedKey = newKey("error", "otel.status_code")
 
-func (it *item) entry(isEvent bool) *entry {
-	r := &entry{
-		isEvent: isEvent, trace: hexID(it.Trace, traceIDSize), span: hexID(it.Span, spanIDSize),
-		parent: hexID(cmp.Or(it.Parent, record.Name(it.References)), spanIDSize),
-		name:   string(cmp.Or(it.Name, it.Operation, it.Body, it.Event)),
-		start:  it.Start.At, end: cmp.Or(it.End.At, it.Time.At, it.Observed.At),
-		failed: it.Status.Code == "2" || it.Status.Code == "STATUS_CODE_ERROR",
-		own:    it.Attributes,
+func (it *item) entry(isEvent bool) entry {
+	r := entry{
+		isEvent: isEvent, trace: hexID(it.trace, traceIDSize), span: hexID(it.span, spanIDSize),
+		parent: hexID(cmp.Or(it.parent, it.reference), spanIDSize),
+		name:   cmp.Or(it.name, it.operation, it.body, it.event),
+		start:  it.start, end: cmp.Or(it.end, it.time, it.observed),
+		failed: it.status == "2" || it.status == "STATUS_CODE_ERROR",
+		own:    it.attributes,
 	}
-	if it.Began.At != 0 { // Jaeger's
-		r.start, r.end, r.own = it.Began.At, it.Began.At.Add(time.Duration(min(max(it.Microseconds, 0), 1e15))*time.Microsecond), it.Tags
+	if it.began != 0 {
+		took := time.Duration(min(max(it.microseconds, 0), 1e15)) * time.Microsecond
+		r.start, r.end, r.own = it.began, it.began.Add(took), it.tags
 		_, failed := r.lookUp(failedKey)
 		r.failed = failed == "true" || failed == "ERROR"
 	}
 	return r
 }
 
-// A shortText is a scalar, bare or in one of OTLP's wrappers. It is empty for
-// anything else, and for a text too long to be a name.
-type shortText string
-
-const longestShortText = 4096
-
-// UnmarshalJSONFrom takes any value.
-func (s *shortText) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	if d.PeekKind() == '{' {
-		return record.Members(d, '{', func(wrapper []byte) error {
-			if isBytes := bytes.HasPrefix(wrapper, []byte("bytes")); isBytes || d.PeekKind() == '{' || d.PeekKind() == 'n' {
-				return record.Pass(d)
-			}
-			return s.UnmarshalJSONFrom(d)
-		})
+// shortText takes any value, and gives a scalar that is bare or in one of OTLP's wrappers. It gives
+// nothing for anything else, and for a text too long to be a name.
+func shortText(d *record.Decoder) (text string) {
+	if !d.Is('{') {
+		return d.OptionalScalar()
 	}
-	value, err := d.ReadValue()
-	if err == nil && len(value) <= longestShortText {
-		text, _ := record.Scalar(value)
-		*s = shortText(text)
-	}
-	return err
-}
-
-// UnmarshalJSONFrom reads a list of keys and values. It takes most of the time that a
-// file does, so it goes by tokens, and decodes only the values that are wanted.
-func (a *attributes) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	return record.Members(d, '[', func([]byte) error {
-		var name string
-		var value shortText
-		named := false
-		err := record.Members(d, '{', func(member []byte) error {
-			switch {
-			case string(member) == "key":
-				key, err := d.ReadValue()
-				name, named = wanted[string(record.Unquote(key))], true
-				return err
-			case string(member) == "value" && (name != "" || !named):
-				return value.UnmarshalJSONFrom(d)
-			}
-			return record.Pass(d)
-		})
-		if name != "" {
-			a.set(name, string(value))
+	for wrapper := range d.Fields() {
+		if !bytes.HasPrefix(wrapper, []byte("bytes")) && !d.Is('{') && !d.Is('n') {
+			text = d.OptionalScalar()
 		}
-		return err
-	})
-}
-
-// A parentSpan is the first span that a span of Jaeger's refers to as its parent.
-type parentSpan record.Name
-
-// UnmarshalJSONFrom reads a list of references.
-func (p *parentSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	type reference struct {
-		Type record.Name `json:"refType"`
-		Span record.Name `json:"spanID"`
 	}
-	return record.Each(d, func(r *reference) {
-		if *p == "" && r.Type == "CHILD_OF" {
-			*p = parentSpan(r.Span)
-		}
-	})
+	return text
 }
 
-// A jsonFile is a file that is being walked.
-type jsonFile struct {
-	*record.Reader
-	hasRecords, hasMetrics bool
+// decodeAttributes takes a list of keys and values. That is most of a file, so it decodes only
+// the values that are wanted.
+func decodeAttributes(d *record.Decoder) attributes {
+	if !d.Is('[') {
+		return nil
+	}
+	list := make(attributes, 0, 8)
+	for range d.Items() {
+		if !d.Is('{') {
+			continue
+		}
+		var next attribute
+		isWanted, named := false, false
+		for member := range d.Fields() {
+			if string(member) == "key" {
+				next.name, isWanted = wanted[string(d.Opening())]
+				named = true
+			} else if string(member) == "value" && (isWanted || !named) {
+				next.value = shortText(d)
+			}
+		}
+		if isWanted {
+			list.set(next.name, next.value)
+		}
+	}
+	return list
+}
+
+// decodeParent takes the references of a span of Jaeger's, and gives the first that is to a parent.
+func decodeParent(d *record.Decoder) (parent string) {
+	if !d.Is('[') {
+		return ""
+	}
+	for range d.Items() {
+		var relation, span string
+		for key := range d.Fields() {
+			switch string(key) {
+			case "refType":
+				relation = d.Scalar()
+			case "spanID":
+				span = d.Scalar()
+			}
+		}
+		if parent == "" && relation == "CHILD_OF" {
+			parent = span
+		}
+	}
+	return parent
+}
+
+// A description is a resource, a process of Jaeger's, or a library.
+type description struct {
+	name       string
+	attributes attributes
+}
+
+func (o *description) decode(d *record.Decoder) {
+	*o = description{}
+	for key := range d.Fields() {
+		switch string(key) {
+		case "name", "serviceName":
+			o.name = shortText(d)
+		case "attributes", "tags":
+			o.attributes = decodeAttributes(d)
+		}
+	}
 }
 
 func readJSON(r *record.Reader) {
-	f := jsonFile{Reader: r}
+	f := jsonFile{file{Reader: r}}
 	for range r.Objects() {
 		f.batch(&origin{})
 	}
-	if f.hasMetrics && !f.hasRecords {
-		r.Fail(errOnlyMetrics)
-	}
+	f.finish()
 }
+
+type jsonFile struct{ file }
 
 // An origin is the resource of some records, or the processes of a trace of Jaeger's.
 // It may stand after them in the file, so they wait for it.
 type origin struct {
-	resources map[record.Name]attributes // by process; OTLP's has no name
+	resources map[string]attributes // by process; OTLP's has no name
 	waiting   []waitingRecord
 }
 
 type waitingRecord struct {
-	*entry
-	process record.Name
-	library *shortText
+	entry
+	process string
+	library *string
 }
 
 // mostWaiting bounds the memory that a file with no resources can take.
@@ -170,7 +238,7 @@ const mostWaiting = 10_000
 // batch walks an object at any level above the records.
 func (f *jsonFile) batch(o *origin) {
 	for key := range f.Fields() {
-		switch key = strings.ToLower(strings.ReplaceAll(key, "_", "")); key {
+		switch key = string(folded(nil, key)); key {
 		case "trace", "result":
 			f.batch(o)
 		case "resourcespans", "resourcelogs", "batches", "data":
@@ -182,17 +250,15 @@ func (f *jsonFile) batch(o *origin) {
 				f.scope(o)
 			}
 		case "resource":
-			var resource struct {
-				Attributes attributes `json:"attributes"`
-			}
-			f.Decode(&resource)
-			o.resources = map[record.Name]attributes{"": resource.Attributes}
+			var resource description
+			f.Walk(resource.decode)
+			o.resources = map[string]attributes{"": resource.attributes}
 		case "processes":
 			o.resources = f.processes()
 		case "resourcemetrics":
 			f.hasMetrics = true
 		default:
-			f.records(o, key, new(shortText))
+			f.records(o, key, new(string))
 		}
 	}
 	f.release(o)
@@ -200,27 +266,26 @@ func (f *jsonFile) batch(o *origin) {
 
 // scope walks the records of one library.
 func (f *jsonFile) scope(o *origin) {
-	var scope struct {
-		Name shortText `json:"name"`
-	}
+	var scope description
 	for key := range f.Fields() {
-		if key = strings.ToLower(strings.ReplaceAll(key, "_", "")); key == "scope" || key == "instrumentationlibrary" {
-			f.Decode(&scope)
+		if key = string(folded(nil, key)); key == "scope" || key == "instrumentationlibrary" {
+			f.Walk(scope.decode)
 		} else {
-			f.records(o, key, &scope.Name)
+			f.records(o, key, &scope.name)
 		}
 	}
 }
 
 // records takes a member if it is a list of spans or of events.
-func (f *jsonFile) records(o *origin, key string, scope *shortText) {
+func (f *jsonFile) records(o *origin, key string, scope *string) {
 	if key != "spans" && key != "logrecords" {
 		return
 	}
+	var it item
+	decode := it.decode
 	for range f.Items() {
-		var it item
-		if f.hasRecords = true; f.Decode(&it) {
-			o.waiting = append(o.waiting, waitingRecord{it.entry(key != "spans"), it.Process, scope})
+		if f.hasRecords = true; f.Walk(decode) {
+			o.waiting = append(o.waiting, waitingRecord{it.entry(key != "spans"), it.process, scope})
 		}
 		if o.resources != nil || len(o.waiting) == mostWaiting {
 			f.release(o)
@@ -229,23 +294,21 @@ func (f *jsonFile) records(o *origin, key string, scope *shortText) {
 }
 
 func (f *jsonFile) release(o *origin) {
-	for _, w := range o.waiting {
-		w.resource, w.scope = o.resources[w.process], string(*w.library)
-		hold(f.Reader, w.entry)
+	for i := range o.waiting {
+		w := &o.waiting[i]
+		w.resource, w.scope = o.resources[w.process], *w.library
+		hold(&f.file, &w.entry)
 	}
 	o.waiting = o.waiting[:0]
 }
 
-func (f *jsonFile) processes() map[record.Name]attributes {
-	resources := map[record.Name]attributes{}
+func (f *jsonFile) processes() map[string]attributes {
+	resources := map[string]attributes{}
 	for id := range f.Fields() {
-		var process struct {
-			Service shortText  `json:"serviceName"`
-			Tags    attributes `json:"tags"`
-		}
-		if len(resources) < mostWaiting && f.Decode(&process) {
-			process.Tags.set(serviceKey[0], string(process.Service))
-			resources[record.Name(id)] = process.Tags
+		var process description
+		if len(resources) < mostWaiting && f.Walk(process.decode) {
+			process.attributes.set(serviceKey.first, process.name)
+			resources[id] = process.attributes
 		}
 	}
 	return resources

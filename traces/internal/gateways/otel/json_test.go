@@ -163,3 +163,11 @@ var cases = []recordtest.Case{
 func TestJSON(t *testing.T) { recordtest.Run(t, JSON, cases) }
 
 func FuzzJSON(f *testing.F) { recordtest.Fuzz(f, JSON, cases) }
+
+func TestEveryAttributeHasOneKeyAndFitsAnOpening(t *testing.T) {
+	for i, name := range names {
+		if wanted[name] != i || len(name) > 60 {
+			t.Errorf("%s stands in two keys, or is too long for Decoder.Opening", name)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/model"
@@ -33,20 +34,30 @@ type entry struct {
 }
 
 // attributes are those of a record or a resource that some key names, as text.
-type attributes map[string]string
+type attributes []attribute
 
-// A key is the names that writers give one attribute, the preferred one first.
-type key []string
+type attribute struct {
+	name  int // an index of names
+	value string
+}
 
-// wanted maps every name of every key to itself, which saves a copy of it for each
-// record. No other attribute is kept, so prompts go no further than the decoder.
-var wanted = map[string]string{}
+// A key is the names that writers give one attribute, the preferred one first. They are names[first:end].
+type key struct{ first, end int }
 
-func newKey(names ...string) key {
-	for _, name := range names {
-		wanted[name] = name
+// names lists those of every key, and wanted gives their indexes. No other attribute is kept, so
+// prompts go no further than the decoder.
+var (
+	names  []string
+	wanted = map[string]int{}
+)
+
+// newKey takes names that no other key has.
+func newKey(spellings ...string) key {
+	k := key{len(names), len(names) + len(spellings)}
+	for _, name := range spellings {
+		wanted[name], names = len(names), append(names, name)
 	}
-	return names
+	return k
 }
 
 // Attributes that spans and events share.
@@ -58,27 +69,55 @@ var (
 	teamKey    = newKey("team.id", "team.name", "team")
 )
 
-func (a *attributes) set(name, value string) {
-	if *a == nil {
-		*a = attributes{}
+func (a *attributes) set(name int, value string) {
+	if i := slices.IndexFunc(*a, func(held attribute) bool { return held.name == name }); i >= 0 {
+		(*a)[i].value = value
+		return
 	}
-	(*a)[name] = value
+	*a = append(*a, attribute{name, value})
+}
+
+// byName gives the attributes in the form from which the id of a span that has none is made.
+func (a attributes) byName() map[string]string {
+	values := map[string]string{}
+	for _, held := range a {
+		values[names[held.name]] = held.value
+	}
+	return values
+}
+
+// find gives the attribute that has a value under the best name of a key, or nil.
+func (a attributes) find(k key) (best *attribute) {
+	for i := range a {
+		if held := &a[i]; held.name >= k.first && held.name < k.end && held.value != "" {
+			best, k.end = held, held.name
+		}
+	}
+	return best
 }
 
 // lookUp gives an attribute of the record, or failing that of its resource.
 func (r *entry) lookUp(k key) (name, value string) {
-	for _, from := range [...]attributes{r.own, r.resource} {
-		for _, name := range k {
-			if value := from[name]; value != "" {
-				return name, value
-			}
-		}
+	found := r.own.find(k)
+	if found == nil {
+		found = r.resource.find(k)
 	}
-	return "", ""
+	if found == nil {
+		return "", ""
+	}
+	return names[found.name], found.value
 }
 
-func get[T any](r *entry, k key, parse func(string) (T, error)) T {
+func (r *entry) has(k key) bool {
+	_, value := r.lookUp(k)
+	return value != ""
+}
+
+func get[T any](r *entry, k key, parse func(string) (T, error)) (value T) {
 	name, text := r.lookUp(k)
+	if text == "" {
+		return value
+	}
 	value, err := parse(text)
 	if err != nil && r.fault == nil {
 		r.fault = &attributeError{name, err}
@@ -118,8 +157,24 @@ func (r *entry) labels(agent record.Name) model.Labels {
 // The names of groups begin with one of these.
 const traceGroup, eventGroup = "trace ", "session "
 
+// A file is one that is being walked, in any encoding.
+type file struct {
+	*record.Reader
+	hasRecords, hasMetrics bool
+	// Neighbouring spans nearly always have one writer, whose digest is slow to make.
+	lastWriter writer
+	lastDigest string
+}
+
+// finish refuses a file of nothing but metrics.
+func (f *file) finish() {
+	if f.hasMetrics && !f.hasRecords {
+		f.Fail(errOnlyMetrics)
+	}
+}
+
 // hold hands over what a record says, unless it is damaged.
-func hold(reader *record.Reader, r *entry) {
+func hold(reader *file, r *entry) {
 	var group string
 	var part record.Part
 	if r.isEvent {
@@ -145,8 +200,7 @@ func settle(group string, parts []record.Part) error {
 
 // hexID gives an id of so many bytes as OTLP's JSON should write it. General
 // protobuf libraries write base64, and Jaeger drops leading zeros.
-func hexID(id record.Name, size int) string {
-	text := string(id)
+func hexID(text string, size int) string {
 	if strings.HasSuffix(text, "=") {
 		if raw, err := base64.StdEncoding.DecodeString(text); err == nil {
 			text = hex.EncodeToString(raw)

@@ -6,12 +6,12 @@ import (
 	"iter"
 	"math"
 	"strconv"
-	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/record"
+	"github.com/replay/replay/traces/internal/tables"
 )
 
 // This file walks OTLP's protobuf by its field numbers. Generated code would need to be
@@ -57,9 +57,8 @@ type value struct {
 
 // A protoFile is a file that is being walked.
 type protoFile struct {
-	*record.Reader
-	hasRecords, hasMetrics bool
-	damaged                bool // the current batch
+	file
+	damaged bool // the current batch
 }
 
 // fields yields the fields of a message, up to any damage.
@@ -119,7 +118,7 @@ func (f *protoFile) batch(batch []byte) {
 			for message := range f.each(scope, recordsField) {
 				if r := f.entry(message); r != nil && !f.damaged {
 					r.resource, r.scope, f.hasRecords = resource, library, true
-					hold(f.Reader, r)
+					hold(&f.file, r)
 				}
 			}
 		}
@@ -146,7 +145,7 @@ func (f *protoFile) entry(message []byte) *entry {
 func (f *protoFile) span(message []byte) *entry {
 	r := &entry{}
 	id := func(v value, size int) string {
-		return hexID(record.Name(hex.EncodeToString(v.bytes[:min(len(v.bytes), size)])), size)
+		return hexID(hex.EncodeToString(v.bytes[:min(len(v.bytes), size)]), size)
 	}
 	for field, v := range f.fields(message) {
 		switch field {
@@ -192,11 +191,12 @@ func (f *protoFile) event(message []byte) *entry {
 
 func (f *protoFile) attribute(into *attributes, pair []byte) {
 	for name := range f.each(pair, keyField) {
-		if wanted[string(name)] == "" {
+		index, ok := wanted[string(name)]
+		if !ok {
 			return
 		}
 		for wrapped := range f.each(pair, valueField) {
-			into.set(wanted[string(name)], f.scalar(wrapped))
+			into.set(index, f.scalar(wrapped))
 		}
 		return
 	}
@@ -220,10 +220,10 @@ func (f *protoFile) scalar(wrapped []byte) string {
 }
 
 func textOf(raw []byte) string {
-	if len(raw) > longestShortText {
+	if len(raw) > tables.MaxText {
 		return ""
 	}
-	return strings.ToValidUTF8(string(raw), "\uFFFD")
+	return record.ValidText(raw)
 }
 
 // timeOf reads nanoseconds. A time that no trace can hold is none.

@@ -64,11 +64,11 @@ var roles = map[string]string{
 var sums = []string{"invoke_workflow", "workflow", "chain", "task", "ai.generatetext", "ai.streamtext", "ai.embedmany"}
 
 // spanPart gives a span's place in its trace, and its call if it has usage or labels.
-func (r *entry) spanPart(reader *record.Reader) record.Part {
+func (r *entry) spanPart(reader *file) record.Part {
 	operation := strings.ToLower(string(r.text(operationKey)))
 	p := record.Part{ID: r.span, Parent: r.parent, Session: string(r.text(sessionKey)), Role: roles[operation]}
 	if p.ID == "" {
-		p.ID = model.Digest(r.name, r.start, r.end, r.own)
+		p.ID = model.Digest(r.name, r.start, r.end, r.own.byName())
 	}
 	if p.Role == spantree.Agent {
 		p.Name = cmp.Or(string(r.text(agentNameKey)), p.ID)
@@ -78,8 +78,8 @@ func (r *entry) spanPart(reader *record.Reader) record.Part {
 		Output: r.count(outputKey), Reasoning: r.count(reasoningKey), CacheInside: true,
 	}
 	var details record.Details
-	if _, text := r.lookUp(detailsKey); text != "" && !usage.Given() && json.Unmarshal([]byte(text), &details) != nil {
-		r.fault = &attributeError{detailsKey[0], errors.New("does not hold the JSON that the format gives it")}
+	if !usage.Given() && r.has(detailsKey) {
+		details = r.details()
 	}
 	var c model.Call
 	switch {
@@ -102,7 +102,7 @@ func (r *entry) spanPart(reader *record.Reader) record.Part {
 		if usage.Total = r.count(totalKey); details == (record.Details{}) {
 			r.fill(reader, &p, &c, usage)
 		} else {
-			details.Fill(reader, &c)
+			details.Fill(reader.Reader, &c)
 		}
 		if slices.Contains(sums, operation) {
 			p.Role = spantree.Agent
@@ -127,11 +127,32 @@ func (r *entry) spanPart(reader *record.Reader) record.Part {
 // fill gives a span's call its counts. Some writers pass on a provider's count of input that
 // leaves out the cache, with a total that does too. That shows only in the spans whose input is
 // smaller than their cache, so the part says who wrote it, and whether it is such a one.
-func (r *entry) fill(reader *record.Reader, p *record.Part, c *model.Call, usage record.Usage) {
+func (r *entry) fill(reader *file, p *record.Part, c *model.Call, usage record.Usage) {
 	reading := reader.Fill(c, usage)
 	record.AddAudio(c, r.count(audioInputKey), r.count(audioOutputKey))
 	if usage.Read.Or(0)+usage.Write.Or(0) > 0 && reading.ReadApart == reading.WriteApart {
-		p.Writer = model.Digest(r.scope, r.text(serviceKey), r.text(providerKey), strings.Contains(c.Model, "claude"))
+		p.Writer = reader.digest(writer{r.scope, r.text(serviceKey), r.text(providerKey), strings.Contains(c.Model, "claude")})
 		p.CacheApart = reading.ReadApart
 	}
+}
+
+func (r *entry) details() (details record.Details) {
+	if name, text := r.lookUp(detailsKey); json.Unmarshal([]byte(text), &details) != nil {
+		r.fault = &attributeError{name, errors.New("does not hold the JSON that the format gives it")}
+	}
+	return details
+}
+
+// A writer is what tells apart the programs that may count a prompt in different ways.
+type writer struct {
+	library           string
+	service, provider record.Name
+	claude            bool
+}
+
+func (f *file) digest(w writer) string {
+	if w != f.lastWriter || f.lastDigest == "" {
+		f.lastWriter, f.lastDigest = w, model.Digest(w.library, w.service, w.provider, w.claude)
+	}
+	return f.lastDigest
 }

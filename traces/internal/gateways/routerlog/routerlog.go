@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"math"
 	"strings"
 
@@ -17,10 +16,11 @@ import (
 	"github.com/replay/replay/traces/internal/record"
 )
 
-// Recognize reports whether head, which may end in mid-line, is the start of a
-// decision log.
-func Recognize(head []byte) bool {
-	for keys := range record.PeekKeys(head) {
+// Format is the router's decision log. It holds no calls.
+var Format = &record.Format{Recognize: recognize, Read: read}
+
+func recognize(head record.Head) bool {
+	for keys := range record.PeekKeys(head.Text) {
 		if keys.Has("at", "session", "chosen_tier") {
 			return true
 		}
@@ -28,18 +28,15 @@ func Recognize(head []byte) bool {
 	return false
 }
 
-// Read gives a log's decisions and its damaged lines, in the order of the file.
-func Read(path string, r io.Reader) ([]model.LoggedDecision, []record.Skip, error) {
-	var decisions []model.LoggedDecision
-	skipped, err := record.WalkLines(r, (*row).decode, func(line int, r *row) error {
+func read(_ context.Context, f *record.File) error {
+	return record.WalkLines(f, (*row).decode, func(line int, r *row) error {
 		if r.Time == 0 || r.Session == "" || r.Tier == model.NoTier || r.Reason == "" {
 			return errors.New("a decision needs at, session, chosen_tier and reason")
 		}
-		r.File, r.Line = path, line
-		decisions = append(decisions, r.decision())
+		r.File, r.Line = f.Path, line
+		f.Began, f.Decisions = cmp.Or(f.Began, r.Time), append(f.Decisions, r.decision())
 		return nil
 	})
-	return decisions, skipped, err
 }
 
 // A row is a decision as it is written.
@@ -147,18 +144,6 @@ func score(d *record.Decoder) model.Score {
 		return model.ScoreOf(v)
 	}
 	return model.Score{}
-}
-
-// Format is the router's decision log. It holds no calls.
-var Format = &record.Format{
-	Recognize: func(head record.Head) bool { return Recognize(head.Text) },
-	Read: func(_ context.Context, f *record.File) (err error) {
-		f.Decisions, f.Skipped, err = Read(f.Path, f.Text)
-		if len(f.Decisions) > 0 {
-			f.Began = f.Decisions[0].Time
-		}
-		return err
-	},
 }
 
 // The router writes these in the place of Jev's version.

@@ -3,6 +3,7 @@ package routerlog_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/gateways/routerlog"
+	"github.com/replay/replay/traces/internal/record"
 	"github.com/replay/replay/traces/internal/record/recordtest"
 )
 
@@ -29,7 +31,7 @@ func row(at int, key, chosen, reason, jev string) string {
 
 func read(t *testing.T, rows ...string) []model.LoggedDecision {
 	t.Helper()
-	decisions, skipped, err := routerlog.Read("log", strings.NewReader(strings.Join(rows, "\n")))
+	decisions, skipped, err := readLog(t, strings.NewReader(strings.Join(rows, "\n")))
 	if err != nil || len(skipped) > 0 {
 		t.Fatal(skipped, err)
 	}
@@ -82,13 +84,13 @@ func TestJevIsWorkedOutFromTheReason(t *testing.T) {
 
 func TestDamagedRowsAreNamed(t *testing.T) {
 	log := strings.Join([]string{whole[:99], strings.Replace(whole, "0.9", "90", 1), row(0, abc, "turbo", "jev", ""), `{"session":"a"}`, whole}, "\n")
-	decisions, skipped, err := routerlog.Read("log", strings.NewReader(log))
+	decisions, skipped, err := readLog(t, strings.NewReader(log))
 	const want = "[{1 the line is cut short} {2 confidence is not a number from 0 to 1} {3 chosen_tier is not fast, balanced, strong or long} " +
 		"{4 a decision needs at, session, chosen_tier and reason}]"
-	if got := fmt.Sprint(skipped); got != want || len(decisions) != 1 || err != nil || !routerlog.Recognize([]byte(log)) {
+	if got := fmt.Sprint(skipped); got != want || len(decisions) != 1 || err != nil || !routerlog.Format.Recognize(record.Head{Text: []byte(log)}) {
 		t.Errorf("got %d decisions, %s, %v", len(decisions), got, err)
 	}
-	if routerlog.Recognize([]byte(`{"at":1,"session":"s","chosen_tier":"fast","uncached_tokens":1}`)) {
+	if routerlog.Format.Recognize(record.Head{Text: []byte(`{"at":1,"session":"s","chosen_tier":"fast","uncached_tokens":1}`)}) {
 		t.Error("a trace table was taken for a decision log")
 	}
 }
@@ -143,8 +145,8 @@ func TestJoin(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(whole + "\n" + row(60, abc, "fast", "override+unavailable/no-change", "UNKNOWN")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		routerlog.Recognize(data)
-		decisions, _, err := routerlog.Read("log", bytes.NewReader(data))
+		routerlog.Format.Recognize(record.Head{Text: data})
+		decisions, _, err := readLog(t, bytes.NewReader(data))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -167,4 +169,10 @@ func TestSubagentsJoinUnderTheirRootsKey(t *testing.T) {
 		row(1, abc, "strong", "jev", "v1"), row(11, abc, "long", "jev", "v1"), row(21, abc, "fast", "jev", "v1"), row(22, abc, "balanced", "jev", "v1")))
 	log.Join(s, new(routerlog.Tally))
 	recordtest.Match(t, recordtest.Describe(*s), []string{"model=m-strong", "model=m-fast", "model=m-balanced", "model=m-long"})
+}
+
+func readLog(t *testing.T, text io.Reader) ([]model.LoggedDecision, []record.Skip, error) {
+	f := &record.File{Path: "log", Text: text}
+	err := routerlog.Format.Read(t.Context(), f)
+	return f.Decisions, f.Skipped, err
 }

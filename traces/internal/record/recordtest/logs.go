@@ -3,7 +3,6 @@ package recordtest
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,11 +13,15 @@ import (
 	"time"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/traces/internal/record"
 )
 
-// A Reader is an importer's Read.
-type Reader func(path string, r io.Reader) (*record.Log, error)
+// A Log is what a format made of one file.
+type Log struct {
+	record.File
+	Sessions []model.Session
+}
 
 // Start is the time from which the logs of tests count seconds.
 var Start = model.TimeOf(time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC))
@@ -37,11 +40,11 @@ type LogCase struct {
 }
 
 // RunLogs checks each case, as it stands and as a Windows editor saves it.
-func RunLogs(t *testing.T, read Reader, cases []LogCase) {
+func RunLogs(t *testing.T, format *record.Format, cases []LogCase) {
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			for _, text := range []string{strings.Join(c.Rows, "\n"), "\uFEFF" + strings.Join(c.Rows, "\r\n") + "\r\n"} {
-				file := ReadLog(t, read, c.Path, []byte(text))
+				file := ReadLog(t, format, c.Path, []byte(text))
 				var got []string
 				for _, s := range file.Sessions {
 					got = append(got, Describe(s)...)
@@ -82,11 +85,19 @@ func Describe(s model.Session) (lines []string) {
 	return lines
 }
 
-// ReadLog reads a log, and checks the promises of record.Log.
-func ReadLog(t *testing.T, read Reader, path string, log []byte) *record.Log {
+// ReadLog reads a log, and checks the promises of an agent's importer: each call comes once, in order and sound.
+func ReadLog(t *testing.T, format *record.Format, path string, log []byte) *Log {
 	t.Helper()
-	file, err := read(path, bytes.NewReader(log))
-	if err != nil {
+	file := &Log{File: record.File{
+		Path: path, Text: table.Decode(bytes.NewReader(log)),
+		Root: func(thread string) string { return thread }, History: func(string) record.History { return nil },
+		Retract: func(string, []string) error { return nil },
+	}}
+	file.Add = func(s *model.Session) error {
+		file.Sessions = append(file.Sessions, *s)
+		return nil
+	}
+	if err := format.Read(t.Context(), &file.File); err != nil {
 		t.Fatal(err)
 	}
 	seen := map[string]bool{"": true}
@@ -130,17 +141,17 @@ type Totals struct{ Calls, Prompt, Read, Output, Damaged int64 }
 
 // Real adds up a folder of real logs, counting once a call that stands in
 // several. It skips the test if REPLAY_DATA is not set.
-func Real(t *testing.T, folder string, recognize func([]byte) bool, read Reader) (sum Totals) {
+func Real(t *testing.T, folder string, format *record.Format) (sum Totals) {
 	data := os.Getenv("REPLAY_DATA")
 	if data == "" {
 		t.Skip("REPLAY_DATA is not set")
 	}
 	calls := map[string]model.Call{}
 	Walk(t, filepath.Join(data, "logs", folder), func(path string, log []byte) {
-		if !recognize(log[:min(len(log), 64<<10)]) {
+		if !format.Recognize(Head(path, string(log))) {
 			t.Errorf("%s is not recognised", path)
 		}
-		file := ReadLog(t, read, path, log)
+		file := ReadLog(t, format, path, log)
 		sum.Damaged += int64(len(file.Skipped))
 		for _, s := range file.Sessions {
 			for _, c := range s.Calls {

@@ -4,6 +4,7 @@ package recordtest
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/traces/internal/merge"
 	"github.com/replay/replay/traces/internal/record"
 )
@@ -82,7 +84,8 @@ func Fuzz(f *testing.F, format *record.Format, cases []Case) {
 
 // Head gives the head of a file.
 func Head(path, text string) record.Head {
-	return record.Head{Text: []byte(text[:min(len(text), record.HeadSize)]), Extension: path[max(0, strings.LastIndexByte(path, '.')):]}
+	head, _ := io.ReadAll(io.LimitReader(table.Decode(strings.NewReader(text)), record.HeadSize))
+	return record.Head{Text: head, Extension: path[max(0, strings.LastIndexByte(path, '.')):]}
 }
 
 // Load reads files as package traces does, and describes their calls and all else that it learns.
@@ -90,7 +93,7 @@ func Load(t *testing.T, format *record.Format, path string, texts ...string) (ca
 	t.Helper()
 	files := make([]*record.File, len(texts))
 	for i, text := range texts {
-		files[i] = &record.File{Path: path, Text: strings.NewReader(text)}
+		files[i] = &record.File{Path: path, Text: table.Decode(strings.NewReader(text))}
 	}
 	return LoadFiles(t, format, files...)
 }

@@ -19,8 +19,8 @@ import (
 // ReadJSONLines hands rows, a JSON object a line, to sink, and gives the names of
 // their columns. A row may leave out the keys that it has no value for.
 func ReadJSONLines(path string, r io.Reader, sink tables.Sink) ([]string, error) {
-	text := bufio.NewReaderSize(table.Decode(r), headSize)
-	head, err := text.Peek(headSize)
+	text := bufio.NewReaderSize(r, record.HeadSize)
+	head, err := text.Peek(record.HeadSize)
 	if err == nil || errors.Is(err, io.EOF) {
 		err = checkHead(path, head)
 	}
@@ -134,7 +134,7 @@ func (r *jsonRows) place(key []byte) (int, error) {
 		return 0, fmt.Errorf("the rows have more than %d keys, or one longer than %d bytes; remove those that are not needed",
 			tables.MaxColumns, tables.MaxText)
 	}
-	name := tables.Name(unquote(key))
+	name := tables.Name(string(record.Unquote(key)))
 	i := slices.Index(r.names, name)
 	if i < 0 && name != "" {
 		i = len(r.names)
@@ -151,19 +151,10 @@ func cellOf(value []byte) tables.Cell {
 	case 't', 'f':
 		return tables.BoolCell(value[0] == 't')
 	case '"':
-		return tables.TextCell(tables.Clean(unquote(value)))
+		return tables.TextCell(tables.Clean(string(record.Unquote(value))))
 	}
 	if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
 		return tables.Cell{Kind: tables.Int, Value: n}
 	}
 	return tables.Cell{Kind: tables.Decimal, Text: string(value)}
-}
-
-// unquote gives the text of a string that the decoder has checked.
-func unquote(quoted []byte) string {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return string(quoted[1 : len(quoted)-1])
-	}
-	text, _ := jsontext.AppendUnquote(nil, quoted)
-	return string(text)
 }

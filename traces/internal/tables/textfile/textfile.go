@@ -14,21 +14,13 @@ import (
 	"github.com/replay/replay/traces/internal/tables"
 )
 
-// headSize is how much of a file shows whether it is a trace.
-const headSize = 64 << 10
-
 // IsJSON reports whether head is the start of JSON objects.
-func IsJSON(head []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(decode(head)), []byte("{")) }
+func IsJSON(head []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) }
 
 // MayBeTable reports whether head could hold the header of a trace.
 func MayBeTable(head []byte) bool {
-	text := bytes.ToLower(decode(head))
+	text := bytes.ToLower(head)
 	return bytes.Contains(text, []byte("uncached")) || bytes.Contains(text, []byte("prompt_tokens"))
-}
-
-func decode(head []byte) []byte {
-	text, _ := io.ReadAll(table.Decode(bytes.NewReader(head))) // a head may end in the middle of a character
-	return text
 }
 
 // ReadCSV hands the rows of a table that package table can read to sink, and

@@ -3,6 +3,7 @@ package record_test
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -110,5 +111,20 @@ func TestLimitsAndFaultsOfTheFile(t *testing.T) {
 			calls, rest := recordtest.LoadFiles(t, toy, &record.File{Text: text})
 			recordtest.Match(t, append(calls, rest...), c.want)
 		})
+	}
+}
+
+// A value may straddle the end of the buffer at any of its bytes.
+func TestPiecesOfAnySizeGiveTheSameRecords(t *testing.T) {
+	padding := strings.Repeat(" ", record.HeadSize)
+	for _, c := range cases {
+		text := c.Files[0] + "\n" + first
+		opening, rest, _ := strings.Cut(text, "\n")
+		text = opening + padding + "\n" + rest
+		calls, damage := recordtest.Load(t, toy, "", text)
+		gotCalls, gotDamage := recordtest.LoadFiles(t, toy, &record.File{Text: iotest.OneByteReader(strings.NewReader(text))})
+		if !slices.Equal(gotCalls, calls) || !slices.Equal(gotDamage, damage) {
+			t.Errorf("%s: got %q and %q, want %q and %q", c.Name, gotCalls, gotDamage, calls, damage)
+		}
 	}
 }

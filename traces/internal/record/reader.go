@@ -10,22 +10,20 @@ import (
 	"github.com/replay/replay/model/table"
 )
 
-// Limits on a file. Nesting is limited to 10,000 levels by the JSON decoder.
-const (
-	// MaxRecord is the size in bytes of the largest record, such as a span or a
-	// message. A file may hold any number of them.
-	MaxRecord = 64 << 20
-)
-
 // A Reader reads one file. Its methods return no errors: a damaged record is listed
 // and passed over, and after a fault that ends the file every loop over it ends.
 type Reader struct {
 	File *File
 
-	ctx                  context.Context
-	err                  error
-	gave                 bool // some call or part has been handed over
-	json                 walker
+	ctx  context.Context
+	err  error
+	gave bool // some call or part has been handed over
+	// These are the place in a file of JSON.
+	text                 *framer // nil in any other file
+	decoder              Decoder
+	depth                int   // of the lists and objects that have been entered
+	taken                int64 // counts values and brackets, which shows whether a loop's body took one
+	syntax               error // why the current line or document cannot be read on
 	records, recordBytes int64 // decoded so far
 	row                  int   // the place of the current record, in a file that is not JSON
 }
@@ -66,15 +64,7 @@ func (r *Reader) Failed() bool { return r.err != nil }
 func (r *Reader) At(row int) { r.row = row }
 
 // Skip lists the current record as damaged. The reason must quote nothing from it.
-func (r *Reader) Skip(reason error) { r.skipAt(r.line(), reason) }
-
-func (r *Reader) skipAt(line int, reason error) {
-	if len(r.File.Skipped) == maxSkipped {
-		r.Fail(fmt.Errorf("more records are damaged than the limit of %d; remove the file, or restore it", maxSkipped))
-		return
-	}
-	r.File.Skipped = append(r.File.Skipped, Skip{Line: line, Reason: reason.Error()})
-}
+func (r *Reader) Skip(reason error) { r.Fail(r.File.Skip(r.line(), reason)) }
 
 // Note warns of one more thing of a kind in the file.
 func (r *Reader) Note(text string) { r.File.Note(text, 1) }

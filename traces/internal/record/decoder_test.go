@@ -12,18 +12,19 @@ import (
 	"testing/iotest"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"pgregory.net/rapid"
 )
 
 func lines(r io.Reader) (got []string, err error) {
 	err = Lines(r, func(number int, line []byte, err error) error {
-		got = append(got, fmt.Sprintf("%d %.3s %d %t", number, line, len(line), errors.Is(err, ErrLongLine)))
+		got = append(got, fmt.Sprintf("%d %.3s %d %t", number, line, len(line), errors.Is(err, errLongLine)))
 		return nil
 	})
 	return got, err
 }
 
 func TestLines(t *testing.T) {
-	wide, longest := strings.Repeat("w", 3*bufferSize), strings.Repeat("x", MaxLine)
+	wide, longest := strings.Repeat("w", 3*bufferSize), strings.Repeat("x", MaxRecord)
 	for name, c := range map[string]struct {
 		in   io.Reader
 		want []string
@@ -74,18 +75,19 @@ func walk(row *string, d *Decoder) error {
 }
 
 func readLine(line []byte) (got string, skipped []Skip) {
-	skipped, _ = WalkLines(bytes.NewReader(line), walk, func(_ int, row *string) error {
+	f := &File{Text: bytes.NewReader(line)}
+	_ = WalkLines(f, walk, func(_ int, row *string) error {
 		got = *row
 		return nil
 	})
-	return got, skipped
+	return got, f.Skipped
 }
 
 func TestRows(t *testing.T) {
 	nested := func(depth int) string {
 		return `{"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}"
 	}
-	const badCount = "count is not a number from 0 to 1000000000"
+	const badCount = "count is not a whole number from 0 to 1000000000"
 	for _, c := range []struct{ line, want string }{
 		{`{"other":{"name":"no"},"n\u0061me":"a\u003cb","count":1e3}`, "a<b1000"},
 		{`{"name":null,"count":null,"list":null}`, ""},
@@ -99,11 +101,11 @@ func TestRows(t *testing.T) {
 		{`{"count":-1}`, badCount},
 		{`{"count":"7"}`, badCount},
 		{`{"count":1e999}`, badCount},
-		{`{"count":1.5}`, "count is not a whole number"},
+		{`{"count":1.5}`, badCount},
 		{`{"flag":"yes"}`, "flag is not true or false"},
 		{`{"name":7}`, "name is not text"},
 		{`{"name":"` + strings.Repeat("n", maxName+1) + `"}`, "name is longer than the limit of 4096 bytes"},
-		{`{"time":"2200-01-01T00:00:00Z"}`, "time is not a time from 1970 to 2199, written as 2026-01-31T12:00:00Z"},
+		{`{"time":"2200-01-01T00:00:00Z"}`, "time is not a time from 1970 to 2199"},
 		{`{"list":[{"a secret":1},2]}`, "an item of a list is not an object"},
 		{`{"count":-1,"text":"a secr`, "the line is cut short"},
 		{`{"text":"a secr{"name":"b"}`, "the line is not valid JSON"},
@@ -133,7 +135,7 @@ func FuzzRows(f *testing.F) {
 	f.Add([]byte(`{"name":"a\n","list":[{"count":1},{"flag":true},[{}]],"time":"2026-01-31T12:00:00Z","x":{"y":null}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		line, _, _ := bytes.Cut(data, []byte("\n"))
-		if line = trim(line); len(line) == 0 || line[0] != '{' {
+		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 || line[0] != '{' {
 			return
 		}
 		_, skipped := readLine(line)
@@ -141,6 +143,23 @@ func FuzzRows(f *testing.F) {
 		valid := jsontext.Value(line).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 		if damaged == valid && (valid || !oddInString.Match(line)) {
 			t.Errorf("%q: valid is %t, but skipped %v", line, valid, skipped)
+		}
+	})
+}
+
+func TestStringEndsAtItsOwnQuote(t *testing.T) {
+	piece := rapid.SampledFrom([]string{`"`, `\`, `a`, `#`, `]`, "\u00a2", strings.Repeat("b", 150)})
+	rapid.Check(t, func(t *rapid.T) {
+		for range 50 {
+			quoted, _ := jsontext.AppendQuote(nil, strings.Join(rapid.SliceOfN(piece, 0, 30).Draw(t, "text"), ""))
+			s := scanner{line: append(quoted, rapid.SampledFrom([]string{``, `,"next":"value"}`}).Draw(t, "rest")...)}
+			if s.skipString(); s.at != len(quoted) || s.syntax != nil {
+				t.Fatalf("%s ended at %d: %v", s.line, s.at, s.syntax)
+			}
+			cut := scanner{line: quoted[:len(quoted)-1]}
+			if cut.skipString(); cut.syntax == nil {
+				t.Fatalf("%s has an end", cut.line)
+			}
 		}
 	})
 }

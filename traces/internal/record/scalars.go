@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,24 +21,29 @@ type problem string
 
 func (p problem) Error() string { return string(p) }
 
-// Unquote gives the text of a string, in its own bytes if it can, and nothing for any other value.
-func Unquote(value jsontext.Value) []byte {
-	if len(value) < len(`""`) || value[0] != '"' {
-		return nil
+const maxName = 4096 // the length in bytes of the longest id, model or path
+
+var (
+	errNested   error = problem("is a list or an object")
+	errLongName error = problem(fmt.Sprintf("is longer than the limit of %d bytes", maxName))
+	errNoCount  error = problem(fmt.Sprintf("is not a whole number from 0 to %d", model.MaxCount))
+	errBadTime  error = problem("is not a time from 1970 to 2199")
+)
+
+// ValidText gives a text that is kept, with U+FFFD in the place of bytes that are not UTF-8.
+func ValidText(text []byte) string {
+	if utf8.Valid(text) {
+		return string(text)
 	}
-	if bytes.IndexByte(value, '\\') < 0 {
-		return value[1 : len(value)-1]
-	}
-	text, _ := jsontext.AppendUnquote(nil, value) // its one error is for bytes that it has replaced
-	return text
+	return strings.ToValidUTF8(string(text), "\uFFFD")
 }
 
-// Scalar gives a string's text, or a number or a truth value as it is written. For
+// scalar gives a string's text, or a number or a truth value as it is written. For
 // any other value it gives nothing, and says whether that was null.
-func Scalar(value jsontext.Value) (text string, ok bool) {
+func scalar(value jsontext.Value) (text string, ok bool) {
 	switch value.Kind() {
 	case '"':
-		return strings.ToValidUTF8(string(Unquote(value)), "\uFFFD"), true
+		return ValidText(Unquote(value)), true
 	case '{', '[':
 		return "", false
 	case 'n':
@@ -52,9 +59,9 @@ func parseNext[T any](d *jsontext.Decoder, into *T, parse func(string) (T, error
 	if err != nil {
 		return err
 	}
-	text, ok := Scalar(value)
+	text, ok := scalar(value)
 	if !ok {
-		return problem("is a list or an object")
+		return errNested
 	}
 	*into, err = parse(text)
 	return err
@@ -69,7 +76,7 @@ func (n *Name) UnmarshalJSONFrom(d *jsontext.Decoder) error { return parseNext(d
 // ParseName refuses a text that is too long for a name.
 func ParseName(text string) (Name, error) {
 	if len(text) > maxName {
-		return "", problem(fmt.Sprintf("is longer than the limit of %d bytes", maxName))
+		return "", errLongName
 	}
 	return Name(text), nil
 }
@@ -97,14 +104,32 @@ func (c *Count) UnmarshalJSONFrom(d *jsontext.Decoder) error { return parseNext(
 
 // ParseCount reads a count.
 func ParseCount(text string) (Count, error) {
-	if text == "" {
-		return Count{}, nil
+	count, err := parseCount([]byte(text))
+	return Count{count}, err
+}
+
+func parseCount(text []byte) (model.Count, error) {
+	if len(text) == 0 {
+		return model.Count{}, nil
 	}
-	n, err := strconv.ParseFloat(text, 64)
+	n, err := parseNumber(text)
 	if err != nil || n < 0 || n > model.MaxCount || n != math.Trunc(n) {
-		return Count{}, problem(fmt.Sprintf("is not a whole number from 0 to %d", model.MaxCount))
+		return model.Count{}, errNoCount
 	}
-	return CountOf(int64(n)), nil
+	return model.CountOf(int64(n)), nil
+}
+
+// parseNumber is quick for a few plain digits, which nearly every number is.
+func parseNumber(text []byte) (float64, error) {
+	const exactDigits = 15
+	var n int64
+	for i, c := range text {
+		if c-'0' > 9 || i == exactDigits {
+			return strconv.ParseFloat(string(text), 64)
+		}
+		n = n*10 + int64(c-'0')
+	}
+	return float64(n), nil
 }
 
 // Plus adds a part that a format may list apart. The sum is unknown if c is.
@@ -122,7 +147,7 @@ type Cost struct{ USD *model.USD }
 // UnmarshalJSONFrom takes any value.
 func (c *Cost) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	value, err := d.ReadValue()
-	text, _ := Scalar(value)
+	text, _ := scalar(value)
 	*c = ParseCost(text, 0)
 	return err
 }
@@ -148,15 +173,32 @@ func (t *Time) UnmarshalJSONFrom(d *jsontext.Decoder) error { return parseNext(d
 
 // ParseTime reads a time as a table may hold it.
 func ParseTime(text string) (Time, error) {
+	at, err := parseTime([]byte(text))
+	return Time{at}, err
+}
+
+// parseTime first tries the spellings of logs and of spans, which are too many for the general rules.
+func parseTime(text []byte) (model.Time, error) {
 	const nanosecondDigits = 19
-	if n, err := strconv.ParseUint(text, 10, 63); err == nil && (n == 0 || len(text) == nanosecondDigits && n/1000 < uint64(model.MaxTime)) {
-		return Time{model.Time(n / 1000)}, nil // the times of spans, which are too many for the general rules
+	var stamp time.Time
+	switch {
+	case len(text) == 0:
+		return 0, nil
+	case len(text) > nanosecondDigits && text[4] == '-':
+		if stamp.UnmarshalText(text) == nil && stamp.Unix() >= 0 && stamp.Before(model.MaxTime.UTC()) {
+			return model.TimeOf(stamp), nil
+		}
+	default:
+		n, err := strconv.ParseUint(string(text), 10, 63)
+		if err == nil && (n == 0 || len(text) == nanosecondDigits && n/1000 < uint64(model.MaxTime)) {
+			return model.Time(n / 1000), nil
+		}
 	}
-	t, err := table.ParseTime(text)
+	at, err := table.ParseTime(string(text))
 	if err != nil {
-		return Time{}, problem("is not a time from 1970 to 2199")
+		return 0, errBadTime
 	}
-	return Time{t}, nil
+	return at, nil
 }
 
 // Embedded is an object that an export may have written as a string of JSON.
@@ -192,12 +234,12 @@ func (o *Optional[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return err
 }
 
-// Members takes an object or a list for an UnmarshalJSONFrom, a member at a time, so that
+// members takes an object or a list for an UnmarshalJSONFrom, a member at a time, so that
 // memory does not grow with its length. Visit must take the value, and is given its key,
 // which is valid until then. A value that does not open as asked is taken as empty.
-func Members(d *jsontext.Decoder, opening jsontext.Kind, visit func(key []byte) error) error {
+func members(d *jsontext.Decoder, opening jsontext.Kind, visit func(key []byte) error) error {
 	if d.PeekKind() != opening {
-		return Pass(d)
+		return passValue(d)
 	}
 	_, err := d.ReadToken()
 	for err == nil && d.PeekKind() != '}' && d.PeekKind() != ']' {
@@ -217,7 +259,7 @@ func Members(d *jsontext.Decoder, opening jsontext.Kind, visit func(key []byte) 
 
 // Each is Members for a list whose items are decoded.
 func Each[T any](d *jsontext.Decoder, visit func(*T)) error {
-	return Members(d, '[', func([]byte) error {
+	return members(d, '[', func([]byte) error {
 		var item T
 		err := json.UnmarshalDecode(d, &item)
 		visit(&item)
@@ -225,8 +267,8 @@ func Each[T any](d *jsontext.Decoder, visit func(*T)) error {
 	})
 }
 
-// Pass passes over the next value of a record, which is faster than skipping it by tokens.
-func Pass(d *jsontext.Decoder) error {
+// passValue passes over the next value of a record, which is faster than skipping it by tokens.
+func passValue(d *jsontext.Decoder) error {
 	_, err := d.ReadValue()
 	return err
 }
