@@ -32,14 +32,31 @@ var secret = func() *regexp.Regexp {
 	return regexp.MustCompile(`(` + address + `)|(?:^|[^A-Za-z0-9])(` + strings.Join(keys, "|") + `)`)
 }()
 
+// telltales marks the first two bytes of each form of key, and the pairs that every address has.
+var telltales = func() (seconds [256][256]bool) {
+	for _, form := range keyForms {
+		seconds[form.start[0]][form.start[1]] = true
+	}
+	seconds['%']['4'] = true
+	for other := range seconds {
+		seconds[other]['@'] = true
+	}
+	return seconds
+}()
+
 // mayHoldSecret spares nearly every text the pattern, which is slow.
 func mayHoldSecret(text string) bool {
-	if strings.Contains(text, "@") || strings.Contains(text, "%40") {
-		return true
-	}
-	for _, form := range keyForms {
-		if strings.Contains(text, form.start) {
+	for i := 1; i < len(text); i++ {
+		if !telltales[text[i-1]][text[i]] {
+			continue
+		}
+		if text[i] == '@' || text[i-1] == '%' {
 			return true
+		}
+		for _, form := range keyForms {
+			if strings.HasPrefix(text[i-1:], form.start) {
+				return true
+			}
 		}
 	}
 	return false

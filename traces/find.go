@@ -42,7 +42,7 @@ func findPaths(ctx context.Context, paths []string) (*finder, error) {
 				return nil, err
 			}
 		case info.Mode().IsRegular():
-			f.roots = append(f.roots, root{path, []*input{f.name(path, info.Size())}})
+			f.roots = append(f.roots, root{path, []*input{f.name(path, info)}})
 		default:
 			return nil, fmt.Errorf("%s is a pipe or a device; save its data to a file, and name that", path)
 		}
@@ -51,8 +51,8 @@ func findPaths(ctx context.Context, paths []string) (*finder, error) {
 }
 
 // name adds a file that must be a trace.
-func (f *finder) name(path string, size int64) *input {
-	in := f.add(&input{path: path, size: size, fsys: os.DirFS(filepath.Dir(path)), name: filepath.Base(path)})
+func (f *finder) name(path string, info fs.FileInfo) *input {
+	in := f.add(&input{path: path, size: info.Size(), modified: info.ModTime(), fsys: os.DirFS(filepath.Dir(path)), name: filepath.Base(path)})
 	in.named = true
 	return in
 }
@@ -63,7 +63,7 @@ func (f *finder) add(in *input) *input {
 		if first := f.known[key]; first != nil {
 			return first
 		}
-		f.known[key], in.onDisk = in, true
+		f.known[key], in.realPath = in, key
 	}
 	f.inputs = append(f.inputs, in)
 	return in
@@ -112,7 +112,7 @@ func (f *finder) walk(ctx context.Context, fsys fs.FS, start string, r *root, en
 		case err != nil:
 			return unreadable(shown, err)
 		case info.Mode().IsRegular():
-			r.inputs = append(r.inputs, f.add(&input{path: shown, size: info.Size(), fsys: fsys, name: name}))
+			r.inputs = append(r.inputs, f.add(&input{path: shown, size: info.Size(), modified: info.ModTime(), fsys: fsys, name: name}))
 		}
 		return nil
 	})
@@ -189,7 +189,7 @@ var tableLogs = []struct{ pattern, kind string }{
 func refuseLoggedTables(inputs []*input) error {
 	checked := map[string]bool{}
 	for _, in := range inputs {
-		if in.named || !in.onDisk || in.given == 0 {
+		if in.named || in.realPath == "" || in.given == 0 {
 			continue
 		}
 		for dir := realPath(filepath.Dir(in.path)); !checked[dir]; dir = filepath.Dir(dir) {

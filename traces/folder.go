@@ -1,9 +1,9 @@
 package traces
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +22,7 @@ const lockName = ".replay.lock"
 // The names of an import's files, and of those that are still being written.
 var (
 	storedName = regexp.MustCompile(`^calls-[0-9a-f]{12}-\d{4}\.parquet$`)
-	draftName  = regexp.MustCompile(`^\.(calls-[0-9a-f]{12}-\d{4}\.parquet|\.replay\.memo)\.tmp$`)
+	draftName  = regexp.MustCompile(`^\.(calls-[0-9a-f]{12}-\d{4}\.parquet|\.replay\.(memo|last))\.tmp$`)
 )
 
 // A folder is where imports are stored, locked against other imports.
@@ -107,7 +107,7 @@ func (f *folder) find(found *finder) (held []*input, err error) {
 			return nil, err
 		}
 		f.mode = info.Mode().Perm()
-		in := found.name(path, info.Size())
+		in := found.name(path, info)
 		in.path, in.held, held = path, true, append(held, in)
 	}
 	return held, nil
@@ -124,24 +124,39 @@ func (f *folder) create(name string) (io.Writer, error) {
 	return draft, nil
 }
 
-// draftMemo begins a new memo, unless that would be empty or the same as the one that is there.
-func (f *folder) draftMemo(write func(io.Writer) (needed bool, err error)) error {
-	draft, err := f.create(memoName)
-	if err != nil {
-		return err
+// dropLastDraftUnless forgets the last draft unless it is needed, and differs from the file that it would replace.
+func (f *folder) dropLastDraftUnless(needed bool) {
+	last := len(f.drafts) - 1
+	if needed && digestFiles(f.drafts[last].Name()) != digestFiles(filepath.Join(f.dir, f.names[last])) {
+		return
 	}
-	after, before := sha256.New(), sha256.New()
-	needed, err := write(io.MultiWriter(draft, after))
-	if old, err := os.Open(filepath.Join(f.dir, memoName)); err == nil {
-		_, _ = io.Copy(before, old) // after a fault the two differ
-		old.Close()
+	f.drafts[last].Close()
+	os.Remove(f.drafts[last].Name())
+	f.names, f.drafts = f.names[:last], f.drafts[:last]
+}
+
+// digestFiles gives a digest of what some files hold. One that is absent counts as empty, and one
+// that cannot be read as ending there.
+func digestFiles(paths ...string) string {
+	hash := sha256.New()
+	for _, path := range paths {
+		if file, err := os.Open(path); err == nil {
+			_, _ = io.Copy(hash, file)
+			file.Close()
+		}
 	}
-	if !needed || bytes.Equal(after.Sum(nil), before.Sum(nil)) {
-		f.drafts[0].Close()
-		os.Remove(f.drafts[0].Name())
-		f.names, f.drafts = nil, nil
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// stored lists the files of calls that the folder holds.
+func (f *folder) stored() (paths []string) {
+	entries, _ := os.ReadDir(f.dir) // find has reported any fault
+	for _, entry := range entries {
+		if storedName.MatchString(entry.Name()) {
+			paths = append(paths, filepath.Join(f.dir, entry.Name()))
+		}
 	}
-	return err
+	return paths
 }
 
 // commit puts the new files in the place of the old. Once it has begun to rename
@@ -160,12 +175,14 @@ func (f *folder) commit(ctx context.Context, old []*input) error {
 			return err
 		}
 	}
+	names := f.names
+	f.names, f.drafts = nil, nil
 	if dir, err := os.Open(f.dir); err == nil {
 		_ = dir.Sync() // the new names must outlast a power cut; not every system can promise that
 		dir.Close()
 	}
 	for _, in := range old {
-		if slices.Contains(f.names, filepath.Base(in.path)) {
+		if slices.Contains(names, filepath.Base(in.path)) {
 			continue
 		}
 		if err := os.Remove(in.path); err != nil && !errors.Is(err, fs.ErrNotExist) {

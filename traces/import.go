@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -23,7 +22,7 @@ type Imported struct {
 	Sessions, Calls int64
 	Added, Updated  int64 // calls
 	Removed         int64 // stored calls that others supersede, such as copies that were taken for calls
-	Info            Info  // with no Files or Fingerprint, since nothing is hashed
+	Info            Info  // with no Files or Fingerprint, since no report names them
 }
 
 // Import merges the traces at the paths into the folder dir, which it creates if
@@ -53,7 +52,16 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 	if err != nil {
 		return nil, err
 	}
-	set, err := open(ctx, found, Options{Progress: opts.Progress, KeepColumns: opts.KeepColumns, Labels: labels}, dir)
+	opts = Options{Progress: opts.Progress, KeepColumns: opts.KeepColumns, Labels: labels}
+	job := newImportJob(found, opts)
+	if done := folder.repeatOfLast(ctx, job); done != nil {
+		return done, nil
+	}
+	draft, err := folder.create(memoName)
+	if err != nil {
+		return nil, folder.notStored(ctx, err)
+	}
+	set, err := open(ctx, found, opts, newMemo(dir, draft))
 	if err != nil {
 		return nil, err
 	}
@@ -62,25 +70,42 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 	if err != nil {
 		return nil, err
 	}
-	err = folder.draftMemo(func(w io.Writer) (bool, error) { return set.writeMemo(ctx, w) })
-	files := int(min((done.Calls+fileCalls-1)/fileCalls, maxFiles))
-	unchanged := files == 0 || streams(held) && held[0].seal.Import == digest && held[0].seal.Clean && len(held) == held[0].seal.Files
+	changed, err := set.update(ctx, folder, held, done.Calls, digest)
+	if err != nil {
+		return nil, folder.notStored(ctx, err)
+	}
+	if changed {
+		folder.leaveReceipt(ctx, job, done)
+	}
+	return done, nil
+}
+
+// update replaces the memo and the held files, as far as they differ from what the set would store.
+func (s *Set) update(ctx context.Context, folder *folder, held []*input, calls int64, digest string) (changed bool, err error) {
+	needed, err := s.finishMemo()
+	if err != nil {
+		return false, err
+	}
+	folder.dropLastDraftUnless(needed)
+	files := int(min((calls+fileCalls-1)/fileCalls, maxFiles))
+	same := files == 0 || streams(held) && held[0].seal.Import == digest && held[0].seal.Clean && len(held) == held[0].seal.Files
 	var replaced []*input
-	if err == nil && !unchanged {
-		err = set.store(ctx, folder, seal{Import: digest, Files: files, Notes: set.notes})
+	if !same {
+		if err := s.store(ctx, folder, seal{Import: digest, Files: files, Notes: s.notes}); err != nil {
+			return false, err
+		}
 		// A file that has only the name of ours is the user's.
 		replaced = slices.DeleteFunc(held, func(in *input) bool { return in.seal == nil })
 	}
-	if err == nil {
-		err = folder.commit(ctx, replaced)
+	changed = len(folder.drafts) > 0
+	return changed, folder.commit(ctx, replaced)
+}
+
+func (f *folder) notStored(ctx context.Context, err error) error {
+	if errors.Is(err, ctx.Err()) {
+		return err
 	}
-	if err != nil && !errors.Is(err, ctx.Err()) {
-		err = fmt.Errorf("storing the traces in %s: %w; nothing stored was lost: check that it has space and may be written, and import again", dir, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return done, nil
+	return fmt.Errorf("storing the traces in %s: %w; nothing stored was lost: check that it has space and may be written, and import again", f.dir, err)
 }
 
 // measure counts what an import would store, and gives a digest of it.
@@ -96,7 +121,7 @@ func (s *Set) measure(ctx context.Context) (*Imported, string, error) {
 		done.Sessions, done.Calls = done.Sessions+1, done.Calls+int64(len(session.Calls))
 		done.Added, done.Updated = done.Added+int64(added), done.Updated+int64(updated)
 		if session.Digest(hash); session.Began != 0 {
-			s.recalled.began[session.ID] = session.Began
+			s.memo.began[session.ID] = session.Began
 		}
 		return nil
 	})

@@ -144,7 +144,10 @@ func TestKilledImportLosesNothing(t *testing.T) {
 	if got := set.Info().Warnings; len(got) != 1 || !strings.Contains(got[0], "an import of 6 files, of which 5 were found") {
 		t.Errorf("got warnings %q", got)
 	}
-	if importPaths(t, dir, in); !maps.Equal(snapshot(dir), whole) {
+	importPaths(t, dir, in)
+	after := snapshot(dir)
+	delete(after, filepath.Join(dir, receiptName)) // which tells of the paths
+	if delete(whole, filepath.Join(dir, receiptName)); !maps.Equal(after, whole) {
 		t.Errorf("importing again left %v", slices.Sorted(maps.Keys(snapshot(dir))))
 	}
 }

@@ -7,10 +7,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -23,20 +25,21 @@ import (
 
 // An input is a file that may hold traces, and what has been learnt of it.
 type input struct {
-	path   string // for people
-	fsys   fs.FS
-	name   string // in fsys
-	size   int64
-	named  bool // it was asked for, not found in a folder
-	onDisk bool // path leads to it
-	held   bool // it is in the folder that is being imported into
+	path     string // for people
+	fsys     fs.FS
+	name     string // in fsys
+	size     int64
+	modified time.Time
+	realPath string // empty unless it is on a disk
+	named    bool   // it was asked for, not found in a folder
+	held     bool   // it is in the folder that is being imported into
 
 	format      *record.Format
 	compression *compression // nil if there is none
 	refusal     error        // why it is no trace
 	uncounted   string       // why it is not counted, if it was refused and looks like usage
-	sha256      []byte
-	journal     *input // see record.Format.Journal; nil if there is none
+	sum         []byte       // of its bytes: SHA-256 in a replay, whose report names it, and xxHash in an import
+	journal     *input       // see record.Format.Journal; nil if there is none
 
 	file    file // stays open for Parquet, so that an import may replace it meanwhile
 	parquet *parquetfile.File
@@ -123,19 +126,22 @@ func (t *tap) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// scan gives read the file's bytes, and hashes them all if it is asked to.
-func (in *input) scan(ctx context.Context, meter *meter, hashed bool, read func(io.Reader) error) error {
+// scan gives read the file's bytes, and then hashes any that it left. One of the two may be nil.
+func (in *input) scan(ctx context.Context, meter *meter, hash hash.Hash, read func(io.Reader) error) error {
 	t := &tap{ctx, in.bytes(), io.Discard, meter}
-	if !hashed {
+	if hash == nil {
 		return read(t)
 	}
-	hash := sha256.New()
-	t.seen = hash
-	if err := read(t); err != nil {
-		return err
+	if t.seen = hash; read != nil {
+		if err := read(t); err != nil {
+			return err
+		}
 	}
-	_, err := bufio.NewReaderSize(t, 64<<10).WriteTo(struct{ io.Writer }{io.Discard}) // without its small buffer
-	in.sha256 = hash.Sum(nil)
+	rest := readBuffers.Get().(*bufio.Reader)
+	defer readBuffers.Put(rest)
+	rest.Reset(t)
+	_, err := rest.WriteTo(struct{ io.Writer }{io.Discard}) // without the small buffer of io.Discard
+	in.sum = hash.Sum(nil)
 	return err
 }
 
@@ -156,7 +162,7 @@ func (in *input) hashJournal(ctx context.Context) error {
 	}
 	defer journal.close()
 	journal.size, in.journal = info.Size(), journal
-	return journal.scan(ctx, newMeter(nil, 0), true, func(io.Reader) error { return nil })
+	return journal.scan(ctx, &meter{}, sha256.New(), nil)
 }
 
 // formatOf gives the format of a file, or nil if it has none that is read.
@@ -176,13 +182,26 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 		return err
 	}
 	in.compression = compressionOf(in.file)
-	text, n, err := in.readHead(head)
-	in.opening = hashOpening(head[:n])
-	in.format = formatOf(record.Head{Text: head[:n], Name: strings.ToLower(path.Base(in.name)), Extension: in.extension(), Named: in.named})
+	recognised := false
+	err := in.withText(in.bytes(), func(text io.Reader) error {
+		n, err := io.ReadFull(text, head)
+		recognised = true
+		in.recognize(head[:n])
+		if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one is damage
+			return err
+		}
+		if in.format != nil && in.format.Lineage != nil {
+			in.thread, in.parent = in.format.Lineage(in.path, io.MultiReader(bytes.NewReader(head[:n]), text))
+		}
+		return nil
+	})
+	if !recognised {
+		in.recognize(nil)
+	}
 	switch {
 	case in.format == nil:
 		return in.fault(fmt.Errorf("%w or a log; name Parquet, Arrow, CSV, or JSON Lines with one object on each line", tables.ErrNoTrace))
-	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: //nolint:errorlint // a wrapped one is damage
+	case err != nil:
 		return in.fault(err)
 	case (in.format == parquetTable || in.format == arrowTable) && in.compression != nil:
 		return in.fault(errors.New("only text may be compressed as a whole; unzip it"))
@@ -195,19 +214,13 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 			return in.fault(err)
 		}
 		in.format, in.parquet = export, nil
-	case in.format.Lineage != nil:
-		in.thread, in.parent = in.format.Lineage(in.path, io.MultiReader(bytes.NewReader(head[:n]), text))
 	}
 	return in.close()
 }
 
-// readHead fills head from the start of the file's text, and gives the rest.
-func (in *input) readHead(head []byte) (rest io.Reader, n int, err error) {
-	if rest, err = in.text(in.bytes()); err != nil {
-		return nil, 0, err
-	}
-	n, err = io.ReadFull(rest, head)
-	return rest, n, err
+func (in *input) recognize(head []byte) {
+	in.opening = hashOpening(head)
+	in.format = formatOf(record.Head{Text: head, Name: strings.ToLower(path.Base(in.name)), Extension: in.extension(), Named: in.named})
 }
 
 func (in *input) openParquet() (err error) {

@@ -72,7 +72,8 @@ func (in *input) readHistory(ctx context.Context, history record.History) {
 		return
 	}
 	defer f.Close()
-	if text, err := in.text(&tap{ctx, io.LimitReader(f, in.size), io.Discard, &meter{}}); err == nil {
+	_ = in.withText(&tap{ctx, io.LimitReader(f, in.size), io.Discard, &meter{}}, func(text io.Reader) error {
 		in.format.History(text, history)
-	}
+		return nil
+	})
 }

@@ -2,10 +2,14 @@ package traces
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"hash"
 	"io"
 	"slices"
 	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
@@ -34,7 +38,7 @@ func (s *Set) load(ctx context.Context, roots []root, replaying bool) error {
 	if err := refuseLoggedTables(s.inputs); err != nil {
 		return err
 	}
-	decisions := s.recalled.decisions
+	decisions := s.memo.decisions
 	for _, in := range s.inputs {
 		decisions = append(decisions, in.decisions...)
 	}
@@ -81,7 +85,7 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 	if s.sink.Merger.Given.Earlier = givenEarlier(s.inputs); !replaying {
 		s.sink.Merger.Given.Now = s.opts.Labels
 	}
-	l := loader{Set: s, hashed: replaying, stores: map[string]int{}}
+	l := loader{Set: s, replaying: replaying, stores: map[string]int{}}
 	if err := s.recall(ctx); err != nil {
 		return err
 	}
@@ -96,6 +100,7 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 			l.stores[in.seal.Import] = len(l.stores) + 1
 		}
 	}
+	s.sink.Merger.HasStored = len(l.stores) > 0
 	l.meter = newMeter(s.opts.Progress, size)
 	readAll := func(indexes []int) error {
 		return inParallel(ctx, cores(), len(indexes), func(ctx context.Context, _, i int) error {
@@ -107,7 +112,7 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 	if err := readAll(others); err != nil {
 		return err
 	}
-	if err := s.sink.Settle(ctx); err != nil {
+	if err := s.sink.Settle(ctx, s.memo.keepPart); err != nil {
 		return err
 	}
 	defer l.takeFindings()
@@ -122,9 +127,9 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 // A loader reads the rows of files into the sink.
 type loader struct {
 	*Set
-	meter  *meter
-	hashed bool
-	stores map[string]int // numbers the imports among the files
+	meter     *meter
+	replaying bool
+	stores    map[string]int // numbers the imports among the files
 }
 
 func (l *loader) read(ctx context.Context, in *input, index int) error {
@@ -136,12 +141,18 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 		origin.Store = l.stores[in.seal.Import]
 	}
 	f := &record.File{Path: in.path, Bytes: in.bytes(), Root: l.lineage.root}
-	if in.onDisk && in.compression == nil {
+	if in.realPath != "" && in.compression == nil {
 		f.DiskPath = in.path
 	}
 	f.History = func(thread string) record.History { return l.lineage.history(ctx, thread) }
 	l.sink.Connect(f, in.format, origin, in.seal != nil && in.seal.Clean)
-	err := in.scan(ctx, l.meter, l.hashed, func(r io.Reader) (err error) {
+	var sum hash.Hash
+	if l.replaying {
+		sum = sha256.New()
+	} else if !in.held {
+		sum = xxhash.New()
+	}
+	err := in.scan(ctx, l.meter, sum, func(r io.Reader) error {
 		switch {
 		case origin.Store != 0:
 			f.Columns = in.parquet.Columns()
@@ -150,12 +161,12 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 			f.Columns = in.parquet.Columns()
 			return readGroups(ctx, in.parquet, f.Add)
 		}
-		if f.Text, err = in.text(r); err != nil {
-			return err
-		}
-		return in.format.Read(ctx, f)
+		return in.withText(r, func(text io.Reader) error {
+			f.Text = text
+			return in.format.Read(ctx, f)
+		})
 	})
-	if err == nil && l.hashed {
+	if err == nil && l.replaying {
 		err = in.hashJournal(ctx)
 	}
 	f.Text = nil // the file outlives its reading, and its buffers must not
@@ -168,7 +179,7 @@ func (l *loader) addStored(f *record.File, stored *seal, s *model.Session) error
 	if !stored.Clean {
 		l.markUndated(s)
 	}
-	f.Began = l.recalled.began[s.ID]
+	f.Began = l.memo.began[s.ID]
 	return f.Add(&model.Session{ID: l.lineage.root(s.ID), Calls: s.Calls})
 }
 

@@ -2,7 +2,7 @@ package traces
 
 import (
 	"context"
-	"io"
+	"crypto/sha256"
 	"slices"
 
 	"github.com/replay/replay/model"
@@ -34,7 +34,7 @@ func (s *Set) hashShare(ctx context.Context, inputs []*input, meter *meter) erro
 			meter.add(in.size)
 			return nil
 		}
-		return in.fault(in.scan(ctx, meter, true, func(io.Reader) error { return nil }))
+		return in.fault(in.scan(ctx, meter, sha256.New(), nil))
 	})
 }
 

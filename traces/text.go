@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -49,17 +50,22 @@ func compressionOf(file io.ReaderAt) *compression {
 	return nil
 }
 
-// text gives the text of a file, whose bytes r reads from their start.
-func (in *input) text(r io.Reader) (io.Reader, error) {
+// The decoder of text asks for a few kilobytes at a time, which would be a system call each.
+var readBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, record.HeadSize) }}
+
+// withText gives read the text of a file, whose bytes r reads from their start. This is where bytes become text.
+func (in *input) withText(r io.Reader, read func(text io.Reader) error) error {
 	if c := in.compression; c != nil {
 		expanded, err := c.open(r)
 		if err != nil {
-			return nil, c.damaged(err)
+			return c.damaged(err)
 		}
 		r = &expander{c, expanded, max(maxUnzipped, maxExpansion*in.size)}
 	}
-	// The decoder asks for a few kilobytes at a time, which would be a system call each.
-	return table.Decode(bufio.NewReaderSize(r, record.HeadSize)), nil
+	buffered := readBuffers.Get().(*bufio.Reader)
+	defer readBuffers.Put(buffered)
+	buffered.Reset(r)
+	return read(table.Decode(buffered))
 }
 
 // An expander holds decompressed text to its limit.

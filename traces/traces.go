@@ -88,7 +88,7 @@ type Set struct {
 
 	sink      *merge.Sink // nil if the inputs stream
 	lineage   lineage
-	recalled  recalled
+	memo      *memo
 	decisions *routerlog.Log
 }
 
@@ -100,7 +100,7 @@ func Open(ctx context.Context, paths []string, opts Options) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, found, opts, "")
+	return open(ctx, found, opts, &memo{})
 }
 
 // OpenFS opens fsys as Open does a folder. Its files must implement [io.ReaderAt].
@@ -109,16 +109,16 @@ func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Set, error) {
 	if err := found.folder(ctx, fsys, "."); err != nil {
 		return nil, err
 	}
-	return open(ctx, &found, opts, "")
+	return open(ctx, &found, opts, &memo{})
 }
 
-// open reads what was found, for an import into the folder store. If that is empty the files are
-// to be replayed: they are then hashed, and may stream.
-func open(ctx context.Context, found *finder, opts Options, store string) (_ *Set, err error) {
+// open reads what was found, for an import that keeps the memo. If that is the zero value the
+// files are to be replayed: they are then hashed, and may stream.
+func open(ctx context.Context, found *finder, opts Options, memo *memo) (_ *Set, err error) {
 	if opts.Parts < 0 || opts.Parts > 0 && (opts.Part < 1 || opts.Part > opts.Parts) {
 		return nil, fmt.Errorf("there is no part %d of %d; count parts from 1", opts.Part, opts.Parts)
 	}
-	s, replaying := &Set{opts: opts, inputs: found.sorted(), recalled: recalled{store: store}}, store == ""
+	s, replaying := &Set{opts: opts, inputs: found.sorted(), memo: memo}, memo.path == ""
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -196,8 +196,8 @@ func (s *Set) describe() {
 		}
 	}
 	for _, in := range files {
-		digest := hex.EncodeToString(in.sha256)
-		if in.sha256 != nil {
+		digest := hex.EncodeToString(in.sum)
+		if in.sum != nil && s.memo.path == "" {
 			s.info.Files = append(s.info.Files, File{in.path, in.size, digest})
 		}
 		if in.seal != nil && in.seal.Import != "" { // every part reads the footer, and that has a digest of the calls

@@ -45,12 +45,11 @@ func (in *input) noteIfUsage() {
 }
 
 // start gives as much of the first searchSize bytes of text as can be read.
-func (in *input) start() []byte {
-	text, err := in.text(in.bytes())
-	if err != nil {
-		return nil
-	}
-	opening, _ := io.ReadAll(io.LimitReader(text, searchSize))
+func (in *input) start() (opening []byte) {
+	_ = in.withText(in.bytes(), func(text io.Reader) (err error) {
+		opening, err = io.ReadAll(io.LimitReader(text, searchSize))
+		return err
+	})
 	return opening
 }
 

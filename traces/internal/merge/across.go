@@ -35,7 +35,7 @@ func (m *Merger) matchLookalikes(ctx context.Context, workers int, across bool) 
 			m.copies.add(copies)
 		}
 	}()
-	err := m.eachLoaded(ctx, workers, func(worker int, b *builder) error {
+	err := m.eachLoaded(ctx, workers, nil, func(worker int, b *builder) error {
 		rows := b.owned(&found[worker])
 		if !across {
 			return nil

@@ -39,13 +39,13 @@ func DroppedNote(column string) string {
 }
 
 func looksLikeText(value string, longest int) bool {
-	return len(value) > longest || strings.ContainsAny(value, "\r\n")
+	return len(value) > longest || strings.IndexByte(value, '\n') >= 0 || strings.IndexByte(value, '\r') >= 0
 }
 
 // CleanName gives an id or a name as it may be kept. Teams name users and sessions by addresses and
 // keys, and a digest groups the calls just as well.
 func CleanName(name string) string {
-	if looksLikeText(name, longestName) || !utf8.ValidString(name) || model.Mask(name) != name {
+	if name != "" && (looksLikeText(name, longestName) || !utf8.ValidString(name) || model.Mask(name) != name) {
 		return model.Digest(name)
 	}
 	return name

@@ -10,8 +10,8 @@ import (
 	"github.com/replay/replay/traces/internal/record"
 )
 
-// This file turns calls into the bytes of a spill's records and back. Only the
-// process that wrote them reads them, so they are trusted.
+// This file turns calls into the bytes of a spill's records and back. An import's memo holds
+// parts in the same form, so a change to that of a call or a part needs a new version of the memo.
 
 // Bits of the byte that says what an encoded call holds.
 const (
@@ -44,17 +44,21 @@ type encoder []byte
 
 func (e *encoder) number(n int64) { *e = binary.AppendVarint(*e, n) }
 
+// texts and counts append to a copy of the slice, which can stay in registers.
 func (e *encoder) texts(texts ...string) {
+	data := *e
 	for _, text := range texts {
-		e.number(int64(len(text)))
-		*e = append(*e, text...)
+		data = append(binary.AppendVarint(data, int64(len(text))), text...)
 	}
+	*e = data
 }
 
 func (e *encoder) counts(counts ...model.Count) {
+	data := *e
 	for _, n := range counts {
-		e.number(n.Or(-1))
+		data = binary.AppendVarint(data, n.Or(-1))
 	}
+	*e = data
 }
 
 func (e *encoder) amount(usd *model.USD) {
@@ -125,9 +129,9 @@ func (d *decoder) byte() byte {
 
 func (d *decoder) number() int64 {
 	var zigzag uint64
-	for shift := 0; ; shift += 7 {
-		b := d.byte()
-		if zigzag |= uint64(b&0x7f) << shift; b < 0x80 {
+	for i, data := 0, *d; ; i++ {
+		if zigzag |= uint64(data[i]&0x7f) << (7 * i & 63); data[i] < 0x80 {
+			*d = data[i+1:]
 			return int64(zigzag>>1) ^ -int64(zigzag&1)
 		}
 	}
@@ -222,25 +226,20 @@ func (d *decoder) row() *row {
 	return r
 }
 
-// appendPart encodes some texts and a call, which may be nil, for a spill other
-// than a Merger's.
-func appendPart(data []byte, call *model.Call, texts ...string) []byte {
-	e := encoder(data)
-	if e.texts(texts...); call != nil {
-		e.call(call, &model.Call{})
+func (e *encoder) part(group string, p *record.Part) {
+	*e = append(*e, bit(p.CacheApart, 1))
+	if e.texts(group, p.ID, p.Parent, p.Session, p.Role, p.Name, p.Writer); p.Call != nil {
+		e.call(p.Call, &model.Call{})
 	}
-	return e
 }
 
-// readPart reads what AppendRecord wrote. It must be given as many texts.
-func readPart(data []byte, texts ...*string) (call *model.Call) {
-	d := decoder(data)
-	for _, text := range texts {
-		*text = d.text()
-	}
-	if len(d) > 0 {
-		call = new(model.Call)
+// part fills p, and gives its group. If the part has a call, that is put in call.
+func (d *decoder) part(p *record.Part, call *model.Call) (group string) {
+	p.CacheApart, group = d.byte() != 0, d.text()
+	p.ID, p.Parent, p.Session, p.Role, p.Name, p.Writer = d.text(), d.text(), d.text(), d.text(), d.text(), d.text()
+	if len(*d) > 0 {
+		*call, p.Call = model.Call{}, call
 		d.call(call)
 	}
-	return call
+	return group
 }

@@ -43,7 +43,7 @@ func halfKey(half string, c *model.Call) string {
 func (m *Merger) completeIDs(ctx context.Context, workers int) error {
 	halves := newSpill(m.budget)
 	defer halves.Close()
-	err := m.eachLoaded(ctx, workers, func(_ int, b *builder) error { return b.offerHalves(halves) })
+	err := m.eachLoaded(ctx, workers, nil, func(_ int, b *builder) error { return b.offerHalves(halves) })
 	if err != nil {
 		return err
 	}

@@ -53,18 +53,19 @@ const (
 
 // A Merger collects rows. Call Add, from any goroutines, then Resolve, then Each.
 type Merger struct {
-	// Given is read while rows are added and merged, so it must be set first.
-	Given Given
+	// These must be set before anything is added.
+	Given     Given
+	HasStored bool // some rows will come from an earlier import
 
-	budget           int
-	standings        map[string]record.Standing // by the name of a format
-	sessions, claims *spill
-	copies           Copies
+	budget                int
+	standings             map[string]record.Standing // by the name of a format
+	sessions, ids, claims *spill
+	copies                Copies
 
-	mu                              sync.Mutex
-	rows                            int64
-	hasIDs, hasHalfIDs, hasWholeIDs bool
-	routed                          bool
+	mu                      sync.Mutex
+	rows                    int64
+	hasHalfIDs, hasWholeIDs bool
+	routed                  bool
 	// writers holds those of the rows, and tableFiles the files whose rows may have no ids.
 	writers    map[string]record.Standing
 	tableFiles map[int]bool
@@ -82,7 +83,8 @@ type fileLabel struct {
 // New gives a Merger for rows of some formats. It keeps a small multiple of budget bytes in memory.
 func New(budget int, formats ...*record.Format) *Merger {
 	m := &Merger{
-		budget: budget, standings: map[string]record.Standing{}, sessions: newSpill(budget), claims: newSpill(budget),
+		budget: budget, standings: map[string]record.Standing{}, sessions: newSpill(budget), claims: newSpill(budget), ids: newSpill(budget / 4),
+
 		writers: map[string]record.Standing{}, tableFiles: map[int]bool{}, labels: map[fileLabel]bool{}, unwanted: map[int][]string{},
 		unfilled: slices.DeleteFunc(slices.Clone(tables.Columns), func(c tables.Column) bool { return !c.Rare }),
 	}
@@ -126,7 +128,13 @@ func (m *Merger) Add(origin Origin, s *model.Session) error {
 	e.number(int64(origin.Began))
 	e.calls(s.Calls)
 	m.note(origin, s)
-	err := m.sessions.Add(Hash(s.ID), *e)
+	hash := Hash(s.ID)
+	err := m.sessions.Add(hash, *e)
+	for i := 0; i < len(s.Calls) && err == nil; i++ {
+		if id := s.Calls[i].ID; id != "" {
+			err = m.noteID(id, hash)
+		}
+	}
 	if errors.Is(err, errLargeGroup) {
 		return fmt.Errorf("session %.80q: %w; give each conversation an id of its own", s.ID, err)
 	}
@@ -141,7 +149,7 @@ func (m *Merger) note(origin Origin, s *model.Session) {
 	m.renamed = m.renamed || record.IsUnnamed(s.ID)
 	for i := range s.Calls {
 		c := &s.Calls[i]
-		m.hasIDs, m.hasHalfIDs = m.hasIDs || c.ID != "", m.hasHalfIDs || record.IsHalfID(c.ID)
+		m.hasHalfIDs = m.hasHalfIDs || record.IsHalfID(c.ID)
 		if !m.hasWholeIDs {
 			_, _, m.hasWholeIDs = record.SplitID(c.ID)
 		}
@@ -151,7 +159,9 @@ func (m *Merger) note(origin Origin, s *model.Session) {
 			continue
 		}
 		standing := m.standings[c.ReadFrom]
-		m.writers[strings.Clone(writerOf(c, standing))] = standing
+		if writer := writerOf(c, standing); m.writers[writer] != standing || standing == 0 {
+			m.writers[strings.Clone(writer)] = standing
+		}
 		if c.ReadFrom == record.TableName {
 			m.tableFiles[origin.File] = true
 		}
@@ -175,15 +185,18 @@ func (m *Merger) DropLabel(file int, name string) {
 // Resolve finds the rows that are one call. It completes ids of which a source knew only half,
 // settles which session owns each id, and then matches the rows that no id ties.
 func (m *Merger) Resolve(ctx context.Context, workers int) error {
+	var shared *hashSet
+	var err error
 	if m.hasHalfIDs && m.hasWholeIDs {
-		if err := m.completeIDs(ctx, workers); err != nil {
-			return err
-		}
+		err = m.completeIDs(ctx, workers) // after which any id may be shared
+	} else {
+		shared, err = m.sharedIDs(ctx, workers)
 	}
-	if m.hasIDs {
-		if err := errors.Join(m.settleOwners(ctx, workers), m.claims.Close()); err != nil {
-			return err
-		}
+	if err == nil {
+		err = m.settleOwners(ctx, workers, shared)
+	}
+	if err := errors.Join(err, m.ids.Close(), m.claims.Close()); err != nil {
+		return err
 	}
 	// Two agents never log the same call, so the usual input needs no further look.
 	across := m.renamed
@@ -224,7 +237,9 @@ func (m *Merger) Labels() (names []string) {
 }
 
 // Close removes the temporary files.
-func (m *Merger) Close() error { return errors.Join(m.sessions.Close(), m.claims.Close()) }
+func (m *Merger) Close() error {
+	return errors.Join(m.sessions.Close(), m.ids.Close(), m.claims.Close())
+}
 
 // A Session is a merged session. Its memory is reused once it has been visited.
 type Session struct {
@@ -238,7 +253,7 @@ type Session struct {
 // Each visits every session to which rows were added, even one that is left
 // with no call of its own. Calls with the same worker number never overlap.
 func (m *Merger) Each(ctx context.Context, workers int, visit func(worker int, s *Session) error) error {
-	return m.eachLoaded(ctx, workers, func(worker int, b *builder) error {
+	return m.eachLoaded(ctx, workers, nil, func(worker int, b *builder) error {
 		s := b.build()
 		if len(s.Calls) > tables.MaxSessionCalls {
 			return tables.LongSession(s.ID)
@@ -247,10 +262,16 @@ func (m *Merger) Each(ctx context.Context, workers int, visit func(worker int, s
 	})
 }
 
-// eachLoaded visits a builder that has loaded each session in turn.
-func (m *Merger) eachLoaded(ctx context.Context, workers int, visit func(worker int, b *builder) error) error {
+// eachLoaded visits a builder that has loaded each session of a set in turn.
+func (m *Merger) eachLoaded(ctx context.Context, workers int, only *hashSet, visit func(worker int, b *builder) error) error {
+	if only != nil && !only.used.Load() {
+		return nil
+	}
 	builders := slices.Repeat([]builder{{merger: m}}, workers)
-	return scan(ctx, m.sessions, workers, func(worker int, records [][]byte) error {
+	return scanHashes(ctx, m.sessions, workers, func(worker int, hash uint64, records [][]byte) error {
+		if !only.has(hash) {
+			return nil
+		}
 		b := &builders[worker]
 		return b.each(records, func() error { return visit(worker, b) })
 	})
@@ -258,17 +279,21 @@ func (m *Merger) eachLoaded(ctx context.Context, workers int, visit func(worker 
 
 // scan visits the records of each hash, on several goroutines.
 func scan(ctx context.Context, s *spill, workers int, visit func(worker int, records [][]byte) error) error {
+	return scanHashes(ctx, s, workers, func(worker int, _ uint64, records [][]byte) error { return visit(worker, records) })
+}
+
+func scanHashes(ctx context.Context, s *spill, workers int, visit func(worker int, hash uint64, records [][]byte) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for worker := range workers {
 		group.Go(func() (err error) {
 			var scanner spillScanner
 			for i := taken.Add(1) - 1; i < buckets && err == nil; i = taken.Add(1) - 1 {
-				err = scanner.Scan(s, int(i), func(_ uint64, records [][]byte) error {
+				err = scanner.Scan(s, int(i), func(hash uint64, records [][]byte) error {
 					if err := ctx.Err(); err != nil {
 						return err
 					}
-					return visit(worker, records)
+					return visit(worker, hash, records)
 				})
 			}
 			return err

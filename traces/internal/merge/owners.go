@@ -1,18 +1,58 @@
 package merge
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
+	"errors"
 	"slices"
 	"strings"
-
-	"github.com/cespare/xxhash/v2"
+	"sync/atomic"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/record"
 )
 
-// This file settles which session owns a call whose id stands in several.
+// This file settles which session owns a call whose id stands in several. Few do, so the hashes of
+// all ids are compared first, and only the calls that may be shared are regrouped whole.
+
+// A hashSet may hold more hashes than were put in it, and never fewer.
+type hashSet struct {
+	words [1 << 16]atomic.Uint64
+	used  atomic.Bool
+}
+
+func (s *hashSet) add(hash uint64) {
+	s.words[uint16(hash>>6)].Or(1 << (hash % 64))
+	s.used.Store(true)
+}
+
+// has takes nil for the set of all hashes.
+func (s *hashSet) has(hash uint64) bool {
+	return s == nil || s.words[uint16(hash>>6)].Load()&(1<<(hash%64)) != 0
+}
+
+// noteID notes that the session with the given hash holds a call.
+func (m *Merger) noteID(id string, session uint64) error {
+	var data [8]byte
+	binary.LittleEndian.PutUint64(data[:], session)
+	return m.ids.Add(Hash(id), data[:])
+}
+
+// sharedIDs gives the hashes of the ids that stand in several sessions, and those of the sessions.
+func (m *Merger) sharedIDs(ctx context.Context, workers int) (*hashSet, error) {
+	shared := new(hashSet)
+	return shared, scanHashes(ctx, m.ids, workers, func(_ int, id uint64, sessions [][]byte) error {
+		if slices.ContainsFunc(sessions[1:], func(other []byte) bool { return !bytes.Equal(other, sessions[0]) }) {
+			shared.add(id)
+			for _, session := range sessions {
+				shared.add(binary.LittleEndian.Uint64(session))
+			}
+		}
+		return nil
+	})
+}
 
 // A claim is one session's copy of a call.
 type claim struct {
@@ -49,7 +89,11 @@ func byOwnership(x, y claim) int {
 
 // Withdraw says that a span which an earlier import may have taken for a call is none.
 func (m *Merger) Withdraw(id string) error {
-	return m.claims.Add(xxhash.Sum64String(id), append([]byte{withdrawal}, id...))
+	if !m.HasStored {
+		return nil
+	}
+	const noSession = 0
+	return errors.Join(m.noteID(id, noSession), m.claims.Add(Hash(id), append([]byte{withdrawal}, id...)))
 }
 
 // The kinds of record among the claims.
@@ -58,9 +102,9 @@ const (
 	withdrawal
 )
 
-// settleOwners regroups the calls by id, and adds a verdict to each session that is affected.
-func (m *Merger) settleOwners(ctx context.Context, workers int) error {
-	if err := m.eachLoaded(ctx, workers, func(_ int, b *builder) error { return b.claim(m.claims) }); err != nil {
+// settleOwners regroups the shared calls by id, and adds a verdict to each session that is affected.
+func (m *Merger) settleOwners(ctx context.Context, workers int, shared *hashSet) error {
+	if err := m.eachLoaded(ctx, workers, shared, func(_ int, b *builder) error { return b.claim(shared) }); err != nil {
 		return err
 	}
 	return scan(ctx, m.claims, workers, func(_ int, records [][]byte) error {
@@ -71,18 +115,18 @@ func (m *Merger) settleOwners(ctx context.Context, workers int) error {
 	})
 }
 
-func (b *builder) claim(claims *spill) error {
+func (b *builder) claim(shared *hashSet) error {
 	e, span := encoder{rowClaim}, b.span()
 	e.number(int64(span.first))
 	e.number(int64(span.logBegan))
 	e.number(int64(span.last))
 	for _, r := range b.distinct() {
-		if r.ID == "" {
+		if r.ID == "" || !shared.has(Hash(r.ID)) {
 			continue
 		}
 		data := e
 		data.row(r)
-		if err := claims.Add(xxhash.Sum64String(r.ID), data); err != nil {
+		if err := b.merger.claims.Add(Hash(r.ID), data); err != nil {
 			return err
 		}
 		e = data[:len(e)]

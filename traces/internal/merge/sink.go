@@ -29,12 +29,6 @@ type Sink struct {
 	cacheApart map[string]bool // by Part.Writer
 }
 
-// A holder is a file that holds parts.
-type holder struct {
-	format *record.Format
-	file   *record.File
-}
-
 // NewSink gives a sink for files of some formats. It keeps the named columns even if they hold free text.
 func NewSink(formats []*record.Format, keep []string) *Sink {
 	return &Sink{Merger: New(Budget, formats...), keep: keep, parts: newSpill(Budget), cacheApart: map[string]bool{}}
@@ -82,7 +76,7 @@ func (s *Sink) Connect(f *record.File, format *record.Format, origin Origin, cle
 	}
 	f.Withdraw = func(id string) error { return s.Merger.Withdraw(CleanName(id)) }
 	if format.Settle != nil {
-		f.Hold = s.holder(format, f)
+		f.Hold = s.hold(format, f)
 	}
 }
 

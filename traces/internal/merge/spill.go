@@ -64,6 +64,10 @@ func (s *spill) Add(hash uint64, data []byte) error {
 	if b.size += int64(frameSize + len(data)); !b.mixed && b.size > maxGroup {
 		return errLargeGroup
 	}
+	if need := len(b.tail) + frameSize + len(data); need > cap(b.tail) {
+		// Append's small steps would leave four times the budget behind as garbage.
+		b.tail = append(make([]byte, 0, max(need, min(4*cap(b.tail), s.budget/buckets*9/8))), b.tail...)
+	}
 	b.tail = binary.LittleEndian.AppendUint64(b.tail, hash)
 	b.tail = binary.LittleEndian.AppendUint32(b.tail, uint32(len(data)))
 	if b.tail = append(b.tail, data...); len(b.tail) < s.budget/buckets {
@@ -115,8 +119,9 @@ type spillScanner struct {
 }
 
 type entry struct {
-	hash uint64
-	data []byte
+	index int // in the order in which the records were added
+	hash  uint64
+	data  []byte
 }
 
 // Scan calls visit for each hash of a bucket, in order, with its records in the
@@ -134,7 +139,12 @@ func (sc *spillScanner) Scan(s *spill, index int, visit func(hash uint64, record
 	}
 	sc.index(sc.data)
 	sc.index(b.tail)
-	slices.SortStableFunc(sc.entries, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
+	slices.SortFunc(sc.entries, func(a, b entry) int {
+		if a.hash != b.hash {
+			return cmp.Compare(a.hash, b.hash)
+		}
+		return a.index - b.index
+	})
 	for rest := sc.entries; len(rest) > 0; {
 		hash := rest[0].hash
 		for sc.group = sc.group[:0]; len(rest) > 0 && rest[0].hash == hash; rest = rest[1:] {
@@ -185,7 +195,7 @@ func (sc *spillScanner) read(s *spill, e extent) error {
 func (sc *spillScanner) index(frames []byte) {
 	for len(frames) > 0 {
 		end := frameSize + int(binary.LittleEndian.Uint32(frames[8:]))
-		sc.entries = append(sc.entries, entry{binary.LittleEndian.Uint64(frames), frames[frameSize:end]})
+		sc.entries = append(sc.entries, entry{len(sc.entries), binary.LittleEndian.Uint64(frames), frames[frameSize:end]})
 		frames = frames[end:]
 	}
 }

@@ -83,7 +83,7 @@ func (d *Decoder) Fields() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		wanted := true
 		for more := d.open('{', '}', "is not an object"); more; more = d.more('}') {
-			d.key = Unquote(d.name())
+			d.key = d.name()
 			d.peek()
 			before := d.at
 			if wanted = wanted && d.syntax == nil && yield(d.key); d.at == before {
@@ -158,7 +158,7 @@ func (d *Decoder) text() []byte {
 	case len(v) > maxName+len(`""`):
 		d.refuse(errLongName)
 	default:
-		return Unquote(v)
+		return d.unquote(v)
 	}
 	return nil
 }
@@ -217,7 +217,10 @@ func (d *Decoder) Measure() (opening []byte, length int64) {
 	if v == nil || v[0] != '"' {
 		return nil, int64(len(v))
 	}
-	return Unquote(v[:min(len(v), openingSize)]), int64(len(v) - len(`""`))
+	if len(v) <= openingSize {
+		return d.unquote(v), int64(len(v) - len(`""`))
+	}
+	return Unquote(v[:openingSize]), int64(len(v) - len(`""`))
 }
 
 // Effort takes the name of an effort. One that is not known counts as not recorded.

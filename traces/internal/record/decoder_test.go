@@ -163,3 +163,21 @@ func TestStringEndsAtItsOwnQuote(t *testing.T) {
 		}
 	})
 }
+
+func TestSkippingTextPassesOnlyEscapedQuotes(t *testing.T) {
+	piece := rapid.SampledFrom([]string{`"`, `\`, `\"`, `\"`, `a`, "bcdefghijklmn"})
+	rapid.Check(t, func(t *rapid.T) {
+		line := []byte(`{"` + strings.Join(rapid.SliceOfN(piece, 0, 30).Draw(t, "text"), ""))
+		for _, skip := range []func([]byte, int) (int, bool){skipText, skipWords} {
+			stop, slashed := skip(line, 2)
+			for i := 2; i < stop; i++ {
+				if line[i] == '"' && (line[i-1] != '\\' || line[i-2] == '\\') || line[i-1] == '\\' && !slashed {
+					t.Fatalf("%s: byte %d was passed on the way to %d", line, i, stop)
+				}
+			}
+			if first := bytes.IndexByte(line[2:], '"'); stop < 2+min(first, len(line)-18, 128) {
+				t.Fatalf("%s: it stopped early, at %d", line, stop)
+			}
+		}
+	})
+}

@@ -36,8 +36,8 @@ type Format struct {
 	// it must share nothing between them. Its error ends the run, with the file's
 	// name before it, unless it comes from [NotCounted].
 	Read func(ctx context.Context, f *File) error
-	// Settle makes calls of the parts that Read held under one group's name, once
-	// all files have been read. They come in any order. It is nil if Read holds none.
+	// Settle makes calls of the parts that Read held under one group's name, once all files have been
+	// read. They come in any order, and their memory is then reused. It is nil if Read holds none.
 	Settle func(group string, parts []Part) error
 	// Journal is the suffix of a file beside this one that Read may read too, if it is there.
 	Journal string

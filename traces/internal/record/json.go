@@ -149,7 +149,7 @@ func (r *Reader) Fields() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		r.members('{', '}', func() bool {
 			var key string
-			r.take(func(d *Decoder) { key = d.intern(Unquote(d.name())) })
+			r.take(func(d *Decoder) { key = d.intern(d.name()) })
 			return r.goesOn() && r.offer(func() bool { return yield(key) })
 		})
 	}

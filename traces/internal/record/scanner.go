@@ -28,7 +28,8 @@ type scanner struct {
 	at      int
 	depth   int
 	syntax  error
-	faultAt int // where the syntax error is
+	plain   bool // the last string is known to hold no backslash
+	faultAt int  // where the syntax error is
 }
 
 func (s *scanner) fail(err error) {
@@ -48,13 +49,15 @@ func (s *scanner) unexpected() {
 
 // peek moves to the next byte that is not white space and gives it, or 0 at the end.
 func (s *scanner) peek() byte {
-	for ; s.at < len(s.line); s.at++ {
-		if c := s.line[s.at]; c > ' ' || c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+	for line := s.line; uint(s.at) < uint(len(line)); s.at++ {
+		if c := line[s.at]; c > ' ' || whiteSpace>>c&1 == 0 {
 			return c
 		}
 	}
 	return 0
 }
+
+const whiteSpace uint64 = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\n'
 
 // enter takes the bracket that is next, and reports whether a member follows.
 func (s *scanner) enter(closing byte) bool {
@@ -80,18 +83,26 @@ func (s *scanner) more(closing byte) bool {
 	return false
 }
 
-// name takes the name of a member, which it gives in its quotes, and the colon.
+// name takes the name of a member and the colon, and gives the name's text.
 func (s *scanner) name() []byte {
 	if s.peek() == '"' {
 		start := s.at
 		s.skipString()
 		if end := s.at; s.peek() == ':' {
 			s.at++
-			return s.line[start:end]
+			return s.unquote(s.line[start:end])
 		}
 	}
 	s.unexpected()
 	return nil
+}
+
+// unquote gives the text of the string that was taken last.
+func (s *scanner) unquote(quoted []byte) []byte {
+	if s.plain {
+		return quoted[1 : len(quoted)-1]
+	}
+	return Unquote(quoted)
 }
 
 func (s *scanner) skipValue() {
@@ -118,48 +129,55 @@ func (s *scanner) skipValue() {
 	}
 }
 
-// skipString finds the first quote with an even number of backslashes before it.
+// skipString finds the first quote with an even number of backslashes before it. Keys are short,
+// and code is full of escaped quotes, so a search for each quote would seldom get far.
 func (s *scanner) skipString() {
-	for at := s.at + 1; ; at++ {
-		if at = nextQuote(s.line, at); at == len(s.line) {
+	line, at := s.line, s.at+1
+	if at >= 2 {
+		var slashed bool
+		if at, slashed = skipText(line, at); !slashed && at < len(line) && line[at] == '"' && line[at-1] != '\\' {
+			s.at, s.plain = at+1, true
+			return
+		}
+	}
+	for s.plain = false; ; {
+		i := bytes.IndexByte(line[at:], '"')
+		if i < 0 {
+			s.at = len(line)
 			s.fail(errCutShort)
 			return
 		}
+		at += i
 		before := at - 1
-		for s.line[before] == '\\' {
+		for line[before] == '\\' {
 			before--
 		}
 		if (at-before)%2 == 1 {
 			s.at = at + 1
 			return
 		}
+		at, _ = skipText(line, at+1)
 	}
 }
 
-// nextQuote gives the place of the next quote from at on, or else the end of the
-// line. It may pass over quotes that have exactly one backslash before them.
-//
-// Keys are short, and code is full of escaped quotes, so a search for each quote
-// would seldom get far. It looks at eight bytes at a time instead, until quotes
-// prove scarce.
-func nextQuote(line []byte, at int) int {
+// skipWords goes on through a string, eight bytes at a time, and passes no quote but those that
+// have exactly one backslash before them. It stops at any other, or once quotes prove scarce, or
+// near the end of the line. Slashed is set if it may have passed a backslash before its last byte.
+func skipWords(line []byte, at int) (stop int, slashed bool) {
 	const scarce = 16 // words with no quote
-	var slashesBefore uint64
+	var slashesBefore, seen uint64
 	for idle := 0; at+8 <= len(line) && idle < scarce; at += 8 {
 		word := binary.LittleEndian.Uint64(line[at:])
 		quotes, slashes := bytesEqual(word, '"'), bytesEqual(word, '\\')
 		oneBack, twoBack := slashes<<8|slashesBefore>>56, slashes<<16|slashesBefore>>48
-		if found := quotes &^ (oneBack &^ twoBack); found != 0 {
-			return at + bits.TrailingZeros64(found)/8
+		if seen |= slashes; quotes&^(oneBack&^twoBack) != 0 {
+			return at + bits.TrailingZeros64(quotes&^(oneBack&^twoBack))/8, seen != 0
 		}
 		if slashesBefore, idle = slashes, idle+1; quotes != 0 {
 			idle = 0
 		}
 	}
-	if i := bytes.IndexByte(line[at:], '"'); i >= 0 {
-		return at + i
-	}
-	return len(line)
+	return at, seen != 0
 }
 
 // bytesEqual sets the high bit of each byte of word that is c, and no other bit.

@@ -31,6 +31,8 @@ type item struct {
 	start, end, time, observed  model.Time
 	attributes                  attributes
 
+	spare attributes // empty, with the memory of an item that is no longer needed
+
 	// These are Jaeger's.
 	operation, process, reference string
 	began                         model.Time
@@ -39,13 +41,13 @@ type item struct {
 }
 
 func (it *item) decode(d *record.Decoder) {
-	*it = item{}
+	*it = item{spare: it.spare}
 	for key := range d.Fields() {
 		switch string(key) {
 		case "name":
 			it.name = shortText(d)
 		case "attributes":
-			it.attributes = decodeAttributes(d)
+			it.attributes = decodeAttributes(d, it.spare)
 		case "status":
 			for key := range d.Fields() {
 				if string(key) == "code" {
@@ -61,7 +63,7 @@ func (it *item) decode(d *record.Decoder) {
 		case "duration":
 			it.microseconds, _ = strconv.ParseFloat(d.Scalar(), 64) // what is no number leaves the latency unknown
 		case "tags":
-			it.tags = decodeAttributes(d)
+			it.tags = decodeAttributes(d, nil)
 		case "processID":
 			it.process = d.Scalar()
 		case "references":
@@ -121,8 +123,8 @@ func (it *item) entry(isEvent bool) entry {
 	if it.began != 0 {
 		took := time.Duration(min(max(it.microseconds, 0), 1e15)) * time.Microsecond
 		r.start, r.end, r.own = it.began, it.began.Add(took), it.tags
-		_, failed := r.lookUp(failedKey)
-		r.failed = failed == "true" || failed == "ERROR"
+		failed := r.own.find(failedKey)
+		r.failed = failed != nil && (failed.value == "true" || failed.value == "ERROR")
 	}
 	return r
 }
@@ -143,11 +145,10 @@ func shortText(d *record.Decoder) (text string) {
 
 // decodeAttributes takes a list of keys and values. That is most of a file, so it decodes only
 // the values that are wanted.
-func decodeAttributes(d *record.Decoder) attributes {
+func decodeAttributes(d *record.Decoder, list attributes) attributes {
 	if !d.Is('[') {
 		return nil
 	}
-	list := make(attributes, 0, 8)
 	for range d.Items() {
 		if !d.Is('{') {
 			continue
@@ -204,7 +205,7 @@ func (o *description) decode(d *record.Decoder) {
 		case "name", "serviceName":
 			o.name = shortText(d)
 		case "attributes", "tags":
-			o.attributes = decodeAttributes(d)
+			o.attributes = decodeAttributes(d, nil)
 		}
 	}
 }
@@ -287,8 +288,9 @@ func (f *jsonFile) records(o *origin, key string, scope *string) {
 		if f.hasRecords = true; f.Walk(decode) {
 			o.waiting = append(o.waiting, waitingRecord{it.entry(key != "spans"), it.process, scope})
 		}
-		if o.resources != nil || len(o.waiting) == mostWaiting {
+		if it.spare = nil; o.resources != nil || len(o.waiting) == mostWaiting {
 			f.release(o)
+			it.spare = it.attributes[:0]
 		}
 	}
 }

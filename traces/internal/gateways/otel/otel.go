@@ -30,7 +30,8 @@ type entry struct {
 	own                 attributes
 
 	resource attributes
-	fault    error // about the first attribute that was not of the sort asked for
+	keys     uint64 // the bits of the keys that those have, since most are looked for in vain
+	fault    error  // about the first attribute that was not of the sort asked for
 }
 
 // attributes are those of a record or a resource that some key names, as text.
@@ -42,20 +43,24 @@ type attribute struct {
 }
 
 // A key is the names that writers give one attribute, the preferred one first. They are names[first:end].
-type key struct{ first, end int }
+type key struct {
+	first, end int
+	bit        uint64 // which other keys may have too
+}
 
 // names lists those of every key, and wanted gives their indexes. No other attribute is kept, so
 // prompts go no further than the decoder.
 var (
 	names  []string
+	bits   []uint64 // of the key of each
 	wanted = map[string]int{}
 )
 
 // newKey takes names that no other key has.
 func newKey(spellings ...string) key {
-	k := key{len(names), len(names) + len(spellings)}
+	k := key{len(names), len(names) + len(spellings), 1 << (len(names) % 64)}
 	for _, name := range spellings {
-		wanted[name], names = len(names), append(names, name)
+		wanted[name], names, bits = len(names), append(names, name), append(bits, k.bit)
 	}
 	return k
 }
@@ -98,6 +103,9 @@ func (a attributes) find(k key) (best *attribute) {
 
 // lookUp gives an attribute of the record, or failing that of its resource.
 func (r *entry) lookUp(k key) (name, value string) {
+	if r.keys&k.bit == 0 {
+		return "", ""
+	}
 	found := r.own.find(k)
 	if found == nil {
 		found = r.resource.find(k)
@@ -161,6 +169,7 @@ const traceGroup, eventGroup = "trace ", "session "
 type file struct {
 	*record.Reader
 	hasRecords, hasMetrics bool
+	call                   model.Call // of the span in hand, which Hold copies
 	// Neighbouring spans nearly always have one writer, whose digest is slow to make.
 	lastWriter writer
 	lastDigest string
@@ -175,6 +184,11 @@ func (f *file) finish() {
 
 // hold hands over what a record says, unless it is damaged.
 func hold(reader *file, r *entry) {
+	for _, list := range [...]attributes{r.own, r.resource} {
+		for i := range list {
+			r.keys |= bits[list[i].name]
+		}
+	}
 	var group string
 	var part record.Part
 	if r.isEvent {
@@ -206,10 +220,13 @@ func hexID(text string, size int) string {
 			text = hex.EncodeToString(raw)
 		}
 	}
-	if strings.Trim(text, "0") == "" {
+	if strings.TrimRight(text, "0") == "" {
 		return ""
 	}
-	return strings.Repeat("0", max(0, 2*size-len(text))) + strings.ToLower(text)
+	if len(text) < 2*size {
+		text = strings.Repeat("0", 2*size-len(text)) + text
+	}
+	return strings.ToLower(text)
 }
 
 // The sizes of ids, in bytes.

@@ -120,7 +120,7 @@ func (r *entry) spanPart(reader *file) record.Part {
 	}
 	c.ID = cmp.Or(c.ID, r.trace+"/"+p.ID)
 	c.Time, c.LatencyMS = cmp.Or(r.start, r.end), record.Latency(r.start, r.end)
-	p.Call = &c
+	reader.call, p.Call = c, &reader.call
 	return p
 }
 

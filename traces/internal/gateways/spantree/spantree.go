@@ -58,33 +58,42 @@ func Settle(trace string, parts []record.Part) error {
 	for _, s := range slices.Backward(spans) {
 		s.tellParent()
 	}
-	for _, s := range spans {
-		calls, err := s.calls()
-		if err == nil {
-			err = s.withdrawUnless(calls)
+	// Neighbouring calls of one file and session are added together, which is much faster.
+	batch := make([]model.Call, 0, min(len(spans), batchSize))
+	for i, s := range spans {
+		before := len(batch)
+		var err error
+		if batch, err = s.appendCalls(batch); err == nil && len(batch) == before {
+			err = s.withdraw()
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.File.Path, err)
 		}
-		if len(calls) == 0 {
-			continue
-		}
-		for i := range calls {
-			c := &calls[i]
+		for j := before; j < len(batch); j++ {
+			c := &batch[j]
 			c.Thread, c.Turn, c.Labels = cmp.Or(c.Thread, s.thread), trace, withLabels(c.Labels, labels)
 		}
-		if session == "" {
+		switch {
+		case len(batch) == before:
+		case session == "":
 			s.File.Note("a call's trace names no session, so it counts as a session of one turn; "+
 				"record a session or conversation id to replay routing across turns", 1)
-		} else {
+		default:
 			s.File.Note("spans record no turns, so the calls of each trace count as one turn", 1)
 		}
-		if err := record.Add(s.File, cmp.Or(s.Session, session, trace), calls...); err != nil {
+		goesOn := i+1 < len(spans) && spans[i+1].File == s.File && spans[i+1].Session == s.Session
+		if len(batch) == 0 || goesOn && len(batch) < batchSize {
+			continue
+		}
+		if err := record.Add(s.File, cmp.Or(s.Session, session, trace), batch...); err != nil {
 			return err
 		}
+		batch = batch[:0]
 	}
 	return nil
 }
+
+const batchSize = 64
 
 // parentsFirst links the spans, each once, in an order that does not depend on that
 // of the parts. Of the copies of a span it keeps the one that saw most output.
@@ -162,28 +171,29 @@ func (s *span) tellParent() {
 	}
 }
 
-// calls gives what the span is to be counted as.
-func (s *span) calls() ([]model.Call, error) {
+// appendCalls appends what the span is to be counted as.
+func (s *span) appendCalls(calls []model.Call) ([]model.Call, error) {
 	switch {
 	case s.Role == Agent && s.hasUsage() && !s.holdsUsage:
 		s.File.Note("an agent's span gives only the sum of its calls, which is booked as side calls that no arm routes", 1)
-		return s.File.Split(*s.Call)
+		pieces, err := s.File.Split(*s.Call)
+		return append(calls, pieces...), err
 	case s.Role != Request || s.wrapsUsage:
-		return nil, nil
 	case s.hasUsage():
-		return []model.Call{s.completed()}, nil
+		return append(calls, s.completed()), nil
 	case s.wrapper != nil || s.wrapsRequest || s.parent != nil && s.parent.Role == Agent && s.parent.hasUsage() && !s.parent.holdsUsage:
-		return nil, nil // another span answers for it
+	// Another span answers for it.
 	case s.Call == nil || s.Call.Status != model.OK:
 		s.File.Note("a request that failed has no token counts, and is not counted", 1)
-		return nil, nil
+	default:
+		return append(calls, *s.Call), nil
 	}
-	return []model.Call{*s.Call}, nil
+	return calls, nil
 }
 
-// withdrawUnless takes back what an import made of the span while it lacked the spans around it.
-func (s *span) withdrawUnless(calls []model.Call) error {
-	if len(calls) > 0 || s.Call == nil || s.Call.ID == "" {
+// withdraw takes back what an import made of the span while it lacked the spans around it.
+func (s *span) withdraw() error {
+	if s.Call == nil || s.Call.ID == "" {
 		return nil
 	}
 	before := []model.Call{*s.Call}

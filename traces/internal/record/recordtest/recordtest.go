@@ -109,7 +109,7 @@ func LoadFiles(t *testing.T, format *record.Format, files ...*record.File) (call
 			return nil, []string{"error: " + err.Error()}
 		}
 	}
-	if err := to.Settle(t.Context()); err != nil {
+	if err := to.Settle(t.Context(), func(*record.Format, []byte) {}); err != nil {
 		return nil, []string{"error: " + err.Error()}
 	}
 	notes := map[string]int{}
