@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay"
+	"github.com/replay/replay/replay/compare"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 	"github.com/replay/replay/replay/internal/tally"
 )
@@ -80,6 +82,14 @@ type liveRun struct {
 // replay serves the always-Opus run of the same sessions on the models that the strategy chose.
 // It gives the real bill, and the replay's.
 func (r liveRun) replay(t *testing.T) (billed float64, bill replay.Bill) {
+	billed, sessions, opts, arm := r.read(t)
+	for _, s := range sessions {
+		bill.Add(new(billOf(t, opts, arm, s)))
+	}
+	return billed, bill
+}
+
+func (r liveRun) read(t *testing.T) (billed float64, sessions model.Sessions, opts replay.Options, arm replay.Arm) {
 	const strategy, session, name, usd, firstCount = 0, 1, 4, 5, 6
 	file := rt.Must(os.Open(rt.DataPath(t, "live-router/"+r.file)))
 	defer file.Close()
@@ -99,17 +109,16 @@ func (r liveRun) replay(t *testing.T) (billed float64, bill replay.Bill) {
 		billed += rt.Must(strconv.ParseFloat(live[usd], 64))
 	}
 	sonnetRead := map[string]string{"short.csv": "0.2", "long.csv": "0.1"}[r.file]
-	opts := withPrices(freeJev("unsplit_writes=long"), "model,input,cache_read,cache_write,cache_write_long,output\n"+
+	opts = withPrices(freeJev("unsplit_writes=long"), "model,input,cache_read,cache_write,cache_write_long,output\n"+
 		"claude-opus-5-5,4,0.2,8,8,20\nclaude-sonnet-5-5,2,"+sonnetRead+",4,4,10\nclaude-haiku-5-5,0.1,0.01,0.2,0.2,0.5")
-	arm := replay.Gate.Under(rt.Policy("v1.1", "effort=off", "tiers.anthropic.balanced="+ladder[1], "tiers.anthropic.strong="+ladder[2]))
+	arm = replay.Gate.Under(rt.Policy("v1.1", "effort=off", "tiers.anthropic.balanced="+ladder[1], "tiers.anthropic.strong="+ladder[2]))
 	for id := range calls {
-		one := billOf(t, opts, arm, rt.Session(id, calls[id]...))
-		bill.Add(&one)
+		sessions = append(sessions, rt.Session(id, calls[id]...))
 	}
-	return billed, bill
+	return billed, sessions, opts, arm
 }
 
-func TestLikeForLikeLiveRunsAreWithinSixPercent(t *testing.T) {
+func TestLikeForLikeLiveRunsAreWithinSixPercentAndTheForecastsRange(t *testing.T) {
 	short, fourth := []string{"0", "1", "2"}, []string{"4"}
 	for _, run := range []liveRun{
 		{"short.csv", "sticky", short}, {"short.csv", "free", short},
@@ -118,6 +127,11 @@ func TestLikeForLikeLiveRunsAreWithinSixPercent(t *testing.T) {
 		billed, bill := run.replay(t)
 		if ratio := billed / bill.Known.Float(); math.Abs(ratio-1) > 0.06 {
 			t.Errorf("%v: the bill is %.3f times the replay", run, ratio)
+		}
+		_, sessions, opts, arm := run.read(t)
+		f := rt.Must(compare.Run(t.Context(), sessions, compare.Options{Options: opts, Policies: []policy.Policy{arm.Policy}})).Arm(arm.Name).Forecast
+		if t.Logf("%v: billed %.3f, forecast %s (%s to %s)", run, billed, f.USD, f.LowUSD, f.HighUSD); billed < f.LowUSD.Float() || billed > f.HighUSD.Float() {
+			t.Error("the bill is outside the forecast's range")
 		}
 	}
 }

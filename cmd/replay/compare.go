@@ -61,8 +61,8 @@ func requireFlags() []cli.Flag {
 		&cli.StringFlag{Name: "require", Category: categoryCheck, Usage: "the `CHECK` to make, cheaper or no-dearer; exit 1 if it fails, and 3 if the evidence is too weak"},
 		&cli.StringFlag{Name: "tolerance", Category: categoryCheck, Usage: "the `PERCENT` more that no-dearer lets the policy cost (default 0)"},
 		&cli.StringFlag{Name: "max-underserved", Category: categoryCheck, Usage: "the `PERCENT` of routed calls that may be served below their signal"},
-		&cli.StringFlag{Name: "max-unknown", Category: categoryCheck, Usage: "the `PERCENT` of sessions that may have an UNKNOWN cost (default 0)"},
-		&cli.BoolFlag{Name: "allow-estimates", Category: categoryCheck, DisableDefaultText: true, Usage: "accept estimated signals and outputs, and synthetic traces"},
+		&cli.StringFlag{Name: "max-unknown", Category: categoryCheck, Usage: "the `PERCENT` of sessions that may have any UNKNOWN cost (default: only what could sway the result counts)"},
+		&cli.BoolFlag{Name: "allow-estimates", Category: categoryCheck, DisableDefaultText: true, Usage: "accept estimated signals, turns and outputs, and synthetic traces"},
 	}
 }
 
@@ -96,11 +96,8 @@ func readRequirement(t *task) (*compare.Requirement, error) {
 	underserved, err1 := percentFlag(t, "max-underserved")
 	unknown, err2 := percentFlag(t, "max-unknown")
 	tolerance, err3 := percentFlag(t, "tolerance")
-	q := &compare.Requirement{NoDearer: check == report.RequireNoDearer, MaxUnderservedPct: underserved, AllowEstimates: t.Bool("allow-estimates")}
-	if unknown != nil {
-		q.MaxUnknownPct = *unknown
-	} else {
-		q.AllowPartialOutputs = q.AllowEstimates
+	q := &compare.Requirement{
+		NoDearer: check == report.RequireNoDearer, MaxUnderservedPct: underserved, MaxUnknownPct: unknown, AllowEstimates: t.Bool("allow-estimates"),
 	}
 	if tolerance != nil {
 		q.TolerancePct = *tolerance

@@ -57,8 +57,8 @@ type Point struct {
 	// Savings are against each baseline but hindsight, under the point's own tiers, prices
 	// and assumptions.
 	Savings map[string]Saving `json:"savings"`
-	// ForecastSavings are the same by the forecasts, where there is a calibration and both arms
-	// priced the same calls. Every cost that a sweep ranks on is then the forecast.
+	// ForecastSavings are the same by the forecasts, where both arms priced the same calls. The
+	// forecast is what a sweep ranks on.
 	ForecastSavings map[string]Saving `json:"forecast_savings,omitempty"`
 	Train           Split             `json:"train"`
 	Test            Split             `json:"test"`
@@ -83,9 +83,9 @@ type Recommendation struct {
 	// MarginPct is the room, in points of underserved share, that it had to leave below the
 	// limit on the training sessions. It grows with how much its sessions differ.
 	MarginPct *float64 `json:"margin_pct,omitempty"`
-	// Holds is set if, on the held-out sessions, it stays within the limit and costs no more
-	// than the starting policy. It may cost more than one that cannot be relied on to keep
-	// the limit itself. Why gives the reason for either verdict.
+	// Holds is set if it should replace the starting policy: on the held-out sessions it stays within
+	// the limit, and either its saving is shown or the starting policy breaks the limit. Why gives the
+	// reason for either verdict.
 	Holds bool   `json:"holds"`
 	Why   string `json:"why,omitempty"`
 }
@@ -94,7 +94,7 @@ type Recommendation struct {
 type HeldOut struct {
 	Baseline string `json:"baseline"`
 	Estimate
-	Forecast *ForecastSaving `json:"forecast,omitempty"` // with a calibration
+	Forecast *ForecastSaving `json:"forecast,omitempty"` // it has the verdict
 }
 
 func (s *Sweep) check(f *faults) {

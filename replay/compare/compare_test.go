@@ -87,11 +87,14 @@ func TestRequire(t *testing.T) {
 		"cheaper than both":        {sessionsOn(model.Fast, 12), compare.Requirement{}, report.Passed, ""},
 		"dearer than one":          {sessionsOn(model.Strong, 12), compare.Requirement{}, report.Failed, "dearer than fixed-balanced"},
 		"equal to one":             {sessionsOn(model.Balanced, 12), compare.Requirement{}, report.Lacking, "both cost the same"},
-		"which is not required":    {sessionsOn(model.Balanced, 12), compare.Requirement{Baselines: []string{report.FixedStrong}}, report.Passed, ""},
+		"which is not required":    {sessionsOn(model.Fast, 12), compare.Requirement{Baselines: []string{report.FixedStrong}}, report.Passed, ""},
+		"a saving with even odds":  {sessionsOn(model.Balanced, 12), compare.Requirement{Baselines: []string{report.FixedStrong}}, report.Lacking, "chance"},
+		"no loss with even odds":   {sessionsOn(model.Balanced, 12), compare.Requirement{NoDearer: true, Baselines: []string{report.FixedStrong}}, report.Lacking, "chance"},
+		"but a wide tolerance":     {sessionsOn(model.Balanced, 12), compare.Requirement{NoDearer: true, TolerancePct: 50, Baselines: []string{report.FixedStrong}}, report.Passed, ""},
 		"too few sessions":         {sessionsOn(model.Fast, 9), compare.Requirement{}, report.Lacking, "too few"},
 		"too many are underserved": {sessionsOn(model.Fast, 12), compare.Requirement{MaxUnderservedPct: new(99.0)}, report.Failed, "underserved"},
-		"an UNKNOWN":               {incomplete, compare.Requirement{MaxUnknownPct: 8}, report.Lacking, "1 of 12"},
-		"which is allowed":         {incomplete, compare.Requirement{MaxUnknownPct: 9}, report.Passed, ""},
+		"an UNKNOWN":               {incomplete, compare.Requirement{MaxUnknownPct: new(8.0)}, report.Lacking, "1 of 12"},
+		"which is allowed":         {incomplete, compare.Requirement{MaxUnknownPct: new(9.0)}, report.Passed, ""},
 		"an estimate":              {estimated, compare.Requirement{}, report.Lacking, "estimated"},
 		"which is accepted":        {estimated, compare.Requirement{AllowEstimates: true}, report.Passed, ""},
 	} {
@@ -163,5 +166,31 @@ func TestMergedShardsEqualOneRun(t *testing.T) {
 		if report.Digest(got) != report.Digest(want) {
 			t.Errorf("%d sessions: merged %+v\nwant %+v", n, got.Comparisons, want.Comparisons)
 		}
+	}
+}
+
+func TestUnderservingThatTheBaseAlreadyHadFailsNothing(t *testing.T) {
+	// Jev says balanced, and a gate that starts on fast and never upgrades underserves every call.
+	sessions := sessionsOn(model.NoTier, 12)
+	low := rt.RoundPolicy("effort=off", "start_tier=fast", "upgrade_threshold=1", "downgrade=context")
+	for want, base := range map[report.Outcome]policy.Policy{report.Passed: low, report.Failed: rt.RoundPolicy("effort=off")} {
+		opts := roundOptions("published_factors=false")
+		opts.Policies, opts.Require = []policy.Policy{low, base}, &compare.Requirement{NoDearer: true, MaxUnderservedPct: new(30.0)}
+		if got := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; got.Outcome != want {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
+
+func TestACheckThatComparedNothingLacksEvidence(t *testing.T) {
+	// No ladder covers this provider, so every arm leaves the calls as they were.
+	sessions := sessionsOn(model.NoTier, 12)
+	for i := range sessions {
+		sessions[i].Calls[0].Model = "gemini-3.1-pro-preview"
+	}
+	opts := roundOptions()
+	opts.Require = &compare.Requirement{NoDearer: true, AllowEstimates: true}
+	if got := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; got.Outcome != report.Lacking || !strings.Contains(got.Reasons[0], "nothing was compared") {
+		t.Errorf("got %+v", got)
 	}
 }

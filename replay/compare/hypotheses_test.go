@@ -71,6 +71,8 @@ func TestVerdicts(t *testing.T) {
 		return sessions(fewestTurns, 5000, easy, easy, medium(1), says(model.Strong, score, 1))
 	}
 	resumed := says(model.Balanced, 0.4, 1, rt.After(20*time.Minute), compacted)
+	// The figures below are worked out by hand for the same work.
+	sameWork := replay.Options{Assumptions: rt.Assume("published_factors=false")}
 	round, inBand := rt.RoundPolicy(), rt.Policy("v1.1")
 
 	for _, test := range []struct {
@@ -121,7 +123,7 @@ func TestVerdicts(t *testing.T) {
 		{"H6", "single turns", sessions(3, 100_000, easy), round, needsLiveRuns, nil, "second turn"},
 	} {
 		t.Run(test.id+" "+test.name, func(t *testing.T) {
-			all := rt.Must(testHypotheses(t.Context(), test.traces, trialOf(replay.Options{}, test.policy)))
+			all := rt.Must(testHypotheses(t.Context(), test.traces, trialOf(sameWork, test.policy)))
 			h := all[slices.IndexFunc(all, func(h report.Hypothesis) bool { return h.ID == test.id })]
 			if h.Verdict != test.verdict || !strings.Contains(h.Evidence, test.evidence) {
 				t.Errorf("%s: %s\nwant %s: ...%s...", h.Verdict, h.Evidence, test.verdict, test.evidence)

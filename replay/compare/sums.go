@@ -49,9 +49,9 @@ type pairSums struct {
 	Days        map[model.Date]model.USD // the saving, by the day on which a session began
 	Loss        model.USD
 	Best, Worst []report.SessionSaving
-	// Unestimated counts the sessions with an UNKNOWN that is more than a partly logged output,
-	// and RoutedUnknown those where it is on a routed call.
-	Unestimated, RoutedUnknown int64
+	// OneSided counts the sessions in which one arm has more calls of UNKNOWN cost than the other, apart
+	// from partly logged outputs, and OneSidedCalls those calls. Estimated counts the other sessions with such an output.
+	OneSided, OneSidedCalls, Estimated int64
 }
 
 func (j *job) newSums() *sums {
@@ -112,11 +112,10 @@ func sliceSum(s *evidence.Session, slice int, p pair, isFirst bool) evidence.Sum
 
 func (t *pairSums) addSaving(s *evidence.Session, p pair, day model.Date) {
 	arm, baseline := &s.Bills[p.arm], &s.Bills[p.baseline]
-	if arm.UnknownCalls > arm.EstimatedCalls || baseline.UnknownCalls > baseline.EstimatedCalls {
-		t.Unestimated++
-	}
-	if arm.RoutedUnknown+baseline.RoutedUnknown > 0 {
-		t.RoutedUnknown++
+	if gap := (arm.UnknownCalls - arm.EstimatedCalls) - (baseline.UnknownCalls - baseline.EstimatedCalls); gap != 0 {
+		t.OneSided, t.OneSidedCalls = t.OneSided+1, t.OneSidedCalls+max(gap, -gap)
+	} else if arm.EstimatedCalls > 0 {
+		t.Estimated++
 	}
 	saved := baseline.Known.Sub(arm.Known)
 	if s.Began != model.MaxTime {
@@ -164,7 +163,7 @@ func (t *sums) Merge(u *sums) error {
 
 func (t *pairSums) merge(u *pairSums) {
 	t.Merge(&u.Pair)
-	t.Unestimated, t.RoutedUnknown = t.Unestimated+u.Unestimated, t.RoutedUnknown+u.RoutedUnknown
+	t.OneSided, t.OneSidedCalls, t.Estimated = t.OneSided+u.OneSided, t.OneSidedCalls+u.OneSidedCalls, t.Estimated+u.Estimated
 	for sort, strata := range u.Strata {
 		t.Strata[sort].Merge(strata, func(to, from *evidence.Sum) { to.Add(*from) })
 	}

@@ -57,23 +57,34 @@ func TestWhichUnknownsBlockACheck(t *testing.T) {
 		s.Calls = append(s.Calls, rt.Call("unlisted", 1, 0, 0, 0, inSubagent, rt.After(0)))
 	}
 	routed := func(s *model.Session) { s.Calls[0].Output = model.Count{} }
+	// Only an arm that asks Jev lacks the cost of a request that failed.
+	jevFailed := func(s *model.Session) {
+		s.Calls[0].Override, s.Calls[0].Jev = model.NoTier, &model.Signal{Failed: true}
+	}
 	for name, test := range map[string]struct {
-		sessions          int
-		damage            func(*model.Session)
-		cheaper, noDearer report.Outcome
+		sessions              int
+		damage                func(*model.Session)
+		strict, withEstimates report.Outcome
 	}{
-		"a partial output":           {12, partial, report.Passed, report.Passed},
-		"an unrouted unlisted model": {12, unrouted, report.Lacking, report.Passed},
-		"a count of 1 call in 99":    {99, routed, report.Lacking, report.Lacking},
-		"a count of 1 call in 100":   {100, routed, report.Lacking, report.Passed},
+		"a partial output":                {12, partial, report.Lacking, report.Passed},
+		"an unrouted unlisted model":      {12, unrouted, report.Passed, report.Passed},
+		"a count that all arms lack":      {12, routed, report.Passed, report.Passed},
+		"one arm's cost of 1 call in 99":  {99, jevFailed, report.Lacking, report.Lacking},
+		"one arm's cost of 1 call in 100": {100, jevFailed, report.Lacking, report.Passed},
 	} {
 		sessions, opts := sessionsOn(model.Fast, test.sessions), roundOptions()
 		test.damage(&sessions[0])
-		for noDearer, want := range map[bool]report.Outcome{false: test.cheaper, true: test.noDearer} {
-			opts.Require = &compare.Requirement{NoDearer: noDearer, AllowPartialOutputs: true}
-			if got := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; got.Outcome != want {
-				t.Errorf("%s, under %s: %+v, want %s", name, got.Require, got, want)
+		for allow, want := range map[bool]report.Outcome{false: test.strict, true: test.withEstimates} {
+			for _, noDearer := range []bool{false, true} {
+				opts.Require = &compare.Requirement{NoDearer: noDearer, AllowEstimates: allow}
+				if got := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; got.Outcome != want {
+					t.Errorf("%s, under %+v: %+v, want %s", name, opts.Require, got, want)
+				}
 			}
+		}
+		opts.Require = &compare.Requirement{AllowEstimates: true, MaxUnknownPct: new(0.0)}
+		if got := rt.Must(compare.Run(t.Context(), sessions, opts)).Check; got.Outcome != report.Lacking {
+			t.Errorf("%s, where no UNKNOWN is allowed: %+v", name, got)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // PresetCalibration is the Preset of a plan whose runs are meant for Calibrate. It runs
-// each task once, from a cold cache, under fixed-strong and fixed-balanced.
+// each task once, from a cold cache, under fixed-strong, fixed-balanced and the policies.
 const PresetCalibration = "calibration"
 
 // chooseArms settles which arms a plan runs, which is on trial, and against which.
@@ -21,9 +21,9 @@ func (o *PlanOptions) chooseArms(p *report.Plan, policies []policy.Policy) error
 		p.Subject, p.Baselines = report.FixedBalanced, p.Baselines[:1]
 	} else {
 		p.Subject, p.Arms = policies[0].Name, append(p.Arms, report.EffortOnly)
-		for _, one := range policies {
-			p.Arms = append(p.Arms, one.Name)
-		}
+	}
+	for _, one := range policies {
+		p.Arms = append(p.Arms, one.Name)
 	}
 	valid := liveArmNames(policies)
 	for _, name := range slices.Concat(o.Arms, o.Baselines) {

@@ -144,7 +144,7 @@ func TestPlanChoosesArmsAndBaselines(t *testing.T) {
 	for terms, opts := range map[string]live.PlanOptions{
 		"v1.1 [fixed-strong fixed-balanced] [fixed-strong fixed-balanced effort-only v1.1 fixed-cheap per-call] 3 [cold warm]": {Arms: []string{"fixed-cheap", "per-call", "v1.1"}},
 		"v1.1 [per-call] [fixed-strong fixed-balanced effort-only v1.1 per-call] 3 [cold warm]":                                {Baselines: []string{"per-call"}},
-		"fixed-balanced [fixed-strong] [fixed-strong fixed-balanced] 1 [cold]":                                                 {Preset: live.PresetCalibration},
+		"fixed-balanced [fixed-strong] [fixed-strong fixed-balanced v1.1] 1 [cold]":                                            {Preset: live.PresetCalibration},
 		"fixed-balanced [fixed-strong] [fixed-strong fixed-balanced v1.1] 2 [warm]":                                            {Preset: live.PresetCalibration, Arms: []string{"v1.1"}, Repeats: 2, Caches: []string{"warm"}},
 	} {
 		p := plan(t, opts)

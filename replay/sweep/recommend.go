@@ -2,9 +2,12 @@ package sweep
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/evidence"
 )
 
@@ -25,20 +28,60 @@ func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 		return
 	}
 
-	candidates := j.candidates()
-	if len(candidates) == 0 {
+	finalists := j.finalists()
+	if len(finalists) == 0 {
 		n.Add(code, "Nothing is recommended: %s", j.whyNoCandidate())
 		return
 	}
-	s.Recommended = j.recommendation(s, candidates[0])
-	if !s.Recommended.Holds && len(candidates) > 1 {
-		others := candidates[1:]
-		holding := slices.IndexFunc(others, j.holds)
-		s.RunnerUp = j.recommendation(s, others[max(0, holding)])
+	s.Recommended = j.recommendation(s, finalists[0])
+	if !s.Recommended.Holds && len(finalists) > 1 {
+		others := finalists[1:]
+		s.RunnerUp = j.recommendation(s, others[max(0, slices.IndexFunc(others, j.holds))])
 	}
 	if j.sessions(test) < evidence.MinUnits {
 		n.Add("few-sessions", "Only %d sessions are held out, and an interval needs %d.", j.sessions(test), evidence.MinUnits)
 	}
+}
+
+// finalists gives the candidates that are judged on the held-out sessions: the best two, and the
+// next few that could replace the starting policy there.
+func (j *job) finalists() (points []int) {
+	const most = 10
+	for _, point := range j.candidates() {
+		promising := j.withinLimit(point, test) && (j.cost(point, test) < j.cost(0, test) || !j.withinLimit(0, test))
+		if len(points) < 2 || len(points) < most && promising {
+			points = append(points, point)
+		}
+	}
+	return points
+}
+
+// findRanges replays the held-out sessions again at the cost model's extremes, for the starting
+// policy, some points and their baselines. The judge needs that, and it is too slow for all sessions.
+func (j *job) findRanges(ctx context.Context, source model.Source, points []int) error {
+	if _, varied := j.groundKey(); varied || len(points) == 0 {
+		return nil
+	}
+	judged := []int{j.points[0].arm}
+	for _, point := range points {
+		judged = append(append(judged, j.points[point].arm), j.points[point].baselines...)
+	}
+	slices.Sort(judged)
+	judged = slices.Compact(judged)
+	arms := make([]replay.Arm, len(judged))
+	for i, arm := range judged {
+		arms[i] = j.arms[arm]
+		arms[i].CostOnly, arms[i].Range = false, true
+	}
+	totals, err := replay.Run(ctx, only(test, source), j.Options.Options, arms, nil)
+	if err != nil {
+		return err
+	}
+	for i, arm := range judged {
+		bill := &j.sums.HeldOut.Arms[arm].Bill
+		bill.Range, bill.HasDetail = totals.Bill(i).Range, true
+	}
+	return nil
 }
 
 // candidates gives the safe points, the best first. Of several with the same outcome on the
@@ -56,13 +99,9 @@ func (j *job) candidates() (points []int) {
 	return slices.CompactFunc(points, func(a, b int) bool { return order(a, b) == 0 })
 }
 
-// cost gives the amount on which a point is ranked on a split.
+// cost gives the forecast on which a point is ranked on a split.
 func (j *job) cost(point, split int) float64 {
-	f := j.on(split, j.points[point].arm)
-	if j.Calibration == nil {
-		return f.Known.Float()
-	}
-	return f.Forecast.Float()
+	return j.on(split, j.points[point].arm).Forecast.Float()
 }
 
 func (j *job) whyNoCandidate() string {
@@ -80,38 +119,32 @@ func (j *job) whyNoCandidate() string {
 		j.limit(train), j.underserved(nearest, train), j.margin(nearest))
 }
 
-// routes reports whether a point moved any call by a signal, so that it has an underserved share.
-func (j *job) routes(point int) bool {
-	return j.on(both, j.points[point].arm).Signalled > 0
-}
-
 func (j *job) holds(point int) bool {
 	holds, _ := j.verdict(point)
 	return holds
 }
 
-// verdict checks a point on the held-out sessions. Being dearer than the starting policy counts
-// against it only if that policy would itself have been a sound choice.
-func (j *job) verdict(point int) (holds bool, why string) {
-	start, limit := j.Policy.Name, j.limit(test)
+// verdict says whether a point should replace the starting policy. It should only if the held-out
+// sessions show its saving, or if the starting policy breaks the limit on them.
+func (j *job) verdict(point int) (replace bool, why string) {
+	start := j.Policy.Name + " as given"
 	switch {
 	case !j.withinLimit(point, test):
-		return false, report.Sprintf("it is over the limit, underserving %.2f%% of calls where %.2f%% are allowed", j.underserved(point, test), limit)
-	case !j.rankableOn(test, point):
-		return false, "it could not price the same calls as its baseline, so its cost cannot be compared"
-	case !j.routes(point) && !j.routes(0):
-		if j.cost(point, test) > j.cost(0, test) {
-			return false, "it is dearer than " + start + " as given"
-		}
-		return true, "it is no dearer than " + start + " as given"
-	case j.cost(point, test) <= j.cost(0, test):
-		return true, "it is within the limit, and no dearer than " + start + " as given"
-	case !j.withinLimit(0, test) || !j.withinLimit(0, train):
-		return true, "it is within the limit; " + start + " as given is cheaper, but breaks the limit"
-	case !j.safe(0):
-		return true, "it is within the limit; " + start + " as given is cheaper, but too near the limit to be relied on"
+		return false, report.Sprintf("it is over the limit, underserving %.2f%% of calls where %.2f%% are allowed", j.underserved(point, test), j.limit(test))
+	case !j.rankableOn(test, point) || !j.rankableOn(test, 0):
+		return false, "it could not price the same calls as " + start + " and its baseline, so its cost cannot be compared"
+	case !j.withinLimit(0, test):
+		return true, "it is within the limit, which " + start + " breaks"
 	}
-	return false, "it is dearer than " + start + " as given, which keeps the limit too"
+	c := j.found.Compare(j.sums.HeldOut.Pair(j.points[point].arm, j.points[0].arm))
+	switch result, doubt := c.Verdict(); result {
+	case report.Cheaper:
+		return true, "it is cheaper than " + start
+	case report.Dearer:
+		return false, "it is dearer than " + start
+	default:
+		return false, "no saving is shown against " + start + ", since " + doubt
+	}
 }
 
 func (j *job) recommendation(s *report.Sweep, point int) *report.Recommendation {
@@ -130,6 +163,7 @@ func (j *job) recommendation(s *report.Sweep, point int) *report.Recommendation 
 		add(baseline, j.against(test, point, b), j.sums.LeftOut[test][point][b].Uneven == 0)
 	}
 	start := j.points[0].arm
-	add(start, evidence.Sum{Sessions: heldOut.Sessions, Arm: j.on(test, p.arm).Known, Baseline: j.on(test, start).Known}, true)
+	add(start, evidence.Sum{Sessions: heldOut.Sessions, Arm: j.on(test, p.arm).Known, Baseline: j.on(test, start).Known},
+		j.rankableOn(test, point) && j.rankableOn(test, 0))
 	return r
 }

@@ -60,14 +60,12 @@ func (j *job) engineNotes(chosen *report.Recommendation) []report.Note {
 
 func (j *job) point(i int) report.Point {
 	p := report.Point{Settings: policy.Map(j.points[i].settings), Totals: j.found.Summary(j.points[i].arm), Savings: map[string]report.Saving{}}
-	if p.Forecast != nil {
-		p.ForecastSavings = map[string]report.Saving{}
-	}
+	p.ForecastSavings = map[string]report.Saving{}
 	for b, baseline := range j.points[i].baselines {
 		name, sum := j.arms[baseline].Name, j.against(train, i, b)
 		sum.Add(j.against(test, i, b))
 		p.Savings[name] = sum.Saving()
-		if p.Forecast != nil && j.sums.LeftOut[train][i][b].Uneven+j.sums.LeftOut[test][i][b].Uneven == 0 {
+		if j.sums.LeftOut[train][i][b].Uneven+j.sums.LeftOut[test][i][b].Uneven == 0 {
 			p.ForecastSavings[name] = report.NewSaving(j.sessions(both), p.Forecast.USD, j.found.Forecast(baseline).USD())
 		}
 	}

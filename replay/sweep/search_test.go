@@ -36,7 +36,8 @@ func TestSearchMatchesALargerGrid(t *testing.T) {
 		points = 2000
 		opts = searching(0, "remaining_turns=1:20:1", "upgrade_threshold=0.05:1:0.05", "lock_after_turns=0:18:2", "cooldown_turns=0:4:1")
 	}
-	opts.MaxUnderservedPct = new(20.0)
+	// A report has the training sessions' saving only for the same work, so that is what is ranked here.
+	opts.MaxUnderservedPct, opts.Assumptions = new(20.0), rt.Assume("published_factors=false")
 	grid := rt.Must(sweep.Run(t.Context(), sessions, opts))
 	opts.Search = points
 	found := rt.Must(sweep.Run(t.Context(), sessions, opts))

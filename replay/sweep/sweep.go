@@ -32,7 +32,7 @@ type Options struct {
 	Search int
 	// MaxUnderservedPct limits a recommendation. If nil, it is the starting policy's share.
 	MaxUnderservedPct *float64
-	// Calibration, if not nil, gives every point a forecast of its real bill, on which it is ranked.
+	// Calibration, if not nil, narrows the forecasts on which the points are ranked.
 	Calibration *report.Calibration
 	Hindsight   bool
 	Seed        uint64 // of the search and the held-out intervals
@@ -78,6 +78,9 @@ func (o Options) withDefaults() (Options, error) {
 // Run replays the source under every point, and reports on them.
 func Run(ctx context.Context, source model.Source, opts Options) (*report.Sweep, error) {
 	j, err := start(ctx, source, opts)
+	if err == nil {
+		err = j.findRanges(ctx, source, j.finalists())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +96,14 @@ func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, erro
 	}
 	j, err := start(ctx, source, opts)
 	if err != nil {
+		return nil, err
+	}
+	// Which points will be judged is known only once all shards are merged.
+	points := make([]int, len(j.points))
+	for i := range points {
+		points[i] = i
+	}
+	if err := j.findRanges(ctx, source, points); err != nil {
 		return nil, err
 	}
 	return evidence.Store(j.found, j.sums)

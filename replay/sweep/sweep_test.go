@@ -82,14 +82,16 @@ func TestRecommendation(t *testing.T) {
 	for name, c := range map[string]struct {
 		limit *float64
 		want  string
+		holds bool
 	}{
-		"no more underserved than the start": {nil, "balanced"},
-		"any share":                          {new(100.0), "fast"},
+		// Sonnet is cheaper for the same work, but in public runs it did so much more that the odds are even.
+		"no more underserved than the start": {nil, "balanced", false},
+		"any share":                          {new(100.0), "fast", true},
 	} {
 		opts := options(start, "start_tier=fast,balanced,strong", "min_confidence=0.2,0.4")
 		opts.MaxUnderservedPct = c.limit
 		s := rt.Must(sweep.Run(t.Context(), unsure(), opts))
-		if r := s.Recommended; r == nil || r.Settings["start_tier"] != c.want || !r.Holds || r.HeldOut[0].CIPct == nil {
+		if r := s.Recommended; r == nil || r.Settings["start_tier"] != c.want || r.Holds != c.holds || r.HeldOut[0].CIPct == nil {
 			t.Fatalf("%s: recommended %+v, want %s", name, r, c.want)
 		}
 		for _, p := range s.Points {
@@ -128,20 +130,20 @@ func TestAPointOverTheLimitFailsAndHasARunnerUp(t *testing.T) {
 	if r := s.Recommended; r.Settings["start_tier"] != "balanced" || r.Holds || !strings.HasPrefix(r.Why, "it is over the limit, underserving 100.00%") {
 		t.Errorf("recommended %+v", r)
 	}
-	if r := s.RunnerUp; r == nil || r.Settings["start_tier"] != "strong" || !r.Holds {
+	if r := s.RunnerUp; r == nil || r.Settings["start_tier"] != "strong" || r.Holds {
 		t.Errorf("the runner-up is %+v", r)
 	}
 }
 
-func TestBeingDearerCountsOnlyAgainstAStartThatKeepsTheLimit(t *testing.T) {
+func TestAPointThatSavesNothingReplacesOnlyAStartThatBreaksTheLimit(t *testing.T) {
 	easy := signalled(func(string) bool { return false })
 	for _, c := range []struct {
 		start, why string
 		holds      bool
 	}{
-		{"fast", "is cheaper, but breaks the limit", true},
-		{"balanced", "which keeps the limit too", false},
-		{"strong", "no dearer than", true},
+		{"fast", "which v1.1 as given breaks", true},
+		{"balanced", "it is dearer", false},
+		{"strong", "both cost the same", false},
 	} {
 		r := rt.Must(sweep.Run(t.Context(), easy, staying(c.start, 20, "strong"))).Recommended
 		if r.Holds != c.holds || !strings.Contains(r.Why, c.why) {
@@ -180,8 +182,8 @@ func TestMargin(t *testing.T) {
 func TestACalibrationChangesTheRanking(t *testing.T) {
 	easy, opts := signalled(func(string) bool { return false }), staying("strong", 100, "balanced,strong")
 	rt.Must(0, opts.Policy.Set("effort", "off"))
-	if s := rt.Must(sweep.Run(t.Context(), easy, opts)); s.Recommended.Point != 0 || s.Points[0].Forecast != nil {
-		t.Fatalf("for the same work, recommended %+v", s.Recommended)
+	if s := rt.Must(sweep.Run(t.Context(), easy, opts)); s.Recommended.Point != 0 {
+		t.Fatalf("by the published factors, recommended %+v", s.Recommended)
 	}
 	opts.Calibration = calibrationtest.Calibration(opts.Policy, 3)
 	s := rt.Must(sweep.Run(t.Context(), easy, opts))

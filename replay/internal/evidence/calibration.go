@@ -168,7 +168,12 @@ func reassumed(stored, ofRun *policy.Assumptions, arms []engine.Arm) bool {
 		distinct[arms[i].Assumptions] = true
 	}
 	for a := range distinct {
-		if a != nil && !SameSettings(a.Settings(), stored.Settings()) {
+		if a == nil {
+			continue
+		}
+		// The published factors play no part in the calls that a curve covers.
+		compared := *a
+		if compared.PublishedFactors = stored.PublishedFactors; !SameSettings(compared.Settings(), stored.Settings()) {
 			return true
 		}
 	}

@@ -94,12 +94,15 @@ func middle(values []float64) (low, high float64) {
 // describe gives a forecast in a report's terms. Its range covers the error of the factors, and no
 // sampling, since it is the bill of these very sessions.
 func (e *Evidence) describe(f *Forecast) *report.Forecast {
-	if e.plan.Calibration == nil {
-		return nil
-	}
+
 	usd := f.USD()
 	described := &report.Forecast{
 		USD: usd, LowUSD: usd, HighUSD: usd, Basis: f.basis(), CalibratedPct: f.calibratedPct(), UncalibratedCalls: f.Uncalibrated,
+	}
+	for i, part := range f.Curves {
+		if pp := e.curves.curves[i].Acceptance.DeltaPP; part.Sessions > 0 && pp != nil {
+			described.AcceptancePP = new(min(*pp, *cmp.Or(described.AcceptancePP, pp)))
+		}
 	}
 	if described.Basis != report.BasisSameWork {
 		low, high := middle(e.draw(f))

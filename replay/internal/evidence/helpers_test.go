@@ -45,9 +45,11 @@ func fold(t *testing.T, sessions model.Sessions, plan evidence.Plan) job {
 	return job{found, state}
 }
 
-// run leaves out the published factors, unless the options have assumptions, so that only the calibration scales.
+// run leaves out the published factors, so that only the calibration scales.
 func run(t *testing.T, c *report.Calibration, sessions model.Sessions, opts replay.Options, arms ...replay.Arm) job {
 	t.Helper()
+	opts = opts.WithDefaults()
+	opts.Assumptions.PublishedFactors = false
 	return fold(t, sessions, evidence.Plan{Options: opts, Arms: arms, Calibration: c})
 }
 

@@ -76,9 +76,54 @@ func (r *resampler) interval(pairs []UnitCosts) *[2]float64 {
 	lo, hi := ratio, ratio
 	if spread := math.Sqrt(whole.ee); spread > roundingOnly {
 		below, above := r.critical(units, spread)
-		lo, hi = max(0, ratio-below*spread), ratio+above*spread
+		lo, hi = r.allowed(pairs, max(0, ratio-below*spread), ratio+above*spread)
 	}
 	return &[2]float64{*report.Percent(1-hi, 1), *report.Percent(1-lo, 1)}
+}
+
+// allowed holds an interval of the arm's cost over the baseline's to what the units allow, if at least
+// MinUnits of them differ. It stays within their own ratios. If they all differ the same way, it also
+// keeps to that side of 1, and reaches only as near to it as some resample does.
+func (r *resampler) allowed(pairs []UnitCosts, lo, hi float64) (float64, float64) {
+	var cheaper, dearer int64
+	least, most := math.Inf(1), 0.0
+	for _, p := range pairs {
+		cheaper, dearer = cheaper+one(p.Arm < p.Baseline), dearer+one(p.Arm > p.Baseline)
+		if p.Arm+p.Baseline > 0 {
+			least, most = min(least, p.Arm/p.Baseline), max(most, p.Arm/p.Baseline)
+		}
+	}
+	if cheaper+dearer < MinUnits {
+		return lo, hi
+	}
+	lo, hi = max(lo, least), min(hi, most)
+	switch ratios := func() []float64 { return slices.DeleteFunc(r.ratios(pairs), func(x float64) bool { return x == 1 }) }; {
+	case dearer == 0 && hi >= 1:
+		hi = slices.Max(ratios())
+	case cheaper == 0 && lo <= 1:
+		lo = slices.Min(ratios())
+	}
+	return lo, hi
+}
+
+// ratios gives the arm's cost over the baseline's in each resample, or in all units where the baseline's is nothing.
+func (r *resampler) ratios(pairs []UnitCosts) []float64 {
+	var whole UnitCosts
+	for _, p := range pairs {
+		whole.Arm, whole.Baseline = whole.Arm+p.Arm, whole.Baseline+p.Baseline
+	}
+	ratios := make([]float64, draws)
+	for d := range ratios {
+		var picked UnitCosts
+		for _, unit := range r.resample(d, len(pairs)) {
+			picked.Arm, picked.Baseline = picked.Arm+pairs[unit].Arm, picked.Baseline+pairs[unit].Baseline
+		}
+		if picked.Baseline <= 0 {
+			picked = whole
+		}
+		ratios[d] = picked.Arm / picked.Baseline
+	}
+	return ratios
 }
 
 // leastSpread is the share of the sample's spread below which a resample's is not taken.

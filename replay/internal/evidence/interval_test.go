@@ -42,6 +42,24 @@ func TestOneUnitThatDiffersProvesNothingAndKeepsTheIntervalNarrow(t *testing.T) 
 	}
 }
 
+func TestTenUnitsThatAllChangeOneWayKeepTheIntervalOnThatSide(t *testing.T) {
+	// One unit saves nine tenths of all that is saved, which makes the studentised interval very wide.
+	skewed := func(changed int, sign float64) [2]float64 {
+		all := pairs(40, func(i int) float64 { return 10 - sign*0.1*float64(min(1, max(0, changed-i))) })
+		all[0] = evidence.UnitCosts{Arm: 100 - sign*60, Baseline: 100}
+		return *evidence.SavingInterval(all, 1)
+	}
+	if ci := skewed(10, 1); ci[0] <= 0 || ci[1] > 60 {
+		t.Errorf("ten units that save 1%% to 60%% give %v", ci)
+	}
+	if ci := skewed(10, -1); ci[1] >= 0 || ci[0] < -60 {
+		t.Errorf("ten units that lose 1%% to 60%% give %v", ci)
+	}
+	if ci := skewed(9, 1); ci[0] >= 0 {
+		t.Errorf("nine units that save give %v", ci)
+	}
+}
+
 // The real sessions stand for the population, whose saving is known. Run with -v for the figures.
 func TestCoverageOnRealSessions(t *testing.T) {
 	p := rt.Policy("v1.1")

@@ -32,9 +32,7 @@ func (e *Evidence) Compare(p *Pair) report.Comparison {
 		}
 	}
 	c.Result, c.Why = c.Judge()
-	if e.plan.Calibration == nil {
-		return c
-	}
+
 	c.Forecast = e.forecastSaving(p, &c)
 	c.Forecast.Result, c.Forecast.Why = c.JudgeForecast()
 	return c
@@ -75,21 +73,15 @@ func (e *Evidence) ChanceWithin(p *Pair, tolerancePct float64) *float64 {
 // drawSavings gives the percentage that the arm saves in each draw. A draw has its own errors of the
 // factors, which serve both arms, and its own resample of the sessions.
 func (e *Evidence) drawSavings(p *Pair) []float64 {
-	arm, baseline := e.draw(&p.Arm.Forecast), e.draw(&p.Baseline.Forecast)
-	units := p.Units.columns(forecastColumn, columnsPerArm+forecastColumn)
-	whole := UnitCosts{p.Arm.Forecast.Total.Float(), p.Baseline.Forecast.Total.Float()}
-	if whole.Baseline <= 0 {
+	armTotal, baselineTotal := p.Arm.Forecast.Total.Float(), p.Baseline.Forecast.Total.Float()
+	if baselineTotal <= 0 {
 		return nil
 	}
-	savings := make([]float64, draws)
-	for d := range savings {
-		var picked UnitCosts
-		for _, unit := range e.noise.resample(d, len(units)) {
-			picked.Arm, picked.Baseline = picked.Arm+units[unit].Arm, picked.Baseline+units[unit].Baseline
-		}
-		ratio := arm[d] / baseline[d]
-		if picked.Baseline > 0 && whole.Arm > 0 {
-			ratio *= (picked.Arm / picked.Baseline) / (whole.Arm / whole.Baseline)
+	arm, baseline := e.draw(&p.Arm.Forecast), e.draw(&p.Baseline.Forecast)
+	savings := e.noise.ratios(p.Units.columns(forecastColumn, columnsPerArm+forecastColumn))
+	for d, ratio := range savings {
+		if armTotal > 0 {
+			ratio *= (arm[d] / baseline[d]) / (armTotal / baselineTotal)
 		}
 		savings[d] = 100 * (1 - ratio)
 	}

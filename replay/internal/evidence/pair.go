@@ -101,9 +101,8 @@ type Pair struct {
 	Arm, Baseline Side
 	// Sessions count, and LeftOut do not. Uneven are those of the latter that only one arm could price.
 	Sessions, LeftOut, Uneven int64
-	// Unpriced counts the sessions with a call that neither could price, and Estimated those with
-	// an output that was logged only in part.
-	Unpriced, Estimated int64
+	// Unpriced counts the sessions with a call that neither could price.
+	Unpriced int64
 	// Winning and Losing count the sessions in which the arm is cheaper, and dearer.
 	Winning, Losing int64
 	// Complete is the sessions with no UNKNOWN.
@@ -122,7 +121,7 @@ func (p *Pair) Add(s *Session, arm, baseline int) (counts bool) {
 	p.Baseline.add(b, &s.forecasts[baseline])
 	p.Sessions++
 	p.Unpriced += one(a.UnpricedFingerprint != 0)
-	p.Estimated += one(a.EstimatedCalls+b.EstimatedCalls > 0)
+
 	p.Winning, p.Losing = p.Winning+one(a.Known.Less(b.Known)), p.Losing+one(b.Known.Less(a.Known))
 	var row [2 * columnsPerArm]model.USD
 	p.Units.Add(s.unit, s.appendColumns(s.appendColumns(row[:0], arm), baseline)...)
@@ -145,7 +144,7 @@ func (p *Pair) Merge(q *Pair) {
 	p.Arm.add(&q.Arm.Bill, &q.Arm.Forecast)
 	p.Baseline.add(&q.Baseline.Bill, &q.Baseline.Forecast)
 	p.Sessions, p.LeftOut, p.Uneven = p.Sessions+q.Sessions, p.LeftOut+q.LeftOut, p.Uneven+q.Uneven
-	p.Unpriced, p.Estimated = p.Unpriced+q.Unpriced, p.Estimated+q.Estimated
+	p.Unpriced += q.Unpriced
 	p.Winning, p.Losing = p.Winning+q.Winning, p.Losing+q.Losing
 	p.Complete.Add(q.Complete)
 	p.Units.Merge(&q.Units)
