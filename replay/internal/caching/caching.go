@@ -107,12 +107,21 @@ func (u *Usage) Serve(pass *strategy.Pass, p *strategy.Plan, store *cache.Store)
 	case !p.Call.Sized:
 	case p.Call.IsStep:
 		u.step(pass, p, store)
-	case p.Lifetime != policy.LifetimeRecorded:
-		// A side call is no part of the conversation, so only the lifetime of its writes changes.
-		var seen cache.Call
-		_, long := p.CacheLifetime()
-		seen.Impose(long)
+	default:
+		u.aside(p)
+	}
+}
+
+// aside serves a call that is no part of the conversation, and so leaves the store alone.
+func (u *Usage) aside(p *strategy.Plan) {
+	seen := cache.Call{Long: u.Tokens[model.CacheWriteLong] > 0}
+	if p.Lifetime != policy.LifetimeRecorded {
+		seen.Impose(p.Lifetime == policy.LifetimeLong)
 		seen.Shape(&u.Tokens)
+	}
+	if p.Removed > 0 {
+		u.Uncut = u.Tokens
+		Shorten(&u.Tokens, &seen, p.Call.Origin.Model.Recount(p.Removed, p.Target.Model), 0)
 	}
 }
 

@@ -99,6 +99,9 @@ func (c *compactor) inUse(p *Plan) *lookup.Model {
 }
 
 func (c *compactor) Choose(p *Plan) error {
+	if p.Call.IsPing {
+		p.Removed = c.removed // the agent pings the conversation as it now stands
+	}
 	if !p.Call.IsStep || !c.pass.AllListed {
 		return c.Strategy.Choose(p)
 	}

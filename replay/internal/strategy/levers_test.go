@@ -116,7 +116,9 @@ func TestAnAgentsOwnPingsFollowTheLifetime(t *testing.T) {
 		"the same lifetime keeps them":     {session(6, 4*time.Minute, 25*time.Minute), "lifetime.anthropic=short", "0.975", "0.975"},
 		// Four more follow the last call, and none doubles the agent's.
 		"keep_alive adds only what they lack": {session(5, often, 25*time.Minute), "keep_alive=20m", "0.925", "1.125"},
-		"a prompt side call is no ping":       {session(1, time.Second, 2*time.Minute), "lifetime.anthropic=long", "0.725", "1.1"},
+		// A summary of 100k for 0.6425, a restart of 60k for 0.375, and then six reads of 0.03.
+		"they read a compacted prompt":   {session(5, often, 25*time.Minute), "compact_above=90k", "0.925", "1.1975"},
+		"a side call at once is no ping": {session(1, time.Second, 2*time.Minute), "lifetime.anthropic=long", "0.725", "1.1"},
 	} {
 		with, without, _ := withAndWithout(t, c.sessions, "as-recorded", c.change)
 		if with.KnownUSD != rt.USD(c.wanted) || without.KnownUSD != rt.USD(c.recorded) {

@@ -35,7 +35,7 @@ func (k *pinger) Choose(p *Plan) error {
 	err := k.Strategy.Choose(p)
 	switch c := p.Call; {
 	case c.IsPing && k.retimed != policy.LifetimeRecorded:
-		p.Unsent, p.Lifetime = true, k.retimed
+		p.Unsent, p.Lifetime, p.Removed = true, k.retimed, 0
 	case c.IsStep && c.Sized:
 		k.retimed = policy.LifetimeRecorded
 		if spec := p.Target.Spec; spec != nil && !spec.Provider.FixedExpiry && (c.LastPing != 0 || k.touches(k.thread)) {
