@@ -62,6 +62,9 @@ func (t *Totals) Traces() report.Traces {
 // Bill gives what an arm pays for all sessions.
 func (t *Totals) Bill(arm int) *tally.Bill { return &t.sums.Arms[arm].Bill }
 
+// Brief is Summary, under the name by which the example of replay.Run has always read a result.
+func (t *Totals) Brief(arm int) report.Totals { return t.Summary(arm) }
+
 // Summary gives the figures that every arm has.
 func (t *Totals) Summary(arm int) report.Totals {
 	s := &t.sums.Arms[arm]
