@@ -81,6 +81,8 @@ func page(r report.Record) *doc.Document {
 		return runPage(r)
 	case *report.Advice:
 		return advicePage(r)
+	case *report.Bill:
+		return billPage(r)
 	case *report.Backtest:
 		return backtestPage(r)
 	case *report.Sweep:

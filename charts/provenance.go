@@ -44,10 +44,24 @@ func pricesOf(day string) string {
 	return "the prices of " + day
 }
 
-// changes explains each star, and names the assumptions that are not the defaults.
+// whereInWords gives "developer=ann or bob and project=shop", or nothing if all calls count.
+func whereInWords(where map[string][]string) string {
+	var conditions []string
+	for _, key := range slices.Sorted(maps.Keys(where)) {
+		values := slices.Clone(where[key])
+		for i, value := range values {
+			values[i] = valueInWords(value)
+		}
+		conditions = append(conditions, key+"="+strings.Join(values, " or "))
+	}
+	return show.List(conditions)
+}
+
+// changes says which calls count, explains each star, and names the assumptions that are not the defaults.
 // Each sentence has a space before it.
 func changes(p *report.Provenance) string {
 	var text strings.Builder
+	text.WriteString(show.If(len(p.Where) > 0, " Only calls with "+whereInWords(p.Where)+" count."))
 	for _, policy := range p.Policies {
 		if len(policy.Changed) > 0 {
 			text.WriteString(" " + policy.Name + "* is " + policy.Name + " with " + show.Settings(policy.Changed) + ".")
@@ -75,6 +89,9 @@ func provenance(h *report.Header, p *report.Provenance) doc.Block {
 	}
 	if p.Until != nil {
 		facts.add("Before", p.Until.String())
+	}
+	if len(p.Where) > 0 {
+		facts.add("Where", whereInWords(p.Where))
 	}
 	if p.Cluster != "" {
 		facts.add("Resampled by", p.Cluster)

@@ -25,6 +25,9 @@ func savingsPage(s *report.Savings) *doc.Document {
 		opening := report.Sprintf("In the %d of %d sessions that can be priced (%s), on the same tokens", p.Sessions,
 			p.AllSessions, show.Percent(p.SessionsPct))
 		if p.Sessions == p.AllSessions {
+			opening = "In the calls that were logged, on the same tokens"
+		}
+		if p.Sessions == p.AllSessions && p.PartialCalls > 0 {
 			opening = "With some outputs estimated, on the same tokens"
 		}
 		addEstimate(d, p.Estimate(), opening, pricedShare(p), terms)

@@ -32,6 +32,11 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 	if len(line) > 1 && len(below) > 0 && len(others) > 0 && others[0] != "help" {
 		return nil, &model.UnknownNameError{What: line[1] + " command", Name: others[0], Valid: commandNames(below)}
 	}
+	if len(line) == 2 && len(others) > 0 {
+		if err := refuseJob(app, line[1], others[0]); err != nil {
+			return nil, err
+		}
+	}
 	names, command := flagNames(append(slices.Clone(valid), cli.HelpFlag)), strings.Join(append([]string{app.Name}, line[1:]...), " ")
 	for _, flag := range flags {
 		if name := flagName(flag[0]); !slices.Contains(names, name) {

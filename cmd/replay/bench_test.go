@@ -42,6 +42,7 @@ func BenchmarkSideBySide(b *testing.B) {
 		"ledger":         {"GOMAXPROCS=2", binary, small, "--ledger", filepath.Join(dir, "ledger.parquet")},
 		"advise":         {"GOMAXPROCS=2", binary, "advise", large},
 		"advise a tenth": {"GOMAXPROCS=2", binary, "advise", small},
+		"bill":           {"GOMAXPROCS=2", binary, "bill", large, "--by", "project", "--by", "model", "--by", "month"},
 		"sweep":          slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, thousandPolicies),
 		"ccusage":        {"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home + "/.claude", "CODEX_HOME=" + home + "/.codex", "XDG_CONFIG_HOME=" + home, "ccusage", "daily", "--offline", "--json"},
 		"import":         {"sh", "-c", `rm -rf "$1" && exec "$0" import -o "$@"`, binary, filepath.Join(dir, "imported"), home + "/.claude", home + "/.codex"},
@@ -56,6 +57,7 @@ func BenchmarkSideBySide(b *testing.B) {
 	atMost("main job's CPU over DuckDB's", got["main"].cpu/duckDB, 0.75)
 	atMost("CPU of 150 swept policies over DuckDB's", got["sweep"].cpu/1000*150/duckDB, 1)
 	atMost("advise's CPU over DuckDB's", got["advise"].cpu/duckDB, 5)
+	atMost("bill's CPU over the main job's", got["bill"].cpu/got["main"].cpu, 1)
 	atMost("wall time with a ledger over that without", got["ledger"].wall/got["a tenth"].wall, 12)
 	atMost("import's CPU over ccusage's", got["import"].cpu/got["ccusage"].cpu, 1/1.4)
 	atMost("import's memory over ccusage's", got["import"].megabytes/got["ccusage"].megabytes, 1)
@@ -63,6 +65,7 @@ func BenchmarkSideBySide(b *testing.B) {
 	atMost("main job's CPU a call, over that on a tenth", growth("main", "a tenth"), 1.1)
 	atMost("advise's CPU a call, over that on a tenth", growth("advise", "advise a tenth"), 1.1)
 	atMost("peak memory of the main job, in MB", got["main"].megabytes, 100)
+	atMost("peak memory of bill, in MB", got["bill"].megabytes, 100)
 	atMost("peak memory of a sweep and of advise, in MB", max(got["sweep"].megabytes, got["advise"].megabytes), 250)
 }
 

@@ -11,7 +11,7 @@ import (
 // help, its flags and its job, which the runner carries out.
 func commands() []*cli.Command {
 	return slices.Concat(
-		group("1. Start here", adviseCommand(), demoCommand(), importCommand()),
+		group("1. Start here", adviseCommand(), billCommand(), demoCommand(), importCommand()),
 		group("2. Tune a policy", sweepCommand(), explainCommand(), breakevenCommand()),
 		group("3. Check the evidence", backtestCommand(), verifyCommand(), generateCommand(), liveCommand()),
 		group("4. Other estimates", decisionsCommand(), savingsCommand()),

@@ -5,14 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
-
-	"github.com/urfave/cli/v2"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/traces"
 )
@@ -76,31 +72,6 @@ func (t *task) closeTraces() {
 		t.traces.Close()
 		t.traces = nil
 	}
-}
-
-func keepColumnFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "keep-column", Category: categoryCalls, Usage: "keep a table's `COLUMN` as a label, even if it holds free text"}
-}
-
-// keptColumns gives the columns that the user has asked for, by any flag.
-func keptColumns(c *cli.Context) (names []string) {
-	for _, name := range append(c.StringSlice("keep-column"), c.String("by"), c.String("cluster")) {
-		names = append(names, table.ColumnName(name))
-	}
-	return names
-}
-
-// checkLabels refuses a label of --by or --cluster that no trace has.
-func (t *task) checkLabels(info traces.Info) error {
-	check := func(flag string, valid []string) error {
-		label := t.String(flag)
-		if label == "" || slices.Contains(valid, table.ColumnName(label)) {
-			return nil
-		}
-		return fmt.Errorf("--%s: %w. A label is any text column that is not in the trace schema",
-			flag, &model.UnknownNameError{What: "label", Name: label, Valid: valid})
-	}
-	return errors.Join(check("by", slices.Concat(info.Labels, replay.Dimensions())), check("cluster", info.Labels))
 }
 
 // describeInput puts what reading found into a report's terms.

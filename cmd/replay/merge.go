@@ -52,5 +52,5 @@ func mergeJob(t *task) (*result, error) {
 	for _, p := range parts {
 		shares = append(shares, p.Results)
 	}
-	return t.shardJob().merge(t, shares)
+	return t.shardedJob().merge(t, shares)
 }

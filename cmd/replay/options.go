@@ -44,7 +44,7 @@ func assumeFlag() cli.Flag {
 
 // replayFlags are those of every command that replays traces.
 func replayFlags() []cli.Flag {
-	return slices.Concat(policyFlags(), priceFlags(), periodFlags(), []cli.Flag{
+	return slices.Concat(policyFlags(), priceFlags(), callFlags(), []cli.Flag{
 		assumeFlag(), keepColumnFlag(),
 		&cli.StringFlag{Name: "signals", Value: "auto", Category: categoryCalls, Usage: "the `MODE` for turns with no answer from Jev: auto estimates one, and recorded does not"},
 	})
@@ -161,6 +161,9 @@ func (t *task) readEngine() (err error) {
 	signals := t.String("signals")
 	if opts.RecordedSignals = signals == "recorded"; !opts.RecordedSignals && signals != "auto" && signals != "" {
 		return fmt.Errorf("--signals: %w", &model.UnknownNameError{What: "value", Name: signals, Valid: []string{"auto", "recorded"}})
+	}
+	if opts.Where, err = t.readWhere(); err != nil {
+		return err
 	}
 	return t.readPeriod(opts)
 }

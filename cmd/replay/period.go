@@ -93,7 +93,7 @@ func parseBound(flag, text string, zone *time.Location, later int) (model.Time, 
 	if text == "" {
 		return 0, nil
 	}
-	if month, err := time.Parse("2006-01", text); err == nil && month.Year() >= 1970 && month.Before(model.MaxTime.UTC()) {
+	if month, ok := parseMonth(text); ok {
 		return model.TimeOf(time.Date(month.Year(), month.Month()+time.Month(later), 1, 0, 0, 0, 0, zone)), nil
 	}
 	t, err := table.ParseTime(text)
@@ -110,4 +110,9 @@ func parseBound(flag, text string, zone *time.Location, later int) (model.Time, 
 		t = model.TimeOf(time.Date(year, month, day+later, 0, 0, 0, 0, zone))
 	}
 	return t, nil
+}
+
+func parseMonth(text string) (month time.Time, ok bool) {
+	month, err := time.Parse("2006-01", text)
+	return month, err == nil && month.Year() >= 1970 && month.Before(model.MaxTime.UTC())
 }

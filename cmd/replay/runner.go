@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/urfave/cli/v2"
 
@@ -76,7 +75,7 @@ func (t *task) perform(do job) (*result, error) {
 	defer t.closeTraces()
 	r, err := do(t)
 	if errors.Is(err, replay.ErrNoCalls) {
-		err = fmt.Errorf("%w; widen --since and --until", err)
+		err = t.whyNoCalls(err)
 	}
 	return r, err
 }

@@ -31,7 +31,7 @@ one line for a status bar, or nothing, and exits 0 whatever is wrong with its in
 
 Example:
   replay savings --format row --label "router 1.4" usage.json`,
-		Flags: slices.Concat(priceFlags(), periodFlags(), outputFlags(), []cli.Flag{
+		Flags: slices.Concat(priceFlags(), callFlags(), outputFlags(), []cli.Flag{
 			assumeFlag(),
 			&cli.BoolFlag{Name: "baseline-session-start", Category: category, DisableDefaultText: true, Usage: "measure each call before the user's first switch against the session's start model"},
 			&cli.StringFlag{Name: "start-model", Category: category, Usage: "that `MODEL`; traces need it, and a usage file has its own"},
@@ -109,8 +109,8 @@ func estimateSavings(t *task) (*report.Savings, error) {
 	switch files, err := readUsageFiles(t.Args().Slice()); {
 	case err != nil:
 		return nil, err
-	case len(files) > 0 && (t.String("since") != "" || opts.Until != 0 || opts.RecordedPrices):
-		return nil, errors.New("a usage file holds no times; drop --since, --until and --prices-at recorded, or give the session's traces")
+	case len(files) > 0 && (t.String("since") != "" || opts.Until != 0 || opts.Where != nil || opts.RecordedPrices):
+		return nil, errors.New("a usage file holds no times or labels; drop --since, --until, --where and --prices-at recorded, or give the session's traces")
 	case len(files) > 0:
 		return savings.FromUsage(files, opts)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +21,8 @@ func shardCommand() *cli.Command {
 		Usage:     "replay one share of the sessions, for merge",
 		UsageText: "replay shard --part N/OF -o PART [flags] PATH...",
 		Description: `Does its share of the main job, or of a sweep if --vary is given. Of an imported
-folder it reads only that share. Flags that shape only the report go to merge.
+folder it reads only that share. Flags that shape only the report go to merge. No other
+job can be sharded.
 
 Example:
   replay shard --part 1/2 -o 1.part --policy v2 traces/`,
@@ -36,9 +36,6 @@ Example:
 }
 
 func shardAction(c *cli.Context) (err error) {
-	if _, err := os.Stat("advise"); err != nil && c.Args().First() == "advise" {
-		return errors.New("advise cannot be sharded; run it on a sample, then shard the main job with the policy from its --save-policy")
-	}
 	p, name := &part{Version: version}, c.String("output")
 	if p.Number, p.Of, err = parsePart(c.String("part")); err != nil {
 		return err
@@ -51,19 +48,15 @@ func shardAction(c *cli.Context) (err error) {
 		return err
 	}
 	defer t.closeTraces()
-	if _, err := t.shardJob().prepare(t); err != nil {
+	share, err := t.shardedJob().share(t)
+	if err != nil {
 		return err
 	}
 	set, err := t.open(namedPaths, traces.Options{Part: p.Number, Parts: p.Of}, &t.engine)
 	if err != nil {
 		return err
 	}
-	// The settings are read again, since a period such as 30d had no start before the traces were open.
-	share, err := t.shardJob().prepare(t)
-	if err != nil {
-		return err
-	}
-	if p.Results, err = share(set); err != nil {
+	if p.Results, err = share(set, t.engine); err != nil {
 		return err
 	}
 	if err := refuseInput(name, c.Args().Slice()); err != nil {

@@ -1,45 +1,67 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/compare"
 	"github.com/replay/replay/replay/sweep"
 )
 
-// A shardJob is a job that can be done in shares. To add one, give it a type here, and a case
-// in task.shardJob.
-type shardJob interface {
-	// prepare checks the job's settings, before any trace is read, and gives what replays a share.
-	prepare(t *task) (replayShare, error)
-	// merge reports on the results of all the shares.
-	merge(t *task, shares [][]byte) (*result, error)
+// A shardedJob is a job that can be done in shares.
+type shardedJob struct {
+	// share checks the job's settings, before any trace is read, and gives what replays a share.
+	share func(t *task) (replayShare, error)
+	// merge reports on the sums of all the shares.
+	merge func(t *task, shares [][]byte) (*result, error)
 }
 
-// A replayShare replays some of the sessions, and gives its sums.
-type replayShare func(model.Source) ([]byte, error)
+// A replayShare gives the sums of some sessions. It takes the engine's options afresh, since a
+// period such as 30d has no start until the traces are open.
+type replayShare func(model.Source, replay.Options) ([]byte, error)
 
-// shardJob gives the job that the flags ask for.
-func (t *task) shardJob() shardJob {
+// shardedJob gives the job that the flags ask for.
+func (t *task) shardedJob() shardedJob {
 	if t.IsSet("vary") {
-		return shardedSweep{}
+		return shardedJob{sweepShare, mergeSweep}
 	}
-	return shardedRun{}
+	return shardedJob{runShare, mergeRun}
 }
 
-// shardedRun is the main job.
-type shardedRun struct{}
+// insteadOfShards says what to do for the jobs that cannot be sharded, where there is more to say
+// than to run them by themselves.
+var insteadOfShards = map[string]string{
+	"advise": "run it on a sample, then shard the main job with the policy from its --save-policy",
+	"bill":   `run "replay bill" by itself, or shard the main job with --policy as-recorded and one --by`,
+}
 
-func (shardedRun) prepare(t *task) (replayShare, error) {
+// refuseJob answers a line such as "replay shard bill", which would otherwise look for a file.
+func refuseJob(app *cli.App, command, first string) error {
+	if _, err := os.Stat(first); err == nil || command != "shard" && command != "merge" || app.Command(first) == nil {
+		return nil
+	}
+	if first == "sweep" {
+		return fmt.Errorf(`%s takes no command; a sweep is sharded by giving --vary to "replay shard"`, command)
+	}
+	instead := cmp.Or(insteadOfShards[first], `run "replay `+first+`" by itself`)
+	return fmt.Errorf("%s cannot be sharded, as only the main job and sweeps can; %s", first, instead)
+}
+
+func runShare(t *task) (replayShare, error) {
 	opts, err := t.compareOptions()
-	return func(source model.Source) ([]byte, error) { return compare.Shard(t.Context, source, opts) }, err
+	return func(source model.Source, engine replay.Options) ([]byte, error) {
+		opts.Options = engine
+		return compare.Shard(t.Context, source, opts)
+	}, err
 }
 
-func (shardedRun) merge(t *task, shares [][]byte) (*result, error) {
+func mergeRun(t *task, shares [][]byte) (*result, error) {
 	if t.IsSet("save-policy") {
 		return nil, errors.New("--save-policy needs the parts of a sweep, and these were made without --vary")
 	}
@@ -54,17 +76,18 @@ func (shardedRun) merge(t *task, shares [][]byte) (*result, error) {
 	return runResult(run), nil
 }
 
-type shardedSweep struct{}
-
-func (shardedSweep) prepare(t *task) (replayShare, error) {
+func sweepShare(t *task) (replayShare, error) {
 	if t.String("by") != "" || t.String("cluster") != "" {
 		return nil, errors.New("a sweep takes neither --by nor --cluster; drop them, or drop --vary")
 	}
 	opts, err := t.sweepOptions()
-	return func(source model.Source) ([]byte, error) { return sweep.Shard(t.Context, source, opts) }, err
+	return func(source model.Source, engine replay.Options) ([]byte, error) {
+		opts.Options = engine
+		return sweep.Shard(t.Context, source, opts)
+	}, err
 }
 
-func (shardedSweep) merge(t *task, shares [][]byte) (*result, error) {
+func mergeSweep(t *task, shares [][]byte) (*result, error) {
 	for _, flag := range []string{"require", "baseline", "tolerance"} {
 		if t.IsSet(flag) {
 			return nil, fmt.Errorf("--%s is about one policy, and these are the parts of a sweep", flag)

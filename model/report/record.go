@@ -28,6 +28,7 @@ func records() map[string]Record {
 	for _, r := range []Record{
 		new(Run),
 		new(Advice),
+		new(Bill),
 		new(Sweep),
 		new(Explanation),
 		new(Payback),

@@ -5,7 +5,9 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/pricebook"
+	"github.com/replay/replay/replay/internal/compaction"
 	"github.com/replay/replay/replay/internal/estimate"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A measurer stands between a source and the engine, so that one pass gives both
@@ -24,6 +26,10 @@ type desk struct {
 	tokens    tally    // of the session
 	priced    bool     // every token of the session has a count and a price
 	sums      *sums
+
+	// These say which calls are counted, just as they will in the engine.
+	thread *thread.Thread
+	slicer *thread.Slicer
 }
 
 func newMeasurer(source model.Source, opts Options) *measurer {
@@ -31,6 +37,7 @@ func newMeasurer(source model.Source, opts Options) *measurer {
 	for i := range m.desks {
 		d := &m.desks[i]
 		d.tokens, d.sums, m.deskOf[&d.session] = tally{}, newSums(), d
+		d.thread, d.slicer = compaction.NewReader(opts.Options), thread.NewSlicer(opts.Slicing())
 	}
 	return m
 }
@@ -43,10 +50,21 @@ func (m *measurer) Each(ctx context.Context, workers int, visit func(int, *model
 		d.baselines = baselines(d.baselines[:0], d.session.Calls, &m.opts)
 		estimateOutputs(d.session.Calls, m.opts.Book)
 		clear(d.tokens)
+		d.slicer.Reset()
+		err := d.slicer.Each(d.thread, &d.session, func() error {
+			for i := range d.thread.Calls {
+				if c := &d.thread.Calls[i]; c.Slice != thread.Uncounted && c.Status != model.Rejected {
+					d.add(c.Call, d.baselines[c.Index], &m.opts)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		// The tally has counted partial outputs as estimated, which rules out a figure for the
+		// whole. The engine may now price them like any other.
 		for i := range d.session.Calls {
-			d.add(&d.session.Calls[i], d.baselines[i], &m.opts)
-			// The tally has counted the call as estimated, which rules out a figure for the
-			// whole. The engine may now price it like any other.
 			d.session.Calls[i].OutputPartial = false
 		}
 		d.priced = d.sums.addSession(d.tokens, &m.opts)
@@ -104,9 +122,6 @@ func estimateOutputs(calls []model.Call, book *pricebook.Book) {
 }
 
 func (d *desk) add(c *model.Call, baseline string, opts *Options) {
-	if c.Status == model.Rejected || c.Time < opts.Since || opts.Until != 0 && c.Time >= opts.Until {
-		return
-	}
 	day := opts.PricesAt
 	if opts.RecordedPrices {
 		day = c.Time.Date()

@@ -45,8 +45,8 @@ func (o *Options) prepare() error {
 	return nil
 }
 
-// FromUsage gives the estimate over routers' usage files. They hold no times, so
-// Since, Until and RecordedPrices do not apply.
+// FromUsage gives the estimate over routers' usage files. They hold no times or labels, so
+// Since, Until, Where and RecordedPrices do not apply.
 func FromUsage(files []*model.Usage, opts Options) (*report.Savings, error) {
 	if err := opts.prepare(); err != nil {
 		return nil, err

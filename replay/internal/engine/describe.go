@@ -34,6 +34,14 @@ func (t *Totals) Provenance(policies ...policy.Policy) report.Provenance {
 	if opts.Until != 0 {
 		p.Until = new(opts.Until)
 	}
+	for key, values := range opts.Where {
+		if p.Where == nil {
+			p.Where = map[string][]string{}
+		}
+		for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
+			p.Where[key] = append(p.Where[key], model.Mask(value))
+		}
+	}
 	for _, one := range policies {
 		p.Policies = append(p.Policies, report.Policy{Name: one.Name, Keys: policy.Map(one.Settings()), Changed: one.Changed()})
 	}

@@ -41,6 +41,9 @@ type Options struct {
 	// Only calls from Since and before Until are counted, though earlier ones still
 	// warm the cache. Zero is no bound.
 	Since, Until model.Time
+	// Where counts only the calls that have, for each of its labels or Dimensions, one of the
+	// values. An empty value is no label. The other calls still warm the cache.
+	Where map[string][]string
 	// By names the label by which sessions are sliced. It may also be one of the
 	// Dimensions, which then stands in for a call that has no such label.
 	By string
@@ -52,6 +55,9 @@ type Options struct {
 	// in that order and in several batches, each of which is valid until Rows returns.
 	Rows    func(worker int, rows []model.LedgerRow) error
 	RowArms []int
+	// EachThread lets a job of this module see every thread as it was recorded, counted or not,
+	// before its session's outcome.
+	EachThread func(worker int, t *thread.Thread) error
 
 	// Input describes where the sessions came from, for reports.
 	Input Input
@@ -115,7 +121,16 @@ func Run(ctx context.Context, source model.Source, opts Options, arms []Arm, vis
 	return totals, nil
 }
 
-// Slicing says which calls the options count, and how they are sliced.
+// Slicing says which calls the options count, and how they are sliced. They must have their defaults.
 func (o *Options) Slicing() thread.Slicing {
-	return thread.Slicing{Since: o.Since, Until: o.Until, By: o.By, Zone: o.Zone}
+	where := map[string][]string{}
+	for key, values := range o.Where {
+		for _, value := range values {
+			where[key] = append(where[key], model.StoredForms(value)...)
+			if spec := o.Book.Lookup(value); spec != nil && key == "model" {
+				where[key] = append(where[key], spec.Name)
+			}
+		}
+	}
+	return thread.Slicing{Since: o.Since, Until: o.Until, Where: where, By: o.By, Zone: o.Zone}
 }

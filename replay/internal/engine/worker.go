@@ -124,6 +124,11 @@ func (w *worker) replayThread(g *workerGroup) error {
 	if g == w.groups[0] {
 		w.survey.UnroutedUSD = w.survey.UnroutedUSD.Add(w.collector.Known)
 		w.survey.AddThread(g.thread, w.slicer.Slices)
+		if w.EachThread != nil {
+			if err := w.EachThread(w.number, g.thread); err != nil {
+				return err
+			}
+		}
 	}
 
 	for _, a := range g.alone {

@@ -148,7 +148,7 @@ func (c *Collector) Add(e *Entry, alternatives Alternatives) {
 		return
 	}
 	if call.UnloggedPrompt > 0 {
-		c.addUnlogged(e)
+		c.bill.addUnlogged(c.thread, e)
 	}
 	switched := call.IsStep && c.addChange(e)
 	if call.Slice != thread.Uncounted {
@@ -202,17 +202,6 @@ func priceHidden(e *Entry, hidden int64) model.USD {
 		return e.Order.Card.Hidden(p.Target.Scale.OutputThousandths(hidden, p.Effort), p.Reduced)
 	}
 	return e.Order.Card.Hidden(1000*hidden, false)
-}
-
-// addUnlogged estimates the summarising call before the entry's first step, at that step's rates.
-// It most likely read the conversation from the cache, and at worst it read none of it.
-func (c *Collector) addUnlogged(e *Entry) {
-	const longSummary = 3 // times the usual one
-	p, card := e.Plan, e.Order.Card
-	prompt, summary := p.Call.Origin.Model.Recount(p.Call.UnloggedPrompt, p.Target.Model), c.thread.Assumptions.Compaction.Summary
-	c.bill.Unlogged++
-	c.bill.HiddenLikely = c.bill.HiddenLikely.Add(card.Cost(&model.Tokens{model.CacheRead: prompt, model.Output: summary}))
-	c.bill.HiddenMost = c.bill.HiddenMost.Add(card.Cost(&model.Tokens{model.Uncached: prompt, model.Output: longSummary * summary}))
 }
 
 func (c *Collector) addExtra(e *Entry) {

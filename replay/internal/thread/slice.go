@@ -2,6 +2,7 @@ package thread
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/replay/replay/model"
@@ -25,17 +26,34 @@ type Stratum struct {
 type Slicing struct {
 	// Calls from Since and before Until are counted. Zero is no bound.
 	Since, Until model.Time
+	// Where holds the values that a counted call must have: any one of those of each Key.
+	Where map[string][]string
 	// By names the Key by which calls are sliced, if there is one.
 	By   string
 	Zone *time.Location
 }
 
-// counts reports whether a call is counted. An undated one belongs to no period.
-func (s *Slicing) counts(c *Call) bool {
+// inPeriod reports whether a call lies in the period. An undated one belongs to none.
+func (s *Slicing) inPeriod(c *Call) bool {
 	if c.Undated {
 		return s.Since == 0 && s.Until == 0
 	}
 	return c.Time >= s.Since && (s.Until == 0 || c.Time < s.Until)
+}
+
+// A condition is one key of Slicing.Where, with its values.
+type condition struct {
+	key    *Key
+	values []string
+}
+
+func (s *Slicer) matches(t *Thread, c *Call) bool {
+	for _, w := range s.where {
+		if !slices.Contains(w.values, w.key.Of(t, c)) {
+			return false
+		}
+	}
+	return true
 }
 
 // MaxGroups is the one limit on the values by which costs are broken down. The JSON report of so
@@ -55,6 +73,7 @@ type Slicer struct {
 
 	slicing Slicing
 	key     *Key // nil if there is none
+	where   []condition
 	index   map[Stratum]int32
 }
 
@@ -63,6 +82,9 @@ func NewSlicer(slicing Slicing) *Slicer {
 	s := &Slicer{slicing: slicing, index: map[Stratum]int32{}}
 	if slicing.By != "" {
 		s.key = NewKey(slicing.By, slicing.Zone)
+	}
+	for name, values := range slicing.Where {
+		s.where = append(s.where, condition{NewKey(name, slicing.Zone), values})
 	}
 	return s
 }
@@ -97,11 +119,11 @@ func (s *Slicer) assignSlices(t *Thread) {
 	var before *Call // the last that was counted
 	for i := range t.Calls {
 		c := &t.Calls[i]
-		if !s.slicing.counts(c) {
+		if !s.slicing.inPeriod(c) || s.where != nil && !s.matches(t, c) {
 			c.Slice = Uncounted
 			continue
 		}
-		same := before != nil && sameMemory(before.Labels, c.Labels)
+		same := before != nil && ShareLabels(before, c)
 		if !same {
 			stratum.Synthetic = c.Labels.Get(model.SourceLabel) == model.Synthetic
 		}
@@ -118,8 +140,10 @@ func (s *Slicer) assignSlices(t *Thread) {
 	}
 }
 
-// sameMemory is a quick test that labels are equal, since neighbouring calls share theirs.
-func sameMemory(a, b model.Labels) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+// ShareLabels is a quick test that two calls have the same labels, since neighbouring calls share theirs.
+func ShareLabels(a, b *Call) bool {
+	return len(a.Labels) == len(b.Labels) && (len(a.Labels) == 0 || &a.Labels[0] == &b.Labels[0])
+}
 
 // find gives the index of a stratum's slice, which it adds if there is none.
 func (s *Slicer) find(stratum Stratum) int32 {

@@ -1,0 +1,179 @@
+package charts
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/replay/replay/charts/internal/doc"
+	"github.com/replay/replay/charts/internal/plot"
+	"github.com/replay/replay/charts/internal/show"
+	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/report"
+)
+
+// factorWords say what a factor measures, and what it means when that rises or falls.
+var factorWords = map[report.Factor]struct {
+	measure, rose, fell string
+	format              func(value float64) string
+}{
+	report.Volume: {"priced calls", "more work", "less work", func(v float64) string { return show.Number(&v, 0) }},
+	report.Size:   {"tokens for each call", "longer conversations", "shorter conversations", func(v float64) string { return show.Number(&v, 0) }},
+	report.Models: {"a million tokens, uncached", "dearer models or tiers", "cheaper models or tiers",
+		func(v float64) string { return "$" + show.Number(new(v*1e6), 2) }},
+	report.Caching: {"cost over cost with no cache", "the cache did less", "the cache did more", asShare},
+	report.Prices:  {"cost over cost at fixed prices", "higher prices", "lower prices", asShare},
+}
+
+func asShare(ratio float64) string { return show.Percent(new(100 * ratio)) }
+
+func (b bill) meaning(f report.Factor) string {
+	switch b.Change.Factors[f].Sign() {
+	case 1:
+		return factorWords[f].rose
+	case -1:
+		return factorWords[f].fell
+	}
+	return ""
+}
+
+func (b bill) signed(amount model.USD) string {
+	return show.If(amount.Sign() > 0, "+") + b.money.USD(amount)
+}
+
+// sideNames gives the titles of the side that is compared with, and of the one that is billed.
+func (b bill) sideNames() (before, after string) {
+	key, _, isGroup := strings.Cut(b.Change.Against, "=")
+	if !isGroup {
+		return "Before", "After"
+	}
+	return b.Change.Against, whereInWords(map[string][]string{key: b.Provenance.Where[key]})
+}
+
+// difference ends the sentence that gives the bill, and names the largest reason for the change.
+func (b bill) difference() string {
+	c := b.Change
+	other := " with " + c.Against
+	if c.BeforeSince != nil && c.BeforeUntil != nil {
+		other = b.span(*c.BeforeSince, *c.BeforeUntil-1)
+	}
+	text := ", against " + b.cost(&c.Before) + " for " + show.Count(c.Before.Sessions, "session") + other + "."
+	if c.Factors[c.Largest].Sign() == 0 {
+		return text + " Nothing changed."
+	}
+	text += report.Sprintf(" The largest factor is %s: %s, %s.", c.Largest, b.meaning(c.Largest), b.signed(c.Factors[c.Largest]))
+	// A key's groups come largest first, and the first is named only if it stands out.
+	const standsOut = 1.5
+	var groups []string
+	for i, part := range c.LargestIn {
+		isFirst := i == 0 || c.LargestIn[i-1].Key != part.Key
+		isLast := i == len(c.LargestIn)-1 || c.LargestIn[i+1].Key != part.Key
+		if isFirst && (isLast || math.Abs(part.USD.Float()) >= standsOut*math.Abs(c.LargestIn[i+1].USD.Float())) {
+			groups = append(groups, part.Key+" "+valueInWords(part.Value)+" ("+b.signed(part.USD)+")")
+		}
+	}
+	return text + show.If(len(groups) > 0, " It lies most in "+show.List(groups)+".")
+}
+
+func (b bill) change() doc.Block {
+	c := b.Change
+	if c == nil {
+		return nil
+	}
+	before, after := b.sideNames()
+	factors := report.Factors()
+	slices.SortStableFunc(factors, func(f, g report.Factor) int {
+		return cmp.Compare(math.Abs(c.Factors[g].Float()), math.Abs(c.Factors[f].Float()))
+	})
+	t := doc.NewTable()
+	for _, f := range factors {
+		words := factorWords[f]
+		t.Add(
+			doc.Text("Factor", string(f)), doc.Figure("Change", b.signed(c.Factors[f])), doc.Text("Reads as", b.meaning(f)),
+			doc.Figure(before, words.format(c.BeforeTerms.Value(f))), doc.Figure(after, words.format(c.AfterTerms.Value(f))),
+			doc.Text("Measured by", words.measure),
+		)
+	}
+	estimated := c.Before.USD == nil || c.After.USD == nil
+	t.Add(
+		doc.Text("Factor", "in all"), doc.Figure("Change", b.signed(c.After.KnownUSD.Sub(c.Before.KnownUSD))), doc.Text("Reads as", ""),
+		doc.USD(before, b.money, c.Before.KnownUSD), doc.USD(after, b.money, c.After.KnownUSD),
+		doc.Text("Measured by", cmp.Or(show.If(estimated, "known cost, with no estimate"), "cost")),
+	).Strong = true
+
+	groups := doc.NewTable()
+	for _, part := range c.LargestIn {
+		groups.Add(doc.Text("By", part.Key), doc.Text("Group", valueInWords(part.Value)), doc.Figure("Part of "+string(c.Largest), b.signed(part.USD)))
+	}
+	return doc.Only(doc.Everywhere, doc.Charts{b.waterfall()}, t, b.perTurn(), doc.Details(
+		groups, doc.Asidef("Fixed prices are those of %s. Each key divides the same factor, so its groups overlap those of another.", c.BookDate),
+	))
+}
+
+// waterfall goes from one bill to the other. The rises come first, so that no step lies below zero.
+func (b bill) waterfall() *plot.Chart {
+	const unseen plot.Color = "#00000000"
+	c := b.Change
+	chart := &plot.Chart{Kind: plot.StackedBars, Title: "From one bill to the other", X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
+	offsets, bills := plot.Series{Color: unseen}, plot.Series{Name: "Bill", Color: plot.Faint}
+	rises, falls := plot.Series{Name: "Raises it", Color: plot.Loss}, plot.Series{Name: "Lowers it", Color: plot.Gain}
+	add := func(to *plot.Series, name, amount string, from, length float64) {
+		y, tip := float64(len(chart.Y.Labels)), name+": "+amount
+		chart.Y.Labels, chart.Totals = append(chart.Y.Labels, name), append(chart.Totals, amount)
+		offsets.Points = append(offsets.Points, plot.Point{X: max(0, from), Y: y, Tip: tip})
+		if length > 0 {
+			to.Points = append(to.Points, plot.Point{X: length, Y: y, Tip: tip})
+		}
+	}
+	before, after := b.sideNames()
+	level, factors := c.Before.KnownUSD.Float(), report.Factors()
+	add(&bills, before, b.money.USD(c.Before.KnownUSD), 0, level)
+	slices.SortStableFunc(factors, func(f, g report.Factor) int { return c.Factors[g].Cmp(c.Factors[f]) })
+	for _, f := range factors {
+		step, series := c.Factors[f].Float(), &rises
+		if step < 0 {
+			series = &falls
+		}
+		add(series, upperFirst(string(f))+show.If(step != 0, " ("+b.meaning(f)+")"), b.signed(c.Factors[f]), min(level, level+step), math.Abs(step))
+		level += step
+	}
+	add(&bills, after, b.money.USD(c.After.KnownUSD), 0, c.After.KnownUSD.Float())
+	chart.Series = []plot.Series{offsets, bills, rises, falls}
+	return chart
+}
+
+// perTurn gives the verdict on whether a change saved.
+func (b bill) perTurn() doc.Block {
+	p := &b.Change.PerTurn
+	signed := func(pct *float64) string { return show.If(*pct > 0, "+") + show.Rough(pct) }
+	var figure string
+	if p.ChangePct != nil {
+		figure = signed(p.ChangePct)
+	}
+	if p.CIPct != nil {
+		figure += " (95% range " + signed(&p.CIPct[0]) + " to " + signed(&p.CIPct[1]) + ")"
+	}
+	var verdict doc.Paragraph
+	switch {
+	case p.Result == report.Cheaper:
+		verdict = doc.Paragraph{Tone: doc.Good, Text: "A typical turn is cheaper: " + figure + "."}
+	case p.Result == report.Dearer:
+		verdict = doc.Paragraph{Tone: doc.Bad, Text: "A typical turn is dearer: " + figure + "."}
+	case p.CIPct == nil:
+		return doc.Textf("The cost of a turn is inconclusive: these data could show no change of any size. It takes priced turns " +
+			"on two days or more on each side.")
+	default:
+		verdict.Text = "The cost of a typical turn is inconclusive: " + figure + ". These data could show a cut of " +
+			show.Rough(p.DetectablePct) + " or more."
+	}
+	verdict.Text += " Cost for each turn cannot see extra turns or worse answers."
+	before, after := b.sideNames()
+	sample := func(name string, s *report.TurnSample) string {
+		return report.Sprintf("%s: %s on %s%s.", name, show.Count(s.Sessions, "session"), show.Count(s.Days, "day"),
+			show.If(s.LeftOut > 0, report.Sprintf(", without %d that lack a turn, a date%s or a price", s.LeftOut, show.If(p.SameDays, ", a match on their day"))))
+	}
+	return doc.Only(doc.Everywhere, verdict, doc.Details(doc.Asidef(
+		"%s %s A saving that lies in a few large sessions shows in size and the totals, and not in a typical turn.",
+		sample(before, &p.Before), sample(after, &p.After))))
+}
