@@ -9,7 +9,7 @@ import (
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
-// These are the savings that docs/router.md gives.
+// These are the savings that docs/own-gate.md gives.
 func TestWhatTheShippedRouterSaves(t *testing.T) {
 	cases := []struct {
 		policy policy.Policy
