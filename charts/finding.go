@@ -36,10 +36,17 @@ func findingOf(sameWork report.Estimate, f *report.ForecastSaving, forecast bool
 		v.result, v.why = f.Result, f.Why
 	}
 	// Where nothing changes, or there is no interval, a chance would say more than is known.
-	if v.interval != nil && v.usd.Sign() != 0 {
+	if v.interval != nil && v.usd.Sign() != 0 && (forecast || agrees(orNaN(f.ChancePct), v.interval)) {
 		v.chance = f.ChancePct
 	}
 	return v
+}
+
+// agrees reports whether a chance can stand beside a 95% interval of the same work. The two are worked
+// out in different ways, and where the chance claims more than the interval allows it is left out.
+func agrees(chance float64, interval *[2]float64) bool {
+	const tail = 2.5
+	return (chance <= 100-tail || interval[0] >= 0) && (chance >= tail || interval[1] <= 0)
 }
 
 // allowsForWork reports whether a forecast of release 1.2 or later is more than the same work.
@@ -150,7 +157,8 @@ func smallPrint(t *report.Traces, p *report.Provenance, remarks ...string) doc.B
 		estimated = "Jev's answers are estimated" + show.If(s.Recorded+s.Missing > 0,
 			" on "+show.Share(s.Estimated, s.Recorded+s.Estimated+s.Missing)+" of turns") + "."
 	}
-	text := sentences(sentences(remarks...), estimated, strings.TrimSpace(changes(p)))
+	text := sentences(sentences(remarks...), estimated, show.If(t.UnmarkedTurns > 0, "Some turns are estimated from pauses."),
+		strings.TrimSpace(changes(p)))
 	return doc.Only(doc.Everywhere,
 		doc.Only(doc.FirstScreen, doc.Asidef("%s", sentences(text, "--details says more."))),
 		doc.Details(doc.Asidef("%s", text)))
@@ -160,7 +168,7 @@ func smallPrint(t *report.Traces, p *report.Provenance, remarks ...string) doc.B
 func forecastSource(f *report.Forecast, p *report.Provenance) string {
 	const opening = "The forecast adds the change in work that "
 	switch {
-	case p.CalibrationSHA256 == "":
+	case p.CalibrationSHA256 == "" || f != nil && f.Basis == report.BasisPublished:
 		return opening + "published runs of these models show."
 	case f == nil || f.CalibratedPct >= 100:
 		return opening + "your live runs showed."

@@ -103,6 +103,9 @@ func (r run) headline() doc.Headline {
 	if change := r.change(); change != nil && change.comparison == c && change.untested() != "" {
 		return doc.Headline{Tone: doc.Caution, Text: change.untested()}
 	}
+	if r.changesNothing() {
+		return doc.Headline{Text: subject + " and " + r.name(c.Baseline) + " agree in every key, so nothing changes."}
+	}
 	tone, baseline := resultTones[v.result], r.baselineName(c.Baseline)
 	verb := " would cost "
 	switch {
@@ -204,6 +207,9 @@ func (r run) nextStep() doc.Block {
 	if len(leading) == 0 || r.foundNothingToRoute() {
 		return doc.Textf("%s", notesOf(r.Notes, "unrouted"))
 	}
+	if r.changesNothing() {
+		return nil
+	}
 	const liveRuns = `Only live runs can show the effect on quality: see "replay live plan".`
 	c, v, risk := leading[0], r.finding(leading[0]), r.risk()
 	switch f := r.forecastOf(r.Subject); {
@@ -244,7 +250,8 @@ func (r run) bill() doc.Block {
 	if subject == nil || recorded == nil {
 		return nil
 	}
-	text := show.Count(r.Traces.Sessions, "session") + " " + days(&r.Traces, &r.Provenance) + " cost " +
+	text := show.Count(r.Traces.Sessions, "session") + " " + days(&r.Traces, &r.Provenance) +
+		" (" + zoneOf(&r.Provenance).String() + ") cost " +
 		r.oneFigure(recorded) + "."
 	if r.oneFigure(recorded) == show.Unknown {
 		text = strings.Replace(text, " cost UNKNOWN", " have an UNKNOWN cost", 1)

@@ -33,12 +33,20 @@ func (r run) change() *change {
 // which is why the tables of keys and of effects have so few rows.
 func (c *change) comment() doc.Block {
 	return doc.Only(doc.Markdown,
-		c.headline(), c.check(), c.cautions(), c.nextStep(), c.keys(), c.effects(), c.certainty(),
+		c.headline(), c.check(), c.cautions(), c.nextStep(), c.keys(), c.consequences(),
 		doc.Fold("Every baseline and arm", c.bill(), c.verdictTable(false), c.costTable(), c.forecasts(), c.sameWork(),
 			c.armTable(), c.requested()),
 		c.inFull(c.comparison),
 		doc.Fold(notesTitle(c.Notes), doc.Notes(c.Notes)),
 	)
+}
+
+// consequences has nothing to tell of a change that is none.
+func (c *change) consequences() doc.Block {
+	if c.changesNothing() {
+		return nil
+	}
+	return doc.Only(doc.Everywhere, c.effects(), c.certainty())
 }
 
 // section shows the change in the formats that have room for everything else too.
@@ -47,6 +55,13 @@ func (c *change) section() doc.Block {
 		return nil
 	}
 	return doc.Section("From "+c.name(c.before.Name)+" to "+c.name(c.after.Name), c.keys(), c.effects())
+}
+
+// changesNothing reports whether the main baseline is the subject under another name.
+func (r run) changesNothing() bool {
+	c := r.change()
+	return c != nil && c.comparison == r.standing()[0] && r.index(c.after.Name) >= 0 && len(c.changedKeys()) == 0 &&
+		c.comparison.SavingUSD.Sign() == 0
 }
 
 // untested says so if the policies differ and these sessions never show it. To call them equal
@@ -81,14 +96,11 @@ func (c *change) keysOf(a *report.Arm) map[string]string {
 
 // keys lists the keys on which the two policies differ. An external gate has none.
 func (c *change) keys() doc.Block {
-	const mostRows = 4
+	const mostRows = 6
 	if c.index(c.after.Name) < 0 {
 		return nil
 	}
 	before, after, changed := c.keysOf(c.before), c.keysOf(c.after), c.changedKeys()
-	if len(changed) == 0 {
-		return doc.Textf("The two policies agree in every key.")
-	}
 	t := doc.NewTable()
 	for i, key := range changed {
 		if i == mostRows-1 && len(changed) > mostRows {
@@ -127,7 +139,7 @@ func keysOfEither[V any](a, b map[string]V) []string {
 
 // effects gives what the change did to the cost, to the risk and to the gate's decisions.
 func (c *change) effects() *doc.Table {
-	mostReasons := 1
+	mostReasons := 2
 	before, after := c.before, c.after
 	t := doc.NewTable()
 	add := func(effect, was, is, change string) *doc.Row {

@@ -148,7 +148,7 @@ func (r run) matters(a *report.Arm) bool {
 	switch recorded := r.Arm(report.Recorded); {
 	case !builtin, a.Gate, a.Name == report.Recorded, a.Name == report.Hindsight:
 		return true
-	case a.Name == report.Repriced && recorded != nil && !r.leadsWith(a.Name):
+	case a.Name == report.Repriced && recorded != nil:
 		return 100*math.Abs(a.KnownUSD.Sub(recorded.KnownUSD).Float()) > recorded.KnownUSD.Float()
 	}
 	return r.routes() || r.leadsWith(a.Name)

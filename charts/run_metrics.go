@@ -52,7 +52,7 @@ func (r run) armCells(a report.Arm) []doc.Cell {
 		doc.Exact("estimate_usd", estimate.USD).If(a.Estimate != nil),
 		doc.Exact("estimate_high_usd", estimate.HighUSD).If(a.Estimate != nil),
 	})
-	if r.Provenance.CalibrationSHA256 != "" {
+	if r.forecastOf(r.Subject) != nil {
 		cells = append(cells, forecastCells(a.Forecast)...)
 	}
 	return cells

@@ -55,7 +55,7 @@ func TestWhatARunSays(t *testing.T) {
 			hindsight(12.5)(r)
 			r.Ceiling.CapturedPct = new(-853.5)
 		},
-		"to 2026-03-09 cost about $224. Under":                            estimate("218.55", "224.4", "241.6"),
+		"to 2026-03-09 (UTC) cost about $224. Under":                      estimate("218.55", "224.4", "241.6"),
 		"The recorded bill is at least $218.55, and unlikely above $242.": estimate("218.55", "224.4", "241.6"),
 		"The whole cost of mine* cannot be set beside that": func(r *report.Run) {
 			r.AgainstRecorded = &report.Comparison{Coverage: report.Coverage{LeftOut: 1}}
@@ -119,6 +119,10 @@ func TestAChangeThatDecidedNothingIsNotCalledEqual(t *testing.T) {
 	if got := prose(t, r); !strings.HasPrefix(got, want) {
 		t.Errorf("got %s", got)
 	}
+	r.Provenance.Policies[0].Keys = r.Provenance.Policies[1].Keys
+	if got := prose(t, r); !strings.HasPrefix(got, "proposed and base agree in every key") || strings.Contains(got, "No saving is shown") {
+		t.Errorf("got %s", got)
+	}
 }
 
 func TestTheCommentOnAChangeIsShortHoweverMuchChanged(t *testing.T) {
@@ -130,7 +134,7 @@ func TestTheCommentOnAChangeIsShortHoweverMuchChanged(t *testing.T) {
 	r.Arm("proposed").Forecast = &report.Forecast{CalibratedPct: 100}
 	r.Comparison("base").Forecast = &report.ForecastSaving{}
 	opening, _, _ := strings.Cut(draw(t, r, charts.Markdown, charts.Options{}), "<details>")
-	if lines := strings.Count(opening, "\n"); lines > 30 || !strings.Contains(opening, "and 48 more keys") || strings.Contains(opening, report.FixedStrong) {
+	if lines := strings.Count(opening, "\n"); lines > 30 || !strings.Contains(opening, "and 46 more keys") || strings.Contains(opening, report.FixedStrong) {
 		t.Errorf("%d lines before the first fold:\n%s", lines, opening)
 	}
 }

@@ -92,14 +92,15 @@ func ranked(t *report.Totals) report.ArmCost {
 
 // cost words the cost on which an arm was ranked.
 func (s sweep) cost(t *report.Totals) string {
-	switch f := t.Forecast; {
-	case f == nil || !s.byForecast && f.USD == t.KnownUSD || t.USD == nil && t.KnownUSD.Sign() == 0:
+	if f := t.Forecast; f == nil || !s.byForecast && f.USD == t.KnownUSD || t.USD == nil && t.KnownUSD.Sign() == 0 {
 		return s.money.Cost(t.ArmCost)
-	case !s.byForecast:
-		return "about " + s.money.USD(f.USD)
 	}
 	// Points may lie so close together that three figures would not tell them apart.
-	return s.money.USD(t.Forecast.USD)
+	amount := s.money.USD(t.Forecast.USD)
+	if dollars := t.Forecast.USD.Float(); dollars >= 100 {
+		amount = report.Sprintf("$%.0f", dollars)
+	}
+	return show.If(!s.byForecast, "about ") + amount
 }
 
 // saving gives a point's saving in the cost on which it was ranked.

@@ -68,7 +68,8 @@ func (s sweep) listed() (points []*report.Point, aside doc.Block) {
 
 // shortList has the chosen point, the starting policy and a few of the best others.
 func (s sweep) shortList() doc.Block {
-	const most = 4
+	// Where the keys take more room, the second baseline is left to the details.
+	const most, roomForKeys = 4, 26
 	var points []*report.Point
 	best, _ := s.listed()
 	if slices.SortStableFunc(best, safestFirst); !s.routes() && s.Recommended != nil {
@@ -85,17 +86,18 @@ func (s sweep) shortList() doc.Block {
 	slices.SortStableFunc(points, safestFirst)
 	t, title, name := doc.NewTable(), s.keysTitle(), s.pointName
 	add := func(name string, p *report.Point, mark string) *doc.Row {
-		baseline := s.baselines()[0]
-		return t.Add(
-			doc.Text(title, name),
-			doc.Figure(kindOfCost(s.byForecast), s.cost(&p.Totals)),
-			doc.Figure("Against "+baseline, s.against(p, baseline)),
-			doc.Percent("Underserved", p.UnderservedPct).If(s.routes()),
-			doc.Text("", mark),
-		)
+		cells := []doc.Cell{doc.Text(title, name), doc.Figure(kindOfCost(s.byForecast), s.cost(&p.Totals))}
+		for i, baseline := range s.baselines() {
+			saving := changeInCost(s.saving(p, baseline).Pct(), s.byForecast)
+			cells = append(cells, doc.Figure("Against "+baseline, saving).If(i == 0 || len(title) <= roomForKeys))
+		}
+		return t.Add(append(cells, doc.Percent("Underserved", p.UnderservedPct).If(s.routes()), doc.Text("", mark))...)
 	}
 	for _, p := range points {
 		mark, _, _ := strings.Cut(s.marks(p, false), ",")
+		if s.Recommended == nil {
+			mark = "" // each point may have baselines of its own, and be the best among one
+		}
 		add(name(p), p, mark).Strong = p == s.replacement()
 	}
 	row := add(s.name(s.Start.Name)+", as given", &s.Start, "")
@@ -151,8 +153,8 @@ func (s sweep) pointTable() doc.Block {
 // figures gives the cells of an arm, with its savings if it is a point and no baseline.
 func (s sweep) figures(t *report.Totals, p *report.Point) []doc.Cell {
 	cells := []doc.Cell{doc.Figure(kindOfCost(s.byForecast), s.cost(t))}
-	if f := t.Forecast; s.byForecast && usesCurve(f) {
-		cells = append(cells, doc.Figure("95% range", show.RoughUSD(f.LowUSD)+" to "+show.RoughUSD(f.HighUSD)))
+	if f := t.Forecast; s.byForecast && usesCurve(f) && !s.ownBaselines {
+		cells = append(cells, doc.Text("95% range", show.RoughUSD(f.LowUSD)+" to "+show.RoughUSD(f.HighUSD)))
 	}
 	for _, baseline := range s.baselines() {
 		cells = append(cells, doc.Figure("Against "+baseline, s.against(p, baseline)))
@@ -207,7 +209,8 @@ func (s sweep) against(p *report.Point, baseline string) string {
 	if *saving.SavingPct == 0 {
 		than = " as "
 	}
-	return changeInCost(saving.Pct(), s.byForecast) + than + s.money.USD(saving.BaselineUSD)
+	return changeInCost(saving.Pct(), s.byForecast) + than + cmp.Or(show.If(s.byForecast,
+		show.RoughUSD(saving.BaselineUSD)), s.money.USD(saving.BaselineUSD))
 }
 
 func (s sweep) marks(p *report.Point, markFrontier bool) string {

@@ -54,7 +54,7 @@ func (s sweep) headline() doc.Headline {
 			basisOf(s.byForecast))}
 	}
 	// A search changes too many keys for a headline.
-	chosen := cmp.Or(show.If(s.Searched, "the point that the search chose"), s.settings(p))
+	chosen := cmp.Or(show.If(s.Searched, "point "+s.number(p)), s.settings(p))
 	v := s.heldOut(r, s.Start.Name)
 	outcome := show.If(v.pct != nil, "On held-out sessions, "+basisOf(v.forecast)+", it costs "+
 		v.than(start+" as given")+v.sureness()+".")
@@ -67,11 +67,12 @@ func (s sweep) headline() doc.Headline {
 		return doc.Headline{Tone: doc.Caution,
 			Text: report.Sprintf("Keep %s as it is. The best of %s is %s, but it does not hold on held-out sessions%s.",
 				start, points, chosen, show.If(r.Why != "", ": "+r.Why))}
-	case v.usd.Sign() < 0:
+	case v.usd.Sign() < 0 || v.result != "" && v.result != report.Cheaper:
 		return doc.Headline{Tone: doc.Caution,
 			Text: sentences("To keep the limit on underserved calls, use "+chosen+".", outcome)}
 	}
-	if orNaN(lowEnd(v.interval)) <= 0 {
+	// Before release 1.2, a point could hold although its saving was not shown.
+	if v.result == "" && orNaN(lowEnd(v.interval)) <= 0 {
 		return doc.Headline{Tone: doc.Caution,
 			Text: sentences("The best of "+points+" is "+chosen+", but its saving is not sure.", outcome)}
 	}
@@ -88,8 +89,8 @@ func (s sweep) grounds() doc.Paragraph {
 	case !s.equalsStart(p):
 		v := s.heldOut(r, s.Start.Name)
 		said = append(said,
-			show.If(!r.Holds && v.pct != nil, "There, "+basisOf(v.forecast)+", it costs "+v.than(start)+v.sureness()+"."),
-			show.If(r.Holds && v.usd.Sign() < 0 && r.Why != "", upperFirst(r.Why)+"."),
+			show.If(!r.Holds && v.pct != nil, "On those sessions, "+basisOf(v.forecast)+", it costs "+v.than(start)+v.sureness()+"."),
+			show.If(r.Holds && v.result != report.Cheaper && r.Why != "", upperFirst(r.Why)+"."),
 			show.If(v.chance != nil, "The chance that it saves is "+show.Chance(v.chance)+"."),
 			show.If(s.Searched, "It sets "+s.settings(p)+"."),
 			show.If(r.Holds, "--save-policy FILE writes it."))
