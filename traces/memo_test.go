@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/replay/replay/model"
 )
 
 func TestDamagedMemoIsRefusedByName(t *testing.T) {
@@ -33,4 +35,29 @@ func TestDamagedMemoIsRefusedByName(t *testing.T) {
 		_, err := Import(t.Context(), dir, []string{in}, Options{})
 		wantError(t, err, path, want, "remove it and import all the files again")
 	}
+}
+
+// The folder is as release 1.2 wrote it from first/, with the label developer=ann.
+func TestImportGoesOnFromAStoreOfRelease12(t *testing.T) {
+	const fixture = "../testdata/formats/since-1.2/import/"
+	dir := t.TempDir()
+	must(0, os.CopyFS(dir, os.DirFS(fixture+"store")))
+	if got := sums(read(t, dir)); got != [3]int64{4, 1000 + 240 + 2000, 50 + 9 + 20} {
+		t.Errorf("the store holds %v", got)
+	}
+
+	// Only the memo can tell that the later span is inside a stored one, and whose the grandchild is.
+	done := importPaths(t, dir, fixture+"later")
+	if done.Sessions != 3 || done.Added != 2 || done.Updated != 0 || done.Removed != 1 {
+		t.Errorf("got %+v", done)
+	}
+	wantLabels(t, "developer", map[string]int{"ann": 3, "": 2}, dir)
+	got := read(t, dir)
+	for _, s := range got {
+		for i := range s.Calls {
+			c := &s.Calls[i]
+			c.Labels = slices.DeleteFunc(slices.Clone(c.Labels), func(l model.Label) bool { return l.Name == "developer" })
+		}
+	}
+	wantSame(t, got, read(t, fixture+"first", fixture+"later"))
 }
