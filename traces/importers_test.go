@@ -216,3 +216,11 @@ func TestSpendLogsMayBeSavedAsParquet(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestWhatNobodyCanMendIsNoWarning(t *testing.T) {
+	log := save(t, t.TempDir(), "s.jsonl", answer("s", "a", 1, 5)+`{"type":"ai-title","sessionId":"s"}`)
+	info := openPaths(t, Options{}, log).Info()
+	if len(info.Warnings) > 0 || len(info.Routine) != 1 || !strings.Contains(info.Routine[0], "recaps and titles") || !info.Incomplete {
+		t.Errorf("got %+v", info)
+	}
+}

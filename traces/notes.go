@@ -162,8 +162,8 @@ func (n *notes) remark(text, path, key string, count int) {
 	r.Counts[key] += count
 }
 
-// warnings gives all but the damage as sentences.
-func (n *notes) warnings() []string {
+// sentences gives all but the damage. The routine ones are those about which the user can do nothing.
+func (n *notes) sentences() (warnings, routine []string) {
 	var remarks []string
 	if n.Overlap.Calls > 0 {
 		remarks = append(remarks, report.Sprintf("an earlier release stored %d calls twice; import their files again to mend that", n.Overlap.Calls))
@@ -182,9 +182,14 @@ func (n *notes) warnings() []string {
 		if total > len(r.Counts) {
 			where = report.Sprintf("%d in %s", total, where)
 		}
-		remarks = append(remarks, fmt.Sprintf("%s (%s)", text, where))
+		sentence := fmt.Sprintf("%s (%s)", text, where)
+		if slices.ContainsFunc(importers, func(f *record.Format) bool { return slices.Contains(f.Routine, text) }) {
+			routine = append(routine, sentence)
+		} else {
+			remarks = append(remarks, sentence)
+		}
 	}
-	return slices.Concat(uncountedWarnings(n.Uncounted), remarks, n.Columns, n.Join)
+	return slices.Concat(uncountedWarnings(n.Uncounted), remarks, n.Columns, n.Join), routine
 }
 
 func sortedSet(a, b []string) []string {

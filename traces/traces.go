@@ -59,6 +59,7 @@ type Info struct {
 	Skipped      []Skip
 	Labels       []string // sorted names
 	Warnings     []string
+	Routine      []string // of what the logs leave out, where the user can do nothing about it
 	Notes        []string // of things that are as they should be
 	// Incomplete is set if something was billed that the calls do not hold, as where a line is
 	// damaged. Every total is then only a lower bound.
@@ -214,7 +215,8 @@ func (s *Set) describe() {
 		}
 	}
 	missing := missingFiles(s.inputs)
-	s.info.Warnings = slices.Concat(missing, s.notes.warnings())
+	warnings, routine := s.notes.sentences()
+	s.info.Warnings, s.info.Routine = slices.Concat(missing, warnings), routine
 	s.info.Incomplete = len(missing)+len(s.notes.Damage)+len(s.notes.Uncounted) > 0 ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(s.notes.Remarks)), record.SaysMissing)
 }

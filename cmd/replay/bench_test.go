@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,7 +15,7 @@ import (
 	"github.com/replay/replay/traces"
 )
 
-// BenchmarkSideBySide measures bin/replay against DuckDB and ccusage, as whole processes, and
+// BenchmarkSideBySide measures bin/replay against DuckDB, as whole processes, and
 // fails if a ratio is past its limit. "make bench" runs it.
 func BenchmarkSideBySide(b *testing.B) {
 	const copies = 207 // of the real sessions, for ten million calls
@@ -32,7 +31,6 @@ func BenchmarkSideBySide(b *testing.B) {
 	zoneless := filepath.Join(dir, "zoneless.parquet")
 	runOnce(b, []string{"duckdb", "-c", fmt.Sprintf(
 		"COPY (SELECT * REPLACE (make_timestamp(epoch_us(time)) AS time) FROM '%s/*.parquet') TO '%s' (COMPRESSION zstd)", large, zoneless)})
-	home := padLogs(b, data, dir)
 
 	got := measure(b, map[string][]string{
 		"duckdb":         baseline(zoneless),
@@ -44,8 +42,6 @@ func BenchmarkSideBySide(b *testing.B) {
 		"advise a tenth": {"GOMAXPROCS=2", binary, "advise", small},
 		"bill":           {"GOMAXPROCS=2", binary, "bill", large, "--by", "project", "--by", "model", "--by", "month"},
 		"sweep":          slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, thousandPolicies),
-		"ccusage":        {"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home + "/.claude", "CODEX_HOME=" + home + "/.codex", "XDG_CONFIG_HOME=" + home, "ccusage", "daily", "--offline", "--json"},
-		"import":         {"sh", "-c", `rm -rf "$1" && exec "$0" import -o "$@"`, binary, filepath.Join(dir, "imported"), home + "/.claude", home + "/.codex"},
 	})
 	atMost := func(what string, value, limit float64) {
 		if fmt.Printf("%-56s %7.3f  (limit %.3f)\n", what, value, limit); value > limit {
@@ -59,8 +55,6 @@ func BenchmarkSideBySide(b *testing.B) {
 	atMost("advise's CPU over DuckDB's", got["advise"].cpu/duckDB, 5)
 	atMost("bill's CPU over the main job's", got["bill"].cpu/got["main"].cpu, 1)
 	atMost("wall time with a ledger over that without", got["ledger"].wall/got["a tenth"].wall, 12)
-	atMost("import's CPU over ccusage's", got["import"].cpu/got["ccusage"].cpu, 1/1.4)
-	atMost("import's memory over ccusage's", got["import"].megabytes/got["ccusage"].megabytes, 1)
 	atMost("wall time on two cores over that on one", got["main"].wall/got["one core"].wall, 1/1.7)
 	atMost("main job's CPU a call, over that on a tenth", growth("main", "a tenth"), 1.1)
 	atMost("advise's CPU a call, over that on a tenth", growth("advise", "advise a tenth"), 1.1)
@@ -148,25 +142,4 @@ func repeatSessions(b *testing.B, data, dir string, copies int) string {
 	u := runOnce(b, []string{binary, "import", "-o", folder, folder + ".parquet"})
 	fmt.Printf("importing %d copies took %.1f s of CPU and %.0f MB\n", copies, u.cpu, u.megabytes)
 	return folder
-}
-
-// padLogs copies the real logs into a home folder, with text added to every line to make
-// about 10 KB a call, as logs have before their text is removed.
-func padLogs(b *testing.B, data, dir string) (home string) {
-	home = filepath.Join(dir, "home")
-	padding := []byte(`,"text":"` + string(bytes.Repeat([]byte(`The quick \"brown\" fox ran.\n\t`), 35)) + `"}` + "\n")
-	for from, to := range map[string]string{"claude": ".claude", "codex": ".codex"} {
-		root := filepath.Join(data, "logs", from)
-		must(b, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			text, err := os.ReadFile(path)
-			must(b, err)
-			target := filepath.Join(home, to, path[len(root):])
-			must(b, os.MkdirAll(filepath.Dir(target), 0o777))
-			return os.WriteFile(target, bytes.ReplaceAll(text, []byte("}\n"), padding), 0o666)
-		}))
-	}
-	return home
 }

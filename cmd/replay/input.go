@@ -98,6 +98,9 @@ func readingNotes(info traces.Info) (notes report.Notes) {
 	for _, warning := range info.Warnings {
 		notes.Warn("input", "%s", warning)
 	}
+	for _, note := range info.Routine {
+		notes.Add("input", "%s", note)
+	}
 	for _, note := range info.Notes {
 		notes.Add("copies", "%s", note)
 	}

@@ -39,6 +39,9 @@ type Format struct {
 	// Settle makes calls of the parts that Read held under one group's name, once all files have been
 	// read. They come in any order, and their memory is then reused. It is nil if Read holds none.
 	Settle func(group string, parts []Part) error
+	// Routine lists the texts of File.Note about which the user can do nothing. They are no warnings.
+	Routine []string
+
 	// Journal is the suffix of a file beside this one that Read may read too, if it is there.
 	Journal string
 

@@ -21,7 +21,13 @@ import (
 )
 
 // Format is a transcript of Claude Code.
-var Format = &record.Format{Name: agent, Standing: record.AgentLog, Recognize: recognize, Read: read, Folders: folders}
+var Format = &record.Format{
+	Name: agent, Standing: record.AgentLog,
+	Recognize: recognize,
+	Read:      read,
+	Folders:   folders,
+	Routine:   []string{noteBackground, noteSearches, noteRefusals, noteCostState},
+}
 
 // unnamedAgent begins the name of a subagent that has no id.
 const unnamedAgent = "sidechain"

@@ -28,6 +28,7 @@ var Format = &record.Format{
 	Folders:   folders,
 	Lineage:   lineage,
 	History:   readHistory,
+	Routine:   []string{noteUncounted, noteSearches, noteSteppedBack},
 }
 
 func recognize(head record.Head) bool {
