@@ -32,6 +32,9 @@ func findingOf(sameWork report.Estimate, f *report.ForecastSaving, forecast bool
 	if forecast {
 		v = finding{forecast: true, usd: f.SavingUSD, pct: f.Pct(), interval: f.CIPct}
 	}
+	if f.Basis != "" && sameWork.CIPct == nil {
+		v.interval = nil // with so few sessions, it would leave out how much they differ
+	}
 	if forecast || f.Basis != "" {
 		v.result, v.why = f.Result, f.Why
 	}
@@ -107,7 +110,7 @@ func (v finding) sureness() string {
 func (v finding) cells() []doc.Cell {
 	return []doc.Cell{
 		doc.Figure(kindOfCost(v.forecast), v.size()),
-		doc.Figure("95% range", v.span()),
+		doc.Figure("95% range", v.span()).If(v.interval != nil),
 		doc.Figure("Chance that it saves", show.Chance(v.chance)).If(v.chance != nil),
 	}
 }

@@ -129,6 +129,9 @@ func (j *job) holds(point int) bool {
 func (j *job) verdict(point int) (replace bool, why string) {
 	start := j.Policy.Name + " as given"
 	switch {
+	case !j.withinLimit(point, test) && j.MaxUnderservedPct == nil:
+		return false, report.Sprintf("it is over the limit, underserving %.2f%% of their calls against %.2f%% for %s",
+			j.underserved(point, test), j.limit(test), start)
 	case !j.withinLimit(point, test):
 		return false, report.Sprintf("it is over the limit, underserving %.2f%% of calls where %.2f%% are allowed", j.underserved(point, test), j.limit(test))
 	case !j.rankableOn(test, point) || !j.rankableOn(test, 0):

@@ -100,20 +100,43 @@ func (t *Totals) noteUnknown(n *report.Notes, arm int) {
 			told = append(told, gaps)
 		}
 	}
-	unlisted := t.sums.Arms[arm].Unlisted
+	warnOfUnlisted(n, t.sums.Arms[arm].Unlisted)
+}
+
+// warnOfUnlisted names the most used models that have no price, with one table that prices them.
+func warnOfUnlisted(n *report.Notes, calls tally.ByName) {
 	const most = 5
-	for i, name := range byCount(unlisted) {
-		switch {
-		case i == most:
-			n.Warn("unlisted-model", "%d more models have no price; the JSON report lists them.", len(unlisted)-most)
-			return
-		case strings.ContainsFunc(name, unicode.IsControl):
-			n.Warn("unlisted-model", "Model %q (%d calls) has no price.", name, unlisted[name])
-		case name != "":
-			n.Warn("unlisted-model", "Model %q (%d calls) has no price. To price it, pass --prices with a CSV file of these lines:\n%s",
-				name, unlisted[name], strings.TrimSpace(pricebook.MissingLine(name)))
+	names := slices.DeleteFunc(byCount(calls), func(name string) bool { return name == "" })
+	var listed []string
+	var header, rows string
+	for _, name := range names[:min(most, len(names))] {
+		noun := "calls"
+		if calls[name] == 1 {
+			noun = "call"
+		}
+		listed = append(listed, report.Sprintf("%q (%d %s)", name, calls[name], noun))
+		if !strings.ContainsFunc(name, unicode.IsControl) {
+			var row string
+			header, row, _ = strings.Cut(pricebook.MissingLine(name), "\n")
+			rows += "\n" + row
 		}
 	}
+	if len(names) > most {
+		listed = append(listed, report.Sprintf("%d more, which the JSON report lists,", len(names)-most))
+	}
+	var text, them string
+	switch last := len(listed) - 1; last {
+	case -1:
+		return
+	case 0:
+		text, them = "Model "+listed[0]+" has no price.", "it"
+	default:
+		text, them = "Models "+strings.Join(listed[:last], ", ")+" and "+listed[last]+" have no price.", "them"
+	}
+	if rows != "" {
+		text += " To price " + them + ", pass --prices with a CSV file of these lines:\n" + header + rows
+	}
+	n.Warn("unlisted-model", "%s", text)
 }
 
 func (t *Totals) noteGaps(n *report.Notes, arm int) {

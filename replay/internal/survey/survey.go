@@ -31,6 +31,8 @@ const (
 	missingSummaries
 	undatedCalls
 
+	allTokens
+	unpricedTokens // in calls whose model had no price on their day
 	numFacts
 )
 
@@ -106,6 +108,10 @@ func (s *Survey) AddThread(t *thread.Thread, slices []thread.Slice) {
 
 func (s *Survey) addCall(t *thread.Thread, c *thread.Call, slice *thread.Slice) {
 	slice.Calls++
+	tokens := c.Tokens.Prompt() + c.Tokens[model.Output]
+	if s.Facts[allTokens] += tokens; !c.Origin.Recorded.Tariff.PricesInput() {
+		s.Facts[unpricedTokens] += tokens
+	}
 	if c.Undated {
 		s.Facts[undatedCalls]++
 	} else {
@@ -184,6 +190,9 @@ func (s *Survey) Traces() report.Traces {
 		RoutedCalls: f[routedCalls], Unrouted: map[string]int64{}, UnroutedUSD: s.UnroutedUSD,
 		Signals:     report.Signals{Recorded: f[recordedSignals], Estimated: f[estimatedSignals], Missing: f[missingSignals], Inferred: f[inferredSignals]},
 		Compactions: f[compactions], MissingSummaries: f[missingSummaries], UndatedCalls: f[undatedCalls],
+	}
+	if f[unpricedTokens] > 0 {
+		traces.UnpricedTokensPct = report.Percent(float64(f[unpricedTokens]), float64(f[allTokens]))
 	}
 	if s.Logged.Calls > 0 {
 		traces.Logged = new(report.Logged(s.Logged))
