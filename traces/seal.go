@@ -33,6 +33,8 @@ type seal struct {
 	// Clean is set if the calls hold no free text, key or address that the user did not ask for,
 	// and the undated ones are marked. Releases before 1.2 promised neither.
 	Clean bool `json:"clean,omitzero"`
+	// Newest is the time of the file's newest call. It is zero if none has a date, and before release 1.2.
+	Newest model.Time `json:"newest,omitzero"`
 }
 
 // storedJSON writes the same bytes as earlier releases did, since digests are made of them.
@@ -140,6 +142,7 @@ func (w *sealedWriter) write(s *model.Session) error {
 	if len(s.Calls) == 0 {
 		return nil
 	}
+	w.seal.Newest = max(w.seal.Newest, s.Newest())
 	hash := merge.Hash(s.ID)
 	if w.rows == 0 {
 		w.seal.Groups = append(w.seal.Groups, only(hash))
