@@ -19,6 +19,9 @@ type bill struct {
 	money show.Money
 }
 
+// The most rows in a chart, on a first screen (a month of days, or a large team), and in any table.
+const chartedRows, firstRows, tabledRows = 12, 40, 500
+
 func billPage(record *report.Bill) *doc.Document {
 	b := bill{record, show.MoneyFor(record.Total.KnownUSD)}
 	if b.Change != nil {
@@ -31,13 +34,15 @@ func billPage(record *report.Bill) *doc.Document {
 	byDefault := slices.Equal(b.By, []string{"month"})
 	d.Add(b.headline(), b.budget(), b.projection(), b.change())
 	if b.Change == nil || !byDefault {
-		d.Add(doc.Only(doc.FirstScreen, b.firstRows()...))
+		d.Add(doc.Only(doc.FirstScreen, b.someOfTheRows(firstRows)))
 	}
 	if b.Change == nil && byDefault {
 		d.Add(doc.Only(doc.FirstScreen, b.dearestOfEach()))
 	}
+	by := show.List(b.By)
+	charts := doc.Charts{b.causeChart("The bill, by "+by, b.By, b.someRows(chartedRows)), b.dayChart()}
 	d.Add(
-		doc.Details(doc.Section("By "+show.List(b.By), doc.Charts{b.causeChart("The bill, by "+show.List(b.By), b.By, b.chartedRows()), b.dayChart()}, b.table(b.By, b.Rows))),
+		doc.Details(doc.Section("By "+by, charts, b.someOfTheRows(tabledRows))),
 		b.logged(),
 		doc.Asidef("These are API prices, on each call's own day; a subscription costs otherwise."),
 		doc.Only(doc.FirstScreen, doc.Asidef("--details says more.")),
@@ -102,7 +107,7 @@ func (b bill) headline() doc.Block {
 	if n := b.Traces.SyntheticSessions; n > 0 {
 		caveats += report.Sprintf(" %d of the sessions are synthetic.", n)
 	}
-	return doc.Only(doc.Everywhere, doc.Headline{Text: text}, doc.Paragraph{Tone: doc.Caution, Text: strings.TrimSpace(caveats)})
+	return doc.Only(doc.Everywhere, doc.Headline{Text: text}, b.largestFactor(), doc.Paragraph{Tone: doc.Caution, Text: strings.TrimSpace(caveats)})
 }
 
 // leftOut says what a cost lacks, even with its estimate. It has a space before it.
@@ -124,13 +129,17 @@ func (b bill) budget() doc.Block {
 		return nil
 	}
 	limit, left := b.money.USD(b.Budget.USD), b.Budget.USD.Sub(b.Total.Likely())
-	about := show.If(b.Total.Estimate != nil, "about ")
+	margin := func(amount model.USD) string {
+		if b.Total.Estimate != nil {
+			return "about " + show.RoughUSD(amount)
+		}
+		return show.If(b.Total.IsBound(), "at least ") + b.money.USD(amount)
+	}
 	switch b.Budget.Outcome {
 	case report.Failed:
-		return doc.Paragraph{Tone: doc.Bad, Text: "It is over the budget of " + limit + " by " +
-			cmp.Or(about, show.If(b.Total.IsBound(), "at least ")) + b.money.USD(left.Times(-1)) + "."}
+		return doc.Paragraph{Tone: doc.Bad, Text: "It is over the budget of " + limit + " by " + margin(left.Times(-1)) + "."}
 	case report.Passed:
-		return doc.Paragraph{Tone: doc.Good, Text: "It is within the budget of " + limit + ", with " + about + b.money.USD(left) + " left."}
+		return doc.Paragraph{Tone: doc.Good, Text: "It is within the budget of " + limit + ", with " + margin(left) + " left."}
 	}
 	return doc.Paragraph{Tone: doc.Caution, Text: "The budget of " + limit + " cannot be checked: it holds only if what is not counted cost less than " + b.money.USD(left) + "."}
 }
@@ -212,17 +221,13 @@ func (b bill) someRows(most int) []report.BillRow {
 	return b.Rows[:min(most, len(b.Rows))]
 }
 
-func (b bill) chartedRows() []report.BillRow { return b.someRows(12) }
-
-func (b bill) firstRows() []doc.Block {
-	const most = 40 // a month of days, or a large team
+func (b bill) someOfTheRows(most int) doc.Block {
 	rows := b.someRows(most)
 	var rest doc.Block
 	if hidden := len(b.Rows) - len(rows); hidden > 0 {
-		rest = doc.Asidef("%s not shown; --format csv has them all.", show.Count(hidden, show.If(b.runsInTime(), "earlier ")+"row")+
-			cmp.Or(show.If(hidden == 1, " is"), " are"))
+		rest = doc.Asidef("Not shown: %s. CSV and JSON hold them all.", show.Count(hidden, show.If(b.runsInTime(), "earlier ")+"row"))
 	}
-	return []doc.Block{b.table(b.By, rows), rest}
+	return doc.Only(doc.Everywhere, b.table(b.By, rows), rest)
 }
 
 // dearestOfEach names the dearest values of each key that has several.
@@ -273,7 +278,7 @@ func (b bill) causes() doc.Block {
 
 // causeChart has a bar for each row, split by cause.
 func (b bill) causeChart(title string, keys []string, rows []report.BillRow) *plot.Chart {
-	c := &plot.Chart{Kind: plot.StackedBars, Title: title, X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
+	c := &plot.Chart{Kind: plot.StackedBars, Title: title, X: plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars}}
 	if slices.Equal(keys, b.By) && len(rows) < len(b.Rows) {
 		c.Caption = report.Sprintf("The %s %d of %d rows.", cmp.Or(show.If(b.runsInTime(), "latest"), "first"), len(rows), len(b.Rows))
 	}
@@ -295,6 +300,16 @@ func (b bill) causeChart(title string, keys []string, rows []report.BillRow) *pl
 		if len(s.Points) > 0 {
 			c.Series = append(c.Series, s)
 		}
+	}
+	estimates := plot.Series{Name: "Not logged, and estimated", Color: plot.Faint}
+	for y := range rows {
+		if amount := rows[y].Likely().Sub(rows[y].KnownUSD); amount.Sign() > 0 {
+			tip := c.Y.Labels[y] + "\n" + estimates.Name + ": " + show.RoughUSD(amount)
+			estimates.Points = append(estimates.Points, plot.Point{X: amount.Float(), Y: float64(y), Tip: tip})
+		}
+	}
+	if len(estimates.Points) > 0 {
+		c.Series = append(c.Series, estimates)
 	}
 	return c
 }

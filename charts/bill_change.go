@@ -51,18 +51,22 @@ func (b bill) sideNames() (before, after string) {
 	return b.Change.Against, whereInWords(map[string][]string{key: b.Provenance.Where[key]})
 }
 
-// difference ends the sentence that gives the bill, and names the largest reason for the change.
+// difference ends the sentence that gives the bill.
 func (b bill) difference() string {
 	c := b.Change
 	other := " with " + c.Against
 	if c.BeforeSince != nil && c.BeforeUntil != nil {
 		other = b.span(*c.BeforeSince, *c.BeforeUntil-1)
 	}
-	text := ", against " + b.cost(&c.Before) + " for " + show.Count(c.Before.Sessions, "session") + other + "."
-	if c.Factors[c.Largest].Sign() == 0 {
-		return text + " Nothing changed."
+	return ", against " + b.cost(&c.Before) + " for " + show.Count(c.Before.Sessions, "session") + other + "."
+}
+
+// largestFactor names the main reason for the change, and the groups that it lies in.
+func (b bill) largestFactor() doc.Block {
+	c := b.Change
+	if c == nil || c.Factors[c.Largest].Sign() == 0 {
+		return nil
 	}
-	text += report.Sprintf(" The largest factor is %s: %s, %s.", c.Largest, b.meaning(c.Largest), b.signed(c.Factors[c.Largest]))
 	// A key's groups come largest first, and the first is named only if it stands out.
 	const standsOut = 1.5
 	var groups []string
@@ -73,7 +77,8 @@ func (b bill) difference() string {
 			groups = append(groups, part.Key+" "+valueInWords(part.Value)+" ("+b.signed(part.USD)+")")
 		}
 	}
-	return text + show.If(len(groups) > 0, " It lies most in "+show.List(groups)+".")
+	return doc.Textf("The largest factor is %s: %s, %s.%s", c.Largest, b.meaning(c.Largest), b.signed(c.Factors[c.Largest]),
+		show.If(len(groups) > 0, " It lies most in "+show.List(groups)+"."))
 }
 
 func (b bill) change() doc.Block {
@@ -163,15 +168,20 @@ func (b bill) perTurn() doc.Block {
 	case p.CIPct == nil:
 		return doc.Textf("The cost of a turn is inconclusive: these data could show no change of any size. It takes priced turns " +
 			"on two days or more on each side.")
+	case orNaN(p.DetectablePct) >= 99:
+		return doc.Textf("The cost of a turn is inconclusive: it varies too much, on too few days, for these data to show any cut.")
 	default:
 		verdict.Text = "The cost of a typical turn is inconclusive: " + figure + ". These data could show a cut of " +
 			show.Rough(p.DetectablePct) + " or more."
+	}
+	if used, left := p.Before.Sessions+p.After.Sessions, p.Before.LeftOut+p.After.LeftOut; 4*left > used {
+		verdict.Text += report.Sprintf(" Only %d of the %d sessions could be compared.", used, used+left)
 	}
 	verdict.Text += " Cost for each turn cannot see extra turns or worse answers."
 	before, after := b.sideNames()
 	sample := func(name string, s *report.TurnSample) string {
 		return report.Sprintf("%s: %s on %s%s.", name, show.Count(s.Sessions, "session"), show.Count(s.Days, "day"),
-			show.If(s.LeftOut > 0, report.Sprintf(", without %d that lack a turn, a date%s or a price", s.LeftOut, show.If(p.SameDays, ", a match on their day"))))
+			show.If(s.LeftOut > 0, report.Sprintf(", leaving out %d for want of a turn, a date%s or a price", s.LeftOut, show.If(p.SameDays, ", a match on their day"))))
 	}
 	return doc.Only(doc.Everywhere, verdict, doc.Details(doc.Asidef(
 		"%s %s A saving that lies in a few large sessions shows in size and the totals, and not in a typical turn.",

@@ -13,6 +13,8 @@ import (
 func canonical(v any) (tree any, err error) {
 	if r, ok := v.(*Run); ok && r != nil && r.By != nil {
 		tree, err = outline(r)
+	} else if b, ok := v.(*Bill); ok && b != nil {
+		tree, err = outlineBill(*b)
 	} else {
 		tree, err = treeOf(v)
 	}
@@ -59,6 +61,17 @@ func outline(r *Run) (any, error) {
 		tree.(object)["comparisons"].([]any)[i].(object)["strata"] = longListOf(r.Comparisons[i].Strata)
 	}
 	return tree, nil
+}
+
+// outlineBill is outline for a bill, whose rows may be very many.
+func outlineBill(b Bill) (any, error) {
+	rows := b.Rows
+	b.Rows = nil
+	tree, err := treeOf(b)
+	if err == nil {
+		tree.(map[string]any)["rows"] = longListOf(rows)
+	}
+	return tree, err
 }
 
 // prune drops the empty members of the objects in v, and reports whether v is

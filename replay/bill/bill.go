@@ -96,6 +96,12 @@ func (s *side) notes() report.Notes {
 			notes = append(notes, note)
 		}
 	}
+	// Where most of the cost is missing and no warning says why, the note that does becomes one.
+	if !slices.ContainsFunc(notes, func(n report.Note) bool { return n.Warning }) && 2*(s.whole.UnknownCalls-s.whole.EstimatedCalls) > s.whole.Calls {
+		for i := range notes {
+			notes[i].Warning = notes[i].Code == "unknown"
+		}
+	}
 	if s.undated > 0 && (s.opts.Since != 0 || s.opts.Until != 0) {
 		notes.Warn("undated", "Calls with no date (%d) belong to no period, and are left out. Without --since and --until they count.", s.undated)
 	}

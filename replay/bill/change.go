@@ -14,6 +14,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -68,11 +69,11 @@ func locate(c *report.BillChange, before, after *side) []report.FactorPart {
 	if was == is {
 		return parts
 	}
-	pull := func(g *group, whole *report.Terms) float64 {
+	pull := func(g *evidence.Group[row], whole *report.Terms) float64 {
 		if g == nil {
 			return 0
 		}
-		over, under := g.terms.Fraction(factor)
+		over, under := g.Sums.terms.Fraction(factor)
 		if factor == report.Volume {
 			return over
 		}
@@ -90,7 +91,7 @@ func locate(c *report.BillChange, before, after *side) []report.FactorPart {
 		for v := range both {
 			if share := (pull(later[v], &c.AfterTerms) - pull(earlier[v], &c.BeforeTerms)) / (is - was); share >= leastShare {
 				amount := decimal.NewFromFloat(share * c.Factors[factor].Float()).Round(4)
-				found = append(found, report.FactorPart{Key: key, Value: v[0], USD: model.USDOf(amount)})
+				found = append(found, report.FactorPart{Key: key, Value: v, USD: model.USDOf(amount)})
 			}
 		}
 		slices.SortFunc(found, func(a, b report.FactorPart) int {

@@ -1,6 +1,7 @@
 package bill
 
 import (
+	"sync"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -9,6 +10,30 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/internal/thread"
 )
+
+// An extent says when all the calls were made, counted or not.
+type extent struct {
+	mu             sync.Mutex
+	oldest, newest model.Time
+	undated        int64
+}
+
+// add takes in a session, and gives the times of its own oldest and newest call.
+func (e *extent) add(s *model.Session) (oldest, newest model.Time) {
+	oldest = model.MaxTime
+	var undated int64
+	for i := range s.Calls {
+		if c := &s.Calls[i]; c.Undated {
+			undated++
+		} else {
+			oldest, newest = min(oldest, c.Time), max(newest, c.Time)
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.oldest, e.newest, e.undated = min(e.oldest, oldest), max(e.newest, newest), e.undated+undated
+	return oldest, newest
+}
 
 func (s *side) local(t model.Time) time.Time { return t.UTC().In(s.opts.Zone) }
 

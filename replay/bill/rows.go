@@ -13,30 +13,24 @@ import (
 // listed is the number of dearest values that a report names for each of the usual keys.
 const listed = 10
 
-// A row is a group, with the values that its calls share.
-type row struct {
-	values values
-	*group
-}
-
-func dearestFirst(a, b row) int {
+func dearestFirst(a, b *row) int {
 	if order := b.Likely().Cmp(a.Likely()); order != 0 {
 		return order
 	}
 	return slices.Compare(a.values[:], b.values[:])
 }
 
-func (b *breakdown) rows() []row {
-	rows := make([]row, 0, len(b.groups))
-	for v, g := range b.groups {
-		rows = append(rows, row{v, g})
+func (b *breakdown) rows() []*row {
+	rows := make([]*row, 0, len(b.groups))
+	for _, g := range b.groups {
+		rows = append(rows, &g.Sums)
 	}
 	return rows
 }
 
 // inOrder sorts the rows so that time runs in order, and anything else comes dearest first. The rows
 // that share the keys before a period stay together, so that each developer's months read as a series.
-func (b *breakdown) inOrder() []row {
+func (b *breakdown) inOrder() []*row {
 	nested := 0
 	for i, key := range b.keys {
 		if thread.IsPeriod(key) {
@@ -47,15 +41,16 @@ func (b *breakdown) inOrder() []row {
 		copy(first[:n], v[:])
 		return first
 	}
+	rows := b.rows()
 	var subtotals [MaxKeys]map[values]model.USD
 	for i := range nested {
 		subtotals[i] = map[values]model.USD{}
-		for v, g := range b.groups {
-			subtotals[i][firstOf(v, i+1)] = subtotals[i][firstOf(v, i+1)].Add(g.Likely())
+		for _, r := range rows {
+			first := firstOf(r.values, i+1)
+			subtotals[i][first] = subtotals[i][first].Add(r.Likely())
 		}
 	}
-	rows := b.rows()
-	slices.SortFunc(rows, func(x, y row) int {
+	slices.SortFunc(rows, func(x, y *row) int {
 		for i := range nested {
 			byName := cmp.Compare(x.values[i], y.values[i])
 			switch {
@@ -74,10 +69,10 @@ func (s *side) rows() []report.BillRow {
 	return s.describe(s.breakdowns[0].keys, s.breakdowns[0].inOrder())
 }
 
-func (s *side) describe(keys []string, rows []row) []report.BillRow {
+func (s *side) describe(keys []string, rows []*row) []report.BillRow {
 	described := make([]report.BillRow, len(rows))
 	for i, r := range rows {
-		described[i] = report.BillRow{Keys: map[string]string{}, Spending: s.spending(r.group)}
+		described[i] = report.BillRow{Keys: map[string]string{}, Spending: s.spending(&r.group)}
 		for j, key := range keys {
 			described[i].Keys[key] = r.values[j]
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/causes"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -20,9 +21,6 @@ type group struct {
 	tokens         model.Tokens
 	unpricedTokens int64
 	terms          report.Terms // only where two bills are compared
-
-	// lastSession numbers the latest of its worker's sessions that the group has counted.
-	lastSession int64
 }
 
 func (g *group) add(h *group) {
@@ -35,23 +33,28 @@ func (g *group) add(h *group) {
 // values are those that some calls have under the keys of a breakdown.
 type values [MaxKeys]string
 
+// A row is a group, with the values that its calls share.
+type row struct {
+	values values
+	group
+}
+
 // A breakdown divides the calls by some keys.
 type breakdown struct {
 	keys   []string
-	groups map[values]*group
+	groups evidence.Groups[row]
 }
 
-func (b *breakdown) at(v values) (*group, error) {
-	g := b.groups[v]
-	if g == nil {
-		if len(b.groups) == thread.MaxGroups {
-			return nil, thread.TooManyGroups(strings.Join(b.keys, " --by "))
-		}
-		g = new(group)
-		b.groups[v] = g
+func (b *breakdown) add(s *evidence.Session, v *values, calls *group) error {
+	g, isNew := b.groups.At(s, strings.Join(v[:len(b.keys)], "\x00"))
+	if g.Sums.add(calls); !isNew {
+		return nil
 	}
-	return g, nil
+	g.Sums.values, g.Sums.sessions = *v, g.Sessions
+	return b.checkLimit()
 }
+
+func (b *breakdown) checkLimit() error { return b.groups.CheckLimit(strings.Join(b.keys, " --by ")) }
 
 // usualKeys are those by which every bill says where and when the money went.
 var usualKeys = []string{"developer", "project", "model", "week"}
@@ -61,24 +64,20 @@ type sums struct {
 	whole group
 	// The first breakdown is that of the rows. Each other has a single key.
 	breakdowns []breakdown
-	sessions   []row // the dearest
+	sessions   []*row // the dearest
 	days       map[model.Date]model.USD
 	turns      turnCosts
-
-	// These describe all the calls, counted or not.
-	oldest, newest model.Time
-	undated        int64
 }
 
 func newSums(opts *Options) *sums {
-	s := &sums{days: map[model.Date]model.USD{}, turns: turnCosts{}, oldest: model.MaxTime}
-	s.breakdowns = []breakdown{{opts.Keys, map[values]*group{}}}
+	s := &sums{days: map[model.Date]model.USD{}, turns: turnCosts{}}
+	s.breakdowns = []breakdown{{keys: opts.Keys}}
 	for _, key := range usualKeys {
-		s.breakdowns = append(s.breakdowns, breakdown{[]string{key}, map[values]*group{}})
+		s.breakdowns = append(s.breakdowns, breakdown{keys: []string{key}})
 	}
 	for _, key := range opts.Keys {
 		if opts.compares() && !slices.Contains(usualKeys, key) && !thread.IsPeriod(key) {
-			s.breakdowns = append(s.breakdowns, breakdown{[]string{key}, map[values]*group{}})
+			s.breakdowns = append(s.breakdowns, breakdown{keys: []string{key}})
 		}
 	}
 	return s
@@ -87,30 +86,26 @@ func newSums(opts *Options) *sums {
 func (s *sums) merge(t *sums) error {
 	s.whole.add(&t.whole)
 	for i := range s.breakdowns {
-		for v, from := range t.breakdowns[i].groups {
-			to, err := s.breakdowns[i].at(v)
-			if err != nil {
-				return err
-			}
-			to.add(from)
+		b := &s.breakdowns[i]
+		b.groups.Merge(t.breakdowns[i].groups, func(to, from *row) { to.add(&from.group) })
+		if err := b.checkLimit(); err != nil {
+			return err
 		}
 	}
 	for _, session := range t.sessions {
-		s.offerSession(session.values[0], session.group)
+		s.offerSession(session)
 	}
 	for day, cost := range t.days {
 		s.days[day] = s.days[day].Add(cost)
 	}
 	s.turns.merge(t.turns)
-	s.oldest, s.newest, s.undated = min(s.oldest, t.oldest), max(s.newest, t.newest), s.undated+t.undated
 	return nil
 }
 
 // offerSession keeps a copy of a session's sums, if it is among the dearest.
-func (s *sums) offerSession(id string, g *group) {
-	at, _ := slices.BinarySearchFunc(s.sessions, row{values{id}, g}, dearestFirst)
-	if at < listed {
-		s.sessions = slices.Insert(s.sessions, at, row{values{id}, new(*g)})
+func (s *sums) offerSession(session *row) {
+	if at, _ := slices.BinarySearchFunc(s.sessions, session, dearestFirst); at < listed {
+		s.sessions = slices.Insert(s.sessions, at, new(*session))
 		s.sessions = s.sessions[:min(listed, len(s.sessions))]
 	}
 }
@@ -118,6 +113,7 @@ func (s *sums) offerSession(id string, g *group) {
 // A side is the sums of the calls that some options count, with the engine's own totals for them.
 type side struct {
 	*sums
+	*extent
 	opts   *Options
 	totals *replay.Totals
 }
@@ -128,18 +124,18 @@ func addUp(ctx context.Context, source model.Source, opts *Options) (*side, erro
 	if err != nil {
 		return nil, err
 	}
-	workers := make([]*worker, opts.Workers)
-	for i := range workers {
-		workers[i] = newWorker(opts)
-	}
-	engine := opts.Options
-	engine.EachThread = func(n int, t *thread.Thread) error { return workers[n].addThread(t) }
-	totals, err := replay.Run(ctx, source, engine, []replay.Arm{replay.Recorded.Under(p)}, func(n int, o *replay.Outcome) error {
-		workers[n].endSession(o)
-		return nil
+	arm := replay.Recorded.Under(p)
+	arm.Name = "these calls" // as notes have it
+	all := &extent{oldest: model.MaxTime}
+	inPeriod := evidence.Some(source, func(s *model.Session) bool {
+		// Most of a team's history lies outside the period, and need not be priced at all.
+		oldest, newest := all.add(s)
+		return opts.Since == 0 && opts.Until == 0 || newest >= opts.Since && (opts.Until == 0 || oldest < opts.Until)
 	})
-	for i := 1; i < len(workers) && err == nil; i++ {
-		err = workers[0].merge(workers[i].sums)
+	plan := evidence.Plan{Options: opts.Options, Arms: []replay.Arm{arm}}
+	found, w, err := evidence.Fold(ctx, inPeriod, plan, func() *worker { return newWorker(opts) })
+	if err != nil {
+		return nil, err
 	}
-	return &side{workers[0].sums, opts, totals}, err
+	return &side{w.sums, all, opts, found.Totals}, nil
 }

@@ -5,14 +5,14 @@ import (
 	"time"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/billing"
 	"github.com/replay/replay/replay/internal/causes"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/tally"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
-// A worker adds one session at a time to its own sums.
+// A worker is the state of the fold: it adds one session at a time to its own sums.
 //
 // Neighbouring calls nearly always belong to the same groups. So they are added up as a stretch,
 // which is posted to each of those groups once.
@@ -22,8 +22,7 @@ type worker struct {
 	splitter causes.Splitter
 	keys     [][]*thread.Key // by breakdown
 
-	session group
-	number  int64 // of the session in hand, from 1
+	session row
 
 	stretch group
 	// These say where the stretch belongs. Its day is zero if it has none.
@@ -32,7 +31,7 @@ type worker struct {
 }
 
 func newWorker(opts *Options) *worker {
-	w := &worker{sums: newSums(opts), opts: opts, number: 1}
+	w := &worker{sums: newSums(opts), opts: opts}
 	for _, b := range w.breakdowns {
 		var keys []*thread.Key
 		for _, name := range b.keys {
@@ -44,18 +43,14 @@ func newWorker(opts *Options) *worker {
 	return w
 }
 
-func (w *worker) addThread(t *thread.Thread) error {
+// AddThread adds the counted calls of a thread to their groups.
+func (w *worker) AddThread(s *evidence.Session, t *thread.Thread) error {
 	var lastStep, lastCounted *thread.Call
 	for i := range t.Calls {
 		c := &t.Calls[i]
-		if c.Undated {
-			w.undated++
-		} else {
-			w.oldest, w.newest = min(w.oldest, c.Time), max(w.newest, c.Time)
-		}
 		if c.Slice != thread.Uncounted {
 			if lastCounted == nil || mayDiffer(lastCounted, c) {
-				if err := w.moveTo(t, c); err != nil {
+				if err := w.moveTo(s, t, c); err != nil {
 					return err
 				}
 			}
@@ -66,7 +61,7 @@ func (w *worker) addThread(t *thread.Thread) error {
 			lastStep = c
 		}
 	}
-	return w.endStretch()
+	return w.endStretch(s)
 }
 
 // mayDiffer is a quick test of whether two calls of a thread can belong to different groups. In
@@ -77,7 +72,7 @@ func mayDiffer(a, b *thread.Call) bool {
 }
 
 // moveTo ends the stretch in hand, unless the call belongs to it.
-func (w *worker) moveTo(t *thread.Thread, c *thread.Call) error {
+func (w *worker) moveTo(s *evidence.Session, t *thread.Thread, c *thread.Call) error {
 	for i, keys := range w.keys {
 		for j, key := range keys {
 			w.nextPlace[i][j] = key.Of(t, c)
@@ -90,7 +85,7 @@ func (w *worker) moveTo(t *thread.Thread, c *thread.Call) error {
 	if day == w.day && slices.Equal(w.place, w.nextPlace) {
 		return nil
 	}
-	err := w.endStretch()
+	err := w.endStretch(s)
 	w.place, w.nextPlace, w.day = w.nextPlace, w.place, day
 	return err
 }
@@ -119,17 +114,13 @@ func (w *worker) addCall(e *tally.Entry) {
 	terms.KnownUSD = terms.KnownUSD.Add(e.Charge.Total)
 }
 
-func (w *worker) endStretch() error {
+func (w *worker) endStretch(s *evidence.Session) error {
 	if w.stretch.Calls == 0 {
 		return nil
 	}
 	for i := range w.breakdowns {
-		g, err := w.breakdowns[i].at(w.place[i])
-		if err != nil {
+		if err := w.breakdowns[i].add(s, &w.place[i], &w.stretch); err != nil {
 			return err
-		}
-		if g.add(&w.stretch); g.lastSession != w.number {
-			g.sessions, g.lastSession = g.sessions+1, w.number
 		}
 	}
 	if w.day != 0 {
@@ -140,14 +131,18 @@ func (w *worker) endStretch() error {
 	return nil
 }
 
-func (w *worker) endSession(o *replay.Outcome) {
+// Add ends the session whose threads were just added.
+func (w *worker) Add(o *evidence.Session) error {
 	s := &w.session
-	s.sessions = 1
-	w.whole.add(s)
-	w.offerSession(o.Session.ID, s)
+	s.values[0], s.sessions = o.Session.ID, 1
+	w.whole.add(&s.group)
+	w.offerSession(s)
 	if w.opts.compares() && o.Turns > 0 && o.Began != model.MaxTime && s.UnknownCalls == s.EstimatedCalls && s.Known.Sign() > 0 {
 		w.turns.add(thread.DayOf(o.Began, w.opts.Zone), s.Likely().Float()/float64(o.Turns))
 	}
-	w.session = group{}
-	w.number++
+	w.session = row{}
+	return nil
 }
+
+// Merge adds the sums of another worker.
+func (w *worker) Merge(other *worker) error { return w.merge(other.sums) }

@@ -26,6 +26,7 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/internal/engine"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // A Plan says what a fold replays.
@@ -50,6 +51,13 @@ type State[S any] interface {
 	Add(s *Session) error
 	// Merge adds a state of other sessions, which is not used again.
 	Merge(other S) error
+}
+
+// A ThreadState is a State that also looks at single calls.
+type ThreadState interface {
+	// AddThread is given each thread of a session as it was recorded, before Add is. The session has no
+	// outcome yet, and serves only to be counted in Groups.
+	AddThread(s *Session, t *thread.Thread) error
 }
 
 // A Session is what one session cost under each arm.
@@ -88,11 +96,22 @@ func Fold[S State[S]](ctx context.Context, source model.Source, plan Plan, newSt
 		states, forecasters = append(states, newState()), append(forecasters, newForecaster(len(plan.Arms), curves))
 	}
 	var serial atomic.Uint64
-	totals, err := engine.Run(ctx, source, plan.Options, arms, func(worker int, o *engine.Outcome) error {
-		return states[worker].Add(&Session{
-			Outcome: o, Hash: Hash(o.Session.ID),
-			unit: unitOf(o.Session, plan.Cluster), serial: serial.Add(1), forecasts: forecasters[worker].add(o),
-		})
+	inHand := make([]Session, plan.Workers)
+	for worker := range inHand {
+		inHand[worker].serial = serial.Add(1)
+	}
+	opts := plan.Options
+	if _, ok := any(whole).(ThreadState); ok {
+		opts.EachThread = func(worker int, t *thread.Thread) error {
+			return any(states[worker]).(ThreadState).AddThread(&inHand[worker], t)
+		}
+	}
+	totals, err := engine.Run(ctx, source, opts, arms, func(worker int, o *engine.Outcome) error {
+		s := &inHand[worker]
+		s.Outcome, s.Hash, s.unit, s.forecasts = o, Hash(o.Session.ID), unitOf(o.Session, plan.Cluster), forecasters[worker].add(o)
+		err := states[worker].Add(s)
+		*s = Session{serial: serial.Add(1)}
+		return err
 	})
 	for worker := 1; worker < plan.Workers && err == nil; worker++ {
 		forecasters[0].merge(forecasters[worker])
