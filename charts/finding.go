@@ -134,7 +134,7 @@ func alarms(t *report.Traces, f *report.Forecast) (sentences []string) {
 	}
 	if orNaN(t.UnpricedTokensPct) > aTwentieth {
 		sentences = append(sentences, "Calls with no price hold "+show.Rough(t.UnpricedTokensPct)+
-			" of the tokens, and are in no figure.")
+			" of the tokens; the bill leaves them out.")
 	}
 	return sentences
 }

@@ -109,7 +109,8 @@ func (s *Survey) AddThread(t *thread.Thread, slices []thread.Slice) {
 func (s *Survey) addCall(t *thread.Thread, c *thread.Call, slice *thread.Slice) {
 	slice.Calls++
 	tokens := c.Tokens.Prompt() + c.Tokens[model.Output]
-	if s.Facts[allTokens] += tokens; !c.Origin.Recorded.Tariff.PricesInput() {
+	s.Facts[allTokens] += tokens
+	if spec := c.Origin.Model.Spec; spec == nil || !c.Undated && spec.PriceOn(c.Time.Date()) == nil {
 		s.Facts[unpricedTokens] += tokens
 	}
 	if c.Undated {
