@@ -168,7 +168,8 @@ func (b bill) logged() doc.Block {
 	if l.DifferingCalls > 0 {
 		verdict = money.USD(l.RecordedUSD)
 	}
-	return doc.Textf("The input gives its own cost for %s: %s. Priced here, that is %s.", show.Count(l.Calls, "call"), money.USD(l.LoggedUSD), verdict)
+	return doc.Textf("The input gives its own cost for %s: %s. Priced here, that is %s.", show.Count(l.Calls, "call"),
+		money.USD(l.LoggedUSD), verdict)
 }
 
 func valueInWords(value string) string { return cmp.Or(value, "(none)") }
@@ -225,7 +226,8 @@ func (b bill) someOfTheRows(most int) doc.Block {
 	rows := b.someRows(most)
 	var rest doc.Block
 	if hidden := len(b.Rows) - len(rows); hidden > 0 {
-		rest = doc.Asidef("Not shown: %s. CSV and JSON hold them all.", show.Count(hidden, show.If(b.runsInTime(), "earlier ")+"row"))
+		rest = doc.Asidef("Not shown: %s. CSV and JSON hold them all.",
+			show.Count(hidden, show.If(b.runsInTime(), "earlier ")+"row"))
 	}
 	return doc.Only(doc.Everywhere, b.table(b.By, rows), rest)
 }
@@ -270,7 +272,8 @@ func (b bill) causes() doc.Block {
 	}
 	var estimate doc.Block
 	if e := b.Total.Estimate; e != nil {
-		estimate = doc.Asidef("The logs show %s. With the outputs and compactions that they lack, the cost is about %s, and unlikely above %s.",
+		estimate = doc.Asidef("The logs show %s. With the outputs and compactions that they lack, the cost is about %s, "+
+			"and unlikely above %s.",
 			b.money.USD(b.Total.KnownUSD), show.RoughUSD(e.USD), show.RoughUSD(e.HighUSD))
 	}
 	return doc.Section("What it went on", t, estimate)
@@ -322,8 +325,9 @@ func (b bill) dayChart() *plot.Chart {
 	last := b.Days[len(b.Days)-1].Day
 	first := max(b.Days[0].Day, last-most+1)
 	c := &plot.Chart{
-		Kind: plot.GroupedBars, Title: "Each day's cost", Caption: show.If(first > b.Days[0].Day, report.Sprintf("The last %d days.", most)),
-		X: plot.Axis{Title: "Day (" + zoneOf(&b.Provenance).String() + ")"}, Y: plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars},
+		Kind: plot.GroupedBars, Title: "Each day's cost",
+		Caption: show.If(first > b.Days[0].Day, report.Sprintf("The last %d days.", most)),
+		X:       plot.Axis{Title: "Day (" + zoneOf(&b.Provenance).String() + ")"}, Y: plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars},
 		Series: []plot.Series{{Color: causeOf("new-input").color}},
 	}
 	if b.Total.Estimate != nil {

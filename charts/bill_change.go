@@ -112,7 +112,8 @@ func (b bill) change() doc.Block {
 		groups.Add(doc.Text("By", part.Key), doc.Text("Group", valueInWords(part.Value)), doc.Figure("Part of "+string(c.Largest), b.signed(part.USD)))
 	}
 	return doc.Only(doc.Everywhere, doc.Charts{b.waterfall()}, t, b.perTurn(), doc.Details(
-		groups, doc.Asidef("Fixed prices are those of %s. Each key divides the same factor, so its groups overlap those of another.", c.BookDate),
+		groups, doc.Asidef("Fixed prices are those of %s. Each key divides the same factor, "+
+			"so its groups overlap those of another.", c.BookDate),
 	))
 }
 

@@ -37,10 +37,12 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 			return nil, err
 		}
 	}
-	names, command := flagNames(append(slices.Clone(valid), cli.HelpFlag)), strings.Join(append([]string{app.Name}, line[1:]...), " ")
+	names := flagNames(append(slices.Clone(valid), cli.HelpFlag))
+	command := strings.Join(append([]string{app.Name}, line[1:]...), " ")
 	for _, flag := range flags {
 		if name := flagName(flag[0]); !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%w (see \"%s --help\")", &model.UnknownNameError{What: "flag", Name: name, Valid: shownFlagNames(valid)}, command)
+			return nil, fmt.Errorf("%w (see \"%s --help\")",
+				&model.UnknownNameError{What: "flag", Name: name, Valid: shownFlagNames(valid)}, command)
 		} else if name == "--help" || name == "-h" {
 			return append(line, name), nil
 		}

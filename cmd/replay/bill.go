@@ -36,7 +36,10 @@ Exit status, with --budget: 1 the cost is higher; 3 it is not, but a part of it 
 			assumeFlag(), keepColumnFlag(),
 			&cli.StringSliceFlag{Name: "by", Category: categoryReport, Usage: "give a row to each value of up to three of a `LABEL` such as developer, or " +
 				strings.Join(replay.Dimensions(), ", ") + " (default: month)"},
-			&cli.StringFlag{Name: "against", Category: categoryReport, Usage: "compare with `OTHER` calls: previous, for the period before, or KEY=VALUE in place of a --where"},
+			&cli.StringFlag{
+				Name: "against", Category: categoryReport,
+				Usage: "compare with `OTHER` calls: previous, for the period before, or KEY=VALUE in place of a --where",
+			},
 			&cli.StringFlag{Name: "budget", Category: categoryReport, Usage: "exit 1 if the cost is above this many `USD`"},
 		},
 			refuseFlags(`is not for a bill, which is of the calls as they were served and priced; give it to "replay PATH"`,

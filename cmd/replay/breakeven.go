@@ -29,9 +29,18 @@ Example:
 			&cli.StringFlag{Name: "from", Category: category, Usage: "the `MODEL` whose cache is warm"},
 			&cli.StringFlag{Name: "to", Category: category, Usage: "the `MODEL` to move to"},
 			&cli.StringFlag{Name: "context", Value: "100k", Category: category, Usage: "the `TOKENS` cached so far"},
-			&cli.StringFlag{Name: "growth-per-call", Value: strconv.Itoa(diagnose.DefaultGrowth), Category: category, Usage: "the `TOKENS` that each call adds to the prompt"},
-			&cli.StringFlag{Name: "output-per-call", Value: strconv.Itoa(diagnose.DefaultOutput), Category: category, Usage: "the `TOKENS` that each call emits"},
-			&cli.StringFlag{Name: "shared-prefix", Value: "0", Category: category, Usage: "the `TOKENS` that other sessions keep warm on the new model"},
+			&cli.StringFlag{
+				Name: "growth-per-call", Value: strconv.Itoa(diagnose.DefaultGrowth), Category: category,
+				Usage: "the `TOKENS` that each call adds to the prompt",
+			},
+			&cli.StringFlag{
+				Name: "output-per-call", Value: strconv.Itoa(diagnose.DefaultOutput), Category: category,
+				Usage: "the `TOKENS` that each call emits",
+			},
+			&cli.StringFlag{
+				Name: "shared-prefix", Value: "0", Category: category,
+				Usage: "the `TOKENS` that other sessions keep warm on the new model",
+			},
 		}),
 		Action: runner(breakevenJob),
 	}

@@ -31,19 +31,31 @@ func compareFlags() []cli.Flag {
 }
 
 func hypothesesFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "hypotheses", Category: categoryReport, DisableDefaultText: true, Usage: "test six claims about routing, H1 to H6, on these traces"}
+	return &cli.BoolFlag{
+		Name: "hypotheses", Category: categoryReport, DisableDefaultText: true,
+		Usage: "test six claims about routing, H1 to H6, on these traces",
+	}
 }
 
 func groupingFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "by", Category: categoryReport, Usage: "break the costs down by a `LABEL` such as project, or by " + strings.Join(replay.Dimensions(), ", ")},
-		&cli.StringFlag{Name: "cluster", Category: categoryReport, Usage: "resample the values of a `LABEL`, not single sessions, for the interval"},
+		&cli.StringFlag{
+			Name: "by", Category: categoryReport,
+			Usage: "break the costs down by a `LABEL` such as project, or by " + strings.Join(replay.Dimensions(), ", "),
+		},
+		&cli.StringFlag{
+			Name: "cluster", Category: categoryReport,
+			Usage: "resample the values of a `LABEL`, not single sessions, for the interval",
+		},
 	}
 }
 
 func evidenceFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: "hindsight", Category: categoryReport, DisableDefaultText: true, Usage: "add the ceiling: the cheapest tiers that never serve a turn below its signal"},
+		&cli.BoolFlag{
+			Name: "hindsight", Category: categoryReport, DisableDefaultText: true,
+			Usage: "add the ceiling: the cheapest tiers that never serve a turn below its signal",
+		},
 		&cli.Uint64Flag{Name: "seed", Value: 1, Category: categoryReport, Usage: "seed the bootstrap with `N`"},
 	}
 }
@@ -58,11 +70,26 @@ func verdictFlags() []cli.Flag {
 
 func requireFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "require", Category: categoryCheck, Usage: "the `CHECK` to make, cheaper or no-dearer; exit 1 if it fails, and 3 if the evidence is too weak"},
-		&cli.StringFlag{Name: "tolerance", Category: categoryCheck, Usage: "the `PERCENT` more that no-dearer lets the policy cost (default 0)"},
-		&cli.StringFlag{Name: "max-underserved", Category: categoryCheck, Usage: "the `PERCENT` of routed calls that may be served below their signal"},
-		&cli.StringFlag{Name: "max-unknown", Category: categoryCheck, Usage: "the `PERCENT` of sessions that may have any UNKNOWN cost (default: only what could sway the result counts)"},
-		&cli.BoolFlag{Name: "allow-estimates", Category: categoryCheck, DisableDefaultText: true, Usage: "accept estimated signals, turns and outputs, and synthetic traces"},
+		&cli.StringFlag{
+			Name: "require", Category: categoryCheck,
+			Usage: "the `CHECK` to make, cheaper or no-dearer; exit 1 if it fails, and 3 if the evidence is too weak",
+		},
+		&cli.StringFlag{
+			Name: "tolerance", Category: categoryCheck,
+			Usage: "the `PERCENT` more that no-dearer lets the policy cost (default 0)",
+		},
+		&cli.StringFlag{
+			Name: "max-underserved", Category: categoryCheck,
+			Usage: "the `PERCENT` of routed calls that may be served below their signal",
+		},
+		&cli.StringFlag{
+			Name: "max-unknown", Category: categoryCheck,
+			Usage: "the `PERCENT` of sessions that may have any UNKNOWN cost (default: only what could sway the result counts)",
+		},
+		&cli.BoolFlag{
+			Name: "allow-estimates", Category: categoryCheck, DisableDefaultText: true,
+			Usage: "accept estimated signals, turns and outputs, and synthetic traces",
+		},
 	}
 }
 
@@ -82,7 +109,8 @@ func percentFlag(t *task, name string) (*float64, error) {
 func readRequirement(t *task) (*compare.Requirement, error) {
 	if !t.IsSet("require") {
 		if i := slices.IndexFunc(requireFlags(), func(f cli.Flag) bool { return t.IsSet(f.Names()[0]) }); i >= 0 {
-			return nil, fmt.Errorf("--%s belongs to a cost check; add --require cheaper or --require no-dearer", requireFlags()[i].Names()[0])
+			return nil, fmt.Errorf("--%s belongs to a cost check; add --require cheaper or --require no-dearer",
+				requireFlags()[i].Names()[0])
 		}
 		return nil, nil
 	}
@@ -97,7 +125,8 @@ func readRequirement(t *task) (*compare.Requirement, error) {
 	unknown, err2 := percentFlag(t, "max-unknown")
 	tolerance, err3 := percentFlag(t, "tolerance")
 	q := &compare.Requirement{
-		NoDearer: check == report.RequireNoDearer, MaxUnderservedPct: underserved, MaxUnknownPct: unknown, AllowEstimates: t.Bool("allow-estimates"),
+		NoDearer: check == report.RequireNoDearer, MaxUnderservedPct: underserved, MaxUnknownPct: unknown,
+		AllowEstimates: t.Bool("allow-estimates"),
 	}
 	if tolerance != nil {
 		q.TolerancePct = *tolerance
@@ -128,7 +157,8 @@ func compareJob(find finder) job {
 			return nil, err
 		}
 		if p := &opts.Policies[0]; t.Bool("hypotheses") && p.RoutingOff {
-			return nil, fmt.Errorf("--hypotheses are claims about a gate, and %s does not route; name a policy that does, such as %s", p.Name, policy.Default)
+			return nil, fmt.Errorf("--hypotheses are claims about a gate, and %s does not route; "+
+				"name a policy that does, such as %s", p.Name, policy.Default)
 		}
 		ledger, err := openLedger(t.out, t.String("ledger"))
 		if err != nil {

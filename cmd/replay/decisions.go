@@ -38,13 +38,28 @@ Example:
   replay decisions --policy skills-1.0 --policy skills-1.1 old.json new.json`,
 		Flags: slices.Concat(priceFlags(), outputFlags(), []cli.Flag{
 			&cli.BoolFlag{Name: "sample", Usage: "replay a generated recording of a skill router, in place of a FILE"},
-			&cli.StringSliceFlag{Name: "policy", Category: categoryPolicy, Usage: "replay under `NAME|FILE`: one for all recordings, or one for each (default: the one that suits each)"},
-			&cli.StringSliceFlag{Name: "set", Category: categoryPolicy, Usage: "change a key of the first policy, as `KEY=VALUE`; \"replay policies skills-1.0\" lists that one's"},
-			&cli.StringSliceFlag{Name: "vary", Category: categorySweep, Usage: "vary a policy key, as `KEY=FROM:TO:STEP` or KEY=A,B,C"},
-			&cli.StringFlag{Name: "choose-on", Value: string(decision.Dev), Category: categorySweep, Usage: "choose on this `SPLIT`; test stamps the report \"test set reused\""},
+			&cli.StringSliceFlag{
+				Name: "policy", Category: categoryPolicy,
+				Usage: "replay under `NAME|FILE`: one for all recordings, or one for each (default: the one that suits each)",
+			},
+			&cli.StringSliceFlag{
+				Name: "set", Category: categoryPolicy,
+				Usage: "change a key of the first policy, as `KEY=VALUE`; \"replay policies skills-1.0\" lists that one's",
+			},
+			&cli.StringSliceFlag{
+				Name: "vary", Category: categorySweep,
+				Usage: "vary a policy key, as `KEY=FROM:TO:STEP` or KEY=A,B,C",
+			},
+			&cli.StringFlag{
+				Name: "choose-on", Value: string(decision.Dev), Category: categorySweep,
+				Usage: "choose on this `SPLIT`; test stamps the report \"test set reused\"",
+			},
 			&cli.StringFlag{Name: "max-wrong", Category: categorySweep, Usage: "choose only within this `PERCENT` of wrong routes"},
 			saveYAMLFlag("write a sweep's recommended policy to `FILE`, if it holds"),
-			&cli.StringFlag{Name: "save-recording", Category: categoryOutput, Usage: "write the first recording to `FILE`, in the JSON form"},
+			&cli.StringFlag{
+				Name: "save-recording", Category: categoryOutput,
+				Usage: "write the first recording to `FILE`, in the JSON form",
+			},
 		}),
 		Action: runner(decisionsJob),
 	}
@@ -87,7 +102,8 @@ func decisionOptions(t *task) (opts decisions.Options, err error) {
 	}
 	split := decision.Split(t.String("choose-on"))
 	if opts.ChooseOnTest = split == decision.Test; !opts.ChooseOnTest && split != decision.Dev {
-		return opts, fmt.Errorf("--choose-on: %w", &model.UnknownNameError{What: "split", Name: string(split), Valid: []string{string(decision.Dev), string(decision.Test)}})
+		return opts, fmt.Errorf("--choose-on: %w",
+			&model.UnknownNameError{What: "split", Name: string(split), Valid: []string{string(decision.Dev), string(decision.Test)}})
 	}
 	opts.MaxWrongPct, err = percentFlag(t, "max-wrong")
 	return opts, err
@@ -136,7 +152,8 @@ func readRecordings(t *task, policies []policy.Decision, opts *decisions.Options
 // of the other.
 func decisionArms(recordings []routers.Named, policies []policy.Decision, set []string) ([]decisions.Arm, error) {
 	if len(policies) > 1 && len(recordings) > 1 && len(policies) != len(recordings) {
-		return nil, fmt.Errorf("there are %d policies for %d recordings; give one --policy, or one for each recording", len(policies), len(recordings))
+		return nil, fmt.Errorf("there are %d policies for %d recordings; give one --policy, or one for each recording",
+			len(policies), len(recordings))
 	}
 	arms := make([]decisions.Arm, max(len(recordings), len(policies)))
 	for i := range arms {

@@ -46,7 +46,8 @@ func newDraft(name string) (*draft, error) {
 		d.path, _ = filepath.Abs(filepath.Join(dir, filepath.Base(d.path)))
 	}
 	if other, taken := drafts.Load(d.path); taken {
-		return nil, fmt.Errorf("%s and %s are one file, so one output would replace the other; give each a file of its own", other.(*draft).name, name)
+		return nil, fmt.Errorf("%s and %s are one file, so one output would replace the other; give each a file of its own",
+			other.(*draft).name, name)
 	}
 	temp := filepath.Join(filepath.Dir(d.path), ".replay-"+rand.Text())
 	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

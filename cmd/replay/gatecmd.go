@@ -15,9 +15,18 @@ import (
 
 func gateFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "gate-cmd", Category: categoryPolicy, Usage: "add the arm external: your own gate, run as a shell `COMMAND` (see docs/own-gate.md)"},
-		&cli.StringFlag{Name: "subject", Category: categoryPolicy, Usage: "give `external` to make the report and its check about that gate, with every policy as a baseline"},
-		&cli.DurationFlag{Name: "gate-timeout", Value: external.DefaultTimeout, Category: categoryPolicy, Usage: "give up on that gate after this `DURATION` without an answer"},
+		&cli.StringFlag{
+			Name: "gate-cmd", Category: categoryPolicy,
+			Usage: "add the arm external: your own gate, run as a shell `COMMAND` (see docs/own-gate.md)",
+		},
+		&cli.StringFlag{
+			Name: "subject", Category: categoryPolicy,
+			Usage: "give `external` to make the report and its check about that gate, with every policy as a baseline",
+		},
+		&cli.DurationFlag{
+			Name: "gate-timeout", Value: external.DefaultTimeout, Category: categoryPolicy,
+			Usage: "give up on that gate after this `DURATION` without an answer",
+		},
 	}
 }
 
@@ -29,7 +38,8 @@ func compareWithGate(t *task, source model.Source, opts compare.Options) (*repor
 	case !t.IsSet("gate-cmd") && t.IsSet("gate-timeout"):
 		return nil, errors.New("--gate-timeout belongs to an external gate; add --gate-cmd")
 	case t.IsSet("subject") && t.String("subject") != report.External:
-		return nil, fmt.Errorf("--subject %s: write external; a policy is the subject when it is the first --policy", t.String("subject"))
+		return nil, fmt.Errorf("--subject %s: write external; a policy is the subject when it is the first --policy",
+			t.String("subject"))
 	case !t.IsSet("gate-cmd") && t.IsSet("subject"):
 		return nil, errors.New("--subject external needs a gate; add --gate-cmd")
 	case !t.IsSet("gate-cmd"):

@@ -27,7 +27,10 @@ Example:
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the traces to `FILE`.parquet"},
 			&cli.IntFlag{Name: "sessions", DefaultText: "four of each", Usage: "make `N` sessions in all"},
-			&cli.StringFlag{Name: "cache", DefaultText: "both", Usage: "start sessions in this `STATE`: cold, or warm with the system prompt already cached"},
+			&cli.StringFlag{
+				Name: "cache", DefaultText: "both",
+				Usage: "start sessions in this `STATE`: cold, or warm with the system prompt already cached",
+			},
 			&cli.StringFlag{Name: "provider", DefaultText: "both", Usage: "record on this `PROVIDER`: anthropic or openai"},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "seed the generator with `N`"},
 			&cli.BoolFlag{Name: "list", DisableDefaultText: true, Usage: "print the tasks and shapes, and write nothing"},

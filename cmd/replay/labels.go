@@ -23,7 +23,10 @@ func callFlags() []cli.Flag {
 }
 
 func keepColumnFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "keep-column", Category: categoryCalls, Usage: "keep a table's `COLUMN` as a label, even if it holds free text"}
+	return &cli.StringSliceFlag{
+		Name: "keep-column", Category: categoryCalls,
+		Usage: "keep a table's `COLUMN` as a label, even if it holds free text",
+	}
 }
 
 // parseLabel reads KEY=VALUE. An empty value stands for the calls that lack the label.
@@ -86,7 +89,8 @@ func (t *task) checkLabels(info traces.Info) error {
 		}
 		for _, label := range labelsOf(t.commandLine, flag) {
 			if !slices.Contains(valid, label) {
-				return fmt.Errorf(`--%s: %w. A label is any text column that is not in the trace schema, or is given by "replay import --label"`,
+				return fmt.Errorf(`--%s: %w. A label is any text column that is not in the trace schema, `+
+					`or is given by "replay import --label"`,
 					flag, &model.UnknownNameError{What: "label", Name: label, Valid: valid})
 			}
 		}

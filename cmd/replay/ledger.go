@@ -12,7 +12,10 @@ import (
 )
 
 func ledgerFlag() cli.Flag {
-	return &cli.StringFlag{Name: "ledger", Category: categoryOutput, Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv"}
+	return &cli.StringFlag{
+		Name: "ledger", Category: categoryOutput,
+		Usage: "write a row for each arm and call to `FILE`: .parquet, .arrow or .csv",
+	}
 }
 
 // A ledgerFile is the file that --ledger names. Without that flag it is nil, and does nothing.

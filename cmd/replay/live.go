@@ -41,8 +41,14 @@ func liveFlags() []cli.Flag {
 	prices := without(priceFlags(), "prices-at")
 	return slices.Concat(policyFlags(), prices, outputFlags(), []cli.Flag{
 		assumeFlag(),
-		&cli.StringFlag{Name: "margin", Category: categoryExperiment, Usage: "the `POINTS` of acceptance that the arm may lose; 5 and -5 mean the same (default -5)"},
-		&cli.Uint64Flag{Name: "seed", Value: 1, Category: categoryExperiment, Usage: "seed the order of arms and the bootstrap with `N`"},
+		&cli.StringFlag{
+			Name: "margin", Category: categoryExperiment,
+			Usage: "the `POINTS` of acceptance that the arm may lose; 5 and -5 mean the same (default -5)",
+		},
+		&cli.Uint64Flag{
+			Name: "seed", Value: 1, Category: categoryExperiment,
+			Usage: "seed the order of arms and the bootstrap with `N`",
+		},
 	})
 }
 

@@ -28,7 +28,10 @@ Example:
   replay --calibration work.json traces/`,
 		Flags: slices.Concat(policyFlags(), priceFlags(), outputFlags(), []cli.Flag{
 			assumeFlag(),
-			&cli.StringFlag{Name: "from", Value: report.FixedStrong, Category: categoryExperiment, Usage: "replay the runs of this `ARM`, which should be the one that your logs were recorded on"},
+			&cli.StringFlag{
+				Name: "from", Value: report.FixedStrong, Category: categoryExperiment,
+				Usage: "replay the runs of this `ARM`, which should be the one that your logs were recorded on",
+			},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Category: categoryExperiment, Usage: "seed the bootstrap with `N`"},
 		}),
 		Action: runner(liveCalibrateJob),
@@ -37,7 +40,8 @@ Example:
 
 func liveCalibrateJob(t *task) (*result, error) {
 	if t.NArg() < 2 {
-		return nil, errors.New(`name the table of runs, and then the logs or traces of its sessions; "replay live plan --preset calibration" writes a table to fill in`)
+		return nil, errors.New(`name the table of runs, and then the logs or traces of its sessions; ` +
+			`"replay live plan --preset calibration" writes a table to fill in`)
 	}
 	policies, err := t.policies()
 	if err != nil {
@@ -60,7 +64,10 @@ func liveCalibrateJob(t *task) (*result, error) {
 
 // calibrationFlag is that of every command that can forecast.
 func calibrationFlag() cli.Flag {
-	return &cli.StringFlag{Name: "calibration", Category: categoryCost, Usage: `forecast the real bill by this JSON ` + "`FILE`" + ` from "replay live calibrate"`}
+	return &cli.StringFlag{
+		Name: "calibration", Category: categoryCost,
+		Usage: `forecast the real bill by this JSON ` + "`FILE`" + ` from "replay live calibrate"`,
+	}
 }
 
 // calibration reads the file that --calibration names, and refuses it unless it is intact. It is

@@ -45,14 +45,40 @@ Example:
   replay live plan --preset pilot -o plan.json -o runs.csv
   replay live plan --tasks tasks.csv --freeze revision=4f2a9c1 --freeze prompts=@prompts.md`,
 		Flags: append(liveFlags(),
-			&cli.StringFlag{Name: "preset", Category: categoryExperiment, Usage: "the `NAME` of the plan: pilot (six built-in tasks), shapes (S4 to S10), or for --tasks, workload or calibration"},
-			&cli.StringSliceFlag{Name: "arm", Category: categoryExperiment, Usage: "also run this `ARM`: fixed-cheap, per-call or, in a calibration, a policy"},
-			&cli.StringSliceFlag{Name: "baseline", Category: categoryExperiment, Usage: "run this `ARM`, and hold the verdict to it (default: fixed-strong and fixed-balanced)"},
-			&cli.StringFlag{Name: "tasks", Category: categoryExperiment, Usage: "read your own tasks from a `FILE`: task, and any of title, source, difficulty, critical"},
-			&cli.IntFlag{Name: "repeats", DefaultText: "3, or 1 in a calibration", Category: categoryExperiment, Usage: "make each run `N` times"},
-			&cli.StringSliceFlag{Name: "cache", Category: categoryExperiment, Usage: "start runs only in this `STATE`: cold or warm (default: both, or cold in a calibration)"},
-			&cli.StringFlag{Name: "disagree", Category: categoryExperiment, Usage: "the `PERCENT` of pairs expected to end differently, for the tasks needed (default 10)"},
-			&cli.StringSliceFlag{Name: "freeze", Category: categoryExperiment, Usage: "record revision, prompts, checks, models, tools or jev, as `KEY=VALUE`; KEY=@FILE records the file's SHA-256"},
+			&cli.StringFlag{
+				Name: "preset", Category: categoryExperiment,
+				Usage: "the `NAME` of the plan: pilot (six built-in tasks), shapes (S4 to S10), or for --tasks, " +
+					"workload or calibration",
+			},
+			&cli.StringSliceFlag{
+				Name: "arm", Category: categoryExperiment,
+				Usage: "also run this `ARM`: fixed-cheap, per-call or, in a calibration, a policy",
+			},
+			&cli.StringSliceFlag{
+				Name: "baseline", Category: categoryExperiment,
+				Usage: "run this `ARM`, and hold the verdict to it (default: fixed-strong and fixed-balanced)",
+			},
+			&cli.StringFlag{
+				Name: "tasks", Category: categoryExperiment,
+				Usage: "read your own tasks from a `FILE`: task, and any of title, source, difficulty, critical",
+			},
+			&cli.IntFlag{
+				Name: "repeats", DefaultText: "3, or 1 in a calibration", Category: categoryExperiment,
+				Usage: "make each run `N` times",
+			},
+			&cli.StringSliceFlag{
+				Name: "cache", Category: categoryExperiment,
+				Usage: "start runs only in this `STATE`: cold or warm (default: both, or cold in a calibration)",
+			},
+			&cli.StringFlag{
+				Name: "disagree", Category: categoryExperiment,
+				Usage: "the `PERCENT` of pairs expected to end differently, for the tasks needed (default 10)",
+			},
+			&cli.StringSliceFlag{
+				Name: "freeze", Category: categoryExperiment,
+				Usage: "record revision, prompts, checks, models, tools or jev, as `KEY=VALUE`; " +
+					"KEY=@FILE records the file's SHA-256",
+			},
 		),
 		Action: runner(livePlanJob),
 	}
@@ -60,7 +86,8 @@ Example:
 
 func livePlanJob(t *task) (*result, error) {
 	if t.NArg() > 0 {
-		return nil, fmt.Errorf("live plan takes no argument such as %q; name a preset with --preset, or a task list with --tasks", t.Args().First())
+		return nil, fmt.Errorf("live plan takes no argument such as %q; name a preset with --preset, "+
+			"or a task list with --tasks", t.Args().First())
 	}
 	t.out.inputs = append(t.out.inputs, t.String("tasks"))
 	for _, name := range t.StringSlice("output") {
@@ -128,13 +155,16 @@ func readTasks(t *task) (preset string, tasks []report.Task, err error) {
 	}
 	switch preset = cmp.Or(t.String("preset"), presetPilot); {
 	case preset == presetWorkload || preset == live.PresetCalibration:
-		return "", nil, fmt.Errorf("--preset %s runs your own tasks; list them in a table with a column task, and add --tasks FILE", preset)
+		return "", nil, fmt.Errorf("--preset %s runs your own tasks; list them in a table with a column task, "+
+			"and add --tasks FILE", preset)
 	case presetTasks[preset] == nil:
-		return "", nil, fmt.Errorf("--preset: %w", &model.UnknownNameError{What: "preset", Name: preset, Valid: []string{presetPilot, presetWorkload, presetShapes, live.PresetCalibration}})
+		return "", nil, fmt.Errorf("--preset: %w",
+			&model.UnknownNameError{What: "preset", Name: preset, Valid: []string{presetPilot, presetWorkload, presetShapes, live.PresetCalibration}})
 	}
 	for _, s := range scenarios.Tasks() {
 		tasks = append(tasks, report.Task{
-			ID: s.ID, Title: s.Title, Accept: s.Accept, Source: model.Synthetic, Difficulty: string(s.Difficulty), Critical: &s.Critical,
+			ID: s.ID, Title: s.Title, Accept: s.Accept, Source: model.Synthetic, Difficulty: string(s.Difficulty),
+			Critical: &s.Critical,
 		})
 	}
 	for _, s := range scenarios.Shapes() {

@@ -26,9 +26,19 @@ Example:
 
 Exit status: 0 savings are shown; 1 a criterion failed; 3 evidence is lacking.`,
 		Flags: append(liveFlags(),
-			&cli.StringFlag{Name: "arm", Category: categoryExperiment, Usage: "the `ARM` on trial (default: the plan's, or the policy's name)"},
-			&cli.StringSliceFlag{Name: "baseline", Category: categoryExperiment, Usage: "judge it against this `ARM` (default: the plan's, or fixed-strong and fixed-balanced)"},
-			&cli.StringFlag{Name: "plan", Category: categoryExperiment, Usage: "hold the runs to this JSON `FILE` from \"replay live plan\", and take its baselines, margin, policy and seed"},
+			&cli.StringFlag{
+				Name: "arm", Category: categoryExperiment,
+				Usage: "the `ARM` on trial (default: the plan's, or the policy's name)",
+			},
+			&cli.StringSliceFlag{
+				Name: "baseline", Category: categoryExperiment,
+				Usage: "judge it against this `ARM` (default: the plan's, or fixed-strong and fixed-balanced)",
+			},
+			&cli.StringFlag{
+				Name: "plan", Category: categoryExperiment,
+				Usage: "hold the runs to this JSON `FILE` from \"replay live plan\", and take its baselines, margin, " +
+					"policy and seed",
+			},
 		),
 		Action: runner(liveVerdictJob),
 	}
@@ -81,7 +91,8 @@ func readVerdictOptions(t *task) (opts live.Options, err error) {
 	t.out.inputs = append(t.out.inputs, name)
 	switch opts.Plan, _ = record.(*report.Plan); {
 	case opts.Plan == nil:
-		return opts, fmt.Errorf(`--plan: %s is another kind of report; give the file that "replay live plan -o plan.json" wrote`, name)
+		return opts, fmt.Errorf(`--plan: %s is another kind of report; give the file that "replay live plan -o `+
+			`plan.json" wrote`, name)
 	case t.IsSet("seed") && t.Uint64("seed") != opts.Plan.Provenance.Seed:
 		return opts, fmt.Errorf("the plan froze the seed %d; leave out --seed", opts.Plan.Provenance.Seed)
 	}

@@ -26,27 +26,46 @@ const (
 
 func policyFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "policy", Category: categoryPolicy, Usage: "replay the policy `NAME|FILE`, which may be the router's .env file (default " + policy.Default + "); the report is about the first, and compares it with any others"},
-		&cli.StringSliceFlag{Name: "set", Category: categoryPolicy, Usage: "change a key of the first policy, as `KEY=VALUE`; \"replay policies v1.1\" lists the keys"},
+		&cli.StringSliceFlag{
+			Name: "policy", Category: categoryPolicy,
+			Usage: "replay the policy `NAME|FILE`, which may be the router's .env file (default " + policy.Default +
+				"); the report is about the first, and compares it with any others",
+		},
+		&cli.StringSliceFlag{
+			Name: "set", Category: categoryPolicy,
+			Usage: "change a key of the first policy, as `KEY=VALUE`; \"replay policies v1.1\" lists the keys",
+		},
 	}
 }
 
 func priceFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "prices", Category: categoryCost, Usage: "lay a price `FILE` over the built-in book: CSV, LiteLLM, genai-prices or a router's (see docs/prices.md)"},
-		&cli.StringFlag{Name: "prices-at", Category: categoryCost, Usage: "pay the prices of this `DATE`, or each call's own with \"recorded\" (default: the book's date)"},
+		&cli.StringSliceFlag{
+			Name: "prices", Category: categoryCost,
+			Usage: "lay a price `FILE` over the built-in book: CSV, LiteLLM, genai-prices or a router's (see docs/prices.md)",
+		},
+		&cli.StringFlag{
+			Name: "prices-at", Category: categoryCost,
+			Usage: "pay the prices of this `DATE`, or each call's own with \"recorded\" (default: the book's date)",
+		},
 	}
 }
 
 func assumeFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "assume", Category: categoryCost, Usage: "change an assumption, as `KEY=VALUE`; \"replay policies assumptions\" lists them"}
+	return &cli.StringSliceFlag{
+		Name: "assume", Category: categoryCost,
+		Usage: "change an assumption, as `KEY=VALUE`; \"replay policies assumptions\" lists them",
+	}
 }
 
 // replayFlags are those of every command that replays traces.
 func replayFlags() []cli.Flag {
 	return slices.Concat(policyFlags(), priceFlags(), callFlags(), []cli.Flag{
 		assumeFlag(), keepColumnFlag(),
-		&cli.StringFlag{Name: "signals", Value: "auto", Category: categoryCalls, Usage: "the `MODE` for turns with no answer from Jev: auto estimates one, and recorded does not"},
+		&cli.StringFlag{
+			Name: "signals", Value: "auto", Category: categoryCalls,
+			Usage: "the `MODE` for turns with no answer from Jev: auto estimates one, and recorded does not",
+		},
 	})
 }
 
@@ -67,7 +86,8 @@ func (t *task) readPrices() (*pricebook.Book, report.Notes, error) {
 			return nil, nil, fmt.Errorf("--prices: %w", err)
 		}
 		if policy.IsEnv(text, name) {
-			return nil, nil, fmt.Errorf("--prices %s: it is a .env file; give it to --policy, which reads JEV_CODEX_PRICES for the gate", name)
+			return nil, nil, fmt.Errorf("--prices %s: it is a .env file; give it to --policy, "+
+				"which reads JEV_CODEX_PRICES for the gate", name)
 		}
 		next, warnings, err := book.Overlay(bytes.NewReader(text), name)
 		if err != nil {

@@ -23,15 +23,27 @@ import (
 const categoryOutput = "Output"
 
 func formatFlag() cli.Flag {
-	return &cli.StringFlag{Name: "format", Value: "table", Category: categoryOutput, Usage: "print in this `FORMAT`: table, json, markdown or csv"}
+	return &cli.StringFlag{
+		Name: "format", Value: "table", Category: categoryOutput,
+		Usage: "print in this `FORMAT`: table, json, markdown or csv",
+	}
 }
 
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
 		formatFlag(),
-		&cli.BoolFlag{Name: "details", Category: categoryOutput, DisableDefaultText: true, Usage: "print all that is known, not only the first screen"},
-		&cli.StringSliceFlag{Name: "output", Aliases: []string{"o"}, Category: categoryOutput, Usage: "also write the report to `FILE`: .html, .md, .json or .csv"},
-		&cli.StringFlag{Name: "echarts", Category: categoryOutput, Usage: "inline this ECharts script `FILE`, so that HTML charts are interactive offline"},
+		&cli.BoolFlag{
+			Name: "details", Category: categoryOutput, DisableDefaultText: true,
+			Usage: "print all that is known, not only the first screen",
+		},
+		&cli.StringSliceFlag{
+			Name: "output", Aliases: []string{"o"}, Category: categoryOutput,
+			Usage: "also write the report to `FILE`: .html, .md, .json or .csv",
+		},
+		&cli.StringFlag{
+			Name: "echarts", Category: categoryOutput,
+			Usage: "inline this ECharts script `FILE`, so that HTML charts are interactive offline",
+		},
 	}
 }
 
@@ -71,7 +83,8 @@ func openOutput(c *cli.Context) (_ *output, err error) {
 	for _, name := range c.StringSlice("output") {
 		if formatsByExtension[extension(name)] == "" {
 			o.close()
-			return nil, fmt.Errorf("-o %s: %w", name, &model.UnknownNameError{What: "extension", Name: extension(name), Valid: slices.Sorted(maps.Keys(formatsByExtension))})
+			return nil, fmt.Errorf("-o %s: %w", name,
+				&model.UnknownNameError{What: "extension", Name: extension(name), Valid: slices.Sorted(maps.Keys(formatsByExtension))})
 		}
 		d, err := o.create(name)
 		if err != nil {
@@ -92,7 +105,8 @@ func readECharts(r io.Reader, name string) ([]byte, error) {
 	// The library's reduced builds would leave the heat maps blank.
 	hasHeatMaps := bytes.Contains(script, []byte("series.heatmap"))
 	if err == nil && (!hasHeatMaps || !echartsBuild.Match(script)) {
-		return nil, fmt.Errorf(`%s is not the ECharts script, or is not whole; give dist/echarts.min.js from the archive that "npm pack echarts@5.6.0" fetches`, name)
+		return nil, fmt.Errorf(`%s is not the ECharts script, or is not whole; `+
+			`give dist/echarts.min.js from the archive that "npm pack echarts@5.6.0" fetches`, name)
 	}
 	return script, err
 }

@@ -50,7 +50,8 @@ func readPart(r io.Reader, name string) (*part, error) {
 	case p.Recipe == nil || p.Number < 1 || p.Number > p.Of:
 		return nil, fmt.Errorf("%s is no part; make it with \"replay shard\"", name)
 	case p.Version != version:
-		return nil, fmt.Errorf("%s was made by replay %s, and this is %s; use one version for all shards and the merge", name, p.Version, version)
+		return nil, fmt.Errorf("%s was made by replay %s, and this is %s; use one version for all shards and the merge", name,
+			p.Version, version)
 	}
 	return p, nil
 }
@@ -60,7 +61,8 @@ func checkWhole(parts []*part) error {
 	first := parts[0]
 	for _, p := range parts[1:] {
 		if what := p.differsFrom(first); what != "" {
-			return fmt.Errorf("%s and %s were made with different %s; run every shard with the same flags and paths", first.file, p.file, what)
+			return fmt.Errorf("%s and %s were made with different %s; run every shard with the same flags and paths",
+				first.file, p.file, what)
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int { return a.Number - b.Number })
@@ -76,7 +78,8 @@ func checkWhole(parts []*part) error {
 	for missing <= len(parts) && parts[missing-1].Number == missing {
 		missing++
 	}
-	return fmt.Errorf("part %d/%d is missing (%d of %d were given); make it with \"replay shard --part %[1]d/%[2]d\"", missing, first.Of, len(parts), first.Of)
+	return fmt.Errorf("part %d/%d is missing (%d of %d were given); make it with \"replay shard --part %[1]d/%[2]d\"",
+		missing, first.Of, len(parts), first.Of)
 }
 
 // differsFrom names what two parts disagree on, if anything.

@@ -18,9 +18,18 @@ import (
 
 func periodFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "since", Category: categoryCalls, Usage: "count calls from this month, date or `TIME`, or those of the last 30d or 4w; earlier ones still warm the cache"},
-		&cli.StringFlag{Name: "until", Category: categoryCalls, Usage: "count calls through this month or date, or before this `TIME`"},
-		&cli.StringFlag{Name: "tz", Value: "UTC", Category: categoryCalls, Usage: "count days in this time `ZONE`, such as Europe/Berlin"},
+		&cli.StringFlag{
+			Name: "since", Category: categoryCalls,
+			Usage: "count calls from this month, date or `TIME`, or those of the last 30d or 4w; earlier ones still warm the cache",
+		},
+		&cli.StringFlag{
+			Name: "until", Category: categoryCalls,
+			Usage: "count calls through this month or date, or before this `TIME`",
+		},
+		&cli.StringFlag{
+			Name: "tz", Value: "UTC", Category: categoryCalls,
+			Usage: "count days in this time `ZONE`, such as Europe/Berlin",
+		},
 	}
 }
 

@@ -29,9 +29,18 @@ Example:
   replay prices claude-opus-4-6 > mine.csv
   replay prices --prices mine.csv --diff`,
 		Flags: append(priceFlags(),
-			&cli.BoolFlag{Name: "diff", Category: categoryOutput, DisableDefaultText: true, Usage: "print only what differs from the built-in book"},
-			&cli.BoolFlag{Name: "providers", Category: categoryOutput, DisableDefaultText: true, Usage: "list the providers' cache and billing rules"},
-			&cli.StringFlag{Name: "format", Category: categoryOutput, Usage: "print in this `FORMAT`: table, json or csv (default: table, or csv for named models)"},
+			&cli.BoolFlag{
+				Name: "diff", Category: categoryOutput, DisableDefaultText: true,
+				Usage: "print only what differs from the built-in book",
+			},
+			&cli.BoolFlag{
+				Name: "providers", Category: categoryOutput, DisableDefaultText: true,
+				Usage: "list the providers' cache and billing rules",
+			},
+			&cli.StringFlag{
+				Name: "format", Category: categoryOutput,
+				Usage: "print in this `FORMAT`: table, json or csv (default: table, or csv for named models)",
+			},
 		),
 		Action: pricesAction,
 	}
@@ -102,7 +111,8 @@ func listPrices(t *task, names []string) (*priceList, error) {
 	for _, name := range names {
 		spec := opts.Book.Lookup(name)
 		if spec == nil {
-			return nil, fmt.Errorf("%w\nTo price it, pass --prices with a CSV file of these lines:\n%s", opts.Book.Unknown(name), pricebook.MissingLine(name))
+			return nil, fmt.Errorf("%w\nTo price it, pass --prices with a CSV file of these lines:\n%s",
+				opts.Book.Unknown(name), pricebook.MissingLine(name))
 		}
 		if !listed[spec] {
 			shown := *spec

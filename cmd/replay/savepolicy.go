@@ -23,7 +23,8 @@ func saveYAMLFlag(usage string) cli.Flag {
 	return &cli.StringFlag{Name: "save-policy", Category: categoryOutput, Usage: usage, Action: func(c *cli.Context, name string) error {
 		_, isEnv, err := savedOver(name)
 		if err == nil && isEnv {
-			err = fmt.Errorf("--save-policy %s: the router has no variables for the keys that %s chooses; name a .yaml file", name, c.Command.Name)
+			err = fmt.Errorf("--save-policy %s: the router has no variables for the keys that %s chooses; name a .yaml file",
+				name, c.Command.Name)
 		}
 		return err
 	}}
@@ -109,7 +110,8 @@ func (t *task) checkSavable(opts *sweep.Options) error {
 	first := opts.Policy
 	for _, axis := range grid {
 		if err := first.Set(axis.Key, axis.Values[0]); err != nil {
-			return fmt.Errorf("--save-policy %s: the router has no way to set %s; give it one value", t.String("save-policy"), axis.Key)
+			return fmt.Errorf("--save-policy %s: the router has no way to set %s; give it one value", t.String("save-policy"),
+				axis.Key)
 		}
 	}
 	for _, axis := range grid {

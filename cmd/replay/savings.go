@@ -33,8 +33,14 @@ Example:
   replay savings --format row --label "router 1.4" usage.json`,
 		Flags: slices.Concat(priceFlags(), callFlags(), outputFlags(), []cli.Flag{
 			assumeFlag(),
-			&cli.BoolFlag{Name: "baseline-session-start", Category: category, DisableDefaultText: true, Usage: "measure each call before the user's first switch against the session's start model"},
-			&cli.StringFlag{Name: "start-model", Category: category, Usage: "that `MODEL`; traces need it, and a usage file has its own"},
+			&cli.BoolFlag{
+				Name: "baseline-session-start", Category: category, DisableDefaultText: true,
+				Usage: "measure each call before the user's first switch against the session's start model",
+			},
+			&cli.StringFlag{
+				Name: "start-model", Category: category,
+				Usage: "that `MODEL`; traces need it, and a usage file has its own",
+			},
 			&cli.StringFlag{Name: "label", Category: categoryOutput, Usage: "with --format row, end the line with this `TEXT`"},
 		}),
 		Action: savingsAction,
@@ -110,7 +116,8 @@ func estimateSavings(t *task) (*report.Savings, error) {
 	case err != nil:
 		return nil, err
 	case len(files) > 0 && (t.String("since") != "" || opts.Until != 0 || opts.Where != nil || opts.RecordedPrices):
-		return nil, errors.New("a usage file holds no times or labels; drop --since, --until, --where and --prices-at recorded, or give the session's traces")
+		return nil, errors.New("a usage file holds no times or labels; drop --since, --until, " +
+			"--where and --prices-at recorded, or give the session's traces")
 	case len(files) > 0:
 		return savings.FromUsage(files, opts)
 	}
@@ -159,7 +166,8 @@ func readUsageFiles(paths []string) (files []*model.Usage, err error) {
 		}
 	}
 	if len(files) > 0 && trace != "" {
-		return nil, fmt.Errorf("%s is a usage file and %s is not, and both may hold the same calls; give one kind", files[0].File, trace)
+		return nil, fmt.Errorf("%s is a usage file and %s is not, and both may hold the same calls; give one kind",
+			files[0].File, trace)
 	}
 	return files, nil
 }

@@ -29,7 +29,10 @@ Example:
 		Flags: slices.Concat(recipeFlags(), unshardedFlags(), refuseFlags(`shapes only the report; give it to "replay merge"`, mergeFlags()...), []cli.Flag{
 			refusedSearchFlag(),
 			&cli.StringFlag{Name: "part", Category: categoryCalls, Usage: "the share to replay, as `N/OF`, from 1/8 to 8/8"},
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Category: categoryOutput, Usage: "write the partial result to the file `PART`"},
+			&cli.StringFlag{
+				Name: "output", Aliases: []string{"o"}, Category: categoryOutput,
+				Usage: "write the partial result to the file `PART`",
+			},
 		}),
 		Action: shardAction,
 	}

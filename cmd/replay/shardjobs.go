@@ -106,7 +106,10 @@ func mergeSweep(t *task, shares [][]byte) (*result, error) {
 
 // unshardedFlags are the flags of the main job that neither shard nor merge can honour.
 func unshardedFlags() (flags []cli.Flag) {
-	flags = append(flags, refuseFlags("cannot be sharded; run the main job with it, on all the traces or on a sample", hypothesesFlag())...)
-	flags = append(flags, refuseFlags("cannot be sharded, since a part holds sums and no calls; run the main job with it on each folder of traces", ledgerFlag())...)
-	return append(flags, refuseFlags("cannot be sharded, since a part cannot carry your gate; run the main job with it", gateFlags()...)...)
+	flags = append(flags, refuseFlags("cannot be sharded; run the main job with it, on all the traces or on a sample",
+		hypothesesFlag())...)
+	flags = append(flags, refuseFlags("cannot be sharded, since a part holds sums and no calls; "+
+		"run the main job with it on each folder of traces", ledgerFlag())...)
+	return append(flags, refuseFlags("cannot be sharded, since a part cannot carry your gate; run the main job with it",
+		gateFlags()...)...)
 }

@@ -28,21 +28,31 @@ Example:
   replay sweep --policy router.env --search 2000 --save-policy tuned.env traces/`, policy.MaxPoints),
 		Flags: slices.Concat(replayFlags(), evidenceFlags(), outputFlags(), []cli.Flag{
 			varyFlag(), savePolicyFlag(), calibrationFlag(),
-			&cli.IntFlag{Name: "search", Category: categoryPolicy, DefaultText: "the whole grid", Usage: "replay only `N` points, picked in search of the frontier; with no --vary, from the gate's thresholds"},
-			&cli.StringFlag{Name: "max-underserved", Category: categoryPolicy, Usage: "recommend only within this `PERCENT` of underserved calls (default: the starting policy's)"},
+			&cli.IntFlag{
+				Name: "search", Category: categoryPolicy, DefaultText: "the whole grid",
+				Usage: "replay only `N` points, picked in search of the frontier; with no --vary, from the gate's thresholds",
+			},
+			&cli.StringFlag{
+				Name: "max-underserved", Category: categoryPolicy,
+				Usage: "recommend only within this `PERCENT` of underserved calls (default: the starting policy's)",
+			},
 		}),
 		Action: runner(sweepJob),
 	}
 }
 
 func varyFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "vary", Category: categoryPolicy, Usage: "vary a policy key, an assumption or prices.MODEL, as `KEY=FROM:TO:STEP` or KEY=A,B,C"}
+	return &cli.StringSliceFlag{
+		Name: "vary", Category: categoryPolicy,
+		Usage: "vary a policy key, an assumption or prices.MODEL, as `KEY=FROM:TO:STEP` or KEY=A,B,C",
+	}
 }
 
 // refusedSearchFlag lets shard say why it takes no --search.
 func refusedSearchFlag() cli.Flag {
 	return &cli.StringFlag{Name: "search", Hidden: true, Action: func(*cli.Context, string) error {
-		return errors.New(`--search cannot be sharded, since each round needs the last one's results on all sessions; run "replay sweep --search" on a sample, and shard a --vary grid around its choice`)
+		return errors.New(`--search cannot be sharded, since each round needs the last one's results on all sessions; ` +
+			`run "replay sweep --search" on a sample, and shard a --vary grid around its choice`)
 	}}
 }
 

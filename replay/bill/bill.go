@@ -47,7 +47,8 @@ func (o *Options) Check() error {
 	case a != nil && len(o.Where[a.Name]) == 0:
 		return fmt.Errorf("--against %s=%s needs the group to compare with it; add --where %[1]s=VALUE", a.Name, a.Value)
 	case a != nil && slices.Contains(o.Where[a.Name], a.Value):
-		return fmt.Errorf("--where and --against both name %s=%s, so the same calls are on both sides; name two groups", a.Name, a.Value)
+		return fmt.Errorf("--where and --against both name %s=%s, so the same calls are on both sides; name two groups",
+			a.Name, a.Value)
 	}
 	return nil
 }
@@ -103,7 +104,8 @@ func (s *side) notes() report.Notes {
 		}
 	}
 	if s.undated > 0 && (s.opts.Since != 0 || s.opts.Until != 0) {
-		notes.Warn("undated", "Calls with no date (%d) belong to no period, and are left out. Without --since and --until they count.", s.undated)
+		notes.Warn("undated", "Calls with no date (%d) belong to no period, and are left out. "+
+			"Without --since and --until they count.", s.undated)
 	}
 	return notes
 }

@@ -48,7 +48,8 @@ func (s *side) compare(ctx context.Context, source model.Source, notes *report.N
 		return nil, fmt.Errorf("--against %s: there is no call %s, and so nothing to compare with; the traces run from %s to %s",
 			c.Against, other, s.dayOf(min(s.oldest, s.newest)), s.dayOf(s.newest))
 	case !before.whole.terms.Positive() || !s.whole.terms.Positive():
-		return nil, fmt.Errorf(`--against %s: one side has no call with a price; bill each without --against to see what is missing`, c.Against)
+		return nil, fmt.Errorf(`--against %s: one side has no call with a price; `+
+			`bill each without --against to see what is missing`, c.Against)
 	}
 	c.Before, c.After, c.BeforeTerms, c.AfterTerms = before.total(), s.total(), before.whole.terms, s.whole.terms
 	c.Factors, c.Largest = report.SplitChange(&c.BeforeTerms, &c.AfterTerms)

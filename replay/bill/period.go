@@ -84,7 +84,8 @@ func (s *side) project() *report.Projection {
 	// Days before the traces begin are unknown, which is not the same as idle.
 	first, today, end := s.dayOf(max(s.opts.Since, s.oldest)), s.dayOf(s.newest), s.dayOf(s.monthStart(1))
 	p := &report.Projection{
-		Month: thread.PeriodOf("month", today), USD: s.whole.Likely(), WholeDays: int64(today - first), DaysLeft: int64(end - today - 1),
+		Month: thread.PeriodOf("month", today), USD: s.whole.Likely(), WholeDays: int64(today - first),
+		DaysLeft: int64(end - today - 1),
 	}
 	for day := today; day < end; day++ {
 		if more := s.usualCost(day, first, today).Sub(s.days[day]); more.Sign() > 0 {

@@ -86,7 +86,8 @@ func (s *side) spending(g *group) report.Spending {
 		USD: cost.USD, KnownUSD: cost.KnownUSD, UnknownCalls: cost.UnknownCalls, MissingCalls: cost.MissingCalls,
 		Estimate: g.Estimate(), UnpricedCalls: g.UnknownCalls - g.EstimatedCalls, Incomplete: s.opts.Input.Incomplete,
 		Sessions: g.sessions, Calls: g.Calls, Causes: g.Paid(),
-		Tokens: report.Tokens{Uncached: t[model.Uncached], CacheRead: t[model.CacheRead], CacheWrite: t.Written(), Output: t[model.Output]},
+		Tokens: report.Tokens{Uncached: t[model.Uncached], CacheRead: t[model.CacheRead], CacheWrite: t.Written(),
+			Output: t[model.Output]},
 	}
 	spent.CachedPct = spent.Tokens.CachedPct()
 	if spent.UnpricedCalls > 0 {

@@ -40,7 +40,8 @@ func Backtest(ctx context.Context, source model.Source, opts BacktestOptions) (*
 	}
 	var n report.Notes
 	if len(opts.Where) > 0 && len(opts.Decisions) > 0 {
-		n.Warn("unchecked-decisions", "Logged decisions have no labels to choose by, so none was checked. To check them, leave out --where.")
+		n.Warn("unchecked-decisions", "Logged decisions have no labels to choose by, so none was checked. To check them, "+
+			"leave out --where.")
 	} else if b.Conformance, err = conform(opts, &n); err != nil {
 		return nil, err
 	}

@@ -123,7 +123,8 @@ func (s *Switch) rows(untilRepaid bool) ([]report.PaybackRow, error) {
 		}
 	}
 	if len(rows) == 0 {
-		return nil, fmt.Errorf("a context of %d tokens does not fit the windows of both %s and %s; take a smaller one", s.Context, s.From.Name, s.To.Name)
+		return nil, fmt.Errorf("a context of %d tokens does not fit the windows of both %s and %s; take a smaller one",
+			s.Context, s.From.Name, s.To.Name)
 	}
 	return rows, nil
 }
@@ -155,7 +156,8 @@ func (s *Switch) pricer(spec *model.Spec) (func(read, written, output int64) mod
 	cards := make([]model.Card, len(bands))
 	for i, band := range bands {
 		if cards[i] = band.Rates.Card(); !cards[i].Covers(&needed) {
-			return nil, fmt.Errorf("the answer is UNKNOWN: %s lacks a rate for cache reads, writes or output; add it in a price file", spec.Name)
+			return nil, fmt.Errorf("the answer is UNKNOWN: %s lacks a rate for cache reads, writes or output; "+
+				"add it in a price file", spec.Name)
 		}
 	}
 	return func(read, written, output int64) model.USD {

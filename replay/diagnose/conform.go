@@ -115,7 +115,8 @@ func (e *examiner) gateFor(d *model.LoggedDecision) (*gate.Gate, error) {
 	}
 	names, _ := e.Policy.Tiers(provider)
 	if name := names[d.Tier-model.Fast]; d.Model != "" && served != e.Book.Lookup(name) {
-		e.notes.Warn("other-ladder", "The router's %s model is %s, and the policy's is %s, whose rates judge each downgrade. To match them, use --set tiers.%s.%s=%s.",
+		e.notes.Warn("other-ladder", "The router's %s model is %s, and the policy's is %s, "+
+			"whose rates judge each downgrade. To match them, use --set tiers.%s.%s=%s.",
 			d.Tier, d.Model, name, provider, d.Tier, d.Model)
 	}
 	if e.gates[provider] == nil {

@@ -97,7 +97,8 @@ func find(ctx context.Context, source model.Source, opts *ExplainOptions) (model
 	case len(matches) == 0:
 		return found, &model.UnknownNameError{What: "session", Name: opts.Session, Valid: other}
 	case len(matches) > 1 && found.ID != opts.Session:
-		return found, fmt.Errorf("%d sessions begin with %q, such as %q and %q; give more of the id", len(matches), opts.Session, matches[0], matches[1])
+		return found, fmt.Errorf("%d sessions begin with %q, such as %q and %q; give more of the id", len(matches),
+			opts.Session, matches[0], matches[1])
 	}
 	return found, nil
 }

@@ -42,9 +42,10 @@ func (m *measurer) replay(ctx context.Context) (*replayed, error) {
 	sameCounts := assumed
 	opts.Assumptions, sameCounts.Tokenizers = &assumed, false
 	arms := []replay.Arm{
-		asServed:             replay.Repriced.Under(p),
-		onBaseline:           {Name: "the baseline", Kind: replay.Assigned, Policy: p, Assign: m.baseline},
-		onBaselineSameCounts: {Name: "the baseline", Kind: replay.Assigned, Policy: p, Assign: m.baseline, Assumptions: &sameCounts},
+		asServed:   replay.Repriced.Under(p),
+		onBaseline: {Name: "the baseline", Kind: replay.Assigned, Policy: p, Assign: m.baseline},
+		onBaselineSameCounts: {Name: "the baseline", Kind: replay.Assigned, Policy: p, Assign: m.baseline,
+			Assumptions: &sameCounts},
 	}
 	byWorker := make([]replayed, opts.Workers)
 	r := &replayed{}

@@ -52,10 +52,13 @@ func (s *sums) report(opts *Options, flaws []string) *report.Savings {
 	tokens, rerouted := s.priced.count(opts)
 	allTokens, allRerouted := s.all.count(opts)
 	whole.Priced = &report.PricedSavings{
-		Sessions: s.pricedSessions, AllSessions: s.sessions, SessionsPct: report.Percent(float64(s.pricedSessions), float64(s.sessions)),
-		TokensPct: report.Percent(float64(tokens), float64(allTokens)), ReroutedPct: report.Percent(float64(rerouted), float64(allRerouted)),
+		Sessions: s.pricedSessions, AllSessions: s.sessions,
+		SessionsPct:  report.Percent(float64(s.pricedSessions), float64(s.sessions)),
+		TokensPct:    report.Percent(float64(tokens), float64(allTokens)),
+		ReroutedPct:  report.Percent(float64(rerouted), float64(allRerouted)),
 		PartialCalls: s.partialCalls,
-		SavedUSD:     *part.SavedUSD, BaselineUSD: *part.BaselineUSD, ServedUSD: *part.ServedUSD, SavedPct: part.SavedPct, Routes: part.Routes,
+		SavedUSD:     *part.SavedUSD, BaselineUSD: *part.BaselineUSD, ServedUSD: *part.ServedUSD, SavedPct: part.SavedPct,
+		Routes: part.Routes,
 	}
 	return whole
 }

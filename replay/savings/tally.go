@@ -177,7 +177,8 @@ func (p *pricing) notes() report.Notes {
 		lines = append(lines, row)
 	}
 	if len(lines) > 0 {
-		notes.Add("unlisted-model", "To price what is missing, pass --prices with a CSV file of these lines:\n%s", strings.Join(lines, "\n"))
+		notes.Add("unlisted-model", "To price what is missing, pass --prices with a CSV file of these lines:\n%s",
+			strings.Join(lines, "\n"))
 	}
 	return notes
 }
