@@ -152,7 +152,10 @@ func (tr *trial) wantEqual(how string, got, want result) {
 func TestTheFastPathEqualsThePlainLoop(t *testing.T) {
 	property(t, func(tr *trial) {
 		// These gates differ from the first in one key, so that they often decide alike.
-		for _, change := range [][2]string{{"remaining_turns", "2"}, {"min_confidence", "0.5"}, {"base_effort", "low"}} {
+		for _, change := range [][2]string{
+			{"remaining_turns", "2"}, {"remaining_turns", "9"}, {"min_confidence", "0.5"}, {"upgrade_threshold", "0.6"},
+			{"lock_after_turns", "3"}, {"downgrade_max_context", "100k"}, {"base_effort", "low"},
+		} {
 			arm := tr.arms[replay.Gate]
 			if err := arm.Policy.Set(change[0], change[1]); err != nil {
 				tr.Fatal(err)

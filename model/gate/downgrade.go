@@ -25,12 +25,12 @@ func (g *Gate) downgrade(s *State, r *Request, target model.Tier) choice {
 		case !(model.USD{}).Less(saving):
 		case cold:
 			reason = CacheCold
-		case !saving.Times(g.remaining(s)).Less(g.rebuild(s, r, target)):
+		case g.repays(s, saving, g.rebuild(s, r, target)):
 			reason = CacheBreakEven
 		}
 	case cold && !(fallback && g.leavesOut(s.Tier, target)):
 		reason = CacheCold
-	case r.Prompt[s.Tier].Known() && r.Prompt[s.Tier].Or(0) <= g.rules.DowngradeMaxContext:
+	case r.Prompt[s.Tier].Known() && g.above(maxContext, float64(r.Prompt[s.Tier].Or(0)-1)):
 		reason = Jev
 	}
 	if reason == DowngradeRefused {

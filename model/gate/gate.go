@@ -13,9 +13,10 @@ import (
 
 // A Gate applies Rules to a Ladder. It is immutable, and safe for concurrent use.
 type Gate struct {
-	rules  Rules
-	ladder *Ladder
-	lock   int64 // the turn after which the session is locked; 0 is never
+	rules      Rules
+	ladder     *Ladder
+	thresholds Thresholds
+	leeway     *Leeway // nil unless the gate is Narrowing one
 }
 
 // New makes a gate. The ladder must not change afterwards.
@@ -23,13 +24,8 @@ func New(rules Rules, ladder *Ladder) *Gate {
 	if rules.Prices != nil {
 		ladder = ladder.at(*rules.Prices)
 	}
-	g := &Gate{rules: rules, ladder: ladder, lock: rules.LockAfterTurns}
-	if rules.TaskTurnBudget > 0 {
-		if end := max(1, rules.TaskTurnBudget-rules.LockBeforeEnd); g.lock == 0 || end < g.lock {
-			g.lock = end
-		}
-	}
-	return g
+	thresholds, _ := rules.Split()
+	return &Gate{rules: rules, ladder: ladder, thresholds: thresholds}
 }
 
 // A Request is what the gate is told before a call.
@@ -176,7 +172,7 @@ func (g *Gate) guard(s *State, r *Request) Reason {
 	switch rules := &g.rules; {
 	case r.Override != model.NoTier:
 		return NoReason
-	case g.lock > 0 && s.Turns > g.lock:
+	case !g.above(lastOpenTurn, float64(s.Turns-1)):
 		return SessionLock
 	case rules.MaxSwitches > 0 && s.Switches >= rules.MaxSwitches:
 		return SwitchBudget
@@ -210,7 +206,7 @@ func (g *Gate) choose(s *State, r *Request) choice {
 
 // target gives Jev's tier, held back where its confidence is low.
 func (g *Gate) target(s *State, signal *model.Signal) (model.Tier, Reason) {
-	if signal.Confidence.Or(0) < g.rules.MinConfidence {
+	if g.above(minConfidence, signal.Confidence.Or(0)) {
 		if signal.Tier < s.Tier {
 			return s.Tier, LowConfidenceNoDowngrade
 		}
@@ -224,7 +220,7 @@ func (g *Gate) target(s *State, signal *model.Signal) (model.Tier, Reason) {
 // triggered reports whether a recent failure or a high score permits an upgrade.
 func (g *Gate) triggered(s *State, r *Request) bool {
 	return s.FailedAt != 0 && r.Time.Sub(s.FailedAt) <= g.rules.FailureWindow ||
-		max(r.Signal.Complexity.Or(-1), r.Signal.Reasoning.Or(-1)) >= g.rules.UpgradeThreshold
+		!g.above(upgradeThreshold, max(r.Signal.Complexity.Or(-1), r.Signal.Reasoning.Or(-1)))
 }
 
 // Usable gives the tier that can serve the request in place of want: want

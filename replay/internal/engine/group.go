@@ -14,7 +14,10 @@ type workerGroup struct {
 	thread         *thread.Thread
 	sharing, alone []*workerArm
 	// Of the sharing arms, the gates that are CostOnly are swept together, and the others served one by one.
-	swept       []fast.SweptGate
+	swept       []*workerArm
+	sweptIndex  []int // of each of those among all arms
+	gates       fast.SweptGates
+	routed      bool // some thread of the session in hand had steps to route
 	unswept     []*workerArm
 	shared      tally.Books
 	sharedBills []tally.Bill // of the session in hand, by slice
@@ -25,10 +28,11 @@ type workerGroup struct {
 type workerArm struct {
 	*Arm
 	strategies
-	index int
-	group *workerGroup
-	wants tally.Wants
-	books tally.Books
+	index   int
+	group   *workerGroup
+	wants   tally.Wants
+	books   tally.Books
+	receipt *tally.Receipt // the last that a swept gate was charged
 }
 
 func (g *workerGroup) add(a *workerArm) {
@@ -44,9 +48,39 @@ func (g *workerGroup) add(a *workerArm) {
 func (g *workerGroup) addSharing(a *workerArm) {
 	g.sharing = append(g.sharing, a)
 	if a.CostOnly && a.gate != nil {
-		g.swept = append(g.swept, fast.SweptGate{Gate: a.gate, Wants: a.wants, Books: &a.books})
+		g.swept, g.sweptIndex = append(g.swept, a), append(g.sweptIndex, a.index)
+		g.gates.Add(a.gate, a.wants)
 	} else {
 		g.unswept = append(g.unswept, a)
+	}
+}
+
+// charge posts the receipt of a swept gate. Most sessions have one thread to route, so an arm that
+// served it as another did is only marked as Like that one, until settle.
+func (g *workerGroup) charge(o *Outcome, number, first int, receipt *tally.Receipt) {
+	if first != number && !g.routed {
+		o.Like[g.sweptIndex[number]] = g.sweptIndex[first]
+		return
+	}
+	a := g.swept[number]
+	a.receipt = receipt
+	a.books.PostBills(receipt)
+	a.books.PostCounts(receipt)
+}
+
+// settle gives the arms that are Like another their counts. If a further thread is to be routed, each
+// also gets its own bill again. Otherwise that waits for the end of the session.
+func (g *workerGroup) settle(o *Outcome, arms []workerArm, further bool) {
+	for _, i := range g.sweptIndex {
+		like := o.Like[i]
+		if like == i {
+			continue
+		}
+		books := &arms[i].books
+		if books.PostCounts(arms[like].receipt); further {
+			o.Like[i], books.Moves = i, append(books.Moves, arms[like].books.Moves...)
+			o.Bills[i].CopyCost(&o.Bills[like])
+		}
 	}
 }
 
@@ -63,9 +97,11 @@ func (g *workerGroup) shareOut(o *Outcome) {
 	for slice := range g.sharedBills {
 		bill := &g.sharedBills[slice]
 		for _, a := range g.sharing {
-			bill.HasDetail = !a.CostOnly
-			o.charge(a.index, int32(slice), bill)
+			if o.Like[a.index] == a.index {
+				bill.HasDetail = !a.CostOnly
+				o.charge(a.index, int32(slice), bill)
+			}
 		}
 	}
-	g.sharedBills = g.sharedBills[:0]
+	g.sharedBills, g.routed = g.sharedBills[:0], false
 }

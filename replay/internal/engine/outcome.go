@@ -14,6 +14,9 @@ type Outcome struct {
 	Calls, Turns int64
 	// Bills are by arm.
 	Bills []tally.Bill
+	// Like gives, for each arm, one that is known to have the same bill and moves, or else itself.
+	// The arm that it gives is Like itself.
+	Like []int
 	// Slices divide the counted calls by provider, by source and by the value of Options.By.
 	Slices []thread.Slice
 	// Items holds, for each arm that asked, an item for each of the session's calls.

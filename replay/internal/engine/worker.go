@@ -34,7 +34,7 @@ func newWorker(p *plan, number int) *worker {
 	w.slicer = thread.NewSlicer(p.Slicing())
 	arms := len(p.arms)
 	w.outcome = Outcome{
-		Bills: make([]tally.Bill, arms), sliceCosts: make([][]tally.Cost, arms),
+		Bills: make([]tally.Bill, arms), Like: make([]int, arms), sliceCosts: make([][]tally.Cost, arms),
 		Items: make([][]Item, arms), Extras: make([][]Extra, arms), Moves: make([][]tally.MoveCost, arms),
 	}
 	for _, planned := range p.groups {
@@ -43,7 +43,7 @@ func newWorker(p *plan, number int) *worker {
 		for indexInGroup, i := range planned.arms {
 			arm := &p.arms[i]
 			take := func(slice int32, b *tally.Bill) { w.outcome.charge(i, slice, b) }
-			w.arms[i] = workerArm{arm, arm.newStrategies(indexInGroup, number), i, g, p.wants(arm), tally.Books{Take: take}}
+			w.arms[i] = workerArm{arm, arm.newStrategies(indexInGroup, number), i, g, p.wants(arm), tally.Books{Take: take}, nil}
 			g.add(&w.arms[i])
 		}
 		w.groups = append(w.groups, g)
@@ -58,6 +58,7 @@ func (w *worker) replay(session *model.Session) (*Outcome, error) {
 		if err := w.eachThread(g, func() error { return w.replayThread(g) }); err != nil {
 			return nil, err
 		}
+		g.settle(&w.outcome, w.arms, false)
 		g.shareOut(&w.outcome)
 	}
 	if err := w.writeRows(); err != nil {
@@ -71,10 +72,17 @@ func (w *worker) replay(session *model.Session) (*Outcome, error) {
 func (w *worker) end() {
 	o := &w.outcome
 
-	for i := range w.arms {
-		books := &w.arms[i].books
-		books.Sums.Bill.Add(&o.Bills[i])
-		o.Moves[i], books.Moves = books.Moves, books.Moves[:0]
+	for i, like := range o.Like {
+		if books := &w.arms[i].books; like == i {
+			o.Moves[i], books.Moves = books.Moves, books.Moves[:0]
+		}
+	}
+	for i, like := range o.Like {
+		if like != i {
+			o.Moves[i] = o.Moves[like]
+			o.Bills[i].CopyCost(&o.Bills[like])
+		}
+		w.arms[i].books.Sums.Bill.Add(&o.Bills[i])
 	}
 	o.Slices, o.Calls, o.Turns = w.slicer.Slices, 0, 0
 	for _, slice := range o.Slices {
@@ -87,6 +95,7 @@ func (w *worker) begin(session *model.Session) {
 	w.slicer.Reset()
 	w.outcome.Session = session
 	for i := range w.outcome.Bills {
+		w.outcome.Like[i] = i
 		w.outcome.Bills[i].Clear()
 	}
 	for _, i := range w.detailed {
@@ -136,16 +145,28 @@ func (w *worker) replayThread(g *workerGroup) error {
 			return err
 		}
 	}
-	switch {
-	case !routed:
+	if !routed {
 		return nil
-	case !canShare:
+	}
+	if g.routed {
+		g.settle(&w.outcome, w.arms, true)
+	}
+	err := w.route(g, canShare)
+	g.routed = true
+	return err
+}
+
+// route serves the thread in hand under the sharing arms.
+func (w *worker) route(g *workerGroup, canShare bool) error {
+	if !canShare {
 		return w.serveAll(g.sharing, plainLoop)
 	}
 	if err := w.serveAll(g.unswept, fastRouted); err != nil || len(g.swept) == 0 {
 		return err
 	}
-	return w.fast.Sweep(&w.pass, g.swept, &w.collector)
+	return w.fast.Sweep(&w.pass, &g.gates, &w.collector, func(number, first int, receipt *tally.Receipt) {
+		g.charge(&w.outcome, number, first, receipt)
+	})
 }
 
 func (w *worker) serveAll(arms []*workerArm, by path) error {

@@ -202,7 +202,9 @@ func (e *Evidence) Arm(arm int) report.Arm {
 }
 
 // Forecast gives an arm's forecast over all sessions.
-func (e *Evidence) Forecast(arm int) *Forecast { return &e.forecasts.Arms[arm] }
+func (e *Evidence) Forecast(arm int) *Forecast {
+	return new(e.forecasts.Moves.complete(e.forecasts.Arms[arm], arm))
+}
 
 // Some gives those of a source's sessions that keep accepts.
 func Some(source model.Source, keep func(*model.Session) bool) model.Source {

@@ -51,11 +51,15 @@ func dollars(amount model.USD) float64 { return amount.Float() / tally.ForecastU
 
 // Add adds the sessions of g.
 func (f *Forecast) Add(g *Forecast) {
-	f.Total, f.Extrapolated = f.Total.Add(g.Total), f.Extrapolated.Add(g.Extrapolated)
-	f.Moved, f.Uncalibrated = f.Moved+g.Moved, f.Uncalibrated+g.Uncalibrated
+	f.addAllButMoves(g)
 	for i := range g.Moves {
 		f.addMove(&g.Moves[i])
 	}
+}
+
+func (f *Forecast) addAllButMoves(g *Forecast) {
+	f.Total, f.Extrapolated = f.Total.Add(g.Total), f.Extrapolated.Add(g.Extrapolated)
+	f.Moved, f.Uncalibrated = f.Moved+g.Moved, f.Uncalibrated+g.Uncalibrated
 	for i, part := range g.Curves {
 		f.addCurve(i, part)
 	}
@@ -125,15 +129,17 @@ func (f *Forecast) calibratedPct() float64 {
 
 // A forecaster gives the forecasts of one session after another, and adds them up.
 type forecaster struct {
-	Arms   []Forecast
+	Arms   []Forecast // without their moves
+	Moves  moveTable
 	Doubts doubts
 
-	session []Forecast // by arm
-	scaler  scaler
+	// These are by arm. An arm that is Like another has a copy of that one's in session, and its own is not used.
+	session, own []Forecast
+	scaler       scaler
 }
 
 func newForecaster(arms int, c *calibrated) *forecaster {
-	f := &forecaster{Arms: make([]Forecast, arms), session: make([]Forecast, arms)}
+	f := &forecaster{Arms: make([]Forecast, arms), session: make([]Forecast, arms), own: make([]Forecast, arms)}
 	f.Doubts.Outside = make([]int64, len(c.curves))
 	f.scaler = scaler{calibrated: c, factors: make([]factor, len(c.curves)), covered: make([]share, len(c.curves))}
 	return f
@@ -145,16 +151,27 @@ func (f *forecaster) add(o *engine.Outcome) []Forecast {
 	if hasCurves {
 		f.scaler.begin(o)
 	}
-	for arm := range f.session {
-		forecast := &f.session[arm]
-		if forecast.reset(&o.Bills[arm]); hasCurves {
+	// A curve may belong to one policy, so with curves no two arms are taken to be alike.
+	for arm := range f.own {
+		switch forecast := &f.own[arm]; {
+		case hasCurves:
+			forecast.reset(&o.Bills[arm])
 			f.scaler.scale(forecast, o, arm)
-		} else {
+		case o.Like[arm] == arm:
+			forecast.reset(&o.Bills[arm])
 			for i := range o.Moves[arm] {
 				forecast.publish(&o.Moves[arm][i])
 			}
 		}
-		f.Arms[arm].Add(forecast)
+	}
+	for arm := range f.session {
+		forecast := &f.own[o.Like[arm]]
+		if hasCurves {
+			forecast = &f.own[arm]
+		}
+		f.session[arm] = *forecast
+		f.Arms[arm].addAllButMoves(forecast)
+		f.Moves.add(arm, len(f.Arms), forecast.Moves)
 	}
 	if hasCurves {
 		f.scaler.countDoubts(&f.Doubts, o.Session)
@@ -164,8 +181,9 @@ func (f *forecaster) add(o *engine.Outcome) []Forecast {
 
 func (f *forecaster) merge(g *forecaster) {
 	for arm := range f.Arms {
-		f.Arms[arm].Add(&g.Arms[arm])
+		f.Arms[arm].addAllButMoves(&g.Arms[arm])
 	}
+	f.Moves.merge(&g.Moves)
 	tally.AddEach(f.Doubts.Outside, g.Doubts.Outside)
 	f.Doubts.OtherAgents, f.Doubts.Mixed = f.Doubts.OtherAgents+g.Doubts.OtherAgents, f.Doubts.Mixed+g.Doubts.Mixed
 }

@@ -170,7 +170,8 @@ func (p *Pair) Range() []report.Extreme {
 // A Table is many arms over the same sessions. It takes far less memory than a Pair for each two.
 type Table struct {
 	Sessions int64
-	Arms     []Side
+	Arms     []Side // whose forecasts leave their moves to Moves
+	Moves    moveTable
 	Units    Units
 
 	row []model.USD
@@ -186,7 +187,9 @@ func NewTable(arms int) Table {
 func (t *Table) Add(s *Session) {
 	t.Sessions, t.row = t.Sessions+1, t.row[:0]
 	for arm := range t.Arms {
-		t.Arms[arm].add(&s.Bills[arm], &s.forecasts[arm])
+		t.Arms[arm].Bill.Add(&s.Bills[arm])
+		t.Arms[arm].Forecast.addAllButMoves(&s.forecasts[arm])
+		t.Moves.add(arm, len(t.Arms), s.forecasts[arm].Moves)
 		t.row = s.appendColumns(t.row, arm)
 	}
 	t.Units.Add(s.unit, t.row...)
@@ -198,6 +201,7 @@ func (t *Table) Merge(u *Table) {
 	for arm := range t.Arms {
 		t.Arms[arm].add(&u.Arms[arm].Bill, &u.Arms[arm].Forecast)
 	}
+	t.Moves.merge(&u.Moves)
 	t.Units.Merge(&u.Units)
 }
 
@@ -205,6 +209,7 @@ func (t *Table) Merge(u *Table) {
 // for them. The pair has what a verdict needs, and no counts of single sessions.
 func (t *Table) Pair(arm, baseline int) *Pair {
 	p := &Pair{Arm: t.Arms[arm], Baseline: t.Arms[baseline], Sessions: t.Sessions}
+	p.Arm.Forecast, p.Baseline.Forecast = t.Moves.complete(p.Arm.Forecast, arm), t.Moves.complete(p.Baseline.Forecast, baseline)
 	for hash, row := range t.Units.Rows {
 		p.Units.Add(hash, slices.Concat(row[arm*columnsPerArm:][:columnsPerArm], row[baseline*columnsPerArm:][:columnsPerArm])...)
 	}

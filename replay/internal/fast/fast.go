@@ -6,8 +6,8 @@
 //     at the same rates. A run of such steps is a leg. Running totals give the tokens of any
 //     part of a leg with one subtraction, so the cache and the prices are consulted only where
 //     a leg begins or the choice changes.
-//   - The gates of a sweep mostly decide alike. Each is asked about every turn, but a thread
-//     is served only once for each distinct series of decisions.
+//   - The gates of a sweep mostly decide alike. One that is asked answers for all whose
+//     thresholds lie within its leeway, and a thread is served once for each series of decisions.
 package fast
 
 import (

@@ -15,9 +15,17 @@ type decisionTrie struct {
 	// The first nodes are the roots.
 	nodes     []node
 	questions []question
-	receipts  []*tally.Receipt
-	used      int // the receipts that some node refers to
+	series    []*series
+	used      int // the series that some node refers to
 	trail     []decision
+	leeway    gate.Leeway // of the gate that was last recalled
+}
+
+// A series is the decisions of a gate on a whole thread.
+type series struct {
+	*tally.Receipt
+	first int // the number of the first gate that made them
+	kept  bool
 }
 
 // A decision is what a gate chose at the start of a turn or a leg, and what it was then told.
@@ -28,8 +36,8 @@ type decision struct {
 
 type node struct {
 	decision
-	child, sibling int32          // 0 is none
-	receipt        *tally.Receipt // at the end of a series
+	child, sibling int32   // 0 is none
+	series         *series // that ends here
 }
 
 // A question is what every gate is asked at the start of a turn or a leg.
@@ -50,52 +58,107 @@ func (t *decisionTrie) reset() {
 	clear(t.nodes)
 }
 
-// A SweptGate is a gate that keeps only its cost, and so can share its receipts.
-type SweptGate struct {
-	Gate  *strategy.Gate
-	Wants tally.Wants
-	Books *tally.Books
-
-	// router is the gate under the prices of period.
-	router *gate.Gate
-	period *lookup.PricePeriod
+// SweptGates are gates that keep only their cost, and so can share their receipts.
+type SweptGates struct {
+	gates []sweptGate
+	// A family is the gates that differ in nothing but their thresholds.
+	families [][]member
+	familyOf map[gate.Rules]int
+	unserved []member
 }
 
-// Sweep serves the thread's routed steps through each of some gates, and charges their books.
-func (s *Server) Sweep(pass *strategy.Pass, gates []SweptGate, collector *tally.Collector) (err error) {
+type sweptGate struct {
+	*strategy.Gate
+	wants tally.Wants
+}
+
+type member struct {
+	thresholds gate.Thresholds
+	number     int
+}
+
+// Add adds a gate. They are numbered from 0.
+func (g *SweptGates) Add(added *strategy.Gate, wants tally.Wants) {
+	thresholds, rest := added.Rules.Split()
+	family, known := g.familyOf[rest]
+	if !known {
+		if g.familyOf == nil {
+			g.familyOf = map[gate.Rules]int{}
+		}
+		family, g.families = len(g.families), append(g.families, nil)
+		g.familyOf[rest] = family
+	}
+	g.families[family] = append(g.families[family], member{thresholds, len(g.gates)})
+	g.gates = append(g.gates, sweptGate{added, wants})
+}
+
+// A Charge is given the receipt of a gate, which is valid until it returns, and the number of the
+// first gate that got the same one.
+type Charge func(number, first int, receipt *tally.Receipt)
+
+// Sweep serves the thread's routed steps through each of some gates.
+func (s *Server) Sweep(pass *strategy.Pass, swept *SweptGates, collector *tally.Collector, charge Charge) error {
 	s.findLegs()
 	s.listQuestions()
-	for i := range gates {
-		receipt := s.decisions.recall(&gates[i])
-		if receipt == nil {
-			if receipt, err = s.remember(pass, &gates[i], collector); err != nil {
+	for _, family := range swept.families {
+		for unserved := family; len(unserved) > 0; unserved = swept.unserved {
+			asked := unserved[0].number
+			series, err := s.ask(pass, &swept.gates[asked], asked, collector)
+			if err != nil {
 				return err
 			}
+			charge(asked, series.first, series.Receipt)
+			rest, leeway := swept.unserved[:0], &s.decisions.leeway
+			for i := 1; i < len(unserved); i++ {
+				if m := &unserved[i]; series.kept && leeway.Allows(&m.thresholds) {
+					charge(m.number, series.first, series.Receipt)
+				} else {
+					rest = append(rest, *m)
+				}
+			}
+			swept.unserved = rest
 		}
-		gates[i].Books.Post(receipt)
 	}
 	return nil
 }
 
-// recall gives the receipt of a gate that decides as an earlier one did, or else nil.
-func (t *decisionTrie) recall(g *SweptGate) *tally.Receipt {
+// ask gives the series of decisions that a gate makes. If that is kept, the trie then has the gate's leeway.
+func (s *Server) ask(pass *strategy.Pass, g *sweptGate, number int, collector *tally.Collector) (*series, error) {
+	if known := s.decisions.recall(g); known != nil {
+		return known, nil
+	}
+	made, err := s.remember(pass, g, collector)
+	if err != nil {
+		return nil, err
+	}
+	if made.first = number; made.kept {
+		s.decisions.recall(g)
+	}
+	return made, nil
+}
+
+// recall gives the series of a gate that decides as an earlier one did, or else nil.
+func (t *decisionTrie) recall(g *sweptGate) *series {
 	var state gate.State
-	n := &t.nodes[int32(g.Wants.BaseEffort)]
+	var period *lookup.PricePeriod
+	var router gate.Gate
+	t.leeway.Reset()
+	n := &t.nodes[int32(g.wants.BaseEffort)]
 	for _, q := range t.questions {
-		if q.period != g.period {
-			g.router, g.period = q.period.Gate(g.Gate.Arm, g.Gate.Rules), q.period
+		if q.period != period {
+			router, period = q.period.Gate(g.Arm, g.Rules).Narrowing(&t.leeway), q.period
 		}
 		next := n.child
 		if q.request != nil {
-			next = t.child(n, g.router.Route(&state, q.request))
+			next = t.child(n, router.Route(&state, q.request))
 		}
 		if next == 0 {
 			return nil
 		}
 		n = &t.nodes[next]
-		g.router.Observe(&state, &n.response)
+		router.Observe(&state, &n.response)
 	}
-	return n.receipt
+	return n.series
 }
 
 func (s *Server) listQuestions() {
@@ -123,28 +186,28 @@ func (t *decisionTrie) child(parent *node, d gate.Decision) int32 {
 
 // remember serves the thread's routed steps through a gate, and keeps the receipt for the
 // gates that will decide alike.
-func (s *Server) remember(pass *strategy.Pass, g *SweptGate, collector *tally.Collector) (*tally.Receipt, error) {
+func (s *Server) remember(pass *strategy.Pass, g *sweptGate, collector *tally.Collector) (*series, error) {
 	t := &s.decisions
-	if t.used == len(t.receipts) {
-		t.receipts = append(t.receipts, tally.NewReceipt())
+	if t.used == len(t.series) {
+		t.series = append(t.series, &series{Receipt: tally.NewReceipt()})
 	}
-	receipt := t.receipts[t.used]
+	made := t.series[t.used]
 	t.trail = t.trail[:0]
 	pass.Findings, pass.Reported = strategy.Findings{}, false
-	collector.Begin(s.thread, &g.Wants, receipt.Open())
+	collector.Begin(s.thread, &g.wants, made.Open())
 	if err := s.route(pass, g.Gate, collector, &t.trail); err != nil {
 		return nil, err
 	}
 	collector.End()
-	receipt.Close()
-	if len(t.nodes)+len(t.trail) <= maxNodes {
-		t.keep(int32(g.Wants.BaseEffort), receipt)
+	made.Close()
+	if made.kept = len(t.nodes)+len(t.trail) <= maxNodes; made.kept {
+		t.keep(int32(g.wants.BaseEffort), made)
 	}
-	return receipt, nil
+	return made, nil
 }
 
 // keep adds the trail below a root.
-func (t *decisionTrie) keep(at int32, receipt *tally.Receipt) {
+func (t *decisionTrie) keep(at int32, made *series) {
 	for _, outcome := range t.trail {
 		next := t.child(&t.nodes[at], outcome.chosen)
 		if next == 0 {
@@ -154,6 +217,6 @@ func (t *decisionTrie) keep(at int32, receipt *tally.Receipt) {
 		}
 		at = next
 	}
-	t.nodes[at].receipt = receipt
+	t.nodes[at].series = made
 	t.used++
 }

@@ -107,6 +107,12 @@ func (d *Detail) add(e *Detail) {
 	}
 }
 
+// CopyCost makes b equal to c, where neither has a Detail.
+func (b *Bill) CopyCost(c *Bill) {
+	b.Cost, b.Unchosen, b.UnpricedFingerprint = c.Cost, c.Unchosen, c.UnpricedFingerprint
+	b.Switches, b.Routed, b.RoutedUnknown, b.Signalled, b.Underserved = c.Switches, c.Routed, c.RoutedUnknown, c.Signalled, c.Underserved
+}
+
 // Clear empties a bill, and leaves alone the memory of a Detail that was never kept.
 func (b *Bill) Clear() {
 	if b.HasDetail {

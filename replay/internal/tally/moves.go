@@ -22,6 +22,9 @@ type Move struct {
 	// Published is set if the published factors scale it.
 	Published bool
 
+	// Number counts the moves that one worker came upon before this one.
+	Number int `json:"-"`
+
 	key     moveKey
 	factors [published.LongTurn + 1]int64 // in ForecastUnits, by the calls in the turn
 }
@@ -134,7 +137,7 @@ func (c *Collector) moveCost(p *strategy.Plan) *MoveCost {
 func (c *Collector) newMove(key moveKey, from, to string) *Move {
 	m := &Move{
 		Recorded: report.Serving{Model: from, Effort: key.fromEffort}, Served: report.Serving{Model: to, Effort: key.toEffort},
-		Published: key.published, key: key,
+		Published: key.published, Number: len(c.moves), key: key,
 	}
 	for turnCalls := range m.factors {
 		if m.factors[turnCalls] = ForecastUnits; m.Published {

@@ -35,12 +35,16 @@ func (r *Receipt) Close() {
 	r.gaps.set(sums.Gaps[:])
 }
 
-// Post charges a closed receipt to the books.
-func (b *Books) Post(r *Receipt) {
+// PostBills charges the bills and moves of a closed receipt to the books.
+func (b *Books) PostBills(r *Receipt) {
 	for i := range r.bills {
 		b.Take(r.bills[i].slice, &r.bills[i].bill)
 	}
 	b.Moves = append(b.Moves, r.books.Moves...)
+}
+
+// PostCounts adds the rest of it.
+func (b *Books) PostCounts(r *Receipt) {
 	b.Sums.Tokens.Add(&r.books.Sums.Tokens)
 	r.counts.addTo(b.Sums.Count[:])
 	r.reasons.addTo(b.Sums.Reasons[:])
