@@ -49,6 +49,10 @@ func (s sweep) headline() doc.Headline {
 		if low == nil {
 			return doc.Headline{Text: report.Sprintf("None of %s can be compared with %s.", points, baseline)}
 		}
+		if *low == *high {
+			return doc.Headline{Text: report.Sprintf("At each of %s, %s costs %s, %s.", points, start,
+				s.findingAt(&s.Points[0], baseline).than(baseline), basisOf(s.byForecast))}
+		}
 		return doc.Headline{Text: report.Sprintf("Over %s, %s costs from %s to %s than %s, %s.",
 			points, start, changeInCost(high, s.byForecast), changeInCost(low, s.byForecast), baseline,
 			basisOf(s.byForecast))}
@@ -217,9 +221,14 @@ func (s sweep) bestWithinLimit() doc.Block {
 	if best == nil || chosen != nil && chosen.KnownUSD == best.KnownUSD {
 		return nil
 	}
-	saving := s.saving(best, baseline)
-	v := finding{forecast: s.byForecast, usd: saving.SavingUSD, pct: saving.Pct()}
+	v := s.findingAt(best, baseline)
 	return doc.Textf("Over all sessions and with no margin, the best point within the limit is %s. It underserves "+
 		"%s, and costs %s, %s.",
 		s.settings(best), show.Percent(best.UnderservedPct), v.than(baseline), basisOf(s.byForecast))
+}
+
+// findingAt gives a point's saving over all sessions, which has no range.
+func (s sweep) findingAt(p *report.Point, baseline string) finding {
+	saving := s.saving(p, baseline)
+	return finding{forecast: s.byForecast, usd: saving.SavingUSD, pct: saving.Pct()}
 }
