@@ -58,7 +58,7 @@ func (s sweep) headline() doc.Headline {
 			basisOf(s.byForecast))}
 	}
 	// A search changes too many keys for a headline.
-	chosen := cmp.Or(show.If(s.Searched, "point "+s.number(p)), s.settings(p))
+	chosen := cmp.Or(show.If(s.Searched, "point "+s.number(p)+" (its settings follow)"), s.settings(p))
 	v := s.heldOut(r, s.Start.Name)
 	outcome := show.If(v.pct != nil, "On held-out sessions, "+basisOf(v.forecast)+", it costs "+
 		v.than(start+" as given")+v.sureness()+".")
