@@ -1,10 +1,12 @@
 package evidence_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -85,4 +87,32 @@ func TestAForecastStartsFromTheEstimate(t *testing.T) {
 	j := fold(t, model.Sessions{rt.Session("s", rt.Call(rt.Opus, 1000, 0, 0, 1, partial))}, evidence.Plan{Arms: []replay.Arm{strong, balanced}})
 	near(t, "as recorded", j.arm(0).USD.Float(), j.Arm(0).Estimate.USD.Float())
 	near(t, "on Sonnet", j.arm(1).USD.Float(), j.Arm(1).Estimate.USD.Float()*sonnetWork/opusWork)
+}
+
+func TestTheChanceAgreesWithTheRange(t *testing.T) {
+	// A few large sessions carry the saving, so plain resamples would nearly all save, while the interval is wide.
+	var sessions model.Sessions
+	for i := range 14 {
+		tier, size := model.Balanced, math.Pow(1.8, float64(i))/100
+		if i < 3 {
+			tier = model.Strong
+		}
+		sessions = append(sessions, rt.Session(fmt.Sprint("s", i), rt.Call(rt.Sonnet, int64(size*1e5), 0, 0, 0, rt.Demand(tier-model.Tier(i%3/2)))))
+	}
+	plan := evidence.Plan{Arms: []replay.Arm{gate, balanced}}
+	plan.Assumptions = rt.Assume("published_factors=false")
+	j := fold(t, sessions, plan)
+	c := j.Compare(j.Sessions.Pair(0, 1))
+	if f := c.Forecast; *f.CIPct != *c.CIPct || f.CIPct[0] >= 0 || *f.ChancePct > 97.5 {
+		t.Errorf("the interval is %v, but the forecast has the range %v and a chance of %v%%", *c.CIPct, *f.CIPct, *f.ChancePct)
+	}
+}
+
+func TestWhatALongerCacheSavesIsScaledWithTheRest(t *testing.T) {
+	// The recording wrote its prompt again after half an hour. With an hour's cache, the second call reads it.
+	session := rt.Session("s", rt.Call(rt.Opus, 0, 0, 100_000, 0), rt.Call(rt.Opus, 0, 0, 100_000, 0, rt.After(30*time.Minute)))
+	arm := replay.Gate.Under(rt.RoundPolicy("routing=off", "lifetime.anthropic=long", "replace."+rt.Opus+"="+rt.Sonnet))
+	j := fold(t, model.Sessions{session}, evidence.Plan{Arms: []replay.Arm{arm}})
+	near(t, "the same work", j.Arm(0).KnownUSD.Float(), 0.6+0.03)
+	near(t, "usd", j.arm(0).USD.Float(), (0.6+0.03)*sonnetWork/opusWork)
 }

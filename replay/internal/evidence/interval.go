@@ -55,12 +55,21 @@ func SavingInterval(pairs []UnitCosts, seed uint64) *[2]float64 {
 }
 
 func (r *resampler) interval(pairs []UnitCosts) *[2]float64 {
+	lo, hi, ok := r.bounds(pairs)
+	if !ok {
+		return nil
+	}
+	return &[2]float64{*report.Percent(1-hi, 1), *report.Percent(1-lo, 1)}
+}
+
+// bounds gives the 95% interval of the arm's cost over the baseline's, if there is one.
+func (r *resampler) bounds(pairs []UnitCosts) (lo, hi float64, ok bool) {
 	var arm, baseline float64
 	for _, p := range pairs {
 		arm, baseline = arm+p.Arm, baseline+p.Baseline
 	}
 	if len(pairs) < MinUnits || baseline <= 0 {
-		return nil
+		return 0, 0, false
 	}
 	// The residuals are what each unit cost beyond the ratio of the totals.
 	ratio := arm / baseline
@@ -73,37 +82,49 @@ func (r *resampler) interval(pairs []UnitCosts) *[2]float64 {
 		whole.add(&units[i])
 	}
 
-	lo, hi := ratio, ratio
+	lo, hi = ratio, ratio
 	if spread := math.Sqrt(whole.ee); spread > roundingOnly {
 		below, above := r.critical(units, spread)
 		lo, hi = r.allowed(pairs, max(0, ratio-below*spread), ratio+above*spread)
 	}
-	return &[2]float64{*report.Percent(1-hi, 1), *report.Percent(1-lo, 1)}
+	return lo, hi, true
 }
 
-// allowed holds an interval of the arm's cost over the baseline's to what the units allow, if at least
-// MinUnits of them differ. It stays within their own ratios. If they all differ the same way, it also
-// keeps to that side of 1, and reaches only as near to it as some resample does.
+// allowed mends an interval that crosses 1 though MinUnits units or more differ, and all the same way.
+// It then reaches only as near to 1 as some unit or resample does, and no farther than the farthest unit.
 func (r *resampler) allowed(pairs []UnitCosts, lo, hi float64) (float64, float64) {
 	var cheaper, dearer int64
-	least, most := math.Inf(1), 0.0
+	var ratios []float64
 	for _, p := range pairs {
-		cheaper, dearer = cheaper+one(p.Arm < p.Baseline), dearer+one(p.Arm > p.Baseline)
-		if p.Arm+p.Baseline > 0 {
-			least, most = min(least, p.Arm/p.Baseline), max(most, p.Arm/p.Baseline)
+		if p.Arm != p.Baseline {
+			cheaper, dearer, ratios = cheaper+one(p.Arm < p.Baseline), dearer+one(p.Arm > p.Baseline), append(ratios, p.Arm/p.Baseline)
 		}
 	}
-	if cheaper+dearer < MinUnits {
+	if lo > 1 || hi < 1 || min(cheaper, dearer) > 0 || len(ratios) < MinUnits {
 		return lo, hi
 	}
-	lo, hi = max(lo, least), min(hi, most)
-	switch ratios := func() []float64 { return slices.DeleteFunc(r.ratios(pairs), func(x float64) bool { return x == 1 }) }; {
-	case dearer == 0 && hi >= 1:
-		hi = slices.Max(ratios())
-	case cheaper == 0 && lo <= 1:
-		lo = slices.Min(ratios())
+	ratios = append(ratios, slices.DeleteFunc(r.ratios(pairs), func(ratio float64) bool { return ratio == 1 })...)
+	return max(lo, slices.Min(ratios)), min(hi, slices.Max(ratios))
+}
+
+// spread gives the arm's cost over the baseline's in each resample, stretched so that the middle 95%
+// of them fill the interval. Plain resamples of skewed costs lie too close together.
+func (r *resampler) spread(pairs []UnitCosts, ratio float64) []float64 {
+	ratios := r.ratios(pairs)
+	lo, hi, ok := r.bounds(pairs)
+	if !ok {
+		return ratios
 	}
-	return lo, hi
+	plainLo, plainHi := middle(slices.Clone(ratios))
+	for d, drawn := range ratios {
+		switch {
+		case drawn < ratio && ratio-plainLo > roundingOnly:
+			ratios[d] = max(0, ratio-(ratio-drawn)*(ratio-lo)/(ratio-plainLo))
+		case drawn > ratio && plainHi-ratio > roundingOnly:
+			ratios[d] = ratio + (drawn-ratio)*(hi-ratio)/(plainHi-ratio)
+		}
+	}
+	return ratios
 }
 
 // ratios gives the arm's cost over the baseline's in each resample, or in all units where the baseline's is nothing.

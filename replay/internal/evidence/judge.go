@@ -1,8 +1,6 @@
 package evidence
 
 import (
-	"cmp"
-
 	"github.com/replay/replay/model/report"
 )
 
@@ -33,12 +31,12 @@ func (e *Evidence) Compare(p *Pair) report.Comparison {
 	}
 	c.Result, c.Why = c.Judge()
 
-	c.Forecast = e.forecastSaving(p, &c)
+	c.Forecast = e.forecastSaving(p)
 	c.Forecast.Result, c.Forecast.Why = c.JudgeForecast()
 	return c
 }
 
-func (e *Evidence) forecastSaving(p *Pair, sameWork *report.Comparison) *report.ForecastSaving {
+func (e *Evidence) forecastSaving(p *Pair) *report.ForecastSaving {
 	arm, baseline := &p.Arm.Forecast, &p.Baseline.Forecast
 	saving := report.NewSaving(p.Sessions, arm.USD(), baseline.USD())
 	var both Forecast
@@ -54,11 +52,7 @@ func (e *Evidence) forecastSaving(p *Pair, sameWork *report.Comparison) *report.
 	if len(both.Curves) > 0 {
 		s.CalibratedPct = both.calibratedPct()
 	}
-	switch likely := cmp.Or(sameWork.AtEstimate, &sameWork.Estimate); {
-	case s.SavingPct == nil:
-	case s.Basis == report.BasisSameWork && likely.CIPct != nil:
-		s.CIPct = likely.CIPct
-	default:
+	if s.SavingPct != nil {
 		low, high := middle(savings)
 		s.CIPct = &[2]float64{min(*s.SavingPct, *report.Ratio(low, 1)), max(*s.SavingPct, *report.Ratio(high, 1))}
 	}
@@ -78,7 +72,7 @@ func (e *Evidence) drawSavings(p *Pair) []float64 {
 		return nil
 	}
 	arm, baseline := e.draw(&p.Arm.Forecast), e.draw(&p.Baseline.Forecast)
-	savings := e.noise.ratios(p.Units.columns(forecastColumn, columnsPerArm+forecastColumn))
+	savings := e.noise.spread(p.Units.columns(forecastColumn, columnsPerArm+forecastColumn), armTotal/baselineTotal)
 	for d, ratio := range savings {
 		if armTotal > 0 {
 			ratio *= (arm[d] / baseline[d]) / (armTotal / baselineTotal)

@@ -179,8 +179,8 @@ type Table struct {
 
 // NewTable makes an empty table of a fold's first so many arms.
 func NewTable(arms int) Table {
-	// The units take at most about 24 MB, or 64 rows.
-	return Table{Arms: make([]Side, arms), Units: Units{Limit: uint64(min(MaxUnits, max(64, 500_000/arms)))}}
+	// The units take at most about 8 MB, or 64 rows.
+	return Table{Arms: make([]Side, arms), Units: Units{Limit: uint64(min(MaxUnits, max(64, 500_000/columnsPerArm/arms)))}}
 }
 
 // Add adds a session.

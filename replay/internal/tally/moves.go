@@ -87,12 +87,20 @@ func (c *Collector) MoveOf(e *Entry) MoveCost {
 
 func hasMove(p *strategy.Plan) bool { return p.Moved() && p.Call.Origin.Model.Spec != nil }
 
-// withoutRebuild gives the cost of an entry's tokens, had it read what the recording did.
+// withoutRebuild gives the cost of an entry's tokens, less what it paid for reading less than the recording did.
 func withoutRebuild(e *Entry) model.USD {
-	if e.Usage.Read.Simulated() {
-		return e.Charge.Tokens.Sub(e.Order.Card.Cost(&e.Usage.Read.Shift))
+	if rebuild := cacheShift(e); rebuild.Sign() > 0 {
+		return e.Charge.Tokens.Sub(rebuild)
 	}
 	return e.Charge.Tokens
+}
+
+// cacheShift gives what an entry paid for reading other than the recording did. It is negative if it read more.
+func cacheShift(e *Entry) model.USD {
+	if !e.Usage.Read.Simulated() {
+		return model.USD{}
+	}
+	return e.Order.Card.Cost(&e.Usage.Read.Shift)
 }
 
 // turnCalls counts the steps of a plan's turn, at least as far as a long one.
