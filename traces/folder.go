@@ -35,8 +35,18 @@ type folder struct {
 	made   bool        // by this import
 	mode   fs.FileMode // of its files
 	lock   *flock.Flock
-	names  []string // of the new files
-	drafts []*os.File
+	drafts []draft
+}
+
+// A draft is a new file, and the name that it will have.
+type draft struct {
+	*os.File
+	name string
+}
+
+func (d draft) discard() {
+	d.Close()
+	os.Remove(d.Name())
 }
 
 // lockFolder waits until no other import holds the folder.
@@ -78,8 +88,7 @@ func (f *folder) tryLock() (bool, error) {
 // unlock removes all that the import made and did not commit.
 func (f *folder) unlock() {
 	for _, draft := range f.drafts {
-		draft.Close()
-		os.Remove(draft.Name())
+		draft.discard()
 	}
 	if os.Remove(f.lock.Path()); f.made {
 		os.Remove(f.dir) // only if it is empty
@@ -115,24 +124,27 @@ func (f *folder) find(found *finder) (held []*input, err error) {
 
 // create begins a file that will have the given name.
 func (f *folder) create(name string) (io.Writer, error) {
-	draft, err := os.OpenFile(filepath.Join(f.dir, "."+name+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	file, err := os.OpenFile(f.draftPath(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	f.names, f.drafts = append(f.names, name), append(f.drafts, draft)
-	_ = draft.Chmod(f.mode) // unlike a mode given at creation, it is not narrowed by the umask; some file systems have no modes
-	return draft, nil
+	f.drafts = append(f.drafts, draft{file, name})
+	_ = file.Chmod(f.mode) // unlike a mode given at creation, it is not narrowed by the umask; some file systems have no modes
+	return file, nil
 }
 
-// dropLastDraftUnless forgets the last draft unless it is needed, and differs from the file that it would replace.
-func (f *folder) dropLastDraftUnless(needed bool) {
-	last := len(f.drafts) - 1
-	if needed && digestFiles(f.drafts[last].Name()) != digestFiles(filepath.Join(f.dir, f.names[last])) {
-		return
-	}
-	f.drafts[last].Close()
-	os.Remove(f.drafts[last].Name())
-	f.names, f.drafts = f.names[:last], f.drafts[:last]
+func (f *folder) draftPath(name string) string { return filepath.Join(f.dir, "."+name+".tmp") }
+
+// sameAsDraft reports whether a file holds just what its draft does.
+func (f *folder) sameAsDraft(name string) bool {
+	return digestFiles(f.draftPath(name)) == digestFiles(filepath.Join(f.dir, name))
+}
+
+// drop gives up the draft of a file.
+func (f *folder) drop(name string) {
+	i := slices.IndexFunc(f.drafts, func(d draft) bool { return d.name == name })
+	f.drafts[i].discard()
+	f.drafts = slices.Delete(f.drafts, i, i+1)
 }
 
 // digestFiles gives a digest of what some files hold. One that is absent counts as empty, and one
@@ -170,13 +182,14 @@ func (f *folder) commit(ctx context.Context, old []*input) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	for i, draft := range f.drafts {
-		if err := os.Rename(draft.Name(), filepath.Join(f.dir, f.names[i])); err != nil {
+	var names []string
+	for _, draft := range f.drafts {
+		names = append(names, draft.name)
+		if err := os.Rename(draft.Name(), filepath.Join(f.dir, draft.name)); err != nil {
 			return err
 		}
 	}
-	names := f.names
-	f.names, f.drafts = nil, nil
+	f.drafts = nil
 	if dir, err := os.Open(f.dir); err == nil {
 		_ = dir.Sync() // the new names must outlast a power cut; not every system can promise that
 		dir.Close()

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/merge"
 )
 
@@ -66,13 +68,9 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 		return nil, err
 	}
 	defer set.Close()
-	done, digest, err := set.measure(ctx)
+	done, changed, err := set.update(ctx, folder, held)
 	if err != nil {
 		return nil, err
-	}
-	changed, err := set.update(ctx, folder, held, done.Calls, digest)
-	if err != nil {
-		return nil, folder.notStored(ctx, err)
 	}
 	if changed {
 		folder.leaveReceipt(ctx, job, done)
@@ -81,35 +79,70 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 }
 
 // update replaces the memo and the held files, as far as they differ from what the set would store.
-func (s *Set) update(ctx context.Context, folder *folder, held []*input, calls int64, digest string) (changed bool, err error) {
-	needed, err := s.finishMemo()
-	if err != nil {
-		return false, err
-	}
-	folder.dropLastDraftUnless(needed)
-	files := int(min((calls+fileCalls-1)/fileCalls, maxFiles))
-	same := files == 0 || streams(held) && held[0].seal.Import == digest && held[0].seal.Clean && len(held) == held[0].seal.Files
-	var replaced []*input
-	if !same {
-		if err := s.store(ctx, folder, seal{Import: digest, Files: files, Notes: s.notes}); err != nil {
-			return false, err
+func (s *Set) update(ctx context.Context, folder *folder, held []*input) (done *Imported, changed bool, err error) {
+	// What will be the folder's only file is written while it is measured, and named afterwards.
+	var sole *sealedWriter
+	if len(held) == 0 && s.sink.Merger.Rows() <= fileCalls {
+		if sole, err = s.beginFile(folder, seal{Import: strings.Repeat("0", 12), Files: 1, Notes: s.notes}); err != nil {
+			return nil, false, folder.notStored(ctx, err)
 		}
+	}
+	done, digest, err := s.measure(ctx, func(session *model.Session) error {
+		if sole == nil {
+			return nil
+		}
+		return folder.notStored(ctx, sole.write(session))
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	needed, err := s.finishMemo()
+	if !needed || folder.sameAsDraft(memoName) {
+		folder.drop(memoName)
+	}
+	files := int(min((done.Calls+fileCalls-1)/fileCalls, maxFiles))
+	var replaced []*input
+	switch {
+	case err != nil:
+	case sole != nil && files == 0:
+		folder.drop(sole.seal.fileName())
+	case sole != nil:
+		sole.seal.Import = digest
+		folder.drafts[len(folder.drafts)-1].name = sole.seal.fileName()
+		err = sole.close()
+	case files > 0 && !areImport(held, digest):
+		err = s.store(ctx, folder, seal{Import: digest, Files: files, Notes: s.notes})
 		// A file that has only the name of ours is the user's.
 		replaced = slices.DeleteFunc(held, func(in *input) bool { return in.seal == nil })
 	}
-	changed = len(folder.drafts) > 0
-	return changed, folder.commit(ctx, replaced)
+	if changed = len(folder.drafts) > 0; err == nil {
+		err = folder.commit(ctx, replaced)
+	}
+	return done, changed, folder.notStored(ctx, err)
+}
+
+// areImport reports whether the files are just those of the import with this digest.
+func areImport(files []*input, digest string) bool {
+	return streams(files) && files[0].seal.Import == digest && files[0].seal.Clean && len(files) == files[0].seal.Files
+}
+
+func (s *Set) beginFile(folder *folder, seal seal) (*sealedWriter, error) {
+	w, err := folder.create(seal.fileName())
+	if err != nil {
+		return nil, err
+	}
+	return newSealedWriter(w, s.info.Labels, s.sink.Merger.Columns(), seal)
 }
 
 func (f *folder) notStored(ctx context.Context, err error) error {
-	if errors.Is(err, ctx.Err()) {
+	if err == nil || errors.Is(err, ctx.Err()) {
 		return err
 	}
 	return fmt.Errorf("storing the traces in %s: %w; nothing stored was lost: check that it has space and may be written, and import again", f.dir, err)
 }
 
-// measure counts what an import would store, and gives a digest of it.
-func (s *Set) measure(ctx context.Context) (*Imported, string, error) {
+// measure counts what an import would store, shows it to visit, and gives a digest of it.
+func (s *Set) measure(ctx context.Context, visit func(*model.Session) error) (*Imported, string, error) {
 	done, hash := &Imported{Info: s.info}, sha256.New()
 	done.Info.Fingerprint = ""
 	if err := json.MarshalEncode(jsontext.NewEncoder(hash, storedJSON), s.notes); err != nil {
@@ -123,7 +156,7 @@ func (s *Set) measure(ctx context.Context) (*Imported, string, error) {
 		if session.Digest(hash); session.Began != 0 {
 			s.memo.began[session.ID] = session.Began
 		}
-		return nil
+		return visit(&session.Session)
 	})
 	return done, hex.EncodeToString(hash.Sum(nil)), err
 }
@@ -139,11 +172,8 @@ func (s *Set) store(ctx context.Context, folder *folder, next seal) error {
 					return err
 				}
 			}
-			w, err := folder.create(fmt.Sprintf("calls-%.12s-%04d.parquet", next.Import, next.File+1))
-			if err != nil {
-				return err
-			}
-			if out, err = newSealedWriter(w, s.info.Labels, s.sink.Merger.Columns(), next); err != nil {
+			var err error
+			if out, err = s.beginFile(folder, next); err != nil {
 				return err
 			}
 		}

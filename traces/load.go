@@ -86,9 +86,6 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 		s.sink.Merger.Given.Now = s.opts.Labels
 	}
 	l := loader{Set: s, replaying: replaying, stores: map[string]int{}}
-	if err := s.recall(ctx); err != nil {
-		return err
-	}
 	var ours, others []int
 	var size int64
 	for i, in := range s.inputs {
@@ -100,7 +97,10 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 			l.stores[in.seal.Import] = len(l.stores) + 1
 		}
 	}
-	s.sink.Merger.HasStored = len(l.stores) > 0
+	s.sink.HasStored = len(l.stores) > 0
+	if err := s.recall(ctx); err != nil {
+		return err
+	}
 	l.meter = newMeter(s.opts.Progress, size)
 	readAll := func(indexes []int) error {
 		return inParallel(ctx, cores(), len(indexes), func(ctx context.Context, _, i int) error {

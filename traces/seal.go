@@ -55,6 +55,8 @@ func readSeal(f *parquetfile.File) (*seal, error) {
 	return s, nil
 }
 
+func (s *seal) fileName() string { return fmt.Sprintf("calls-%.12s-%04d.parquet", s.Import, s.File+1) }
+
 // A span is the least and the greatest hash of some sessions.
 type span [2]uint64
 

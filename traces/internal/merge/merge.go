@@ -53,9 +53,8 @@ const (
 
 // A Merger collects rows. Call Add, from any goroutines, then Resolve, then Each.
 type Merger struct {
-	// These must be set before anything is added.
-	Given     Given
-	HasStored bool // some rows will come from an earlier import
+	// Given must be set before anything is added.
+	Given Given
 
 	budget                int
 	standings             map[string]record.Standing // by the name of a format

@@ -89,9 +89,6 @@ func byOwnership(x, y claim) int {
 
 // Withdraw says that a span which an earlier import may have taken for a call is none.
 func (m *Merger) Withdraw(id string) error {
-	if !m.HasStored {
-		return nil
-	}
 	const noSession = 0
 	return errors.Join(m.noteID(id, noSession), m.claims.Add(Hash(id), append([]byte{withdrawal}, id...)))
 }

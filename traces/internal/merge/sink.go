@@ -21,8 +21,11 @@ const Budget = 16 << 20
 // A Sink takes the calls and parts of any number of files, side by side.
 type Sink struct {
 	Merger *Merger
-	keep   []string
-	parts  *spill
+	// HasStored must be set at the start if some rows will come from an earlier import.
+	HasStored bool
+
+	keep  []string
+	parts *spill
 
 	mu         sync.Mutex
 	holders    []holder
@@ -74,7 +77,9 @@ func (s *Sink) Connect(f *record.File, format *record.Format, origin Origin, cle
 		}
 		return s.Merger.Retract(CleanName(session), ids)
 	}
-	f.Withdraw = func(id string) error { return s.Merger.Withdraw(CleanName(id)) }
+	if s.HasStored {
+		f.Withdraw = func(id string) error { return s.Merger.Withdraw(CleanName(id)) }
+	}
 	if format.Settle != nil {
 		f.Hold = s.hold(format, f)
 	}

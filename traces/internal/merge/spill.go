@@ -113,15 +113,16 @@ func (s *spill) Close() error {
 
 // A spillScanner holds the memory that one goroutine reuses from scan to scan.
 type spillScanner struct {
-	data    []byte
-	entries []entry
-	group   [][]byte
+	data  []byte
+	runs  []run
+	group [][]byte
 }
 
-type entry struct {
-	index int // in the order in which the records were added
-	hash  uint64
-	data  []byte
+// A run is neighbouring records with one hash, still in their frames.
+type run struct {
+	hash   uint64
+	index  int // in the order in which they were added
+	frames []byte
 }
 
 // Scan calls visit for each hash of a bucket, in order, with its records in the
@@ -131,7 +132,7 @@ func (sc *spillScanner) Scan(s *spill, index int, visit func(hash uint64, record
 	if b.mixed && b.size > int64(s.budget) {
 		return sc.split(s, b, visit)
 	}
-	sc.data, sc.entries = slices.Grow(sc.data[:0], int(b.size)), sc.entries[:0]
+	sc.data, sc.runs = slices.Grow(sc.data[:0], int(b.size)), sc.runs[:0]
 	for _, e := range b.extents {
 		if err := sc.read(s, e); err != nil {
 			return err
@@ -139,16 +140,16 @@ func (sc *spillScanner) Scan(s *spill, index int, visit func(hash uint64, record
 	}
 	sc.index(sc.data)
 	sc.index(b.tail)
-	slices.SortFunc(sc.entries, func(a, b entry) int {
+	slices.SortFunc(sc.runs, func(a, b run) int {
 		if a.hash != b.hash {
 			return cmp.Compare(a.hash, b.hash)
 		}
 		return a.index - b.index
 	})
-	for rest := sc.entries; len(rest) > 0; {
+	for rest := sc.runs; len(rest) > 0; {
 		hash := rest[0].hash
 		for sc.group = sc.group[:0]; len(rest) > 0 && rest[0].hash == hash; rest = rest[1:] {
-			sc.group = append(sc.group, rest[0].data)
+			sc.group = appendRecords(sc.group, rest[0].frames)
 		}
 		if err := visit(hash, sc.group); err != nil {
 			return err
@@ -162,16 +163,19 @@ func (sc *spillScanner) split(s *spill, b *bucket, visit func(uint64, [][]byte) 
 	finer := &spill{budget: s.budget, depth: s.depth + bucketBits}
 	defer finer.Close()
 	for i := range len(b.extents) + 1 {
-		sc.data, sc.entries = sc.data[:0], sc.entries[:0]
+		sc.data, sc.runs = sc.data[:0], sc.runs[:0]
 		if i == len(b.extents) {
 			sc.index(b.tail)
 		} else if err := sc.read(s, b.extents[i]); err != nil {
 			return err
 		}
 		sc.index(sc.data)
-		for _, e := range sc.entries {
-			if err := finer.Add(e.hash, e.data); err != nil {
-				return err
+		for _, e := range sc.runs {
+			sc.group = appendRecords(sc.group[:0], e.frames)
+			for _, data := range sc.group {
+				if err := finer.Add(e.hash, data); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -194,8 +198,20 @@ func (sc *spillScanner) read(s *spill, e extent) error {
 
 func (sc *spillScanner) index(frames []byte) {
 	for len(frames) > 0 {
-		end := frameSize + int(binary.LittleEndian.Uint32(frames[8:]))
-		sc.entries = append(sc.entries, entry{len(sc.entries), binary.LittleEndian.Uint64(frames), frames[frameSize:end]})
-		frames = frames[end:]
+		hash, end := binary.LittleEndian.Uint64(frames), frameEnd(frames)
+		for end < len(frames) && binary.LittleEndian.Uint64(frames[end:]) == hash {
+			end += frameEnd(frames[end:])
+		}
+		sc.runs, frames = append(sc.runs, run{hash, len(sc.runs), frames[:end]}), frames[end:]
 	}
+}
+
+func frameEnd(frames []byte) int { return frameSize + int(binary.LittleEndian.Uint32(frames[8:])) }
+
+func appendRecords(records [][]byte, frames []byte) [][]byte {
+	for len(frames) > 0 {
+		end := frameEnd(frames)
+		records, frames = append(records, frames[frameSize:end]), frames[end:]
+	}
+	return records
 }

@@ -122,6 +122,27 @@ func (d *Decoder) open(opening, closing byte, problem problem) bool {
 	return false
 }
 
+// Try lets take read the next value in the spelling that it usually has, with Literal, which is
+// quicker than Fields. If take reports that the value is spelled in another way, nothing is taken.
+func (d *Decoder) Try(take func() bool) bool {
+	start := d.at
+	if take() || d.syntax != nil {
+		return true
+	}
+	d.at = start
+	return false
+}
+
+// Literal takes the given bytes, if they are next.
+func (d *Decoder) Literal(text string) bool {
+	rest := d.line[d.at:]
+	if len(rest) < len(text) || string(rest[:len(text)]) != text {
+		return false
+	}
+	d.at += len(text)
+	return true
+}
+
 // Skip takes any value.
 func (d *Decoder) Skip() { d.skipValue() }
 

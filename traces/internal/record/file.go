@@ -33,7 +33,8 @@ type File struct {
 	// Retract says that ids stand for no call, whichever file holds them.
 	Retract func(session string, ids []string) error
 
-	// Withdraw says that an earlier import may have taken a part with this id for a call, and that it is none.
+	// Withdraw says that an earlier import may have taken a part with this id for a call, and
+	// that it is none. It is nil if there is no earlier import.
 	Withdraw func(id string) error
 
 	// Began is the time of a log's first row. If two sessions hold the same call,

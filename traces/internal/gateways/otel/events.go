@@ -115,7 +115,7 @@ func failure(status model.Count) model.Status {
 func (r *entry) claudeCall(reader *file) model.Call {
 	c := model.Call{
 		Effort: r.text(eventEffortKey).Effort(), ServiceTier: record.ServiceTier(r.text(speedKey)),
-		FirstOutputMS: r.millis(firstOutputKey), Thread: string(r.text(agentIDKey)), Labels: r.labels("claude-code"),
+		FirstOutputMS: r.millis(firstOutputKey), Thread: string(r.text(agentIDKey)), Labels: r.labels(reader, "claude-code"),
 		Logged: r.cost(claudeCostKey),
 	}
 	c.Model, _, _ = strings.Cut(string(cmp.Or(r.text(modelKey), r.text(eventModelKey))), "[") // a context size follows
@@ -146,7 +146,7 @@ func (r *entry) claudeCall(reader *file) model.Call {
 func (r *entry) codexCall(reader *file) model.Call {
 	c := model.Call{
 		Model: string(r.text(eventModelKey)), Effort: r.text(eventEffortKey).Effort(), ServiceTier: record.ServiceTier(r.text(codexTierKey)),
-		FirstOutputMS: r.millis(firstOutputKey), Labels: r.labels("codex"),
+		FirstOutputMS: r.millis(firstOutputKey), Labels: r.labels(reader, "codex"),
 	}
 	u := record.Usage{
 		Input: r.count(codexInputKey), Read: r.count(codexReadKey), Write: r.count(codexWriteKey),

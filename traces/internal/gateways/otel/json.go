@@ -69,31 +69,37 @@ func (it *item) decode(d *record.Decoder) {
 		case "references":
 			it.reference = decodeParent(d)
 		default:
-			it.decodeCompound(key, d)
+			if !it.decodeCompound(key, d) {
+				it.decodeCompound(folded(make([]byte, 0, 32), key), d)
+			}
 		}
 	}
 }
 
-// decodeCompound takes the members whose names have several words, which each library joins in its own way.
-func (it *item) decodeCompound(key []byte, d *record.Decoder) {
-	switch string(folded(make([]byte, 0, 32), key)) {
-	case "traceid":
+// decodeCompound takes the members whose names have several words, which each library joins in
+// its own way. It knows them as OTLP spells them, and folded.
+func (it *item) decodeCompound(key []byte, d *record.Decoder) (known bool) {
+	switch string(key) {
+	case "traceId", "traceid":
 		it.trace = d.Scalar()
-	case "spanid":
+	case "spanId", "spanid":
 		it.span = d.Scalar()
-	case "parentspanid":
+	case "parentSpanId", "parentspanid":
 		it.parent = d.Scalar()
-	case "starttimeunixnano":
+	case "startTimeUnixNano", "starttimeunixnano":
 		it.start = d.AnyTime()
-	case "endtimeunixnano":
+	case "endTimeUnixNano", "endtimeunixnano":
 		it.end = d.AnyTime()
-	case "timeunixnano":
+	case "timeUnixNano", "timeunixnano":
 		it.time = d.AnyTime()
-	case "observedtimeunixnano":
+	case "observedTimeUnixNano", "observedtimeunixnano":
 		it.observed = d.AnyTime()
-	case "eventname":
+	case "eventName", "eventname":
 		it.event = shortText(d)
+	default:
+		return false
 	}
+	return true
 }
 
 // folded appends a key in lower case, with nothing between its words.
@@ -154,20 +160,43 @@ func decodeAttributes(d *record.Decoder, list attributes) attributes {
 			continue
 		}
 		var next attribute
-		isWanted, named := false, false
-		for member := range d.Fields() {
-			if string(member) == "key" {
-				next.name, isWanted = wanted[string(d.Opening())]
-				named = true
-			} else if string(member) == "value" && (isWanted || !named) {
-				next.value = shortText(d)
+		isWanted := false
+		usual := d.Try(func() bool {
+			if !d.Literal(`{"key":`) {
+				return false
 			}
+			next.name, isWanted = wanted[string(d.Opening())]
+			if !d.Literal(`,"value":{"stringValue":`) && !d.Literal(`,"value":{"intValue":`) {
+				return false
+			}
+			if isWanted {
+				next.value = d.OptionalScalar()
+			} else {
+				d.Skip()
+			}
+			return d.Literal("}}")
+		})
+		if !usual {
+			next, isWanted = decodeAttribute(d)
 		}
 		if isWanted {
 			list.set(next.name, next.value)
 		}
 	}
 	return list
+}
+
+func decodeAttribute(d *record.Decoder) (a attribute, isWanted bool) {
+	named := false
+	for member := range d.Fields() {
+		if string(member) == "key" {
+			a.name, isWanted = wanted[string(d.Opening())]
+			named = true
+		} else if string(member) == "value" && (isWanted || !named) {
+			a.value = shortText(d)
+		}
+	}
+	return a, isWanted
 }
 
 // decodeParent takes the references of a span of Jaeger's, and gives the first that is to a parent.

@@ -157,9 +157,14 @@ func (r *entry) millis(k key) model.Count {
 }
 
 // labels gives those that say whose call it was.
-func (r *entry) labels(agent record.Name) model.Labels {
-	labels := record.Label(record.Agent(agent, ""), "service", r.text(serviceKey))
-	return record.Label(record.Label(labels, "team", r.text(teamKey)), "user", r.text(userKey))
+func (r *entry) labels(f *file, agent record.Name) model.Labels {
+	if values := [...]record.Name{agent, r.text(serviceKey), r.text(teamKey), r.text(userKey)}; values != f.lastValues {
+		f.lastValues, f.lastLabels = values, nil
+		for i, name := range [...]string{"agent", "service", "team", "user"} {
+			f.lastLabels = record.Label(f.lastLabels, name, values[i])
+		}
+	}
+	return f.lastLabels
 }
 
 // The names of groups begin with one of these.
@@ -170,9 +175,11 @@ type file struct {
 	*record.Reader
 	hasRecords, hasMetrics bool
 	call                   model.Call // of the span in hand, which Hold copies
-	// Neighbouring spans nearly always have one writer, whose digest is slow to make.
+	// Neighbouring spans nearly always have one writer and the same labels, which are slow to make.
 	lastWriter writer
 	lastDigest string
+	lastValues [4]record.Name
+	lastLabels model.Labels
 }
 
 // finish refuses a file of nothing but metrics.

@@ -92,7 +92,7 @@ func (r *entry) spanPart(reader *file) record.Part {
 		return p
 	case usage.Given() || details != record.Details{} || p.Role == spantree.Request:
 		c = model.Call{
-			ID: record.ResponseID(r.text(responseIDKey)), Model: string(r.text(modelKey)), Labels: r.labels(""),
+			ID: record.ResponseID(r.text(responseIDKey)), Model: string(r.text(modelKey)), Labels: r.labels(reader, ""),
 			Effort: r.text(effortKey).Effort(), ServiceTier: record.ServiceTier(r.text(tierKey)), Logged: r.cost(costKey),
 		}
 		if strings.Contains(operation, "embed") { // which has no cache and no output
@@ -110,7 +110,7 @@ func (r *entry) spanPart(reader *file) record.Part {
 			p.Role = spantree.Request
 		}
 	case r.text(userKey) != "" || r.text(teamKey) != "":
-		p.Call = &model.Call{Time: max(r.start, 1), Labels: r.labels("")}
+		p.Call = &model.Call{Time: max(r.start, 1), Labels: r.labels(reader, "")}
 		return p
 	default:
 		return p

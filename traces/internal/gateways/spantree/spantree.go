@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/record"
@@ -59,7 +60,9 @@ func Settle(trace string, parts []record.Part) error {
 		s.tellParent()
 	}
 	// Neighbouring calls of one file and session are added together, which is much faster.
-	batch := make([]model.Call, 0, min(len(spans), batchSize))
+	room := batches.Get().(*[batchSize]model.Call)
+	defer batches.Put(room)
+	batch := room[:0]
 	for i, s := range spans {
 		before := len(batch)
 		var err error
@@ -94,6 +97,8 @@ func Settle(trace string, parts []record.Part) error {
 }
 
 const batchSize = 64
+
+var batches = sync.Pool{New: func() any { return new([batchSize]model.Call) }}
 
 // parentsFirst links the spans, each once, in an order that does not depend on that
 // of the parts. Of the copies of a span it keeps the one that saw most output.
@@ -193,7 +198,7 @@ func (s *span) appendCalls(calls []model.Call) ([]model.Call, error) {
 
 // withdraw takes back what an import made of the span while it lacked the spans around it.
 func (s *span) withdraw() error {
-	if s.Call == nil || s.Call.ID == "" {
+	if s.Call == nil || s.Call.ID == "" || s.File.Withdraw == nil {
 		return nil
 	}
 	before := []model.Call{*s.Call}
