@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -160,5 +161,15 @@ func TestSmallFilesThatStandForMuchWorkAreRefused(t *testing.T) {
 		"all but empty":                  run + `"steps":[` + strings.Repeat("{},", 250_000) + "{}]}",
 	} {
 		wantError(t, tryRead(t, save(t, t.TempDir(), "t.json", text)), "t.json", want)
+	}
+}
+
+func TestFilesAreListedWithoutTheirHashes(t *testing.T) {
+	for _, path := range []string{fixtureCSV, fixtureV1} {
+		want := openPaths(t, Options{}, path).Info()
+		want.Files, want.Fingerprint = []File{{Path: path, Size: must(os.Stat(path)).Size()}}, ""
+		if got := openPaths(t, Options{SkipHashes: true}, path).Info(); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
 	}
 }

@@ -54,7 +54,7 @@ func Import(ctx context.Context, dir string, paths []string, opts Options) (*Imp
 	if err != nil {
 		return nil, err
 	}
-	opts = Options{Progress: opts.Progress, KeepColumns: opts.KeepColumns, Labels: labels}
+	opts = Options{Progress: opts.Progress, KeepColumns: opts.KeepColumns, Labels: labels, SkipHashes: true}
 	job := newImportJob(found, opts)
 	if done := folder.repeatOfLast(ctx, job); done != nil {
 		return done, nil
@@ -144,7 +144,7 @@ func (f *folder) notStored(ctx context.Context, err error) error {
 // measure counts what an import would store, shows it to visit, and gives a digest of it.
 func (s *Set) measure(ctx context.Context, visit func(*model.Session) error) (*Imported, string, error) {
 	done, hash := &Imported{Info: s.info}, sha256.New()
-	done.Info.Fingerprint = ""
+	done.Info.Files = nil
 	if err := json.MarshalEncode(jsontext.NewEncoder(hash, storedJSON), s.notes); err != nil {
 		return nil, "", err
 	}

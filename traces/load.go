@@ -147,9 +147,9 @@ func (l *loader) read(ctx context.Context, in *input, index int) error {
 	f.History = func(thread string) record.History { return l.lineage.history(ctx, thread) }
 	l.sink.Connect(f, in.format, origin, in.seal != nil && in.seal.Clean)
 	var sum hash.Hash
-	if l.replaying {
+	if l.replaying && !l.opts.SkipHashes {
 		sum = sha256.New()
-	} else if !in.held {
+	} else if !l.replaying && !in.held {
 		sum = xxhash.New()
 	}
 	err := in.scan(ctx, l.meter, sum, func(r io.Reader) error {

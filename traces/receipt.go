@@ -118,12 +118,12 @@ func (f *folder) repeatOfLast(ctx context.Context, job *importJob) *Imported {
 	if err != nil || job.content(last.Passed) != last.Content {
 		return nil
 	}
-	set, err := Open(ctx, f.stored(), Options{}) // for the warnings that the import keeps
+	set, err := Open(ctx, f.stored(), Options{SkipHashes: true}) // for the warnings that the import keeps
 	if err != nil {
 		return nil
 	}
 	defer set.Close()
 	done := &Imported{Sessions: last.Sessions, Calls: last.Calls, Info: set.info}
-	done.Info.Files, done.Info.Fingerprint = nil, ""
+	done.Info.Files = nil
 	return done
 }

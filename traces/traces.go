@@ -37,6 +37,9 @@ type Options struct {
 	AllowNoCalls bool
 	// AllowEmptyPaths accepts a path that gives no calls, if another gives some.
 	AllowEmptyPaths bool
+	// SkipHashes leaves Info without its Fingerprint and the SHA256 of its Files, for a result that
+	// shows neither. Hashing takes a fifth of the time of reading logs.
+	SkipHashes bool
 	// KeepColumns names columns of a table that are kept as labels even if they hold free text.
 	KeepColumns []string
 	// Labels are given to every call that an import reads, in the place of any of the same name.
@@ -198,7 +201,10 @@ func (s *Set) describe() {
 	}
 	for _, in := range files {
 		digest := hex.EncodeToString(in.sum)
-		if in.sum != nil && s.memo.path == "" {
+		if s.opts.SkipHashes {
+			digest = ""
+		}
+		if in.sum != nil || s.opts.SkipHashes {
 			s.info.Files = append(s.info.Files, File{in.path, in.size, digest})
 		}
 		if in.seal != nil && in.seal.Import != "" { // every part reads the footer, and that has a digest of the calls
@@ -207,7 +213,9 @@ func (s *Set) describe() {
 		digests = append(digests, digest)
 	}
 	slices.Sort(digests)
-	s.info.Fingerprint = fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(digests, "\n"))))
+	if !s.opts.SkipHashes {
+		s.info.Fingerprint = fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(digests, "\n"))))
+	}
 	for _, d := range s.notes.Damage {
 		s.info.SkippedLines += d.Count
 		for _, l := range d.Lines {
