@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -28,18 +29,33 @@ type resampler struct {
 	picked map[int][]int32 // by the number of units
 }
 
-// resample gives the units that a draw picks, of so many.
-func (r *resampler) resample(draw, units int) []int32 {
-	picked := r.picked[units]
-	if picked == nil {
+// resamples gives the units that each draw picks, of so many.
+func (r *resampler) resamples(units int) iter.Seq2[int, []int32] {
+	return func(yield func(int, []int32) bool) {
 		random := rand.New(rand.NewPCG(r.seed, 0))
-		picked = make([]int32, draws*units)
-		for i := range picked {
-			picked[i] = int32(random.IntN(units))
+		pick := func(n int) []int32 {
+			picked := make([]int32, n)
+			for i := range picked {
+				picked[i] = int32(random.IntN(units))
+			}
+			return picked
 		}
-		r.picked[units] = picked
+		// Only the tasks of live runs can be more than MaxUnits, and their draws are too large to keep.
+		if units <= MaxUnits && r.picked[units] == nil {
+			r.picked[units] = pick(draws * units)
+		}
+		for draw := range draws {
+			var picked []int32
+			if kept := r.picked[units]; kept != nil {
+				picked = kept[draw*units:][:units]
+			} else {
+				picked = pick(units)
+			}
+			if !yield(draw, picked) {
+				return
+			}
+		}
 	}
-	return picked[draw*units:][:units]
 }
 
 func newResampler(seed uint64) *resampler { return &resampler{seed, map[int][]int32{}} }
@@ -134,9 +150,9 @@ func (r *resampler) ratios(pairs []UnitCosts) []float64 {
 		whole.Arm, whole.Baseline = whole.Arm+p.Arm, whole.Baseline+p.Baseline
 	}
 	ratios := make([]float64, draws)
-	for d := range ratios {
+	for d, resample := range r.resamples(len(pairs)) {
 		var picked UnitCosts
-		for _, unit := range r.resample(d, len(pairs)) {
+		for _, unit := range resample {
 			picked.Arm, picked.Baseline = picked.Arm+pairs[unit].Arm, picked.Baseline+pairs[unit].Baseline
 		}
 		if picked.Baseline <= 0 {
@@ -162,9 +178,9 @@ func (m *moments) add(u *moments) {
 // critical gives the standard errors by which the interval reaches below and above the ratio.
 func (r *resampler) critical(units []moments, spread float64) (below, above float64) {
 	distances := make([]float64, draws)
-	for i := range distances {
+	for i, resample := range r.resamples(len(units)) {
 		var m moments
-		for _, unit := range r.resample(i, len(units)) {
+		for _, unit := range resample {
 			m.add(&units[unit])
 		}
 		variance := m.ee
