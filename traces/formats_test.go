@@ -147,7 +147,7 @@ func TestWarningsAboutColumns(t *testing.T) {
 	importPaths(t, dir, path)
 	for _, path := range []string{path, dir} {
 		got := openPaths(t, Options{}, path).Info().Warnings
-		if len(got) != 2 || !strings.Contains(got[0], "no turn column") || !strings.Contains(got[1], `"turn_id" is read as a label`) {
+		if len(got) != 1 || !strings.Contains(got[0], `"turn_id" is read as a label`) {
 			t.Errorf("%s: got %q", path, got)
 		}
 	}

@@ -102,9 +102,6 @@ func CheckVersion(text string) error {
 
 // Warnings gives what a user should know about a trace with these columns.
 func Warnings(names []string) (warnings []string) {
-	if !slices.Contains(names, "turn") {
-		warnings = append(warnings, "a trace has no turn column, so each of its calls counts as a turn; add one to keep a turn's calls on one model")
-	}
 	for _, c := range Columns {
 		if c.Rare || slices.Contains(names, c.Name) {
 			continue

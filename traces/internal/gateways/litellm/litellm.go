@@ -167,7 +167,7 @@ func (row *row) add(r *record.Reader) {
 		c.ServiceTier = cmp.Or(c.ServiceTier, "standard")
 	}
 	r.Note("LiteLLM records no turns, and gives each call a session of its own unless the client sends a session id; " +
-		"its calls are priced, but routing is replayed call by call")
+		"without one, routing is replayed call by call")
 	session := cmp.Or(string(row.Session), string(row.Trace), c.ID)
 	if !strings.HasSuffix(string(row.CallType), "_batch") {
 		r.Add(session, c)
