@@ -52,7 +52,8 @@ func findPaths(ctx context.Context, paths []string) (*finder, error) {
 
 // name adds a file that must be a trace.
 func (f *finder) name(path string, info fs.FileInfo) *input {
-	in := f.add(&input{path: path, size: info.Size(), modified: info.ModTime(), fsys: os.DirFS(filepath.Dir(path)), name: filepath.Base(path)})
+	in := f.add(&input{path: path, size: info.Size(), modified: info.ModTime(), fsys: os.DirFS(filepath.Dir(path)),
+		name: filepath.Base(path)})
 	in.named = true
 	return in
 }
@@ -112,7 +113,8 @@ func (f *finder) walk(ctx context.Context, fsys fs.FS, start string, r *root, en
 		case err != nil:
 			return unreadable(shown, err)
 		case info.Mode().IsRegular():
-			r.inputs = append(r.inputs, f.add(&input{path: shown, size: info.Size(), modified: info.ModTime(), fsys: fsys, name: name}))
+			r.inputs = append(r.inputs, f.add(&input{path: shown, size: info.Size(), modified: info.ModTime(),
+				fsys: fsys, name: name}))
 		}
 		return nil
 	})
@@ -146,7 +148,7 @@ func (f *finder) checkRoots(opts Options, anyCalls, replaying bool) error {
 		return nil
 	}
 	for _, r := range f.roots {
-		if !slices.ContainsFunc(r.inputs, func(in *input) bool { return in.given > 0 || len(in.decisions) > 0 }) {
+		if !slices.ContainsFunc(r.inputs, func(in *input) bool { return in.taken > 0 || len(in.decisions) > 0 }) {
 			return r.nothing()
 		}
 	}
@@ -154,7 +156,8 @@ func (f *finder) checkRoots(opts Options, anyCalls, replaying bool) error {
 	case anyCalls || opts.AllowNoCalls || !replaying:
 		return nil
 	case slices.ContainsFunc(f.inputs, func(in *input) bool { return len(in.decisions) > 0 }):
-		return fmt.Errorf("%s: no calls found, only a router's decisions; name the Codex logs too, usually ~/.codex/sessions", f.roots[0].path)
+		return fmt.Errorf("%s: no calls found, only a router's decisions; "+
+			"name the Codex logs too, usually ~/.codex/sessions", f.roots[0].path)
 	}
 	return f.roots[0].nothing()
 }
@@ -189,7 +192,7 @@ var tableLogs = []struct{ pattern, kind string }{
 func refuseLoggedTables(inputs []*input) error {
 	checked := map[string]bool{}
 	for _, in := range inputs {
-		if in.named || in.realPath == "" || in.given == 0 {
+		if in.named || in.realPath == "" || in.taken == 0 {
 			continue
 		}
 		for dir := realPath(filepath.Dir(in.path)); !checked[dir]; dir = filepath.Dir(dir) {

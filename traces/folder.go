@@ -52,7 +52,8 @@ func (d draft) discard() {
 // lockFolder waits until no other import holds the folder.
 func lockFolder(ctx context.Context, dir string) (*folder, error) {
 	_, err := os.Stat(dir)
-	f := &folder{dir: dir, made: err != nil, mode: 0o600, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666))}
+	f := &folder{dir: dir, made: err != nil, mode: 0o600,
+		lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666))}
 	for {
 		locked, err := f.tryLock()
 		if err != nil {

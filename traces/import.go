@@ -138,7 +138,8 @@ func (f *folder) notStored(ctx context.Context, err error) error {
 	if err == nil || errors.Is(err, ctx.Err()) {
 		return err
 	}
-	return fmt.Errorf("storing the traces in %s: %w; nothing stored was lost: check that it has space and may be written, and import again", f.dir, err)
+	return fmt.Errorf("storing the traces in %s: %w; "+
+		"nothing stored was lost: check that it has space and may be written, and import again", f.dir, err)
 }
 
 // measure counts what an import would store, shows it to visit, and gives a digest of it.

@@ -49,7 +49,7 @@ type input struct {
 
 	opening   uint64       // a hash of its first line, by which it is known after it has moved or grown
 	found     *record.File // nil until it is read
-	given     int64        // calls and parts
+	taken     int64        // calls and parts
 	columns   []string
 	decisions []model.LoggedDecision
 	damage    damage
@@ -200,7 +200,8 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 	}
 	switch {
 	case in.format == nil:
-		return in.fault(fmt.Errorf("%w or a log; name Parquet, Arrow, CSV, or JSON Lines with one object on each line", tables.ErrNoTrace))
+		return in.fault(fmt.Errorf("%w or a log; name Parquet, Arrow, CSV, or JSON Lines with one object on each line",
+			tables.ErrNoTrace))
 	case err != nil:
 		return in.fault(err)
 	case (in.format == parquetTable || in.format == arrowTable) && in.compression != nil:
@@ -220,7 +221,8 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 
 func (in *input) recognize(head []byte) {
 	in.opening = hashOpening(head)
-	in.format = formatOf(record.Head{Text: head, Name: strings.ToLower(path.Base(in.name)), Extension: in.extension(), Named: in.named})
+	in.format = formatOf(record.Head{Text: head, Name: strings.ToLower(path.Base(in.name)), Extension: in.extension(),
+		Named: in.named})
 }
 
 func (in *input) openParquet() (err error) {
@@ -228,7 +230,7 @@ func (in *input) openParquet() (err error) {
 		return err
 	}
 	for _, g := range in.parquet.Groups {
-		in.given += g.Rows
+		in.taken += g.Rows
 	}
 	in.seal, err = readSeal(in.parquet)
 	return err

@@ -116,7 +116,8 @@ func (s *Set) readRows(ctx context.Context, replaying bool) error {
 		return err
 	}
 	defer l.takeFindings()
-	if traces := slices.DeleteFunc(slices.Clone(s.inputs), func(in *input) bool { return in.refusal != nil }); replaying && streams(traces) {
+	if traces := slices.DeleteFunc(slices.Clone(s.inputs),
+		func(in *input) bool { return in.refusal != nil }); replaying && streams(traces) {
 		closed := s.sink.Close()
 		s.sink = nil
 		return errors.Join(closed, s.hashShare(ctx, traces, l.meter))
@@ -187,7 +188,7 @@ func (l *loader) addStored(f *record.File, stored *seal, s *model.Session) error
 func (l *loader) takeFindings() {
 	for _, in := range l.inputs {
 		if f := in.found; f != nil && in.refusal == nil {
-			in.given, in.columns, in.decisions, in.damage, in.remarks = f.Given, f.Columns, f.Decisions, damageOf(in, f), f.Notes
+			in.taken, in.columns, in.decisions, in.damage, in.remarks = f.Taken, f.Columns, f.Decisions, damageOf(in, f), f.Notes
 		}
 	}
 }

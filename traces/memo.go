@@ -69,7 +69,8 @@ type memo struct {
 // newMemo begins to write a memo to the draft. The same knowledge gives the same bytes.
 func newMemo(dir string, draft io.Writer) *memo {
 	// These options are valid, so there is no error.
-	packer, _ := zstd.NewWriter(draft, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<16))
+	packer, _ := zstd.NewWriter(draft, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(1<<16))
 	m := &memo{path: filepath.Join(dir, memoName), began: map[string]model.Time{}, packer: packer, out: bufio.NewWriter(packer)}
 	m.writeEntry(memoEntry{Version: memoVersion})
 	return m

@@ -129,8 +129,8 @@ func gatherNotes(inputs []*input, roots []root) notes {
 // recall adds what an import kept of the logs that are not yet known, and makes them known.
 func (n *notes) recall(kept notes, known map[string]bool) {
 	n.Columns, n.Join = sortedSet(n.Columns, kept.Columns), append(n.Join, kept.Join...)
-// Releases before 1.2 took each such call for a turn, and said so. Turns are now estimated.
-n.Columns = slices.DeleteFunc(n.Columns, func(text string) bool { return strings.HasPrefix(text, "a trace has no turn column") })
+	// Releases before 1.2 took each such call for a turn, and said so. Turns are now estimated.
+	n.Columns = slices.DeleteFunc(n.Columns, func(text string) bool { return strings.HasPrefix(text, "a trace has no turn column") })
 	if kept.Overlap.Calls > n.Overlap.Calls {
 		n.Overlap = kept.Overlap
 	}
@@ -168,7 +168,8 @@ func (n *notes) remark(text, path, key string, count int) {
 func (n *notes) sentences() (warnings, routine []string) {
 	var remarks []string
 	if n.Overlap.Calls > 0 {
-		remarks = append(remarks, report.Sprintf("an earlier release stored %d calls twice; import their files again to mend that", n.Overlap.Calls))
+		remarks = append(remarks, report.Sprintf("an earlier release stored %d calls twice; "+
+			"import their files again to mend that", n.Overlap.Calls))
 	}
 	for _, text := range slices.Sorted(maps.Keys(n.Remarks)) {
 		r, total := n.Remarks[text], 0

@@ -22,7 +22,7 @@ import (
 // holds whole sessions in order, and that no session or call stands twice in the
 // file, or in the files of one import.
 type seal struct {
-	Groups []span `json:"groups"`
+	Groups []hashRange `json:"groups"`
 
 	// Import is a digest of all that an import holds, in Files files, of which
 	// this is number File, from 0. It is empty in a file from Write.
@@ -49,7 +49,8 @@ func readSeal(f *parquetfile.File) (*seal, error) {
 		return nil, nil
 	}
 	s := new(seal)
-	if json.Unmarshal([]byte(f.Note), s, storedJSON) != nil || len(s.Groups) != len(f.Groups) || s.File < 0 || s.File >= s.Files || s.Files > maxFiles {
+	if json.Unmarshal([]byte(f.Note), s, storedJSON) != nil || len(s.Groups) != len(f.Groups) || s.File < 0 ||
+		s.File >= s.Files || s.Files > maxFiles {
 		return nil, errors.New("the Parquet file is damaged: its metadata does not fit it; copy or write it again")
 	}
 	return s, nil
@@ -57,10 +58,10 @@ func readSeal(f *parquetfile.File) (*seal, error) {
 
 func (s *seal) fileName() string { return fmt.Sprintf("calls-%.12s-%04d.parquet", s.Import, s.File+1) }
 
-// A span is the least and the greatest hash of some sessions.
-type span [2]uint64
+// A hashRange is the least and the greatest hash of some sessions.
+type hashRange [2]uint64
 
-func only(hash uint64) span { return span{hash, hash} }
+func rangeOf(hash uint64) hashRange { return hashRange{hash, hash} }
 
 // shareOf gives which of n equal ranges, from 0, holds a hash.
 func shareOf(hash uint64, n int) int {
@@ -68,8 +69,8 @@ func shareOf(hash uint64, n int) int {
 	return int(share)
 }
 
-// overlaps reports whether the part may have a session in the span.
-func (o Options) overlaps(s span) bool {
+// overlaps reports whether the part may have a session in the range.
+func (o Options) overlaps(s hashRange) bool {
 	return o.Parts == 0 || shareOf(s[0], o.Parts) < o.Part && o.Part <= shareOf(s[1], o.Parts)+1
 }
 
@@ -81,7 +82,7 @@ func (s *seal) middle() uint64 {
 
 // holds reports whether a session falls to the part.
 func (o Options) holds(session string) bool {
-	return o.Parts == 0 || o.overlaps(only(merge.Hash(session)))
+	return o.Parts == 0 || o.overlaps(rangeOf(merge.Hash(session)))
 }
 
 // Write stores the source's sessions as one Parquet file, which streams when it
@@ -126,12 +127,14 @@ func newSealedWriter(w io.Writer, labels []string, columns []tables.Column, s se
 	for _, name := range labels {
 		column, known := tables.Lookup(name)
 		if known || name == "" || tables.Name(name) != name {
-			return nil, fmt.Errorf("a label cannot be named %.80q; use lower-case words joined by underscores, and no column of the schema", name)
+			return nil, fmt.Errorf("a label cannot be named %.80q; "+
+				"use lower-case words joined by underscores, and no column of the schema", name)
 		}
 		columns = append(columns, column)
 	}
 	if len(columns) > tables.MaxColumns {
-		return nil, fmt.Errorf("the traces have more than %d columns in all; remove the labels that are not needed", tables.MaxColumns)
+		return nil, fmt.Errorf("the traces have more than %d columns in all; remove the labels that are not needed",
+			tables.MaxColumns)
 	}
 	fields := make([]tables.Field, len(columns))
 	for i, c := range columns {
@@ -147,7 +150,7 @@ func (w *sealedWriter) write(s *model.Session) error {
 	w.seal.Newest = max(w.seal.Newest, s.Newest())
 	hash := merge.Hash(s.ID)
 	if w.rows == 0 {
-		w.seal.Groups = append(w.seal.Groups, only(hash))
+		w.seal.Groups = append(w.seal.Groups, rangeOf(hash))
 	}
 	w.seal.Groups[len(w.seal.Groups)-1][1] = hash
 	err := w.file.Write(len(s.Calls), func(row, column int) tables.Cell {

@@ -30,7 +30,7 @@ func streams(inputs []*input) bool {
 func (s *Set) hashShare(ctx context.Context, inputs []*input, meter *meter) error {
 	return inParallel(ctx, cores(), len(inputs), func(ctx context.Context, _, i int) error {
 		in := inputs[i]
-		if s.opts.SkipHashes || in.seal.Import != "" && !s.opts.overlaps(only(in.seal.middle())) {
+		if s.opts.SkipHashes || in.seal.Import != "" && !s.opts.overlaps(rangeOf(in.seal.middle())) {
 			meter.add(in.size)
 			return nil
 		}

@@ -78,7 +78,8 @@ type expander struct {
 func (e *expander) Read(p []byte) (int, error) {
 	n, err := e.r.Read(p)
 	if e.left -= int64(n); e.left < 0 {
-		return 0, fmt.Errorf("it unzips to more than the limit of %d MiB and %d times its size; unzip it first", maxUnzipped>>20, maxExpansion)
+		return 0, fmt.Errorf("it unzips to more than the limit of %d MiB and %d times its size; unzip it first",
+			maxUnzipped>>20, maxExpansion)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = e.damaged(err)

@@ -244,7 +244,8 @@ func missingFiles(inputs []*input) (warnings []string) {
 	}
 	for _, in := range firsts {
 		if n := len(present[in.seal.Import]); n < in.seal.Files {
-			warnings = append(warnings, fmt.Sprintf("%s is of an import of %d files, of which %d were found, so sessions may be missing; name the whole folder, or import again",
+			warnings = append(warnings, fmt.Sprintf("%s is of an import of %d files, of which %d were found, "+
+				"so sessions may be missing; name the whole folder, or import again",
 				in.path, in.seal.Files, n))
 		}
 	}

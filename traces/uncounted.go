@@ -55,7 +55,8 @@ func (in *input) start() (opening []byte) {
 
 func isArchive(text []byte) bool {
 	const tarMagicAt = 257
-	return bytes.HasPrefix(text, []byte("PK\x03\x04")) || len(text) > tarMagicAt && bytes.HasPrefix(text[tarMagicAt:], []byte("ustar"))
+	return bytes.HasPrefix(text, []byte("PK\x03\x04")) || len(text) > tarMagicAt &&
+		bytes.HasPrefix(text[tarMagicAt:], []byte("ustar"))
 }
 
 // mayBeJSON tells data from source code and notes, which may quote it.

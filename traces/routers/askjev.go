@@ -73,7 +73,8 @@ func readCases(cases *source, others []source) (*askjevDataset, error) {
 func versionOf(v jsontext.Value) string { return strings.TrimSuffix(scalar(v), ".0") }
 
 func (c askjevCase) item() decision.Item {
-	item := decision.Item{ID: c.ID, Request: c.Question, Options: c.Options, Category: c.Branch, Split: cmp.Or(c.Split, decision.Test), Gate: c.Gate}
+	item := decision.Item{ID: c.ID, Request: c.Question, Options: c.Options, Category: c.Branch,
+		Split: cmp.Or(c.Split, decision.Test), Gate: c.Gate}
 	if len(c.Accept) == 0 {
 		c.Accept = []expectation{c.Expect}
 	}
@@ -115,14 +116,16 @@ func (d *askjevDataset) readReport(data []byte) (*decision.Recording, error) {
 	}
 	summary := doc.Summary
 	if version := versionOf(summary.DatasetVersion); version != "" && d.version != "" && version != d.version {
-		return nil, fmt.Errorf("it was made from version %.40s of the cases, and %s is version %.40s; give the cases that it was made from", version, d.file, d.version)
+		return nil, fmt.Errorf("it was made from version %.40s of the cases, and %s is version %.40s; "+
+			"give the cases that it was made from", version, d.file, d.version)
 	}
 	ran, err := table.ParseTime(summary.RanAt)
 	if err != nil {
 		return nil, fmt.Errorf("ranAt: %w", err)
 	}
 	rec := &decision.Recording{Format: decision.Format, Setup: decision.Setup{
-		Router: decision.Questions, Started: ran, DatasetVersion: d.version, SDKVersion: summary.SDKVersion, Config: decision.Config{Model: summary.RequestedModel},
+		Router: decision.Questions, Started: ran, DatasetVersion: d.version, SDKVersion: summary.SDKVersion,
+		Config: decision.Config{Model: summary.RequestedModel},
 	}}
 	answers := map[string]map[string]decision.Answer{}
 	for _, p := range doc.Predictions {
@@ -154,7 +157,8 @@ func (p prediction) answers() (map[string]decision.Answer, error) {
 	if got.Kind == "" || got.KindConfidence == nil || got.Rubric != "" && got.RubricConfidence == nil {
 		return nil, errors.New(`"got" needs a kind and a kindConfidence, and a rubricConfidence with a rubric`)
 	}
-	answers := map[string]decision.Answer{decision.AskKind: {Type: decision.Choice, Choice: got.Kind, Confidence: got.KindConfidence}}
+	answers := map[string]decision.Answer{decision.AskKind: {Type: decision.Choice, Choice: got.Kind,
+		Confidence: got.KindConfidence}}
 	if got.Rubric != "" {
 		answers[decision.AskRubric] = decision.Answer{Type: decision.Choice, Choice: got.Rubric, Confidence: got.RubricConfidence}
 	}

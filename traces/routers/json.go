@@ -48,7 +48,8 @@ func readJSON(data []byte) (*decision.Recording, error) {
 	case err != nil:
 		return nil, err
 	case head.Format > decision.Format:
-		return nil, fmt.Errorf("recording format %d is newer than this program's %d; upgrade replay", head.Format, decision.Format)
+		return nil, fmt.Errorf("recording format %d is newer than this program's %d; upgrade replay", head.Format,
+			decision.Format)
 	case head.Format != decision.Format:
 		return nil, fmt.Errorf(`a recording needs "format": %d`, decision.Format)
 	}

@@ -21,7 +21,8 @@ var errTooManyRows = fmt.Errorf("more than %d rows, the limit for a table of ans
 
 var schema = table.Schema{
 	Required: []string{"id", "label", "model", "pred", "confidence"},
-	Optional: []string{"cost_usd", "latency_ms", "input_tokens", "output_tokens", "error", "request", "category", "split", "gate"},
+	Optional: []string{"cost_usd", "latency_ms", "input_tokens", "output_tokens", "error", "request", "category",
+		"split", "gate"},
 }
 
 // readTable reads a cascade's answers, a row for each case and model. It orders the cases
@@ -44,7 +45,8 @@ func readTable(f File) (*decision.Recording, error) {
 			cases[item.ID] = &decision.Case{Item: item, Calls: []decision.Call{call}}
 		default:
 			if column := disagreement(c.Item, item); column != "" {
-				t.Fail(t.Index(column), fmt.Errorf("case %.80s has another %s on row %d; make its rows agree", item.ID, column, lines[[2]string{c.ID, c.Calls[0].Model}]))
+				t.Fail(t.Index(column), fmt.Errorf("case %.80s has another %s on row %d; make its rows agree", item.ID,
+					column, lines[[2]string{c.ID, c.Calls[0].Model}]))
 			}
 			c.Calls = append(c.Calls, call)
 		}
@@ -89,7 +91,8 @@ func readCall(t *table.Reader) decision.Call {
 	}
 	answer := decision.Answer{Type: decision.Choice, Choice: t.Text(t.Index("pred"))}
 	if answer.Choice == "" {
-		t.Fail(t.Index("pred"), errors.New("it is empty; write the prediction, or say in a column named error why the call failed"))
+		t.Fail(t.Index("pred"), errors.New("it is empty; "+
+			"write the prediction, or say in a column named error why the call failed"))
 	}
 	if confidence := t.Score(t.Index("confidence")); confidence.Known() {
 		answer.Confidence = new(confidence.Or(0))
@@ -146,7 +149,8 @@ func parquetAsText(f File) ([]byte, error) {
 		case rows > maxRows:
 			return errTooManyRows
 		case size > maxText:
-			return fmt.Errorf("it unpacks to more than %d MiB, the limit for a table of answers; drop the columns that are not needed", maxText>>20)
+			return fmt.Errorf("it unpacks to more than %d MiB, the limit for a table of answers; "+
+				"drop the columns that are not needed", maxText>>20)
 		}
 		rows++
 		w.Text(cells...)

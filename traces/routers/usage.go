@@ -43,7 +43,8 @@ func ReadUsage(r io.Reader, name string) (*model.Usage, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if text.Len() > maxUsageBytes {
-		return nil, fmt.Errorf("%s: a usage file may hold up to %d MiB; give the session's traces instead", name, maxUsageBytes>>20)
+		return nil, fmt.Errorf("%s: a usage file may hold up to %d MiB; give the session's traces instead", name,
+			maxUsageBytes>>20)
 	}
 	var doc usageFile
 	if err := json.Unmarshal(text.Bytes(), &doc); err != nil {

@@ -82,7 +82,8 @@ func offerRows(byPrompt *spill, rows []*row) error {
 		e = e[:0]
 		e.row(r)
 		if err := byPrompt.Add(promptHash(r), e); errors.Is(err, errLargeGroup) {
-			return fmt.Errorf("the calls with a prompt of %d tokens cannot be compared: %w; give one form of the calls only", r.Prompt(), err)
+			return fmt.Errorf("the calls with a prompt of %d tokens cannot be compared: %w; "+
+				"give one form of the calls only", r.Prompt(), err)
 		} else if err != nil {
 			return err
 		}

@@ -185,7 +185,8 @@ func byPosition(x, y *row) int { return cmp.Or(strings.Compare(x.session, y.sess
 func chooseMatches(matches []match) (chosen []match) {
 	distance := func(m match) time.Duration { return m.kept.Time.Sub(m.copy.Time).Abs() }
 	slices.SortFunc(matches, func(x, y match) int {
-		if order := cmp.Or(cmp.Compare(y.calls, x.calls), byTrust(x.kept, y.kept), cmp.Compare(distance(x), distance(y))); order != 0 {
+		if order := cmp.Or(cmp.Compare(y.calls, x.calls), byTrust(x.kept, y.kept),
+			cmp.Compare(distance(x), distance(y))); order != 0 {
 			return order
 		}
 		return cmp.Or(byPosition(x.kept, y.kept), byPosition(x.copy, y.copy))
@@ -201,7 +202,8 @@ func chooseMatches(matches []match) (chosen []match) {
 			if r.old && kept.fresh && sameInstant(r.Time, kept.Time) {
 				return false
 			}
-			return r.source() == kept.source() || slices.ContainsFunc(copies[kept], func(c *row) bool { return c.source() == r.source() })
+			return r.source() == kept.source() ||
+				slices.ContainsFunc(copies[kept], func(c *row) bool { return c.source() == r.source() })
 		}
 		if slices.ContainsFunc(joining, clashes) {
 			continue

@@ -78,16 +78,20 @@ func (e *encoder) calls(calls []model.Call) {
 
 // call appends c, leaving out what it shares with the call before.
 func (e *encoder) call(c, before *model.Call) {
-	names := c.Thread != before.Thread || c.Turn != before.Turn || c.Model != before.Model || c.ServiceTier != before.ServiceTier ||
+	names := c.Thread != before.Thread || c.Turn != before.Turn || c.Model != before.Model ||
+		c.ServiceTier != before.ServiceTier ||
 		c.Region != before.Region || c.ReadFrom != before.ReadFrom
 	labels := !slices.Equal(c.Labels, before.Labels)
 	has := bit(c.OutputPartial, hasPartial) | bit(c.Compacted, hasCompacted) | bit(names, hasNames) | bit(labels, hasLabels) |
-		bit(c.Edge != nil, hasEdge) | bit(c.Jev != nil, hasJev) | bit(c.Jev != nil && c.Jev.Failed, hasFailed) | bit(c.Reply != nil, hasReply)
-	rare := bit(c.Undated, isUndated) | bit(c.ExplicitCache, hasExplicitCache) | bit(c.Audio != nil, hasAudio) | bit(c.Logged != nil, hasLogged)
+		bit(c.Edge != nil, hasEdge) | bit(c.Jev != nil, hasJev) | bit(c.Jev != nil && c.Jev.Failed, hasFailed) |
+		bit(c.Reply != nil, hasReply)
+	rare := bit(c.Undated, isUndated) | bit(c.ExplicitCache, hasExplicitCache) | bit(c.Audio != nil, hasAudio) |
+		bit(c.Logged != nil, hasLogged)
 	*e = append(*e, has, rare, byte(c.Effort)<<4|byte(c.Override), byte(c.Kind)<<4|byte(c.Status))
 	e.number(int64(c.Time - before.Time))
 	e.texts(c.ID)
-	e.counts(c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong, c.Output, c.Reasoning, c.WebSearches, c.LatencyMS, c.FirstOutputMS)
+	e.counts(c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong, c.Output, c.Reasoning, c.WebSearches, c.LatencyMS,
+		c.FirstOutputMS)
 	if names {
 		e.texts(c.Thread, c.Turn, c.Model, c.ServiceTier, c.Region, c.ReadFrom)
 	}

@@ -71,7 +71,8 @@ func takeDetails(c, from *model.Call) {
 	c.ServiceTier, c.Region = cmp.Or(c.ServiceTier, from.ServiceTier), cmp.Or(c.Region, from.Region)
 	c.Effort, c.WebSearches = cmp.Or(c.Effort, from.Effort), cmp.Or(c.WebSearches, from.WebSearches)
 	c.Edge, c.Logged, c.Audio = cmp.Or(c.Edge, from.Edge), cmp.Or(c.Logged, from.Logged), cmp.Or(c.Audio, from.Audio)
-	c.Jev, c.Override, c.ExplicitCache = cmp.Or(c.Jev, from.Jev), cmp.Or(c.Override, from.Override), c.ExplicitCache || from.ExplicitCache
+	c.Jev, c.Override, c.ExplicitCache = cmp.Or(c.Jev, from.Jev), cmp.Or(c.Override, from.Override), c.ExplicitCache ||
+		from.ExplicitCache
 	for _, l := range from.Labels {
 		if l.Name != record.SharedOutputLabel && l.Name != model.InferredLabel {
 			c.Labels = c.Labels.With(l.Name, l.Value)
@@ -160,7 +161,8 @@ func (m *Merger) originals(rows []*row, message string) (kept []*row) {
 	type counts struct{ prompt, read int64 }
 	first := map[counts]int{} // indexes of kept
 	slices.SortFunc(rows, func(x, y *row) int {
-		return cmp.Or(prefer(x.Thread == model.MainThread, y.Thread == model.MainThread), cmp.Compare(x.Time, y.Time), strings.Compare(x.ID, y.ID))
+		return cmp.Or(prefer(x.Thread == model.MainThread, y.Thread == model.MainThread), cmp.Compare(x.Time, y.Time),
+			strings.Compare(x.ID, y.ID))
 	})
 	for _, r := range rows {
 		key := counts{r.Prompt(), r.CacheRead.Or(0)}

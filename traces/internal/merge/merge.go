@@ -82,9 +82,11 @@ type fileLabel struct {
 // New gives a Merger for rows of some formats. It keeps a small multiple of budget bytes in memory.
 func New(budget int, formats ...*record.Format) *Merger {
 	m := &Merger{
-		budget: budget, standings: map[string]record.Standing{}, sessions: newSpill(budget), claims: newSpill(budget), ids: newSpill(budget / 4),
+		budget: budget, standings: map[string]record.Standing{}, sessions: newSpill(budget), claims: newSpill(budget),
+		ids: newSpill(budget / 4),
 
-		writers: map[string]record.Standing{}, tableFiles: map[int]bool{}, labels: map[fileLabel]bool{}, unwanted: map[int][]string{},
+		writers: map[string]record.Standing{}, tableFiles: map[int]bool{}, labels: map[fileLabel]bool{},
+		unwanted: map[int][]string{},
 		unfilled: slices.DeleteFunc(slices.Clone(tables.Columns), func(c tables.Column) bool { return !c.Rare }),
 	}
 	for _, format := range formats {
@@ -172,8 +174,8 @@ func (m *Merger) note(origin Origin, s *model.Session) {
 	}
 }
 
-// DropLabel takes a label from all the rows of a file, even those that were added before.
-func (m *Merger) DropLabel(file int, name string) {
+// dropLabel takes a label from all the rows of a file, even those that were added before.
+func (m *Merger) dropLabel(file int, name string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.Given.Now.Get(name) == "" { // or else that value stands in every row

@@ -57,16 +57,16 @@ func (m *Merger) sharedIDs(ctx context.Context, workers int) (*hashSet, error) {
 // A claim is one session's copy of a call.
 type claim struct {
 	*row
-	span
+	period
 }
 
-// A span says when a session ran. A resumed session copies its past with the
+// A period says when a session ran. A resumed session copies its past with the
 // times unchanged, so its first call may be the original's too: then the log
 // that began first decides, and failing that the session that ended first.
-type span struct{ first, logBegan, last model.Time }
+type period struct{ first, logBegan, last model.Time }
 
-func (b *builder) span() span {
-	s := span{first: model.MaxTime}
+func (b *builder) period() period {
+	s := period{first: model.MaxTime}
 	for i := range b.rows {
 		r := &b.rows[i]
 		s.first, s.last = min(s.first, r.Time), max(s.last, r.Time)
@@ -113,10 +113,10 @@ func (m *Merger) settleOwners(ctx context.Context, workers int, shared *hashSet)
 }
 
 func (b *builder) claim(shared *hashSet) error {
-	e, span := encoder{rowClaim}, b.span()
-	e.number(int64(span.first))
-	e.number(int64(span.logBegan))
-	e.number(int64(span.last))
+	e, period := encoder{rowClaim}, b.period()
+	e.number(int64(period.first))
+	e.number(int64(period.logBegan))
+	e.number(int64(period.last))
 	for _, r := range b.distinct() {
 		if r.ID == "" || !shared.has(Hash(r.ID)) {
 			continue
@@ -140,7 +140,7 @@ func (m *Merger) judge(records [][]byte) error {
 			withdrawn[string(d)] = true
 			continue
 		}
-		c := claim{span: span{model.Time(d.number()), model.Time(d.number()), model.Time(d.number())}, row: d.row()}
+		c := claim{period: period{model.Time(d.number()), model.Time(d.number()), model.Time(d.number())}, row: d.row()}
 		rivals[c.ID] = append(rivals[c.ID], c)
 	}
 	for id, claims := range rivals {

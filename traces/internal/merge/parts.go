@@ -40,7 +40,7 @@ func (s *Sink) hold(format *record.Format, f *record.File) func(string, *record.
 	var cleaner Cleaner
 	var lastGroup, parent, session, writer lastValue
 	return func(group string, p *record.Part) error {
-		f.Given++
+		f.Taken++
 		if p.Call != nil {
 			cleaner.cleanCall(p.Call)
 		}
@@ -139,7 +139,8 @@ func (s *Sink) Settle(ctx context.Context, keep func(format *record.Format, part
 // the file with the least path.
 func (s *Sink) distinctParts(records [][]byte) [][]byte {
 	byContent := func(a, b []byte) int {
-		return cmp.Or(strings.Compare(s.holderOf(a).format.Name, s.holderOf(b).format.Name), bytes.Compare(a[holderSize:], b[holderSize:]))
+		return cmp.Or(strings.Compare(s.holderOf(a).format.Name, s.holderOf(b).format.Name),
+			bytes.Compare(a[holderSize:], b[holderSize:]))
 	}
 	slices.SortFunc(records, func(a, b []byte) int {
 		if order := byContent(a, b); order != 0 {

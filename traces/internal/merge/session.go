@@ -121,7 +121,8 @@ func (b *builder) loadRows(d decoder) {
 		next.position, next.old = len(b.rows), origin.Store != 0 && next.ReadFrom == ""
 		next.standing = b.merger.standingOf(&next.Call, next.old)
 		if len(unwanted) > 0 {
-			next.Labels = slices.DeleteFunc(slices.Clone(next.Labels), func(l model.Label) bool { return slices.Contains(unwanted, l.Name) })
+			next.Labels = slices.DeleteFunc(slices.Clone(next.Labels),
+				func(l model.Label) bool { return slices.Contains(unwanted, l.Name) })
 		}
 		b.rows = append(b.rows, next)
 	}
@@ -173,7 +174,7 @@ func (b *builder) build() *Session {
 	}
 	b.merger.Given.shareAmongTotals(b.calls)
 	b.calls = record.SettleTotals(b.calls)
-	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, Began: b.span().logBegan, added: len(b.rows)}
+	b.session = Session{Session: model.Session{ID: b.id, Calls: b.calls}, Began: b.period().logBegan, added: len(b.rows)}
 	switch {
 	case slices.ContainsFunc(b.rows, func(r row) bool { return r.Held }):
 		b.session.rows = b.rows

@@ -45,7 +45,7 @@ func (s *Sink) Connect(f *record.File, format *record.Format, origin Origin, cle
 	cleaner := &Cleaner{Keep: s.keep}
 	if format.Standing == record.Table {
 		cleaner.Drop = func(column string) {
-			s.Merger.DropLabel(origin.File, column)
+			s.Merger.dropLabel(origin.File, column)
 			f.Note(DroppedNote(column), 1)
 		}
 	}
@@ -67,7 +67,7 @@ func (s *Sink) Connect(f *record.File, format *record.Format, origin Origin, cle
 		for i := 0; i < len(own.Calls) && labelled; i++ {
 			own.Calls[i].Labels = s.Merger.Given.inherit(own.Calls[i].Labels, s.Merger.Given.Now)
 		}
-		f.Given += int64(len(own.Calls))
+		f.Taken += int64(len(own.Calls))
 		origin.Began = f.Began
 		return s.Merger.Add(origin, &own)
 	}

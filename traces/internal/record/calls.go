@@ -85,7 +85,8 @@ func Add(f *File, session string, calls ...model.Call) error {
 		c := &calls[i]
 		c.Thread = cmp.Or(c.Thread, model.MainThread)
 		if c.Uncached.Known() && !c.CacheRead.Known() {
-			f.Note("a call's record does not say how much of its prompt was cached, so its cost is UNKNOWN, and is at least that of a cache read", 1)
+			f.Note("a call's record does not say how much of its prompt was cached, so its cost is UNKNOWN, "+
+				"and is at least that of a cache read", 1)
 		}
 	}
 	return f.Add(&model.Session{ID: session, Calls: calls})
@@ -137,7 +138,8 @@ func (r *Reader) Append(calls []model.Call, more ...model.Call) []model.Call {
 // Limit ends the reading if a session has come to too many records.
 func (r *Reader) Limit(records int) {
 	if records > tables.MaxSessionCalls {
-		r.Fail(fmt.Errorf("a session is longer than the limit of %d calls; give each conversation a file of its own", tables.MaxSessionCalls))
+		r.Fail(fmt.Errorf("a session is longer than the limit of %d calls; give each conversation a file of its own",
+			tables.MaxSessionCalls))
 	}
 }
 

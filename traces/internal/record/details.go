@@ -93,8 +93,9 @@ func (d *Details) field(key string) (field *Count, adds bool) {
 // Fill gives a call the counts and the service tier that the details have.
 func (d *Details) Fill(r *Reader, c *model.Call) {
 	u := Usage{
-		Input: d.Input, Read: d.Read, Write: d.write, Long: d.long, Output: d.Output, Reasoning: cmp.Or(d.reasoning, d.reasoningInside),
-		Total: d.Total, ReasoningApart: d.reasoning.Known(),
+		Input: d.Input, Read: d.Read, Write: d.write, Long: d.long, Output: d.Output,
+		Reasoning: cmp.Or(d.reasoning, d.reasoningInside),
+		Total:     d.Total, ReasoningApart: d.reasoning.Known(),
 	}
 	if split := d.short.Or(0) + d.long.Or(0); split > d.write.Or(0) {
 		u.Write = CountOf(split)

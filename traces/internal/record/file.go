@@ -41,8 +41,8 @@ type File struct {
 	// it helps to tell the original from the copy. Set it before the first Add,
 	// or leave it zero if the file is an export of many sessions.
 	Began model.Time
-	// Given counts the calls and parts that the file has handed over.
-	Given int64
+	// Taken counts the calls and parts that have been taken from the file.
+	Taken int64
 	// Skipped is what [File.Skip] was told, in order.
 	Skipped []Skip
 	// Notes counts what [File.Note] was told.
@@ -91,7 +91,8 @@ func (f *File) CountPieces(prompt int64) error {
 		limit += f.Bytes.Size() / bytesForEach
 	}
 	if f.pieces += piecesOf(prompt); f.pieces > limit {
-		return fmt.Errorf("its sums of tokens would make more than the limit of %d calls; check their counts, or split the file", limit)
+		return fmt.Errorf("its sums of tokens would make more than the limit of %d calls; "+
+			"check their counts, or split the file", limit)
 	}
 	return nil
 }

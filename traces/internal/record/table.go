@@ -30,7 +30,8 @@ func RecognizeTable(required ...string) func(Head) bool {
 		has := func(name string) bool {
 			return slices.Contains(columns, name) || slices.Contains(columns, strings.ReplaceAll(name, "_", ""))
 		}
-		return !slices.ContainsFunc(traceColumns, has) && !slices.ContainsFunc(required, func(name string) bool { return !has(name) })
+		return !slices.ContainsFunc(traceColumns, has) &&
+			!slices.ContainsFunc(required, func(name string) bool { return !has(name) })
 	}
 }
 

@@ -65,7 +65,8 @@ func (s *Sum) Output() int64 { return s[outputIndex] }
 // template gives its place, its model, and which of its counts are known.
 func Total(session string, template model.Call, s Sum) model.Call {
 	template.Kind = model.Side
-	template.ID = fmt.Sprintf(idLayout, xxhash.Sum64String(session+" "+ModelKey(template.Model)), s[0], s[1], s[2], s[3], s[4], s[5])
+	template.ID = fmt.Sprintf(idLayout, xxhash.Sum64String(session+" "+ModelKey(template.Model)), s[0], s[1], s[2],
+		s[3], s[4], s[5])
 	return template
 }
 
@@ -75,7 +76,7 @@ func IsTotal(c *model.Call) bool {
 	return ok
 }
 
-// StatedTotal gives the total that a call from Of stands for.
+// StatedTotal gives the total that a call from Total stands for.
 func StatedTotal(c *model.Call) (s Sum, ok bool) {
 	if c.Kind != model.Side || !strings.HasPrefix(c.ID, idPrefix) {
 		return s, false
@@ -165,7 +166,8 @@ func splitSum(sum model.Call) []model.Call {
 			c.ID = fmt.Sprintf("%s#%05d", sum.ID, piece+1)
 		}
 		if a := sum.Audio; a != nil {
-			c.Audio = &model.Audio{Input: model.CountOf(Share(a.Input.Or(0), piece, n)), Output: model.CountOf(Share(a.Output.Or(0), piece, n))}
+			c.Audio = &model.Audio{Input: model.CountOf(Share(a.Input.Or(0), piece, n)),
+				Output: model.CountOf(Share(a.Output.Or(0), piece, n))}
 		}
 		for i, count := range countsOf(c) {
 			if count.Known() {

@@ -77,7 +77,8 @@ func (u Usage) Reading() Reading {
 	allListed.ReasoningApart = true
 	// A total beyond the parts shows tokens that the writer does not list, unless it might be
 	// counting twice what they already hold.
-	if rest := u.Total.Or(0) - u.prompt(likeliest) - u.output(allListed); rest > 0 && (u.Reasoning.Or(0) == 0 || likeliest.ReasoningApart) {
+	if rest := u.Total.Or(0) - u.prompt(likeliest) - u.output(allListed); rest > 0 &&
+		(u.Reasoning.Or(0) == 0 || likeliest.ReasoningApart) {
 		likeliest.Unlisted = rest
 	}
 	return likeliest
@@ -93,7 +94,8 @@ func (r *Reader) Fill(c *model.Call, u Usage) Reading {
 	switch {
 	case reading.Unlisted == 0:
 	case !strings.Contains(strings.ToLower(c.Model), "claude"):
-		r.Note("a record's total exceeds its parts; the rest is taken to be reasoning that it does not list, and is priced as output")
+		r.Note("a record's total exceeds its parts; " +
+			"the rest is taken to be reasoning that it does not list, and is priced as output")
 		output += reading.Unlisted
 	case u.Read.Known() && !u.Write.Known(): // Claude's output always holds its reasoning, so the rest is prompt
 		u.Write = CountOf(reading.Unlisted)

@@ -86,8 +86,10 @@ var Columns = []Column{
 	{Name: "jev_failed", part: jevPart, field: func(c *model.Call) any { return &c.Jev.Failed }},
 	{Name: "inference_region", Rare: true, field: func(c *model.Call) any { return &c.Region }},
 	{Name: "reply_text_bytes", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.TextBytes }},
-	{Name: "reply_tool_input_bytes", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.ToolInputBytes }},
-	{Name: "reply_signature_bytes", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.SignatureBytes }},
+	{Name: "reply_tool_input_bytes", Rare: true, part: replyPart,
+		field: func(c *model.Call) any { return &c.Reply.ToolInputBytes }},
+	{Name: "reply_signature_bytes", Rare: true, part: replyPart,
+		field: func(c *model.Call) any { return &c.Reply.SignatureBytes }},
 	{Name: "reply_tools", Rare: true, part: replyPart, field: func(c *model.Call) any { return &c.Reply.Tools }},
 	{Name: "audio_input_tokens", Rare: true, part: audioPart, field: func(c *model.Call) any { return &c.Audio.Input }},
 	{Name: "audio_output_tokens", Rare: true, part: audioPart, field: func(c *model.Call) any { return &c.Audio.Output }},
@@ -144,7 +146,8 @@ func (c *Column) Get(call *model.Call) Cell {
 	if c.field == nil {
 		return TextCell(call.Labels.Get(c.Name))
 	}
-	if c.part == jevPart && call.Jev == nil || c.part == replyPart && call.Reply == nil || c.part == audioPart && call.Audio == nil {
+	if c.part == jevPart && call.Jev == nil || c.part == replyPart && call.Reply == nil || c.part == audioPart &&
+		call.Audio == nil {
 		return Cell{}
 	}
 	return load(c.field(call))

@@ -88,7 +88,8 @@ func toCount(cell Cell) (model.Count, error) {
 	if n := number(cell); n >= 0 && n <= model.MaxCount && n == math.Trunc(n) {
 		return model.CountOf(int64(n)), nil
 	}
-	return model.Count{}, fmt.Errorf("%.40s is not a count; write a whole number from 0 to %d, or leave it empty if it is unknown",
+	return model.Count{}, fmt.Errorf("%.40s is not a count; "+
+		"write a whole number from 0 to %d, or leave it empty if it is unknown",
 		cell, model.MaxCount)
 }
 

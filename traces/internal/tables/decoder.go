@@ -197,8 +197,9 @@ func (d *Decoder) finish(firstRow int, calls []model.Call) error {
 			}
 		}
 		if c.CacheWriteLong.Or(0) > c.CacheWrite.Or(model.MaxCount) {
-			return d.fault(firstRow+i, longWrite, fmt.Errorf("%s is more than the whole write of %s; count it in cache_write_tokens too",
-				c.CacheWriteLong, c.CacheWrite))
+			return d.fault(firstRow+i, longWrite,
+				fmt.Errorf("%s is more than the whole write of %s; count it in cache_write_tokens too",
+					c.CacheWriteLong, c.CacheWrite))
 		}
 	}
 	return nil

@@ -95,7 +95,8 @@ func CheckHeader(names []string) error {
 // CheckVersion refuses a file whose metadata names a schema that is too new.
 func CheckVersion(text string) error {
 	if version, err := strconv.Atoi(text); text != "" && (err != nil || version > Version) {
-		return fmt.Errorf("it holds traces of version %.20q, and this program reads up to version %d; upgrade replay", text, Version)
+		return fmt.Errorf("it holds traces of version %.20q, and this program reads up to version %d; upgrade replay",
+			text, Version)
 	}
 	return nil
 }
@@ -131,7 +132,8 @@ func resembles(name, known string) bool {
 // refuses one of the schema's, and gives any other the empty name, to be ignored.
 func Unreadable(name string) (string, error) {
 	if _, known := Lookup(name); known {
-		return "", fmt.Errorf("column %s is nested, or of a type that cannot be read; cast it to text, a number or a timestamp", name)
+		return "", fmt.Errorf("column %s is nested, or of a type that cannot be read; "+
+			"cast it to text, a number or a timestamp", name)
 	}
 	return "", nil
 }
@@ -165,7 +167,8 @@ func withoutCache(c *model.Call) error {
 	}
 	cached := c.CacheRead.Or(0) + c.CacheWrite.Or(0)
 	if cached > c.Uncached.Or(0) {
-		return fmt.Errorf("%s is less than the %d tokens read from and written to the cache; if the column leaves those out, name it %s",
+		return fmt.Errorf("%s is less than the %d tokens read from and written to the cache; "+
+			"if the column leaves those out, name it %s",
 			c.Uncached, cached, uncachedColumn)
 	}
 	c.Uncached = model.CountOf(c.Uncached.Or(0) - cached)

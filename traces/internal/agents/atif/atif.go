@@ -96,7 +96,8 @@ const deepest = 32
 // readTrajectory reads a run, or a subagent at some depth in one. Steps counts those of the whole run.
 func readTrajectory(r *record.Reader, depth int, steps *int) *trajectory {
 	if depth > deepest {
-		r.Fail(fmt.Errorf("its subagents are nested deeper than the limit of %d; save them as trajectories of their own", deepest))
+		r.Fail(fmt.Errorf("its subagents are nested deeper than the limit of %d; "+
+			"save them as trajectories of their own", deepest))
 		return nil
 	}
 	t := new(trajectory)

@@ -220,5 +220,6 @@ func (s *replySize) known() *model.Reply {
 		return nil
 	}
 	count := func(n int64) model.Count { return model.CountOf(min(n, model.MaxCount)) }
-	return &model.Reply{TextBytes: count(s.text), ToolInputBytes: count(s.toolInput), SignatureBytes: count(s.signature), Tools: count(s.tools)}
+	return &model.Reply{TextBytes: count(s.text), ToolInputBytes: count(s.toolInput),
+		SignatureBytes: count(s.signature), Tools: count(s.tools)}
 }

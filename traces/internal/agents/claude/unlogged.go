@@ -17,7 +17,8 @@ const (
 	noteBackground = "Claude Code logs no usage for its recaps and titles, so their cost is missing"
 	noteSearches   = "Claude Code makes a request of its own for each web search and logs no usage for it, " +
 		"so its tokens are missing; its fee is counted where the search's result is logged"
-	noteRefusals = "refusals that came before any output are counted as billed, since the log gives no category that is known to be free"
+	noteRefusals = "refusals that came before any output are counted as billed, " +
+		"since the log gives no category that is known to be free"
 )
 
 // An unloggedRow is a row that shows such a request. It counts once, however
@@ -85,7 +86,8 @@ func (t *transcript) notes(totalled bool) map[string]int {
 	return notes
 }
 
-const noteCostState = "Claude Code's cost-state rows total a session's usage, and what its logged calls leave of that, such as recaps, titles and searches, " +
+const noteCostState = "Claude Code's cost-state rows total a session's usage, and what its logged calls leave of that, " +
+	"such as recaps, titles and searches, " +
 	"is counted as side calls"
 
 // A costState is Claude Code's own running total of a session's tokens, by model.
@@ -139,7 +141,8 @@ func (s costState) appendTotals(calls []model.Call, session string) []model.Call
 		sum := byKey[key]
 		calls = append(calls, record.Total(session, model.Call{
 			Thread: last.Thread, Time: last.Time, Turn: last.Turn, Model: names[key], Region: last.Region, Labels: last.Labels,
-			Uncached: model.CountOf(sum[0]), CacheRead: model.CountOf(sum[1]), CacheWrite: model.CountOf(sum[2]), Output: model.CountOf(sum.Output()),
+			Uncached: model.CountOf(sum[0]), CacheRead: model.CountOf(sum[1]), CacheWrite: model.CountOf(sum[2]),
+			Output: model.CountOf(sum.Output()),
 		}, sum))
 	}
 	return calls

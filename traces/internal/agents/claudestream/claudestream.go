@@ -89,7 +89,8 @@ func read(r *record.Reader) {
 		}
 		if current.byID == nil || row.Session != "" && row.Session != current.session {
 			current.finish()
-			current = &run{Reader: r, session: row.Session, labels: record.Agent(agent, ""), byID: map[record.Name]int{}, threads: map[record.Name]*thread{}}
+			current = &run{Reader: r, session: row.Session, labels: record.Agent(agent, ""),
+				byID: map[record.Name]int{}, threads: map[record.Name]*thread{}}
 		}
 		current.add(&row)
 	}
@@ -186,7 +187,8 @@ func (r *run) endTurn(row *row) {
 		res.models = append(res.models, stated)
 	case !res.covers(turn):
 		if len(res.models) > 0 {
-			r.Note("a result of claude -p has no total for a model that answered, so its totals were not used, and calls that have no row are missing")
+			r.Note("a result of claude -p has no total for a model that answered, so its totals were not used, " +
+				"and calls that have no row are missing")
 		}
 		res.models = nil
 	default: // the total holds the output that subagents' rows lack
@@ -238,7 +240,8 @@ func (r *run) finish() {
 		beyond = beyond || sum.Prompt() > rows.Prompt()
 	}
 	if beyond {
-		r.Note("claude -p gives some usage only as a total, such as that of helpers, hidden subagents and earlier runs of a resumed session; " +
+		r.Note("claude -p gives some usage only as a total, such as that of helpers, " +
+			"hidden subagents and earlier runs of a resumed session; " +
 			"what no other call accounts for is booked as side calls, which no arm routes")
 	}
 }

@@ -107,7 +107,8 @@ func resultsOf(parts []record.Part) []*result {
 			r.own, _ = strconv.ParseInt(p.Name, 10, 64)
 			byID[p.ID] = r
 		}
-		if r.file == p.File && !slices.ContainsFunc(r.models, func(c model.Call) bool { return c.Model == p.Call.Model && c.Output == p.Call.Output }) {
+		if r.file == p.File && !slices.ContainsFunc(r.models,
+			func(c model.Call) bool { return c.Model == p.Call.Model && c.Output == p.Call.Output }) {
 			r.models = append(r.models, *p.Call)
 		}
 	}

@@ -14,8 +14,10 @@ import (
 
 const (
 	noteUncounted   = "Codex logged no usage for some answers, such as interrupted ones, so their cost is missing"
-	noteSteppedBack = "a running total of Codex steps back with no usage beside it; a short step was taken for a late row, and a long one for a new start"
-	noteSearches    = "Codex logged uses of its web search tool without saying whether each was a billed search, so their fees are missing"
+	noteSteppedBack = "a running total of Codex steps back with no usage beside it; " +
+		"a short step was taken for a late row, and a long one for a new start"
+	noteSearches = "Codex logged uses of its web search tool without saying whether each was a billed search, " +
+		"so their fees are missing"
 )
 
 // A stamp tells a token_count from the others of its thread.

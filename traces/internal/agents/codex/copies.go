@@ -21,7 +21,8 @@ import (
 // where neither the rows nor the parent's rollout can.
 const copyGap = 2 * time.Second
 
-const noteGuessedCopy = "a Codex fork's parent is not among the logs, so the calls that it copied were told from its own by the clock; " +
+const noteGuessedCopy = "a Codex fork's parent is not among the logs, " +
+	"so the calls that it copied were told from its own by the clock; " +
 	"pass the parent's rollout too"
 
 // source names the thread whose history this one may have copied.

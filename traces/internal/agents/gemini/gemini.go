@@ -80,7 +80,8 @@ func read(r *record.Reader) {
 	}
 	// A subagent's chat lies in a folder that is named after its parent's session.
 	session, thread := cmp.Or(string(c.session), record.Unnamed(c.calls[:min(1, len(c.calls))]...)), ""
-	if path, err := filepath.Abs(r.File.Path); err == nil && c.subagent && filepath.Base(filepath.Dir(filepath.Dir(path))) == "chats" {
+	if path, err := filepath.Abs(r.File.Path); err == nil && c.subagent &&
+		filepath.Base(filepath.Dir(filepath.Dir(path))) == "chats" {
 		session, thread = filepath.Base(filepath.Dir(path)), session
 	}
 	labels := record.Agent("gemini-cli", "")
@@ -123,7 +124,8 @@ func (c *chat) add(row *row) {
 		if !seen || i < 0 {
 			i = len(c.calls)
 			c.calls = c.Append(c.calls, model.Call{
-				ID: string(id), Turn: c.turns.Next(), Time: cmp.Or(c.ready, row.Time.At), LatencyMS: record.Latency(c.ready, row.Time.At),
+				ID: string(id), Turn: c.turns.Next(), Time: cmp.Or(c.ready, row.Time.At),
+				LatencyMS: record.Latency(c.ready, row.Time.At),
 			})
 			c.seen[id], c.ready = i, 0
 		}
@@ -133,7 +135,8 @@ func (c *chat) add(row *row) {
 			call.Model = "gemini-3.5-flash"
 		}
 		c.Fill(call, record.Usage{
-			Input: t.Input.Plus(t.Tool), Read: t.Cached, Output: t.Output, Reasoning: t.Thoughts, Total: t.Total, CacheInside: true, ReasoningApart: true,
+			Input: t.Input.Plus(t.Tool), Read: t.Cached, Output: t.Output, Reasoning: t.Thoughts, Total: t.Total,
+			CacheInside: true, ReasoningApart: true,
 		})
 	}
 }

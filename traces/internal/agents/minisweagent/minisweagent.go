@@ -95,7 +95,8 @@ func (m *message) calls(r *record.Reader) []model.Call {
 	}
 	// The provider's clock is in whole seconds, and the agent's is read after the answer.
 	start := cmp.Or(a.Created.At, a.CreatedAt.At)
-	c := model.Call{ID: string(a.ID), Model: string(a.Model), Turn: "1", Time: cmp.Or(start, m.Extra.Time.At), Logged: m.Extra.Cost.USD}
+	c := model.Call{ID: string(a.ID), Model: string(a.Model), Turn: "1", Time: cmp.Or(start, m.Extra.Time.At),
+		Logged: m.Extra.Cost.USD}
 	if m.Extra.Time.At.Sub(start) > time.Second {
 		c.LatencyMS = record.Latency(start, m.Extra.Time.At)
 	}

@@ -205,7 +205,8 @@ func (d *database) readMessages(table string) error {
 		t                       thread
 		data                    []byte
 	)
-	query := fmt.Sprintf("SELECT rowid, ifnull(id, ''), ifnull(session_id, ''), %s FROM %s ORDER BY session_id, time_created, id", role, table)
+	query := fmt.Sprintf("SELECT rowid, ifnull(id, ''), ifnull(session_id, ''), %s FROM %s ORDER BY session_id, "+
+		"time_created, id", role, table)
 	listErr := d.each(query, func() {
 		if owner != current {
 			t, current = d.thread(owner), owner

@@ -65,7 +65,8 @@ func readJSON(r *record.Reader) {
 }
 
 func addExport(r *record.Reader, session *message, messages []*message) {
-	t := thread{session: string(session.ID), folder: session.Folder, began: session.Time.Created.At, early: predatesSplit(string(session.Version.Value))}
+	t := thread{session: string(session.ID), folder: session.Folder, began: session.Time.Created.At,
+		early: predatesSplit(string(session.Version.Value))}
 	if session.Parent != "" {
 		t.session, t.name = string(session.Parent), string(session.ID)
 	}
@@ -76,7 +77,8 @@ func addExport(r *record.Reader, session *message, messages []*message) {
 		}
 	}
 	if session.Tokens != nil && session.Tokens.Input.Or(0) > input {
-		r.Note("an export of OpenCode states more tokens than its messages hold; the messages are counted, so calls may be missing")
+		r.Note("an export of OpenCode states more tokens than its messages hold; " +
+			"the messages are counted, so calls may be missing")
 	}
 }
 
@@ -86,11 +88,13 @@ func addStep(r *record.Reader, o *object, turn record.Name) {
 	u := o.Part.Tokens.usage(false)
 	created := createdAt(o.Part.Message, o.Timestamp.At)
 	c := model.Call{
-		Logged: o.Part.Cost.USD, Time: created, Turn: string(turn), LatencyMS: record.Latency(created, o.Timestamp.At), Labels: record.Agent(agent, ""),
+		Logged: o.Part.Cost.USD, Time: created, Turn: string(turn), LatencyMS: record.Latency(created, o.Timestamp.At),
+		Labels: record.Agent(agent, ""),
 	}
 	r.Fill(&c, u)
 	c.ID = callID(&c, u)
-	r.Note("the output of opencode run names no model, so its cost is UNKNOWN; name OpenCode's database or an export of the session too")
+	r.Note("the output of opencode run names no model, so its cost is UNKNOWN; " +
+		"name OpenCode's database or an export of the session too")
 	r.Add(cmp.Or(string(o.Session), c.ID), c)
 }
 

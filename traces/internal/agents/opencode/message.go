@@ -63,7 +63,8 @@ type tokens struct {
 // usage gives the counts. The output has left out the reasoning since 1.3.16, and version 1 gave a total.
 func (t *tokens) usage(reasoningApart bool) record.Usage {
 	return record.Usage{
-		Input: t.Input, Read: t.Cache.Read, Write: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning, Total: t.Total, ReasoningApart: reasoningApart,
+		Input: t.Input, Read: t.Cache.Read, Write: t.Cache.Write, Output: t.Output, Reasoning: t.Reasoning,
+		Total: t.Total, ReasoningApart: reasoningApart,
 	}
 }
 
@@ -116,7 +117,8 @@ func (t *thread) add(r *record.Reader, m *message) {
 	c := model.Call{
 		Logged: m.Cost.USD, Thread: t.name, Time: created, Turn: string(cmp.Or(m.Parent, t.turn)),
 		Model: string(cmp.Or(m.ModelID, m.Model.Value.ID)), Effort: cmp.Or(m.Variant, m.Model.Value.Variant).Effort(),
-		LatencyMS: record.Latency(created, m.Time.Completed.At), Labels: record.Agent(agent, cmp.Or(t.folder, m.Path.Value.Folder)),
+		LatencyMS: record.Latency(created, m.Time.Completed.At),
+		Labels:    record.Agent(agent, cmp.Or(t.folder, m.Path.Value.Folder)),
 	}
 	r.Fill(&c, u)
 	c.ID = callID(&c, u)

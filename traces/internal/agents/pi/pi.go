@@ -17,10 +17,11 @@ import (
 // Format is a session of pi, or its output with --mode json.
 var Format = &record.Format{
 	Name: "pi", Standing: record.AgentLog,
-	Recognize: record.Recognize(record.Shape{"cwd", "id", "type=session"}, record.Shape{"message/usage/cacheRead", "type=message"}),
-	Read:      record.Read(read),
-	Settle:    settle,
-	Folders:   folders,
+	Recognize: record.Recognize(record.Shape{"cwd", "id", "type=session"},
+		record.Shape{"message/usage/cacheRead", "type=message"}),
+	Read:    record.Read(read),
+	Settle:  settle,
+	Folders: folders,
 }
 
 // folders gives the usual folder even where a variable names another, since older sessions stay in it.
@@ -76,7 +77,8 @@ func (u *usage) counts() record.Usage {
 	if u == nil {
 		return record.Usage{}
 	}
-	return record.Usage{Input: u.Input, Read: u.Read, Write: u.Write, Long: u.Long, Output: u.Output, Reasoning: u.Reasoning, Total: u.Total}
+	return record.Usage{Input: u.Input, Read: u.Read, Write: u.Write, Long: u.Long, Output: u.Output,
+		Reasoning: u.Reasoning, Total: u.Total}
 }
 
 func (s *session) fill(c *model.Call, u *usage) {
@@ -171,7 +173,8 @@ func (s *session) side(e *entry, served string, u *usage) {
 }
 
 func (s *session) sideCall(e *entry, served string, u *usage) model.Call {
-	c := model.Call{Kind: model.Side, Model: served, Time: cmp.Or(e.Message.Time.At, e.Time.At), Turn: cmp.Or(s.next.Turn, "1"), Labels: s.next.Labels}
+	c := model.Call{Kind: model.Side, Model: served, Time: cmp.Or(e.Message.Time.At, e.Time.At),
+		Turn: cmp.Or(s.next.Turn, "1"), Labels: s.next.Labels}
 	c.ID = model.Digest(c.Time, e.Type, u.counts().Key())
 	s.fill(&c, u)
 	return c

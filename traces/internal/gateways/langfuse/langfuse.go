@@ -102,7 +102,8 @@ func readObject(r *record.Reader, isDownloadedTrace bool) {
 	}
 }
 
-var roles = map[record.Name]string{"GENERATION": spantree.Request, "EMBEDDING": spantree.Request, "AGENT": spantree.Agent, "TOOL": spantree.Tool}
+var roles = map[record.Name]string{"GENERATION": spantree.Request, "EMBEDDING": spantree.Request,
+	"AGENT": spantree.Agent, "TOOL": spantree.Tool}
 
 func (row *row) hold(r *record.Reader) {
 	if row.ID == "" {
@@ -128,7 +129,8 @@ func (row *row) hold(r *record.Reader) {
 func (row *row) call(r *record.Reader, labels model.Labels) *model.Call {
 	settings := &row.Parameters.Value
 	c := &model.Call{
-		ID: string(row.Trace + "/" + row.ID), Time: row.Start.At, Model: string(cmp.Or(row.Model, row.ProvidedModel)), Labels: labels,
+		ID: string(row.Trace + "/" + row.ID), Time: row.Start.At, Model: string(cmp.Or(row.Model, row.ProvidedModel)),
+		Labels: labels,
 		Logged: cmp.Or(row.Costs.Value.Total, row.Cost, row.CalculatedCost).USD,
 		Effort: settings.Effort.Effort(), ServiceTier: record.ServiceTier(settings.ServiceTier),
 		LatencyMS: record.Latency(row.Start.At, row.End.At), FirstOutputMS: record.Latency(row.Start.At, row.FirstOutput.At),

@@ -132,7 +132,8 @@ func (row *row) add(r *record.Reader) {
 		return
 	case !isStep && !u.Given():
 		if cmp.Or(row.Spend, row.Cost).USD != nil {
-			r.Note("a request through LiteLLM was not billed by the token, such as one for a tool or an image, so its cost is missing")
+			r.Note("a request through LiteLLM was not billed by the token, such as one for a tool or an image, " +
+				"so its cost is missing")
 		} else {
 			r.Note("a request through LiteLLM has neither tokens nor a cost, and is not counted")
 		}
@@ -143,7 +144,8 @@ func (row *row) add(r *record.Reader) {
 		ID: record.ResponseID(cmp.Or(row.RequestID, row.ID)), Time: row.Start.At, Model: string(row.Model),
 		Effort:    cmp.Or(settings.Effort.Value, settings.Reasoning.Effort, settings.Output.Effort).Effort(),
 		LatencyMS: record.Latency(row.Start.At, row.End.At),
-		Labels:    record.Label(record.Label(nil, "team", cmp.Or(meta.TeamName, row.Team, meta.Team)), "user", cmp.Or(row.User, meta.User)),
+		Labels: record.Label(record.Label(nil, "team", cmp.Or(meta.TeamName, row.Team, meta.Team)), "user",
+			cmp.Or(row.User, meta.User)),
 	}
 	c.ID = cmp.Or(c.ID, model.Digest(row.Start, row.End, row.Model, u.Key()))
 	if row.FirstOutput.At < row.End.At { // they are equal unless the answer was streamed

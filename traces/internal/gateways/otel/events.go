@@ -89,7 +89,8 @@ func (r *entry) event(reader *file) record.Part {
 		c.ID, c.Time = model.Digest(p.Session, end, r.count(codexInputKey), c.Output), end
 	default:
 		if (r.has(promptKey) || r.has(codexInputKey)) && !strings.HasPrefix(name, "codex.") {
-			reader.Note("a log event has token counts but is not Claude Code's or Codex's, and is not counted; other programs' calls are read from their spans")
+			reader.Note("a log event has token counts but is not Claude Code's or Codex's, and is not counted; " +
+				"other programs' calls are read from their spans")
 		}
 		r.fault = nil
 		return record.Part{}
@@ -145,7 +146,8 @@ func (r *entry) claudeCall(reader *file) model.Call {
 
 func (r *entry) codexCall(reader *file) model.Call {
 	c := model.Call{
-		Model: string(r.text(eventModelKey)), Effort: r.text(eventEffortKey).Effort(), ServiceTier: record.ServiceTier(r.text(codexTierKey)),
+		Model: string(r.text(eventModelKey)), Effort: r.text(eventEffortKey).Effort(),
+		ServiceTier:   record.ServiceTier(r.text(codexTierKey)),
 		FirstOutputMS: r.millis(firstOutputKey), Labels: r.labels(reader, "codex"),
 	}
 	u := record.Usage{

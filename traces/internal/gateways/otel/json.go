@@ -16,7 +16,8 @@ var JSON = &record.Format{
 	Recognize: record.Recognize(
 		record.Shape{"resourceSpans"}, record.Shape{"resourceLogs"}, record.Shape{"resourceMetrics"},
 		record.Shape{"resource_spans"}, record.Shape{"resource_logs"},
-		record.Shape{"batches/resource/attributes"}, record.Shape{"batches/scopeSpans"}, record.Shape{"batches/instrumentationLibrarySpans"},
+		record.Shape{"batches/resource/attributes"}, record.Shape{"batches/scopeSpans"},
+		record.Shape{"batches/instrumentationLibrarySpans"},
 		record.Shape{"trace/resourceSpans"}, record.Shape{"result/resourceSpans"},
 		record.Shape{"data/spans/spanID"}, record.Shape{"spans/spanID"},
 	),

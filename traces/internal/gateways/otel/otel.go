@@ -70,8 +70,9 @@ var (
 	sessionKey = newKey("gen_ai.conversation.id", "session.id", "conversation.id", "langfuse.session.id",
 		"traceloop.association.properties.session_id", "gcp.vertex.agent.session_id")
 	serviceKey = newKey("service.name")
-	userKey    = newKey("user.account_uuid", "user.account_id", "user.id", "enduser.id", "traceloop.association.properties.user_id")
-	teamKey    = newKey("team.id", "team.name", "team")
+	userKey    = newKey("user.account_uuid", "user.account_id", "user.id", "enduser.id",
+		"traceloop.association.properties.user_id")
+	teamKey = newKey("team.id", "team.name", "team")
 )
 
 func (a *attributes) set(name int, value string) {
@@ -240,4 +241,5 @@ func hexID(text string, size int) string {
 const traceIDSize, spanIDSize = 16, 8
 
 // errOnlyMetrics passes over a file of metrics, which are sums over many calls.
-var errOnlyMetrics = record.NotCounted("it holds OpenTelemetry metrics, which are sums and not calls; export logs or traces as well")
+var errOnlyMetrics = record.NotCounted("it holds OpenTelemetry metrics, which are sums and not calls; " +
+	"export logs or traces as well")

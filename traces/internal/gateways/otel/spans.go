@@ -18,7 +18,8 @@ import (
 var (
 	promptKey = newKey("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt",
 		"ai.usage.inputTokens", "ai.usage.promptTokens", "ai.usage.tokens")
-	readKey = newKey("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "gen_ai.usage.cache_read_tokens",
+	readKey = newKey("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens",
+		"gen_ai.usage.cache_read_tokens",
 		"gen_ai.usage.input_tokens.cached", "gen_ai.usage.details.cache_read_tokens", "llm.token_count.prompt_details.cache_read",
 		"gen_ai.usage.prompt_tokens_details.cached_tokens", "ai.usage.inputTokenDetails.cacheReadTokens", "ai.usage.cachedInputTokens")
 	writeKey = newKey("gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_write.input_tokens",
@@ -29,13 +30,16 @@ var (
 	outputKey = newKey("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion",
 		"ai.usage.outputTokens", "ai.usage.completionTokens")
 	reasoningKey = newKey("gen_ai.usage.reasoning.output_tokens", "gen_ai.usage.reasoning_tokens", "llm.usage.reasoning_tokens",
-		"llm.token_count.completion_details.reasoning", "gen_ai.usage.reasoning_output_tokens", "gen_ai.usage.details.reasoning_tokens",
+		"llm.token_count.completion_details.reasoning", "gen_ai.usage.reasoning_output_tokens",
+		"gen_ai.usage.details.reasoning_tokens",
 		"gen_ai.usage.details.thoughts_tokens", "gen_ai.usage.completion_tokens_details.reasoning_tokens",
 		"ai.usage.outputTokenDetails.reasoningTokens", "ai.usage.reasoningTokens")
 	totalKey      = newKey("gen_ai.usage.total_tokens", "llm.usage.total_tokens", "llm.token_count.total", "ai.usage.totalTokens")
-	audioInputKey = newKey("gen_ai.usage.audio.input_tokens", "gen_ai.usage.audio_input_tokens", "gen_ai.usage.details.input_audio_tokens",
+	audioInputKey = newKey("gen_ai.usage.audio.input_tokens", "gen_ai.usage.audio_input_tokens",
+		"gen_ai.usage.details.input_audio_tokens",
 		"llm.token_count.prompt_details.audio")
-	audioOutputKey = newKey("gen_ai.usage.audio.output_tokens", "gen_ai.usage.audio_output_tokens", "gen_ai.usage.details.output_audio_tokens",
+	audioOutputKey = newKey("gen_ai.usage.audio.output_tokens", "gen_ai.usage.audio_output_tokens",
+		"gen_ai.usage.details.output_audio_tokens",
 		"llm.token_count.completion_details.audio", "gen_ai.usage.completion_tokens_details.audio_tokens")
 	costKey = newKey("gen_ai.usage.cost", "gen_ai.cost.total_cost", "llm.cost.total", "operation.cost")
 	// detailsKey holds JSON, in spans that Langfuse's SDK wrote.

@@ -27,7 +27,8 @@ type Log struct {
 // files, such as a log and its backup, counts once.
 func NewLog(decisions []model.LoggedDecision) *Log {
 	same := func(a, b model.LoggedDecision) int {
-		return cmp.Or(cmp.Compare(a.Time, b.Time), strings.Compare(a.Session, b.Session), strings.Compare(a.PromptHash, b.PromptHash))
+		return cmp.Or(cmp.Compare(a.Time, b.Time), strings.Compare(a.Session, b.Session),
+			strings.Compare(a.PromptHash, b.PromptHash))
 	}
 	decisions = slices.SortedFunc(slices.Values(decisions), func(a, b model.LoggedDecision) int {
 		return cmp.Or(same(a, b), strings.Compare(a.File, b.File), a.Line-b.Line)
@@ -134,7 +135,8 @@ func (l *Log) match(turns [][]model.Call, decisions []int) []int {
 func (l *Log) fits(turns [][]model.Call, decision int) (fits []fit) {
 	const reach = 32 // turns on either side
 	d := &l.decisions[decision]
-	next, _ := slices.BinarySearchFunc(turns, d.Time, func(turn []model.Call, at model.Time) int { return cmp.Compare(turn[0].Time, at) })
+	next, _ := slices.BinarySearchFunc(turns, d.Time,
+		func(turn []model.Call, at model.Time) int { return cmp.Compare(turn[0].Time, at) })
 	for i := max(next-reach, 0); i < min(next+reach, len(turns)); i++ {
 		f := fit{decision, i, turns[i][0].Time.Sub(d.Time).Abs()}
 		if f.gap > maxGap {
@@ -201,12 +203,14 @@ func (l *Log) Warnings(tallies ...Tally) []string {
 	}
 	if i := slices.Index(used, false); i >= 0 {
 		warnings = append(warnings, fmt.Sprintf(
-			"decision log: no Codex turn fits %d of the decisions, the earliest at %s:%d; pass the rollouts of their sessions too",
+			"decision log: no Codex turn fits %d of the decisions, the earliest at %s:%d; "+
+				"pass the rollouts of their sessions too",
 			len(used)-joined, l.decisions[i].File, l.decisions[i].Line))
 	}
 	if undecided > 0 {
 		warnings = append(warnings, fmt.Sprintf(
-			"no decision fits %d of the turns on the router's own model, so their real model and cost are UNKNOWN; pass the router's decisions.jsonl of that time too",
+			"no decision fits %d of the turns on the router's own model, so their real model and cost are UNKNOWN; "+
+				"pass the router's decisions.jsonl of that time too",
 			undecided))
 	}
 	return warnings

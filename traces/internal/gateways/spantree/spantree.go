@@ -118,7 +118,8 @@ func parentsFirst(parts []record.Part) []*span {
 	for i := range parts {
 		s := &spans[i]
 		s.Part = &parts[i]
-		if j, found := slices.BinarySearchFunc(parts, s.Parent, func(p record.Part, id string) int { return strings.Compare(p.ID, id) }); found {
+		if j, found := slices.BinarySearchFunc(parts, s.Parent,
+			func(p record.Part, id string) int { return strings.Compare(p.ID, id) }); found {
 			s.parent, spans[j].children = &spans[j], append(spans[j].children, s)
 		}
 	}
@@ -186,7 +187,8 @@ func (s *span) appendCalls(calls []model.Call) ([]model.Call, error) {
 	case s.Role != Request || s.wrapsUsage:
 	case s.hasUsage():
 		return append(calls, s.completed()), nil
-	case s.wrapper != nil || s.wrapsRequest || s.parent != nil && s.parent.Role == Agent && s.parent.hasUsage() && !s.parent.holdsUsage:
+	case s.wrapper != nil || s.wrapsRequest || s.parent != nil && s.parent.Role == Agent && s.parent.hasUsage() &&
+		!s.parent.holdsUsage:
 	// Another span answers for it.
 	case s.Call == nil || s.Call.Status != model.OK:
 		s.File.Note("a request that failed has no token counts, and is not counted", 1)

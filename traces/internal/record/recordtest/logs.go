@@ -67,7 +67,8 @@ func RunLogs(t *testing.T, format *record.Format, cases []LogCase) {
 func Match(t *testing.T, got, want []string) {
 	t.Helper()
 	hasWords := func(got, want string) bool {
-		return !slices.ContainsFunc(strings.Fields(want), func(word string) bool { return !slices.Contains(strings.Fields(got), word) })
+		return !slices.ContainsFunc(strings.Fields(want),
+			func(word string) bool { return !slices.Contains(strings.Fields(got), word) })
 	}
 	if !slices.EqualFunc(got, want, hasWords) {
 		t.Errorf("got\n\t%s\nwant\n\t%s", strings.Join(got, "\n\t"), strings.Join(want, "\n\t"))
@@ -79,7 +80,8 @@ func Describe(s model.Session) (lines []string) {
 	for _, c := range s.Calls {
 		lines = append(lines, fmt.Sprintf("session=%s thread=%s id=%s at=%g ms=%s turn=%s %s %s model=%s effort=%s service=%s "+
 			"%s/%s/%s/%s long=%s reasoning=%s searches=%s partial=%t compacted=%t labels=%v",
-			s.ID, c.Thread, c.ID, c.Time.Sub(Start).Seconds(), c.LatencyMS, c.Turn, c.Kind, c.Status, c.Model, c.Effort, c.ServiceTier,
+			s.ID, c.Thread, c.ID, c.Time.Sub(Start).Seconds(), c.LatencyMS, c.Turn, c.Kind, c.Status, c.Model, c.Effort,
+			c.ServiceTier,
 			c.Uncached, c.CacheRead, c.CacheWrite, c.Output, c.CacheWriteLong, c.Reasoning, c.WebSearches, c.OutputPartial, c.Compacted, c.Labels))
 	}
 	return lines

@@ -61,7 +61,8 @@ func Run(t *testing.T, format *record.Format, cases []Case) {
 				}
 			}
 			for name, files := range variants {
-				if got, _ := Load(t, format, path, files...); !slices.Equal(got, calls) || !format.Recognize(Head(path, files[0])) {
+				if got, _ := Load(t, format, path, files...); !slices.Equal(got, calls) ||
+					!format.Recognize(Head(path, files[0])) {
 					t.Errorf("%s: the files are not recognised, or give\n\t%s", name, strings.Join(got, "\n\t"))
 				}
 			}
@@ -158,5 +159,6 @@ func describe(t *testing.T, merger *merge.Merger) (calls []string) {
 func sound(c *model.Call) bool {
 	return c.ID != "" && c.Thread != "" && c.Time > 0 && c.Time < model.MaxTime &&
 		c.CacheWriteLong.Or(0) <= c.CacheWrite.Or(0) && c.Reasoning.Or(0) <= c.Output.Or(0) &&
-		max(c.Uncached.Or(0), c.CacheRead.Or(0), c.CacheWrite.Or(0), c.Output.Or(0), c.LatencyMS.Or(0), c.FirstOutputMS.Or(0)) <= model.MaxCount
+		max(c.Uncached.Or(0), c.CacheRead.Or(0), c.CacheWrite.Or(0), c.Output.Or(0), c.LatencyMS.Or(0),
+			c.FirstOutputMS.Or(0)) <= model.MaxCount
 }

@@ -184,7 +184,8 @@ func (f *File) readGroups(meta *format.FileMetaData, size int64) error {
 			if m.DictionaryPageOffset > 0 {
 				start = min(start, m.DictionaryPageOffset)
 			}
-			if start < 0 || m.TotalCompressedSize < 0 || m.TotalCompressedSize > size-start || m.NumValues != g.NumRows || m.Type != c.physical {
+			if start < 0 || m.TotalCompressedSize < 0 || m.TotalCompressedSize > size-start ||
+				m.NumValues != g.NumRows || m.Type != c.physical {
 				return damaged(fmt.Sprintf("its footer contradicts itself on column %.80s", c.name))
 			}
 			group.chunks[i] = chunk{start: start, end: start + m.TotalCompressedSize, codec: m.Codec}

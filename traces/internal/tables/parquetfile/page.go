@@ -105,7 +105,8 @@ func (p *pageReader) read(c *chunk, size int64) error {
 
 var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
 	// These options are valid, so there is no error.
-	d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxPage))
+	d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true),
+		zstd.WithDecoderMaxMemory(maxPage))
 	return d
 })
 
@@ -146,7 +147,8 @@ func decompress(dst, src []byte, size int, codec format.CompressionCodec) ([]byt
 }
 
 func unsupported(what fmt.Stringer) error {
-	return fmt.Errorf("the column is stored as %s, which cannot be read; write the file again with zstd and the default encodings", what)
+	return fmt.Errorf("the column is stored as %s, which cannot be read; "+
+		"write the file again with zstd and the default encodings", what)
 }
 
 // maxValues is the most values in a page that is decoded all at once.

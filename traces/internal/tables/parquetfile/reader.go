@@ -89,7 +89,8 @@ func (r *Reader) batch(names []string, left int64) (n, column int, err error) {
 			return 0, i, damaged("a page has more rows than its group")
 		}
 		if open += c.size(); open > maxOpen {
-			return 0, i, fmt.Errorf("its pages take more than the limit of %d MiB; write it with smaller pages or fewer columns", maxOpen>>20)
+			return 0, i, fmt.Errorf("its pages take more than the limit of %d MiB; "+
+				"write it with smaller pages or fewer columns", maxOpen>>20)
 		}
 		n = min(n, c.left)
 	}

@@ -55,7 +55,8 @@ func NewWriter(w io.Writer, fields []tables.Field) *Writer {
 		root.Group[f.Name], root.names = parquet.Optional(nodeOf(f)), append(root.names, f.Name)
 	}
 	version := strconv.Itoa(tables.Version)
-	file := parquet.NewGenericWriter[any](w, parquet.NewSchema(application, root), parquet.Compression(pageCodec{new(parquetzstd.Codec)}),
+	file := parquet.NewGenericWriter[any](w, parquet.NewSchema(application, root),
+		parquet.Compression(pageCodec{new(parquetzstd.Codec)}),
 		parquet.PageBufferSize(pageSize), parquet.DataPageStatistics(false),
 		parquet.CreatedBy(application, version, "parquet-go"), parquet.KeyValueMetadata(tables.VersionKey, version))
 	return &Writer{file: file, names: root.names}
@@ -74,7 +75,8 @@ func nodeOf(f tables.Field) parquet.Node {
 	case f.Kind == tables.Float:
 		return parquet.Leaf(parquet.DoubleType)
 	case f.Kind == tables.Money:
-		return parquet.Encoded(parquet.Decimal(tables.MoneyPlaces, tables.MoneyDigits, parquet.FixedLenByteArrayType(tables.MoneyBytes)), &parquet.RLEDictionary)
+		return parquet.Encoded(parquet.Decimal(tables.MoneyPlaces, tables.MoneyDigits,
+			parquet.FixedLenByteArrayType(tables.MoneyBytes)), &parquet.RLEDictionary)
 	case f.Name == tables.ID:
 		return parquet.Encoded(parquet.String(), &parquet.Plain)
 	}
