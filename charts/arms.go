@@ -25,20 +25,20 @@ var builtinArms = map[string]struct {
 	report.External:      {"your own gate", "#0d9488"},
 }
 
-// A cast names and colours the arms of a record, given its policies.
-type cast []report.Policy
+// A policyList names and colours the arms of a record, given its policies.
+type policyList []report.Policy
 
-func (c cast) index(arm string) int {
+func (c policyList) index(arm string) int {
 	return slices.IndexFunc(c, func(p report.Policy) bool { return p.Name == arm })
 }
 
 // name stars a policy that a flag changed.
-func (c cast) name(arm string) string {
+func (c policyList) name(arm string) string {
 	i := c.index(arm)
 	return arm + show.If(i >= 0 && len(c[i].Changed) > 0, "*")
 }
 
-func (c cast) color(arm string) plot.Color {
+func (c policyList) color(arm string) plot.Color {
 	if builtin, ok := builtinArms[arm]; ok {
 		return builtin.color
 	}
@@ -46,7 +46,7 @@ func (c cast) color(arm string) plot.Color {
 }
 
 // row adds a row for an arm to a table, under the arm's name and colour. The title is the first column's.
-func (c cast) row(t *doc.Table, title, arm string, cells ...doc.Cell) *doc.Row {
+func (c policyList) row(t *doc.Table, title, arm string, cells ...doc.Cell) *doc.Row {
 	row := t.Add(append([]doc.Cell{doc.Text(title, c.name(arm))}, cells...)...)
 	row.Color, row.Strong = c.color(arm), c.index(arm) == 0
 	return row

@@ -112,7 +112,7 @@ func biasChart(events []report.Accuracy) *plot.Chart {
 	return c
 }
 
-func conformance(c *report.Conformance, policies cast) doc.Block {
+func conformance(c *report.Conformance, policies policyList) doc.Block {
 	if c == nil {
 		return nil
 	}

@@ -20,12 +20,12 @@ const taskMoney show.Money = 4
 // A calibration is the record of that name, while it is laid out.
 type calibration struct {
 	*report.Calibration
-	cast  cast
-	total show.Money // for the cost of all tasks
+	policies policyList
+	total    show.Money // for the cost of all tasks
 }
 
 func calibrationPage(record *report.Calibration) *doc.Document {
-	c := calibration{Calibration: record, cast: record.Provenance.Policies}
+	c := calibration{Calibration: record, policies: record.Provenance.Policies}
 	var totals []model.USD
 	for i := range c.Arms {
 		totals = append(totals, c.Arms[i].Live.KnownUSD, c.Arms[i].From.KnownUSD)
@@ -39,7 +39,7 @@ func calibrationPage(record *report.Calibration) *doc.Document {
 		c.From, pricesOf(c.Provenance.PricesAt), changes(&c.Provenance)))
 	for i := range c.Arms {
 		arm := &c.Arms[i]
-		d.Add(doc.Section(c.cast.name(arm.Name)+", on "+show.Count(len(arm.Tasks), "task"),
+		d.Add(doc.Section(c.policies.name(arm.Name)+", on "+show.Count(len(arm.Tasks), "task"),
 			c.acceptance(arm), c.yieldTable(arm), c.cheapFirst(arm), doc.Charts{c.costChart(arm)}, c.curve(arm)))
 	}
 	d.Add(doc.Section("Notes", doc.Notes(c.Notes)))
@@ -57,7 +57,7 @@ func (c calibration) findings() (blocks []doc.Block) {
 		arm := &c.Arms[i]
 		live, replayed := arm.Savings()
 		text := report.Sprintf("On the same tasks, %s really cost %s than %s%s, where the replay said %s.",
-			c.cast.name(arm.Name), show.Saved(live.Pct()), c.From,
+			c.policies.name(arm.Name), show.Saved(live.Pct()), c.From,
 			show.If(arm.Live.LowerBound || arm.From.LowerBound, " by the known costs"), show.Saved(replayed.Pct()))
 		if delta := arm.Acceptance.DeltaPP; delta != nil && *delta < 0 {
 			text += report.Sprintf(" Its acceptance was %.1f points lower.", -*delta)

@@ -45,7 +45,7 @@ func decisionsPage(record *report.Decisions) *doc.Document {
 	return d
 }
 
-func policyName(run *report.DecisionRun) string { return cast{run.Policy}.name(run.Policy.Name) }
+func policyName(run *report.DecisionRun) string { return policyList{run.Policy}.name(run.Policy.Name) }
 
 // title names a run by its policy, unless it must be told from others.
 func (r decisions) title(run *report.DecisionRun) string {
@@ -232,7 +232,7 @@ func reasonCounts(m decision.Metrics) map[string]int64 {
 
 func (r decisions) provenance() doc.Block {
 	facts := newFacts("Setting")
-	var policies cast
+	var policies policyList
 	for _, run := range r.Runs() {
 		if policies.index(run.Policy.Name) < 0 {
 			policies = append(policies, run.Policy)

@@ -20,7 +20,7 @@ const turnMoney = show.Money(4)
 // An explanation is one session's record, while it is laid out.
 type explanation struct {
 	*report.Explanation
-	cast
+	policyList
 }
 
 func explanationPage(record *report.Explanation) *doc.Document {
@@ -65,7 +65,7 @@ func served(t *report.Turn, arm string) *report.ArmTurn {
 // table gives each turn a few lines, with a column for each policy. A lone policy stands
 // beside the baseline.
 func (e explanation) table() *doc.Table {
-	arms := e.Arms[:min(len(e.Arms), max(2, len(e.cast)))]
+	arms := e.Arms[:min(len(e.Arms), max(2, len(e.policyList)))]
 	zone := zoneOf(&e.Provenance)
 	t := doc.NewTable()
 	for i := range e.Turns {

@@ -16,7 +16,7 @@ const mostLiveArms = 20
 
 // color colours an arm. Those of a live experiment may have any names, not only a policy's.
 func (v liveVerdict) color(arm string) plot.Color {
-	own := cast{{Name: v.Arm}}
+	own := policyList{{Name: v.Arm}}
 	for _, a := range v.Arms[:min(len(v.Arms), mostLiveArms)] {
 		if _, builtin := builtinArms[a.Name]; !builtin && a.Name != v.Arm {
 			own = append(own, report.Policy{Name: a.Name})

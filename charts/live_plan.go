@@ -13,7 +13,7 @@ import (
 )
 
 func planPage(p *report.Plan) *doc.Document {
-	arms := cast(p.Provenance.Policies)
+	arms := policyList(p.Provenance.Policies)
 	d := &doc.Document{Kind: "live-plan", Title: "Live experiment on " + arms.name(p.Subject), Sheet: scheduleSheet(p)}
 	terms := planTerms(p, arms)
 	next := "Keep the JSON as the frozen plan (-o plan.json), and fill in the CSV as the runs are made (-o runs.csv)."
@@ -70,7 +70,7 @@ func scheduleSheet(p *report.Plan) doc.Sheet {
 	})
 }
 
-func planTerms(p *report.Plan, arms cast) *doc.Table {
+func planTerms(p *report.Plan, arms policyList) *doc.Table {
 	t := newFacts("Term")
 	t.add("arm on trial", arms.name(p.Subject))
 	t.add("other arms", strings.Join(slices.DeleteFunc(slices.Clone(p.Arms),

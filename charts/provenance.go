@@ -121,7 +121,7 @@ func fileTable(files []report.File) *doc.Table {
 }
 
 // policyKeys sets the policies side by side, and marks the keys on which they differ.
-func policyKeys(policies cast) *doc.Table {
+func policyKeys(policies policyList) *doc.Table {
 	if len(policies) == 0 {
 		return nil
 	}

@@ -15,7 +15,7 @@ import (
 // A run is the main job's record, while it is laid out.
 type run struct {
 	*report.Run
-	cast
+	policyList
 	money show.Money
 	// byForecast is set if the page leads with a forecast, and not with the same work.
 	byForecast bool
@@ -26,7 +26,7 @@ func runPage(record *report.Run) *doc.Document {
 	for _, a := range record.Arms {
 		costs = append(costs, a.KnownUSD)
 	}
-	r := run{Run: record, cast: record.Provenance.Policies, money: show.MoneyFor(costs...)}
+	r := run{Run: record, policyList: record.Provenance.Policies, money: show.MoneyFor(costs...)}
 	r.byForecast = r.forecasting()
 	d := &doc.Document{Kind: "run", Title: "Cost of " + r.name(r.Subject), Sheet: r.sheet()}
 	d.Add(r.forTerminal(), r.forMarkdown(), r.forHTML(), provenance(&r.Header, &r.Provenance))
@@ -238,7 +238,7 @@ func (r run) hypotheses() doc.Block {
 
 // row adds a row for an arm to a table, and marks the subject's.
 func (r run) row(t *doc.Table, title, arm string, cells ...doc.Cell) *doc.Row {
-	row := r.cast.row(t, title, arm, cells...)
+	row := r.policyList.row(t, title, arm, cells...)
 	row.Strong = arm == r.Subject
 	return row
 }

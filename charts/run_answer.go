@@ -19,7 +19,7 @@ func (r run) answer() doc.Block {
 	return doc.Only(doc.Everywhere,
 		r.headline(), r.check(), r.cautions(), r.nextStep(), r.bill(),
 		doc.Only(doc.HTML, r.verdictTable(true)), doc.Only(doc.Terminal|doc.Markdown, r.verdictTable(false)),
-		r.costTable(), smallPrint(&r.Traces, &r.Provenance, r.grounds()),
+		r.costTable(), smallPrint(&r.Traces, &r.Provenance, r.basis()),
 	)
 }
 
@@ -59,7 +59,9 @@ func (r run) leadsWith(baseline string) bool {
 }
 
 // routes reports whether the subject chooses among tiers, and does not only pull levers.
-func (r run) routes() bool { return r.index(r.Subject) != 0 || r.cast[0].Keys["routing"] != "off" }
+func (r run) routes() bool {
+	return r.index(r.Subject) != 0 || r.policyList[0].Keys["routing"] != "off"
+}
 
 // forecasting reports whether the page leads with a forecast. It does not if that would be the
 // cost of the same work under a grander name.
@@ -297,8 +299,8 @@ func (r run) verdictTable(cards bool) *doc.Table {
 	return t
 }
 
-// grounds says what the figures of the first screen rest on.
-func (r run) grounds() string {
+// basis says what the figures of the first screen rest on.
+func (r run) basis() string {
 	var partial string
 	switch a := r.Arm(report.Recorded); {
 	case a != nil && a.Estimate != nil:

@@ -91,7 +91,7 @@ func (c *change) changedKeys() []string {
 }
 
 func (c *change) keysOf(a *report.Arm) map[string]string {
-	return withRulesApart(c.cast[c.index(a.Name)].Keys)
+	return withRulesApart(c.policyList[c.index(a.Name)].Keys)
 }
 
 // keys lists the keys on which the two policies differ. An external gate has none.
@@ -187,5 +187,5 @@ func (c *change) certainty() doc.Block {
 			show.Count(k.Sessions, "session"), k.LosingSessions)
 	}
 	chance := show.If(v.chance != nil, "The chance that it saves is "+show.Chance(v.chance)+".")
-	return smallPrint(&c.Traces, &c.Provenance, chance, spread, c.grounds())
+	return smallPrint(&c.Traces, &c.Provenance, chance, spread, c.basis())
 }

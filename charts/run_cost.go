@@ -194,8 +194,8 @@ func (r run) ladderOf(arm string) func(name string) bool {
 		report.FixedCheap: model.Fast,
 	}[arm]
 	models := map[string]bool{}
-	if len(r.cast) > 0 {
-		for key, name := range r.cast[max(0, r.index(arm))].Keys {
+	if len(r.policyList) > 0 {
+		for key, name := range r.policyList[max(0, r.index(arm))].Keys {
 			if strings.HasPrefix(key, "tiers.") && strings.HasSuffix(key, tier.String()) {
 				models[name] = true
 			}

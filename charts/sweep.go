@@ -14,7 +14,7 @@ import (
 // A sweep is a sweep's record, while it is laid out.
 type sweep struct {
 	*report.Sweep
-	cast
+	policyList
 	money show.Money
 	// ownBaselines is set if the baselines cost more at some points than at others.
 	ownBaselines bool
@@ -23,7 +23,7 @@ type sweep struct {
 }
 
 func sweepPage(record *report.Sweep) *doc.Document {
-	s := sweep{Sweep: record, cast: record.Provenance.Policies, money: show.MoneyFor(record.Start.KnownUSD)}
+	s := sweep{Sweep: record, policyList: record.Provenance.Policies, money: show.MoneyFor(record.Start.KnownUSD)}
 	s.ownBaselines = s.baselinesVary()
 	s.byForecast = usesCurve(s.Start.Forecast) ||
 		slices.ContainsFunc(s.Points, func(p report.Point) bool { return usesCurve(p.Forecast) })
@@ -113,11 +113,11 @@ func (s sweep) saving(p *report.Point, baseline string) report.Saving {
 
 // settings names a point. Of a search's many keys it gives those that differ from the start.
 func (s sweep) settings(p *report.Point) string {
-	if !s.Searched || len(s.cast) == 0 {
+	if !s.Searched || len(s.policyList) == 0 {
 		return show.Settings(p.Settings)
 	}
 	changes := maps.Clone(p.Settings)
-	maps.DeleteFunc(changes, func(key, value string) bool { return s.cast[0].Keys[key] == value })
+	maps.DeleteFunc(changes, func(key, value string) bool { return s.policyList[0].Keys[key] == value })
 	return cmp.Or(show.Settings(changes), s.name(s.Start.Name)+" as given")
 }
 

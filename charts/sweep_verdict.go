@@ -25,7 +25,7 @@ func (s sweep) answer() doc.Block {
 	}
 	cautions := doc.Paragraph{Tone: doc.Caution, Text: sentences(alarms(&s.Traces, forecast)...)}
 	partial := show.If(s.Start.USD == nil, "Some costs are known only in part.")
-	return doc.Only(doc.Everywhere, s.headline(), cautions, s.grounds(), s.shortList(),
+	return doc.Only(doc.Everywhere, s.headline(), cautions, s.basis(), s.shortList(),
 		smallPrint(&s.Traces, &s.Provenance, show.If(s.byForecast, forecastSource(forecast, &s.Provenance)), partial))
 }
 
@@ -83,8 +83,8 @@ func (s sweep) headline() doc.Headline {
 	return doc.Headline{Tone: doc.Good, Text: sentences("Use "+chosen+", the best of "+points+".", outcome)}
 }
 
-// grounds follows the headline with the chance, the limit and the risk.
-func (s sweep) grounds() doc.Paragraph {
+// basis follows the headline with the chance, the limit and the risk.
+func (s sweep) basis() doc.Paragraph {
 	r, start := s.Recommended, s.name(s.Start.Name)
 	var said []string
 	switch p := s.pointOf(r); {
@@ -104,7 +104,7 @@ func (s sweep) grounds() doc.Paragraph {
 			show.Percent(limit)+show.If(s.limitIsStarts(), ", the share of "+start)+".")
 	}
 	const key = "compact_above"
-	compacts := len(s.cast) > 0 && s.cast[0].Keys[key] != "" ||
+	compacts := len(s.policyList) > 0 && s.policyList[0].Keys[key] != "" ||
 		slices.ContainsFunc(s.Axes, func(a report.Axis) bool { return a.Key == key })
 	// A sweep works out no range of the cost model.
 	said = append(said, show.If(compacts, compactionCaveat+

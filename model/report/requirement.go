@@ -77,7 +77,7 @@ func (k *Check) weighChance(c *Comparison, sameWork Outcome, why string) (Outcom
 		return sameWork, why
 	}
 	switch chance := *c.Forecast.ToleratedPct; {
-	case sameWork == Passed && chance < ShownChancePct:
+	case sameWork == Passed && chance < shownChancePct:
 		return Lacking, Sprintf("for the same work %s is no dearer than %s, but the chance that it really is no dearer is only %.0f%%",
 			c.Arm, c.Baseline, math.Floor(chance))
 	case sameWork == Failed && chance >= failingChancePct:

@@ -13,8 +13,8 @@ import (
 	"github.com/replay/replay/replay"
 )
 
-// MaxKeys is the most keys that rows can have.
-const MaxKeys = 3
+// maxKeys is the most keys that rows can have.
+const maxKeys = 3
 
 // Options say which calls to bill, and how.
 type Options struct {
@@ -35,8 +35,8 @@ type Options struct {
 
 // Check refuses options that cannot work, before any trace is read.
 func (o *Options) Check() error {
-	if len(o.Keys) > MaxKeys {
-		return fmt.Errorf("a bill takes at most %d --by, and %d were given; narrow it with --where instead", MaxKeys, len(o.Keys))
+	if len(o.Keys) > maxKeys {
+		return fmt.Errorf("a bill takes at most %d --by, and %d were given; narrow it with --where instead", maxKeys, len(o.Keys))
 	}
 	for i, key := range o.Keys {
 		if slices.Contains(o.Keys[:i], key) {

@@ -42,7 +42,7 @@ func (b *breakdown) inOrder() []*row {
 		return first
 	}
 	rows := b.rows()
-	var subtotals [MaxKeys]map[values]model.USD
+	var subtotals [maxKeys]map[values]model.USD
 	for i := range nested {
 		subtotals[i] = map[values]model.USD{}
 		for _, r := range rows {

@@ -31,7 +31,7 @@ func (g *group) add(h *group) {
 }
 
 // values are those that some calls have under the keys of a breakdown.
-type values [MaxKeys]string
+type values [maxKeys]string
 
 // A row is a group, with the values that its calls share.
 type row struct {
@@ -127,7 +127,7 @@ func addUp(ctx context.Context, source model.Source, opts *Options) (*side, erro
 	arm := replay.Recorded.Under(p)
 	arm.Name = "these calls" // as notes have it
 	all := &extent{oldest: model.MaxTime}
-	inPeriod := evidence.Some(source, func(s *model.Session) bool {
+	inPeriod := evidence.Filter(source, func(s *model.Session) bool {
 		// Most of a team's history lies outside the period, and need not be priced at all.
 		oldest, newest := all.add(s)
 		return opts.Since == 0 && opts.Until == 0 || newest >= opts.Since && (opts.Until == 0 || oldest < opts.Until)

@@ -55,7 +55,7 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Run, e
 	}
 	r, err := j.report()
 	if err == nil && j.Hypotheses {
-		r.Hypotheses, err = testHypotheses(ctx, source, trial{j.plan, j.Policies[0]})
+		r.Hypotheses, err = testHypotheses(ctx, source, hypothesisRun{j.plan, j.Policies[0]})
 	}
 	return r, err
 }

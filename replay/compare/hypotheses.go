@@ -19,8 +19,8 @@ const (
 	needsLiveRuns = "needs-live-runs"
 )
 
-// A trial is the policy whose claims are tested, with the settings of the run. The plan's arms are not used.
-type trial struct {
+// A hypothesisRun is the policy whose claims are tested, with the settings of the run. The plan's arms are not used.
+type hypothesisRun struct {
 	evidence.Plan
 	Policy policy.Policy
 }
@@ -30,12 +30,12 @@ type trial struct {
 // Each claim has a rule that was fixed before any trace was read, and that can go against it. Where
 // the traces hold too little to apply the rule, or the answer rests on an assumption, the verdict
 // says so: no evidence is never support. A verdict is about cost and decisions, and never about quality.
-func testHypotheses(ctx context.Context, source model.Source, opts trial) ([]report.Hypothesis, error) {
+func testHypotheses(ctx context.Context, source model.Source, opts hypothesisRun) ([]report.Hypothesis, error) {
 	opts.Rows = nil
 	var all []report.Hypothesis
 	for i, h := range []struct {
 		question string
-		test     func(context.Context, model.Source, trial) (*finding, error)
+		test     func(context.Context, model.Source, hypothesisRun) (*finding, error)
 	}{
 		{"Does routing effort make routine turns cheaper?", effort},
 		{"Does checking a downgrade first save money?", downgrades},
@@ -77,7 +77,7 @@ func (f *finding) count(name string, n int64) { f.figure(name, new(float64(n))) 
 func share(part, whole int64) *float64 { return report.Percent(float64(part), float64(whole)) }
 
 // pass replays the source once, and hands the outcomes to visit one at a time.
-func pass(ctx context.Context, source model.Source, opts trial, arms []replay.Arm, visit func(*replay.Outcome)) (*replay.Totals, error) {
+func pass(ctx context.Context, source model.Source, opts hypothesisRun, arms []replay.Arm, visit func(*replay.Outcome)) (*replay.Totals, error) {
 	var mu sync.Mutex
 	return replay.Run(ctx, source, opts.Options, arms, func(_ int, o *replay.Outcome) error {
 		mu.Lock()

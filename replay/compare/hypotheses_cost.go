@@ -14,7 +14,7 @@ import (
 // effort is H1: effort-only against fixed-strong, on the turns whose signal asked for
 // less than strong. What a lower effort saves is assumed, so a replay can refute the
 // claim and never support it.
-func effort(ctx context.Context, source model.Source, opts trial) (*finding, error) {
+func effort(ctx context.Context, source model.Source, opts hypothesisRun) (*finding, error) {
 	arms := []replay.Arm{itemized(replay.EffortOnly.Under(opts.Policy)), itemized(replay.FixedStrong.Under(opts.Policy))}
 	c, err := contestOf(ctx, source, opts, arms, onRoutineTurns)
 	if err != nil {
@@ -56,7 +56,7 @@ func onRoutineTurns(s *evidence.Session) *evidence.Session {
 }
 
 // downgrades is H2: the policy against itself with no check on downgrades.
-func downgrades(ctx context.Context, source model.Source, opts trial) (*finding, error) {
+func downgrades(ctx context.Context, source model.Source, opts hypothesisRun) (*finding, error) {
 	unchecked := opts.Policy
 	unchecked.Downgrade = gate.DowngradeAlways
 	c, err := against(ctx, source, opts, replay.Gate.Under(unchecked))
@@ -79,8 +79,8 @@ func downgrades(ctx context.Context, source model.Source, opts trial) (*finding,
 const longSession = 50
 
 // pinning is H3: the policy against per-call, on long sessions.
-func pinning(ctx context.Context, source model.Source, opts trial) (*finding, error) {
-	long := evidence.Some(source, func(s *model.Session) bool { return len(s.Calls) >= longSession })
+func pinning(ctx context.Context, source model.Source, opts hypothesisRun) (*finding, error) {
+	long := evidence.Filter(source, func(s *model.Session) bool { return len(s.Calls) >= longSession })
 	c, err := against(ctx, long, opts, replay.PerCall.Under(opts.Policy))
 	if err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func (c *contest) Merge(d *contest) error {
 }
 
 func contestOf(
-	ctx context.Context, source model.Source, opts trial, arms []replay.Arm, part func(*evidence.Session) *evidence.Session,
+	ctx context.Context, source model.Source, opts hypothesisRun, arms []replay.Arm, part func(*evidence.Session) *evidence.Session,
 ) (*contest, error) {
 	opts.Arms = arms
 	found, c, err := evidence.Fold(ctx, source, opts.Plan, func() *contest { return &contest{part: part} })
@@ -146,7 +146,7 @@ func contestOf(
 }
 
 // against holds a contest of the policy and a rival, on whole sessions and over the cost model's range.
-func against(ctx context.Context, source model.Source, opts trial, rival replay.Arm) (*contest, error) {
+func against(ctx context.Context, source model.Source, opts hypothesisRun, rival replay.Arm) (*contest, error) {
 	arms := []replay.Arm{replay.Gate.Under(opts.Policy), rival}
 	arms[0].Range, arms[1].Range = true, true
 	return contestOf(ctx, source, opts, arms, nil)

@@ -26,7 +26,7 @@ type outage struct {
 
 // failSafe is H6. A gate fails safe if it risks no rebuild that it cannot weigh and keeps
 // its pin, and the bill fails safe if it says UNKNOWN where it cannot know.
-func failSafe(ctx context.Context, source model.Source, opts trial) (*finding, error) {
+func failSafe(ctx context.Context, source model.Source, opts hypothesisRun) (*finding, error) {
 	all, err := outages(source, opts)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (t *outageCounts) count(o *outage, p *policy.Policy, outcome *replay.Outcom
 	}
 }
 
-func outages(source model.Source, opts trial) ([]outage, error) {
+func outages(source model.Source, opts hypothesisRun) ([]outage, error) {
 	unpriced, err := withoutPrices(opts.Book, &opts.Policy)
 	failed := &model.Signal{Failed: true}
 	return []outage{{

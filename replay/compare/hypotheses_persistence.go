@@ -27,13 +27,13 @@ func throughJSON(saved gate.State) (loaded gate.State, err error) {
 func forgetting(gate.State) (gate.State, error) { return gate.State{}, nil }
 
 // persistence is H5: the gate must decide alike if it is restarted before every turn.
-func persistence(ctx context.Context, source model.Source, opts trial) (*finding, error) {
+func persistence(ctx context.Context, source model.Source, opts hypothesisRun) (*finding, error) {
 	return survives(ctx, source, opts, throughJSON)
 }
 
 // survives compares the gate with one that restarts. A third that forgets everything is
 // the control: where it too decides alike, the traces test nothing.
-func survives(ctx context.Context, source model.Source, opts trial, reload restart) (*finding, error) {
+func survives(ctx context.Context, source model.Source, opts hypothesisRun, reload restart) (*finding, error) {
 	arms := []replay.Arm{itemized(replay.Gate.Under(opts.Policy)), restarting(opts, reload), restarting(opts, forgetting)}
 	var calls, resumes, compactions, changed, forgotten int64
 	totals, err := pass(ctx, source, opts, arms, func(o *replay.Outcome) {
@@ -85,7 +85,7 @@ func alike(a, b *replay.Item) bool {
 	return a.Tier == b.Tier && a.Effort == b.Effort && a.Reason == b.Reason
 }
 
-func restarting(opts trial, reload restart) replay.Arm {
+func restarting(opts hypothesisRun, reload restart) replay.Arm {
 	arm := itemized(replay.Custom.Under(opts.Policy))
 	arm.Router = func(int) (replay.Router, error) {
 		return &restartingRouter{rules: opts.Policy.Rules, daily: opts.RecordedPrices, reload: reload}, nil

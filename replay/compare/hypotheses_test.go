@@ -194,6 +194,6 @@ func TestCancelling(t *testing.T) {
 	}
 }
 
-func trialOf(opts replay.Options, p policy.Policy) trial {
-	return trial{evidence.Plan{Options: opts.WithDefaults()}, p}
+func trialOf(opts replay.Options, p policy.Policy) hypothesisRun {
+	return hypothesisRun{evidence.Plan{Options: opts.WithDefaults()}, p}
 }

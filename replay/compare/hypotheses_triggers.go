@@ -15,10 +15,10 @@ const (
 	fewestTurns    = 10
 )
 
-// wishes counts the turns of one sort that began below the tier of their signal.
-type wishes struct{ turns, granted, untriggered int64 }
+// underservedTurns counts the turns of one sort that began below the tier of their signal.
+type underservedTurns struct{ turns, granted, untriggered int64 }
 
-func (w *wishes) count(item *replay.Item, want model.Tier) {
+func (w *underservedTurns) count(item *replay.Item, want model.Tier) {
 	if item.Working.From >= want {
 		return
 	}
@@ -32,8 +32,8 @@ func (w *wishes) count(item *replay.Item, want model.Tier) {
 
 // triggers is H4. A turn is hard if its signal asked for strong or above. Turns on which
 // the user chose the tier say nothing of triggers, and are left out.
-func triggers(ctx context.Context, source model.Source, opts trial) (*finding, error) {
-	var hard, lighter wishes
+func triggers(ctx context.Context, source model.Source, opts hypothesisRun) (*finding, error) {
+	var hard, lighter underservedTurns
 	var hardTurns, underserved int64
 	totals, err := pass(ctx, source, opts, []replay.Arm{itemized(replay.Gate.Under(opts.Policy))}, func(o *replay.Outcome) {
 		for i := range o.Items[0] {

@@ -18,9 +18,9 @@ const (
 	stockThreshold = 0.8
 )
 
-// An examiner puts logged turns to a policy. Each turn starts from the router's own state,
+// An turnChecker puts logged turns to a policy. Each turn starts from the router's own state,
 // so that one difference does not bring on the next.
-type examiner struct {
+type turnChecker struct {
 	BacktestOptions
 	notes *report.Notes
 	gates map[string]*gate.Gate // by provider
@@ -32,7 +32,7 @@ type examiner struct {
 // conform gives nil if no decision lies in the counted period.
 func conform(opts BacktestOptions, notes *report.Notes) (*report.Conformance, error) {
 	opts.Options = opts.WithDefaults()
-	e := &examiner{BacktestOptions: opts, notes: notes, gates: map[string]*gate.Gate{}, failureBelow: failureBelow(opts.Decisions)}
+	e := &turnChecker{BacktestOptions: opts, notes: notes, gates: map[string]*gate.Gate{}, failureBelow: failureBelow(opts.Decisions)}
 	c := &report.Conformance{Policy: opts.Policy.Name, Differences: []report.Difference{}}
 	last, unusable := map[string]*model.LoggedDecision{}, 0
 	for i := range opts.Decisions {
@@ -80,7 +80,7 @@ func topScore(d *model.LoggedDecision) float64 {
 }
 
 // examine counts one turn. Before is the thread's previous row, if there is one.
-func (e *examiner) examine(c *report.Conformance, d, before *model.LoggedDecision) error {
+func (e *turnChecker) examine(c *report.Conformance, d, before *model.LoggedDecision) error {
 	g, err := e.gateFor(d)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (e *examiner) examine(c *report.Conformance, d, before *model.LoggedDecisio
 
 // gateFor gives the policy's gate on the ladder of the turn's provider. The router is one
 // for Codex, so that is OpenAI unless the log shows another.
-func (e *examiner) gateFor(d *model.LoggedDecision) (*gate.Gate, error) {
+func (e *turnChecker) gateFor(d *model.LoggedDecision) (*gate.Gate, error) {
 	provider, served := "openai", e.Book.Lookup(d.Model)
 	if served != nil && served.Provider.Name == "anthropic" {
 		provider = served.Provider.Name
@@ -132,7 +132,7 @@ func (e *examiner) gateFor(d *model.LoggedDecision) (*gate.Gate, error) {
 }
 
 // stateBefore works back from the counters, which the router logs after it has decided.
-func (e *examiner) stateBefore(d, before *model.LoggedDecision) gate.State {
+func (e *turnChecker) stateBefore(d, before *model.LoggedDecision) gate.State {
 	s := gate.State{
 		Tier: d.CurrentTier, Effort: e.Policy.BaseEffort,
 		Turns: d.Turns.Or(0) - 1, Switches: d.Switches.Or(0), SinceSwitch: d.SinceSwitch.Or(0) - 1,
@@ -153,7 +153,7 @@ func (e *examiner) stateBefore(d, before *model.LoggedDecision) gate.State {
 
 // afterUnlogged gives s as a compaction and a failure would have left it, where the row does
 // not rule them out.
-func (e *examiner) afterUnlogged(s gate.State, d *model.LoggedDecision) gate.State {
+func (e *turnChecker) afterUnlogged(s gate.State, d *model.LoggedDecision) gate.State {
 	if s.Effort = e.Policy.BaseEffort; d.Tier != d.CurrentTier {
 		s.SinceSwitch = e.Policy.CooldownTurns
 	}
@@ -165,7 +165,7 @@ func (e *examiner) afterUnlogged(s gate.State, d *model.LoggedDecision) gate.Sta
 
 // decide gives the policy's decision, and whether it is the router's. Where Jev's tier is
 // only a guess, any tier that leads to the router's decision will do.
-func (e *examiner) decide(g *gate.Gate, s gate.State, d *model.LoggedDecision) (made report.Decision, agrees bool) {
+func (e *turnChecker) decide(g *gate.Gate, s gate.State, d *model.LoggedDecision) (made report.Decision, agrees bool) {
 	r := gate.Request{Time: d.Time, NewTurn: true, Override: d.Override, LongLifetime: e.Assumptions.Lifetime == policy.LifetimeLong}
 	if d.ContextTokens.Known() {
 		r.Prompt = gate.PromptOf(d.ContextTokens.Or(0))

@@ -106,5 +106,5 @@ func selected(source model.Source, chosen map[string]bool) model.Source {
 	if source == nil {
 		return model.Sessions{}
 	}
-	return evidence.Some(source, func(s *model.Session) bool { return chosen[s.ID] })
+	return evidence.Filter(source, func(s *model.Session) bool { return chosen[s.ID] })
 }

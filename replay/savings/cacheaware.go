@@ -47,22 +47,18 @@ func (m *measurer) replay(ctx context.Context) (*replayed, error) {
 		onBaselineSameCounts: {Name: "the baseline", Kind: replay.Assigned, Policy: p, Assign: m.baseline,
 			Assumptions: &sameCounts},
 	}
-	byWorker := make([]replayed, opts.Workers)
 	r := &replayed{}
-	r.totals, err = replay.Run(ctx, m, opts, arms, func(worker int, o *replay.Outcome) error {
-		var session bills
-		for arm := range session {
-			session[arm] = o.Bills[arm]
-		}
-		byWorker[worker].all.add(&session)
-		if m.desks[worker].priced {
-			byWorker[worker].priced.add(&session)
+	r.totals, err = replay.Run(ctx, m, opts, arms, func(index int, o *replay.Outcome) error {
+		w, session := &m.workers[index], bills(o.Bills)
+		w.replayed.all.add(&session)
+		if w.priced {
+			w.replayed.priced.add(&session)
 		}
 		return nil
 	})
-	for i := range byWorker {
-		r.all.add(&byWorker[i].all)
-		r.priced.add(&byWorker[i].priced)
+	for i := range m.workers {
+		r.all.add(&m.workers[i].replayed.all)
+		r.priced.add(&m.workers[i].replayed.priced)
 	}
 	return r, err
 }

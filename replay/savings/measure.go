@@ -13,19 +13,20 @@ import (
 // A measurer stands between a source and the engine, so that one pass gives both
 // figures. It takes out side calls, finds the baselines, and adds up the tokens.
 type measurer struct {
-	source model.Source
-	opts   Options
-	desks  []desk                   // by worker
-	deskOf map[*model.Session]*desk // by the session that the engine is given
+	source   model.Source
+	opts     Options
+	workers  []worker
+	workerOf map[*model.Session]*worker // by the session that the engine is given
 }
 
-// A desk holds one worker's session and sums.
-type desk struct {
+// A worker holds the session that one goroutine has in hand, and the sums of those before it.
+type worker struct {
 	session   model.Session
-	baselines []string // by call
-	tokens    tally    // of the session
-	priced    bool     // every token of the session has a count and a price
+	baselines []string    // by call
+	tokens    routeTokens // of the session
+	priced    bool        // every token of the session has a count and a price
 	sums      *sums
+	replayed  replayed
 
 	// These say which calls are counted, just as they will in the engine.
 	thread *thread.Thread
@@ -33,28 +34,28 @@ type desk struct {
 }
 
 func newMeasurer(source model.Source, opts Options) *measurer {
-	m := &measurer{source: source, opts: opts, desks: make([]desk, opts.Workers), deskOf: map[*model.Session]*desk{}}
-	for i := range m.desks {
-		d := &m.desks[i]
-		d.tokens, d.sums, m.deskOf[&d.session] = tally{}, newSums(), d
-		d.thread, d.slicer = compaction.NewReader(opts.Options), thread.NewSlicer(opts.Slicing())
+	m := &measurer{source: source, opts: opts, workers: make([]worker, opts.Workers), workerOf: map[*model.Session]*worker{}}
+	for i := range m.workers {
+		w := &m.workers[i]
+		w.tokens, w.sums, m.workerOf[&w.session] = routeTokens{}, newSums(), w
+		w.thread, w.slicer = compaction.NewReader(opts.Options), thread.NewSlicer(opts.Slicing())
 	}
 	return m
 }
 
 // Each makes a measurer a model.Source.
 func (m *measurer) Each(ctx context.Context, workers int, visit func(int, *model.Session) error) error {
-	return m.source.Each(ctx, workers, func(worker int, s *model.Session) error {
-		d := &m.desks[worker]
-		d.session.ID, d.session.Calls = s.ID, withoutSideCalls(d.session.Calls[:0], s.Calls)
-		d.baselines = baselines(d.baselines[:0], d.session.Calls, &m.opts)
-		estimateOutputs(d.session.Calls, m.opts.Book)
-		clear(d.tokens)
-		d.slicer.Reset()
-		err := d.slicer.Each(d.thread, &d.session, func() error {
-			for i := range d.thread.Calls {
-				if c := &d.thread.Calls[i]; c.Slice != thread.Uncounted && c.Status != model.Rejected {
-					d.add(c.Call, d.baselines[c.Index], &m.opts)
+	return m.source.Each(ctx, workers, func(index int, s *model.Session) error {
+		w := &m.workers[index]
+		w.session.ID, w.session.Calls = s.ID, withoutSideCalls(w.session.Calls[:0], s.Calls)
+		w.baselines = baselines(w.baselines[:0], w.session.Calls, &m.opts)
+		estimateOutputs(w.session.Calls, m.opts.Book)
+		clear(w.tokens)
+		w.slicer.Reset()
+		err := w.slicer.Each(w.thread, &w.session, func() error {
+			for i := range w.thread.Calls {
+				if c := &w.thread.Calls[i]; c.Slice != thread.Uncounted && c.Status != model.Rejected {
+					w.add(c.Call, w.baselines[c.Index], &m.opts)
 				}
 			}
 			return nil
@@ -62,24 +63,24 @@ func (m *measurer) Each(ctx context.Context, workers int, visit func(int, *model
 		if err != nil {
 			return err
 		}
-		// The tally has counted partial outputs as estimated, which rules out a figure for the
+		// Partial outputs have been counted as estimated, which rules out a figure for the
 		// whole. The engine may now price them like any other.
-		for i := range d.session.Calls {
-			d.session.Calls[i].OutputPartial = false
+		for i := range w.session.Calls {
+			w.session.Calls[i].OutputPartial = false
 		}
-		d.priced = d.sums.addSession(d.tokens, &m.opts)
-		return visit(worker, &d.session)
+		w.priced = w.sums.addSession(w.tokens, &m.opts)
+		return visit(index, &w.session)
 	})
 }
 
 // baseline tells the engine which model to serve a call on.
-func (m *measurer) baseline(s *model.Session, call int) string { return m.deskOf[s].baselines[call] }
+func (m *measurer) baseline(s *model.Session, call int) string { return m.workerOf[s].baselines[call] }
 
 // sums adds up those of all workers.
 func (m *measurer) sums() *sums {
 	all := newSums()
-	for i := range m.desks {
-		all.add(m.desks[i].sums)
+	for i := range m.workers {
+		all.add(m.workers[i].sums)
 	}
 	return all
 }
@@ -121,12 +122,12 @@ func estimateOutputs(calls []model.Call, book *pricebook.Book) {
 	}
 }
 
-func (d *desk) add(c *model.Call, baseline string, opts *Options) {
+func (w *worker) add(c *model.Call, baseline string, opts *Options) {
 	day := opts.PricesAt
 	if opts.RecordedPrices {
 		day = c.Time.Date()
 	}
-	u := d.tokens.at(route{baseline, c.Model, day})
+	u := w.tokens.at(route{baseline, c.Model, day})
 	switch {
 	case !c.Uncached.Known() || !c.CacheRead.Known() || !c.Output.Known():
 		u.uncounted++

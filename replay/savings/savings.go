@@ -55,7 +55,7 @@ func FromUsage(files []*model.Usage, opts Options) (*report.Savings, error) {
 	sums := newSums()
 	var flaws []string
 	for _, u := range files {
-		session, start := tally{}, cmp.Or(opts.StartModel, u.StartModel)
+		session, start := routeTokens{}, cmp.Or(opts.StartModel, u.StartModel)
 		switch {
 		case u.Flaw != "":
 			flaws, sums.sessions = append(flaws, fmt.Sprintf("%s: %s", u.File, u.Flaw)), sums.sessions+1

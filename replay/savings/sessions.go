@@ -8,16 +8,16 @@ import (
 // sums add up the tokens of all sessions, and apart from them those of the sessions in
 // which every token has a price, and a count that is logged or can be estimated.
 type sums struct {
-	all, priced              tally
+	all, priced              routeTokens
 	sessions, pricedSessions int64
 	partialCalls             int64 // of the priced sessions, whose output was logged only in part
 }
 
-func newSums() *sums { return &sums{all: tally{}, priced: tally{}} }
+func newSums() *sums { return &sums{all: routeTokens{}, priced: routeTokens{}} }
 
 // addSession adds the tokens of one session, and reports whether they can all be
 // priced. A session with no counted call is no part of the share.
-func (s *sums) addSession(session tally, opts *Options) (priced bool) {
+func (s *sums) addSession(session routeTokens, opts *Options) (priced bool) {
 	if len(session) == 0 {
 		return true
 	}
@@ -64,7 +64,7 @@ func (s *sums) report(opts *Options, flaws []string) *report.Savings {
 }
 
 // count gives the known tokens, and those that were served on another model than their baseline.
-func (t tally) count(opts *Options) (tokens, rerouted int64) {
+func (t routeTokens) count(opts *Options) (tokens, rerouted int64) {
 	for r, u := range t {
 		n := u.tokens.Prompt() + u.tokens[model.Output]
 		if tokens += n; opts.name(r.baseline) != opts.name(r.served) {

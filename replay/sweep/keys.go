@@ -9,44 +9,44 @@ import (
 
 const pricePrefix = "prices."
 
-// A keySort says what varying a key affects. It is worked out once, as it is slow to find.
-type keySort struct {
+// A keyEffect says what varying a key affects. It is worked out once, as it is slow to find.
+type keyEffect struct {
 	price, assumption bool
-	// ground is set if points that differ in the key cannot be ranked against each other. The
+	// unrankable is set if points that differ in the key cannot be ranked against each other. The
 	// cheapest model, price or assumption would always win, at a risk that nothing measures.
-	ground bool
+	unrankable bool
 	// baselines is set if the key changes what the baselines cost.
 	baselines bool
 	// given is the starting policy's value, which need not be set again.
 	given *string
 }
 
-func sortOf(key string) keySort {
+func effectOf(key string) keyEffect {
 	family, _, _ := strings.Cut(key, ".")
-	sort := keySort{price: strings.HasPrefix(key, pricePrefix), assumption: policy.Assumptions{}.Has(key)}
-	movesAllArms := sort.price || sort.assumption || family == "tiers"
-	sort.ground = movesAllArms || family == "replace" || family == "subagent_model"
-	sort.baselines = movesAllArms || slices.Contains([]string{"base_effort", "allow_long", "subagents"}, key)
-	return sort
+	effect := keyEffect{price: strings.HasPrefix(key, pricePrefix), assumption: policy.Assumptions{}.Has(key)}
+	movesAllArms := effect.price || effect.assumption || family == "tiers"
+	effect.unrankable = movesAllArms || family == "replace" || family == "subagent_model"
+	effect.baselines = movesAllArms || slices.Contains([]string{"base_effort", "allow_long", "subagents"}, key)
+	return effect
 }
 
-// sorts gives the sort of every key that is varied.
-func (o *Options) sorts() map[string]keySort {
-	sorts, given := map[string]keySort{}, policy.Map(o.Policy.Settings())
+// effects gives the effect of every key that is varied.
+func (o *Options) effects() map[string]keyEffect {
+	effects, given := map[string]keyEffect{}, policy.Map(o.Policy.Settings())
 	for _, axis := range o.Grid {
-		sort := sortOf(axis.Key)
+		effect := effectOf(axis.Key)
 		if value, ok := given[axis.Key]; ok {
-			sort.given = &value
+			effect.given = &value
 		}
-		sorts[axis.Key] = sort
+		effects[axis.Key] = effect
 	}
-	return sorts
+	return effects
 }
 
-// groundKey gives the first varied key across which points cannot be ranked, if there is one.
-func (o *Options) groundKey() (key string, found bool) {
+// unrankableKey gives the first varied key across which points cannot be ranked, if there is one.
+func (o *Options) unrankableKey() (key string, found bool) {
 	for _, axis := range o.Grid {
-		if sortOf(axis.Key).ground {
+		if effectOf(axis.Key).unrankable {
 			return axis.Key, true
 		}
 	}

@@ -39,8 +39,8 @@ type point struct {
 	arm       int
 	baselines []int // an arm for each of the layout's kinds, under the point's own keys
 	settings  []policy.Setting
-	// ground is equal for points whose costs can be ranked against each other.
-	ground string
+	// rivalKey is equal for points whose costs can be ranked against each other.
+	rivalKey string
 }
 
 func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
@@ -49,12 +49,12 @@ func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
 	if opts.Policy.RoutingOff {
 		l.kinds, l.mainBaseline = baselineKinds[:], mostBaselines-1
 	}
-	sorts := opts.sorts()
-	if err := l.addPoint(nil, sorts); err != nil {
+	effects := opts.effects()
+	if err := l.addPoint(nil, effects); err != nil {
 		return nil, err
 	}
 	for _, settings := range points {
-		if err := l.addPoint(settings, sorts); err != nil {
+		if err := l.addPoint(settings, effects); err != nil {
 			return nil, err
 		}
 	}
@@ -74,22 +74,22 @@ func (l *layout) addArm(arm replay.Arm) int {
 	return len(l.arms) - 1
 }
 
-func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) error {
-	var keys, prices, assumed, ground, ofBaselines []policy.Setting
+func (l *layout) addPoint(settings []policy.Setting, effects map[string]keyEffect) error {
+	var keys, prices, assumed, unrankable, ofBaselines []policy.Setting
 	for _, s := range settings {
-		sort := sorts[s.Key]
+		effect := effects[s.Key]
 		switch {
-		case sort.price:
+		case effect.price:
 			prices = append(prices, s)
-		case sort.assumption:
+		case effect.assumption:
 			assumed = append(assumed, s)
-		case sort.given == nil || s.Value != *sort.given:
+		case effect.given == nil || s.Value != *effect.given:
 			keys = append(keys, s)
 		}
-		if sort.ground {
-			ground = append(ground, s)
+		if effect.unrankable {
+			unrankable = append(unrankable, s)
 		}
-		if sort.baselines {
+		if effect.baselines {
 			ofBaselines = append(ofBaselines, s)
 		}
 	}
@@ -104,7 +104,7 @@ func (l *layout) addPoint(settings []policy.Setting, sorts map[string]keySort) e
 	if arm.Assumptions, err = shared(l.assumptions, assumed, l.assume); err != nil {
 		return err
 	}
-	p := point{arm: l.addArm(arm), settings: settings, ground: fmt.Sprint(ground)}
+	p := point{arm: l.addArm(arm), settings: settings, rivalKey: fmt.Sprint(unrankable)}
 	p.baselines, err = shared(l.baselines, ofBaselines, func([]policy.Setting) (arms []int, _ error) {
 		for _, kind := range l.kinds {
 			baseline := kind.Under(arm.Policy)

@@ -16,7 +16,7 @@ import (
 func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 	const code = "no-recommendation"
 	s.MaxUnderservedPct, s.LimitFromStart = cmp.Or(j.MaxUnderservedPct, s.Start.Train.UnderservedPct), j.MaxUnderservedPct == nil
-	switch key, varied := j.groundKey(); {
+	switch key, varied := j.unrankableKey(); {
 	case varied:
 		n.Add(code, "Nothing is recommended across different models, prices or assumptions, and %s is varied. For a recommendation, give it one value with --set, --prices or --assume.", key)
 		return
@@ -59,7 +59,7 @@ func (j *job) finalists() (points []int) {
 // findRanges replays the held-out sessions again at the cost model's extremes, for the starting
 // policy, some points and their baselines. The judge needs that, and it is too slow for all sessions.
 func (j *job) findRanges(ctx context.Context, source model.Source, points []int) error {
-	if _, varied := j.groundKey(); varied || len(points) == 0 {
+	if _, varied := j.unrankableKey(); varied || len(points) == 0 {
 		return nil
 	}
 	judged := []int{j.points[0].arm}
@@ -73,7 +73,7 @@ func (j *job) findRanges(ctx context.Context, source model.Source, points []int)
 		arms[i] = j.arms[arm]
 		arms[i].CostOnly, arms[i].Range = false, true
 	}
-	totals, err := replay.Run(ctx, only(test, source), j.Options.Options, arms, nil)
+	totals, err := replay.Run(ctx, sessionsOf(test, source), j.Options.Options, arms, nil)
 	if err != nil {
 		return err
 	}

@@ -84,13 +84,13 @@ func (j *job) rankableOn(split, point int) bool {
 // rivals groups the points that can be ranked against each other. It numbers them as the
 // report does, from 0 and without the starting policy.
 func (j *job) rivals() map[string][]int {
-	grounds := map[string][]int{}
+	byKey := map[string][]int{}
 	for i, p := range j.points[1:] {
 		if j.rankableOn(train, i+1) && j.rankableOn(test, i+1) {
-			grounds[p.ground] = append(grounds[p.ground], i)
+			byKey[p.rivalKey] = append(byKey[p.rivalKey], i)
 		}
 	}
-	return grounds
+	return byKey
 }
 
 func (j *job) markFrontier(points []report.Point, rivals []int) {

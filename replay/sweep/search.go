@@ -60,7 +60,7 @@ func searchPoints(ctx context.Context, source model.Source, opts Options) ([][]p
 		if len(places) == 0 {
 			continue
 		}
-		j, err := replayPoints(ctx, only(train, source), opts, s.settings(places))
+		j, err := replayPoints(ctx, sessionsOf(train, source), opts, s.settings(places))
 		if err != nil {
 			return nil, err
 		}

@@ -37,7 +37,7 @@ func (o Options) withSpace() (Options, error) {
 	if o.Search < 1 || o.Search > policy.MaxPoints {
 		return o, fmt.Errorf("a search takes from 1 to %d points, not %d; 2000 is usually ample", policy.MaxPoints, o.Search)
 	}
-	switch key, varied := o.groundKey(); {
+	switch key, varied := o.unrankableKey(); {
 	case varied:
 		return o, fmt.Errorf("a search cannot vary %s, since points are not ranked across models, prices or assumptions; give it one value, or sweep it without a search", key)
 	case len(o.Grid) > 0:

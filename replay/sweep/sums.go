@@ -25,9 +25,9 @@ func splitOf(hash uint64) int {
 	return test
 }
 
-// only gives the sessions of one split.
-func only(split int, source model.Source) model.Source {
-	return evidence.Some(source, func(s *model.Session) bool { return splitOf(evidence.Hash(s.ID)) == split })
+// sessionsOf gives the sessions of one split.
+func sessionsOf(split int, source model.Source) model.Source {
+	return evidence.Filter(source, func(s *model.Session) bool { return splitOf(evidence.Hash(s.ID)) == split })
 }
 
 // sums are what a sweep needs from single sessions. Their size does not grow with the number of those.

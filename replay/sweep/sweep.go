@@ -52,7 +52,7 @@ func (o Options) Check(ctx context.Context) error {
 // pointsToCheck tries each value by itself. Models, prices and assumptions can be wrong only
 // together, as a ladder with a tier missing is, so a grid that varies them is tried whole.
 func (o *Options) pointsToCheck() (points [][]policy.Setting) {
-	if _, varied := o.groundKey(); varied {
+	if _, varied := o.unrankableKey(); varied {
 		return everyPoint(o.Grid)
 	}
 	for _, axis := range o.Grid {

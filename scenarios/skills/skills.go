@@ -25,14 +25,14 @@ type Options struct {
 // gives the same recording on every machine.
 type span [2]int
 
-// A temper is how the answers to a category's cases are drawn.
-type temper struct {
+// A answerOdds is how the answers to a category's cases are drawn.
+type answerOdds struct {
 	lured                   int // the chance in 100 that the lure wins
 	winner, fit             span
 	ambiguity, ambiguityNew span // under each set of questions
 }
 
-var tempers = map[string]temper{
+var tempers = map[string]answerOdds{
 	plain:       {0, span{78, 99}, span{70, 99}, span{2, 50}, span{2, 38}},
 	neighbour:   {15, span{62, 97}, span{62, 97}, span{5, 54}, span{5, 50}},
 	noSkill:     {5, span{70, 99}, span{20, 70}, span{2, 45}, span{2, 40}},
@@ -54,7 +54,7 @@ func Generate(opts Options) *decision.Recording {
 	}
 	for _, group := range requests {
 		for i, r := range group.all {
-			g := generator{Rand: rand.New(rand.NewPCG(opts.Seed, uint64(len(rec.Cases)))), temper: tempers[group.category], request: r, setup: &rec.Setup}
+			g := generator{Rand: rand.New(rand.NewPCG(opts.Seed, uint64(len(rec.Cases)))), answerOdds: tempers[group.category], request: r, setup: &rec.Setup}
 			c := g.run(opts.Reworded)
 			c.Item = decision.Item{ID: fmt.Sprintf("%s-%02d", group.category, i+1), Request: r.text, Labels: []string{r.label}, Category: group.category, Split: decision.Test}
 			if i%6 == 0 {
@@ -69,7 +69,7 @@ func Generate(opts Options) *decision.Recording {
 // A generator plays the model for one case.
 type generator struct {
 	*rand.Rand
-	temper
+	answerOdds
 	request
 	setup *decision.Setup
 }

@@ -38,7 +38,7 @@ func Rate(value jsontext.Value, shift int32) (decimal.NullDecimal, error) {
 		return decimal.NullDecimal{}, err
 	}
 	rate = rate.Shift(shift)
-	return decimal.NewNullDecimal(rate), CheckRate(rate)
+	return decimal.NewNullDecimal(rate), checkRate(rate)
 }
 
 // Rates reads the members that hold each class's rate, as [Rate] does.

@@ -49,7 +49,7 @@ type Facts struct {
 // Limits on what a price file may hold.
 const (
 	MaxRows       = 100_000
-	MaxRate       = 10_000 // USD per million tokens
+	maxRate       = 10_000 // USD per million tokens
 	MaxMultiplier = 100
 	maxNameBytes  = 200
 )
@@ -73,18 +73,18 @@ func CheckName(name string) error {
 	return nil
 }
 
-// CheckRate refuses what cannot be a price per million tokens.
-func CheckRate(rate decimal.Decimal) error {
+// checkRate refuses what cannot be a price per million tokens.
+func checkRate(rate decimal.Decimal) error {
 	switch {
 	case rate.IsNegative():
 		return fmt.Errorf("the rate %s is negative; write USD per million tokens, or 0 if they are free", rate)
-	case rate.GreaterThan(decimal.NewFromInt(MaxRate)):
-		return fmt.Errorf("the rate %s is above the limit of %d; write USD per million tokens", rate, MaxRate)
+	case rate.GreaterThan(decimal.NewFromInt(maxRate)):
+		return fmt.Errorf("the rate %s is above the limit of %d; write USD per million tokens", rate, maxRate)
 	}
 	return nil
 }
 
-// CheckTypedRate is like CheckRate, for a rate that a person typed. It also refuses
+// CheckTypedRate is like checkRate, for a rate that a person typed. It also refuses
 // one so small that it must be the price of a single token.
 func CheckTypedRate(class model.Class, rate decimal.Decimal) error {
 	// The floors are $1,000 and $100 a million when taken per token, which no model
@@ -98,7 +98,7 @@ func CheckTypedRate(class model.Class, rate decimal.Decimal) error {
 			"the rate %s looks like a price per token; write USD per million tokens (here %s), or 0 if they are free",
 			rate, rate.Shift(6))
 	}
-	return CheckRate(rate)
+	return checkRate(rate)
 }
 
 // SetBands gives a price its size bands, which rise from a first one above 0.

@@ -14,8 +14,8 @@ import (
 	"github.com/replay/replay/replay/internal/thread"
 )
 
-// Enough is the number of compactions from which their median is better than an assumption.
-const Enough = 10
+// enoughForMedian is the number of compactions from which their median is better than an assumption.
+const enoughForMedian = 10
 
 // rereads are the tokens that an agent reads again in the 20 calls after a compaction, as
 // medians of 128 real ones. Counts alone cannot tell them from new input.
@@ -92,7 +92,7 @@ func (s *Sizes) Merge(t *Sizes) {
 	s.elsewhere.merge(t.elsewhere)
 }
 
-// Medians gives the sizes to assume for further compactions. One is 0 unless Enough were seen.
+// Medians gives the sizes to assume for further compactions. One is 0 unless enough were seen.
 func (s *Sizes) Medians() policy.Compaction {
 	return policy.Compaction{
 		Summary:          s.summaries.median(0),
@@ -124,7 +124,7 @@ func (h *histogram) median(plus int64) int64 {
 		all += times
 	}
 	for _, size := range slices.Sorted(maps.Keys(*h)) {
-		if seen += (*h)[size]; all >= Enough && 2*seen > all {
+		if seen += (*h)[size]; all >= enoughForMedian && 2*seen > all {
 			return min(size+plus, model.MaxCount)
 		}
 	}

@@ -106,7 +106,7 @@ func (c *curve) quantile(p float64) float64 {
 
 // sizingArms gives each calibrated arm as it was when the calibration was made.
 func sizingArms(c *report.Calibration, opts engine.Options) ([]engine.Arm, error) {
-	book, err := FrozenBook(opts.Book, &c.Provenance)
+	book, err := frozenBook(opts.Book, &c.Provenance)
 	if err != nil {
 		return nil, err
 	}

@@ -39,8 +39,8 @@ type share struct {
 	usd   model.USD
 }
 
-// doubts count the sessions that the notes on a calibration speak of.
-type doubts struct {
+// doubtfulSessions count the sessions that the notes on a calibration speak of.
+type doubtfulSessions struct {
 	// Outside counts, by curve, those that it scaled though they are far outside the sizes of its tasks.
 	Outside []int64
 	// OtherAgents counts the scaled ones that another agent made than the calibration's.
@@ -142,7 +142,7 @@ func forecastAmount(usd float64) model.USD {
 	return nanodollar.Times(1e9).Times(int64(whole)).Add(nanodollar.Times(int64(math.Round(fraction * 1e9))))
 }
 
-func (s *scaler) countDoubts(d *doubts, session *model.Session) {
+func (s *scaler) countDoubts(d *doubtfulSessions, session *model.Session) {
 	var scaled bool
 	for i, factor := range s.factors {
 		scaled = scaled || factor.used

@@ -206,17 +206,17 @@ func (e *Evidence) Forecast(arm int) *Forecast {
 	return new(e.forecasts.Moves.complete(e.forecasts.Arms[arm], arm))
 }
 
-// Some gives those of a source's sessions that keep accepts.
-func Some(source model.Source, keep func(*model.Session) bool) model.Source {
-	return some{source, keep}
+// Filter gives those of a source's sessions that keep accepts.
+func Filter(source model.Source, keep func(*model.Session) bool) model.Source {
+	return filtered{source, keep}
 }
 
-type some struct {
+type filtered struct {
 	source model.Source
 	keep   func(*model.Session) bool
 }
 
-func (s some) Each(ctx context.Context, workers int, visit func(int, *model.Session) error) error {
+func (s filtered) Each(ctx context.Context, workers int, visit func(int, *model.Session) error) error {
 	return s.source.Each(ctx, workers, func(worker int, session *model.Session) error {
 		if !s.keep(session) {
 			return nil

@@ -131,7 +131,7 @@ func (f *Forecast) calibratedPct() float64 {
 type forecaster struct {
 	Arms   []Forecast // without their moves
 	Moves  moveTable
-	Doubts doubts
+	Doubts doubtfulSessions
 
 	// These are by arm. An arm that is Like another has a copy of that one's in session, and its own is not used.
 	session, own []Forecast

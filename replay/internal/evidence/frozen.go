@@ -45,9 +45,9 @@ func restore(stored map[string]string, defaults []policy.Setting, set func(key, 
 // SameSettings reports whether two policies, or two sets of assumptions, agree in every key.
 func SameSettings(a, b []policy.Setting) bool { return maps.Equal(policy.Map(a), policy.Map(b)) }
 
-// FrozenBook gives a copy of a book in which each frozen model has, on every day, the price
+// frozenBook gives a copy of a book in which each frozen model has, on every day, the price
 // that it had on the frozen one.
-func FrozenBook(current *pricebook.Book, p *report.Provenance) (*pricebook.Book, error) {
+func frozenBook(current *pricebook.Book, p *report.Provenance) (*pricebook.Book, error) {
 	var day model.Date
 	if err := day.UnmarshalText([]byte(p.PricesAt)); err != nil {
 		return nil, fmt.Errorf("prices_at: %w", err)

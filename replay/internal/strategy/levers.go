@@ -122,7 +122,7 @@ func Wrap(inner Strategy, p *policy.Policy, ladder Ladder) *Wrapped {
 			w.add(&compactor{Strategy: w.Strategy, levers: &p.Levers})
 		}
 		compactor, _ := w.Strategy.(*compactor)
-		w.add(&ruler{Strategy: w.Strategy, Ladder: ladder, policy: p, compactor: compactor})
+		w.add(&ruleApplier{Strategy: w.Strategy, Ladder: ladder, policy: p, compactor: compactor})
 	}
 	addLevers(true)
 	if p.Levers.KeepAlive == 0 && slices.ContainsFunc(settings, func(s *setting) bool { return strings.HasSuffix(s.name, "lifetime") }) {

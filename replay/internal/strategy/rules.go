@@ -12,9 +12,9 @@ import (
 	"github.com/replay/replay/replay/internal/thread"
 )
 
-// A ruler tries the user's rules at the start of each turn, and has the first that holds
+// A ruleApplier tries the user's rules at the start of each turn, and has the first that holds
 // overrule the strategy inside it for the whole turn.
-type ruler struct {
+type ruleApplier struct {
 	Strategy
 	Ladder
 	policy    *policy.Policy
@@ -32,15 +32,15 @@ type ruler struct {
 	effort model.Effort
 }
 
-func (r *ruler) touches(*thread.Thread) bool { return true }
+func (r *ruleApplier) touches(*thread.Thread) bool { return true }
 
-func (r *ruler) Begin(pass *Pass) error {
+func (r *ruleApplier) Begin(pass *Pass) error {
 	r.pass, r.rule, r.model, pass.ByTurn = pass, nil, nil, true
 	r.situation.Thread, r.situation.Context = pass.Name, 0
 	return r.Strategy.Begin(pass)
 }
 
-func (r *ruler) Choose(p *Plan) error {
+func (r *ruleApplier) Choose(p *Plan) error {
 	// A thread of unlisted models has no tokenizer to convert from, and stays as recorded.
 	if !p.Call.IsStep || !r.pass.AllListed {
 		return r.Strategy.Choose(p)
@@ -63,7 +63,7 @@ func (r *ruler) Choose(p *Plan) error {
 }
 
 // decide finds the turn's rule, and the model that it names.
-func (r *ruler) decide(p *Plan) error {
+func (r *ruleApplier) decide(p *Plan) error {
 	if r.compactor != nil {
 		r.compactor.follow(p)
 	}
@@ -83,7 +83,7 @@ func (r *ruler) decide(p *Plan) error {
 	return nil
 }
 
-func (r *ruler) adopt(p *Plan, rule *policy.Rule) {
+func (r *ruleApplier) adopt(p *Plan, rule *policy.Rule) {
 	r.rule, r.effort = rule, rule.Effort
 	if rule.Compact {
 		r.compactor.forced = true
@@ -106,7 +106,7 @@ func (r *ruler) adopt(p *Plan, rule *policy.Rule) {
 }
 
 // shortened gives the turn's request with the size that its prompt has after earlier compactions.
-func (r *ruler) shortened(p *Plan) *gate.Request {
+func (r *ruleApplier) shortened(p *Plan) *gate.Request {
 	request := p.Turn.Request
 	for tier := model.Fast; tier <= model.Long && p.Removed > 0; tier++ {
 		request.Prompt[tier] = model.CountOf(p.Prompt(r.pass.Ladder.Models[tier]))
@@ -115,7 +115,7 @@ func (r *ruler) shortened(p *Plan) *gate.Request {
 }
 
 // overrule changes the plan of a step in the rule's turn.
-func (r *ruler) overrule(p *Plan) {
+func (r *ruleApplier) overrule(p *Plan) {
 	if p.Call.NewTurn {
 		p.Grounds, p.Reason, p.Working = gate.Grounds{}, r.rule.Name, nil
 	}
@@ -138,7 +138,7 @@ func (r *ruler) overrule(p *Plan) {
 
 // usualEffort gives the effort of a step whose rule names none: the base effort where the
 // gate would have routed it, and otherwise the recorded one.
-func (r *ruler) usualEffort(p *Plan) model.Effort {
+func (r *ruleApplier) usualEffort(p *Plan) model.Effort {
 	switch {
 	case p.Tier == model.NoTier:
 		return p.Call.Origin.AssumedEffort
@@ -149,7 +149,7 @@ func (r *ruler) usualEffort(p *Plan) model.Effort {
 }
 
 // describe brings the situation up to the start of the plan's turn.
-func (r *ruler) describe(p *Plan) {
+func (r *ruleApplier) describe(p *Plan) {
 	s, call := &r.situation, p.Call
 	current, tier := r.current(p)
 	s.Turn, s.Model, s.Tier, s.Provider = int(call.TurnIndex)+1, current.Name, tier.String(), ""
@@ -185,7 +185,7 @@ func (r *ruler) describe(p *Plan) {
 
 // current gives the model that the thread is on before the plan's turn, and its tier if it is
 // on the ladder. A new thread is on the tier that its gate starts from, or else its recorded model.
-func (r *ruler) current(p *Plan) (*lookup.Model, model.Tier) {
+func (r *ruleApplier) current(p *Plan) (*lookup.Model, model.Tier) {
 	m, ladder := p.Call.Origin.Model, r.pass.Ladder
 	switch last := r.pass.Last; {
 	case last.Tier != model.NoTier:

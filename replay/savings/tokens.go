@@ -11,33 +11,33 @@ import (
 	"github.com/replay/replay/pricebook"
 )
 
-// A tally adds up tokens by what decides their two prices.
-type tally map[route]*use
+// routeTokens adds up tokens by what decides their two prices.
+type routeTokens map[route]*tokenSums
 
 type route struct {
 	baseline, served string // as they were spelt
 	day              model.Date
 }
 
-type use struct {
+type tokenSums struct {
 	tokens model.Tokens
 	// These count the calls whose tokens are not all known.
 	uncounted, partial, writesUnseen int64
 }
 
-func (t tally) at(r route) *use {
+func (t routeTokens) at(r route) *tokenSums {
 	if t[r] == nil {
-		t[r] = &use{}
+		t[r] = &tokenSums{}
 	}
 	return t[r]
 }
 
-func (u *use) add(v *use) {
+func (u *tokenSums) add(v *tokenSums) {
 	u.tokens.Add(&v.tokens)
 	u.uncounted, u.partial, u.writesUnseen = u.uncounted+v.uncounted, u.partial+v.partial, u.writesUnseen+v.writesUnseen
 }
 
-func (t tally) add(u tally) {
+func (t routeTokens) add(u routeTokens) {
 	for r, used := range u {
 		t.at(r).add(used)
 	}
@@ -45,14 +45,14 @@ func (t tally) add(u tally) {
 
 // acceptPartial lets the outputs that were logged only in part count at their estimates,
 // and gives the number of them.
-func (t tally) acceptPartial() (calls int64) {
+func (t routeTokens) acceptPartial() (calls int64) {
 	for _, u := range t {
 		calls, u.partial = calls+u.partial, 0
 	}
 	return calls
 }
 
-func (t tally) price(opts *Options) *pricing {
+func (t routeTokens) price(opts *Options) *pricing {
 	p := &pricing{Options: opts, routes: map[[2]string]*report.Route{}, unpriced: map[string]bool{}, unlisted: map[string]bool{}}
 	for r, u := range t {
 		p.add(r, u)
@@ -60,8 +60,8 @@ func (t tally) price(opts *Options) *pricing {
 	return p
 }
 
-// estimate prices the tally, unless it or the input has a flaw.
-func (t tally) estimate(opts *Options, flaws []string) *report.Savings {
+// estimate prices the tokens, unless they or the input have a flaw.
+func (t routeTokens) estimate(opts *Options, flaws []string) *report.Savings {
 	p := t.price(opts)
 	s := &report.Savings{
 		Routes: []report.Route{}, SessionStart: opts.SessionStart, PricesAt: opts.PricesAt.String(),
@@ -89,16 +89,16 @@ func (t tally) estimate(opts *Options, flaws []string) *report.Savings {
 	return s
 }
 
-// A pricing is a tally on its way to dollars.
+// A pricing turns routeTokens into dollars, and notes what it cannot price.
 type pricing struct {
 	*Options
 	routes   map[[2]string]*report.Route
 	unpriced map[string]bool // the reasons
 	unlisted map[string]bool // the models that the book lacks
-	unknown  use
+	unknown  tokenSums
 }
 
-func (p *pricing) add(r route, u *use) {
+func (p *pricing) add(r route, u *tokenSums) {
 	p.unknown.uncounted += u.uncounted
 	p.unknown.partial += u.partial
 	if u.tokens == (model.Tokens{}) {
