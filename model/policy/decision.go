@@ -10,7 +10,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/decision"
-	"github.com/replay/replay/model/internal/envfile"
+	"github.com/replay/replay/model/policy/internal/envfile"
 )
 
 // A Decision is the policy of a decision router. Which keys it has depends on the router.

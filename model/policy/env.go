@@ -9,7 +9,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/gate"
-	"github.com/replay/replay/model/internal/envfile"
+	"github.com/replay/replay/model/policy/internal/envfile"
 )
 
 // NamesEnv reports whether a path is that of a .env file, such as .env, router.env or .env.production.

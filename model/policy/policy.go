@@ -15,7 +15,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/gate"
-	"github.com/replay/replay/model/internal/envfile"
+	"github.com/replay/replay/model/policy/internal/envfile"
 )
 
 // Default names the policy that is replayed unless another is asked for.

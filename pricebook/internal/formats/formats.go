@@ -1,4 +1,5 @@
-// Package formats tells the kinds of price file apart. Each has a reader in a folder below.
+// Package formats tells the kinds of price file apart, and reads them. The larger readers are in the
+// folders below.
 package formats
 
 import (
@@ -11,12 +12,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/replay/replay/model/table"
-	"github.com/replay/replay/pricebook/internal/formats/databricks"
 	"github.com/replay/replay/pricebook/internal/formats/genai"
 	"github.com/replay/replay/pricebook/internal/formats/litellm"
 	"github.com/replay/replay/pricebook/internal/formats/pricecsv"
-	"github.com/replay/replay/pricebook/internal/formats/router"
-	"github.com/replay/replay/pricebook/internal/formats/ucode"
 	"github.com/replay/replay/pricebook/internal/listing"
 )
 
@@ -30,10 +28,10 @@ var jsonFormats = []struct {
 	recognises func(listing.Object) bool
 	read       func(document listing.Object, file string) (listing.File, error)
 }{
-	{databricks.Recognises, databricks.Read},
-	{ucode.Recognises, ucode.Read},
+	{isDatabricks, readDatabricks},
+	{isUcode, readUcode},
 	{litellm.Recognises, litellm.Read},
-	{router.Recognises, router.Read},
+	{isRouterTable, readRouterTable},
 }
 
 // jsonStart matches the start of a JSON object, or of a list of objects.

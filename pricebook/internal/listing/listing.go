@@ -3,14 +3,17 @@
 package listing
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/pricebook/internal/names"
 )
 
@@ -148,4 +151,36 @@ func Some(list []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(list[:shown], ", "), len(list)-shown)
 	}
 	return strings.Join(list, ", ")
+}
+
+// A Provider is what a file says of one provider's rules. Zero is not given.
+type Provider struct {
+	Name string
+	Line int // of the first row that speaks of it
+
+	ShortLifetime, LongLifetime            time.Duration
+	ReadRenews, BillsWrites, ImplicitCache *bool
+	MinCached                              model.Count
+	Services, Regions                      map[string]decimal.Decimal // added to those known
+	WebSearch                              *model.USD
+	Note                                   string
+}
+
+// providerAliases gives the book's name for the names that other files use.
+var providerAliases = map[string]string{
+	"alibaba":     "qwen",
+	"ant_ling":    "inclusionai",
+	"dashscope":   "qwen",
+	"gemini":      "google",
+	"mistralai":   "mistral",
+	"moonshotai":  "moonshot",
+	"x_ai":        "xai",
+	"xiaomi_mimo": "xiaomi",
+	"z_ai":        "zai",
+}
+
+// ProviderName gives the book's name for a provider.
+func ProviderName(text string) string {
+	name := table.ColumnName(strings.ToLower(text))
+	return cmp.Or(providerAliases[name], name)
 }

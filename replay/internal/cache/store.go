@@ -129,11 +129,6 @@ func (s *Store) readable(e *entry, now model.Time) bool {
 	return now <= e.expires && s.calls-e.call <= s.returnWithin
 }
 
-// Equal reports whether two forks will give the same answers from here on.
-func (s *Store) Equal(t *Store) bool {
-	return s.current == t.current && s.diverged == t.diverged && slices.Equal(s.others, t.others)
-}
-
 // AtLeastAsWarm reports whether a fork will let every call from here on read as much as
 // another would: it is on the same key, and has each of the other's entries as large and as fresh.
 func (s *Store) AtLeastAsWarm(t *Store) bool {

@@ -1,6 +1,4 @@
-// Package router reads the price table that the Jev router takes from
-// JEV_CODEX_PRICES.
-package router
+package formats
 
 import (
 	"cmp"
@@ -16,37 +14,38 @@ import (
 	"github.com/replay/replay/pricebook/internal/listing"
 )
 
-// members names each class's rate, in USD per million tokens. The table has none
+// routerMembers names each class's rate, in USD per million tokens. The table has none
 // for a long write.
-var members = [model.Classes]string{
+var routerMembers = [model.Classes]string{
 	model.Uncached:   "input",
 	model.CacheRead:  "cached_input",
 	model.CacheWrite: "cache_write_input",
 	model.Output:     "output",
 }
 
-var knownMembers = slices.DeleteFunc(slices.Clone(members[:]), func(name string) bool { return name == "" })
+var routerRateNames = slices.DeleteFunc(slices.Clone(routerMembers[:]), func(name string) bool { return name == "" })
 
-// Recognises reports whether a document is such a table.
-func Recognises(document listing.Object) bool {
+// isRouterTable reports whether a document is the price table that the Jev router takes from
+// JEV_CODEX_PRICES.
+func isRouterTable(document listing.Object) bool {
 	for _, value := range document {
 		var row listing.Object
-		if listing.Unmarshal(value, &row) == nil && slices.ContainsFunc(knownMembers, func(name string) bool { return row[name] != nil }) {
+		if listing.Unmarshal(value, &row) == nil && slices.ContainsFunc(routerRateNames, func(name string) bool { return row[name] != nil }) {
 			return true
 		}
 	}
 	return false
 }
 
-// Read gives the table's rates. A person wrote it and can mend it, so any fault is
+// readRouterTable gives the table's rates. A person wrote it and can mend it, so any fault is
 // an error.
-func Read(document listing.Object, file string) (listing.File, error) {
+func readRouterTable(document listing.Object, file string) (listing.File, error) {
 	if len(document) > listing.MaxRows {
 		return listing.File{}, fmt.Errorf("%s: %w", file, listing.ErrTooManyRows)
 	}
 	var f listing.File
 	for _, name := range slices.Sorted(maps.Keys(document)) {
-		rates, err := readRates(document[name])
+		rates, err := routerRates(document[name])
 		if err = cmp.Or(listing.CheckName(name), err); err != nil {
 			return listing.File{}, fmt.Errorf("%s, model %.80q: %w", file, name, err)
 		}
@@ -55,28 +54,28 @@ func Read(document listing.Object, file string) (listing.File, error) {
 	return f, nil
 }
 
-func readRates(value jsontext.Value) (model.Rates, error) {
+func routerRates(value jsontext.Value) (model.Rates, error) {
 	var row listing.Object
 	if listing.Unmarshal(value, &row) != nil {
 		return model.Rates{}, errors.New(`it is not an object; write one such as {"input": 1, "cached_input": 0.1, "output": 4}`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(row)) {
-		if !slices.Contains(knownMembers, name) {
-			return model.Rates{}, fmt.Errorf("%w (rename or remove it)", &model.UnknownNameError{What: "rate", Name: name, Valid: knownMembers})
+		if !slices.Contains(routerRateNames, name) {
+			return model.Rates{}, fmt.Errorf("%w (rename or remove it)", &model.UnknownNameError{What: "rate", Name: name, Valid: routerRateNames})
 		}
 	}
-	rates, err := row.Rates(members, 0)
+	rates, err := row.Rates(routerMembers, 0)
 	if err != nil {
 		return rates, err
 	}
 	for class := range model.Classes {
 		if err := listing.CheckTypedRate(class, rates[class].Decimal); err != nil {
-			return rates, fmt.Errorf("%s: %w", members[class], err)
+			return rates, fmt.Errorf("%s: %w", routerMembers[class], err)
 		}
 	}
 	for _, class := range []model.Class{model.Uncached, model.Output} {
 		if !rates[class].Valid {
-			return rates, fmt.Errorf("%s: %w", members[class], listing.ErrMissingRate)
+			return rates, fmt.Errorf("%s: %w", routerMembers[class], listing.ErrMissingRate)
 		}
 	}
 	return rates, nil

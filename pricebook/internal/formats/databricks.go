@@ -1,5 +1,4 @@
-// Package databricks reads a saved reply of Databricks' endpoint-rates:batchGet.
-package databricks
+package formats
 
 import (
 	"errors"
@@ -12,9 +11,9 @@ import (
 	"github.com/replay/replay/pricebook/internal/listing"
 )
 
-const ratesMember = "model_service_rates"
+const databricksMember = "model_service_rates"
 
-var tokenTypes = [model.Classes]string{
+var databricksTokenTypes = [model.Classes]string{
 	model.Uncached:       "TOKEN_TYPE_INPUT",
 	model.CacheRead:      "TOKEN_TYPE_CACHE_READ",
 	model.CacheWrite:     "TOKEN_TYPE_CACHE_CREATION",
@@ -22,12 +21,12 @@ var tokenTypes = [model.Classes]string{
 	model.Output:         "TOKEN_TYPE_OUTPUT",
 }
 
-type service struct {
+type databricksService struct {
 	Name  string         `json:"model_service"`
 	Costs jsontext.Value `json:"costs"`
 }
 
-type costGroup struct {
+type databricksCosts struct {
 	Unit   string `json:"unit"`
 	Tokens []struct {
 		Type string         `json:"token_type"`
@@ -35,16 +34,16 @@ type costGroup struct {
 	} `json:"token_costs"`
 }
 
-// Recognises reports whether a document is such a reply.
-func Recognises(document listing.Object) bool { return document[ratesMember] != nil }
+// isDatabricks reports whether a document is a saved reply of Databricks' endpoint-rates:batchGet.
+func isDatabricks(document listing.Object) bool { return document[databricksMember] != nil }
 
-// Read gives the reply's rates in USD per million tokens. A model that is priced
+// readDatabricks gives the reply's rates in USD per million tokens. A model that is priced
 // only in other units is listed with no rates: its list price is not what this
 // workspace pays.
-func Read(document listing.Object, file string) (listing.File, error) {
-	var services []service
-	if listing.Unmarshal(document[ratesMember], &services) != nil {
-		return listing.File{}, fmt.Errorf(`%s: %q must be a list of objects, each with a "model_service" name; save the reply unchanged`, file, ratesMember)
+func readDatabricks(document listing.Object, file string) (listing.File, error) {
+	var services []databricksService
+	if listing.Unmarshal(document[databricksMember], &services) != nil {
+		return listing.File{}, fmt.Errorf(`%s: %q must be a list of objects, each with a "model_service" name; save the reply unchanged`, file, databricksMember)
 	}
 	costs := map[string]jsontext.Value{}
 	for _, s := range services {
@@ -54,7 +53,7 @@ func Read(document listing.Object, file string) (listing.File, error) {
 		costs[s.Name] = s.Costs
 	}
 	f, err := listing.Collect(file, costs, func(_ string, value jsontext.Value) (listing.Listing, error) {
-		rates, err := usdRates(value)
+		rates, err := databricksRates(value)
 		return listing.Listing{Prices: []model.Price{{Rates: rates, Source: file}}}, err
 	})
 	var unpriced []string
@@ -69,8 +68,8 @@ func Read(document listing.Object, file string) (listing.File, error) {
 	return f, err
 }
 
-func usdRates(costs jsontext.Value) (model.Rates, error) {
-	var groups []costGroup
+func databricksRates(costs jsontext.Value) (model.Rates, error) {
+	var groups []databricksCosts
 	if costs != nil && listing.Unmarshal(costs, &groups) != nil {
 		return model.Rates{}, errors.New(`"costs" is not a list of units with their "token_costs"`)
 	}
@@ -86,5 +85,5 @@ func usdRates(costs jsontext.Value) (model.Rates, error) {
 			byType[token.Type] = token.Cost
 		}
 	}
-	return byType.Rates(tokenTypes, 0)
+	return byType.Rates(databricksTokenTypes, 0)
 }

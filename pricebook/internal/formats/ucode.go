@@ -1,5 +1,4 @@
-// Package ucode reads the price cache of the ucode router.
-package ucode
+package formats
 
 import (
 	"errors"
@@ -11,7 +10,7 @@ import (
 	"github.com/replay/replay/pricebook/internal/listing"
 )
 
-var members = [model.Classes]string{
+var ucodeMembers = [model.Classes]string{
 	model.Uncached:       "input",
 	model.CacheRead:      "cache_read",
 	model.CacheWrite:     "cache_write_5m",
@@ -19,13 +18,13 @@ var members = [model.Classes]string{
 	model.Output:         "output",
 }
 
-// Recognises reports whether a document is such a cache.
-func Recognises(document listing.Object) bool {
+// isUcode reports whether a document is the price cache of the ucode router.
+func isUcode(document listing.Object) bool {
 	return document["models"] != nil && document["version"] != nil
 }
 
-// Read gives the cache's rates, which are per million tokens.
-func Read(document listing.Object, file string) (listing.File, error) {
+// readUcode gives the cache's rates, which are per million tokens.
+func readUcode(document listing.Object, file string) (listing.File, error) {
 	if version := listing.Text(document["version"]); version != "1" && version != "1.0" {
 		return listing.File{}, fmt.Errorf("%s: this price cache has version %.20q, and only version 1 is known; give the rates as CSV", file, version)
 	}
@@ -38,7 +37,7 @@ func Read(document listing.Object, file string) (listing.File, error) {
 		if listing.Unmarshal(value, &row) != nil {
 			return listing.Listing{}, listing.ErrNotAnObject
 		}
-		rates, err := row.Rates(members, 0)
+		rates, err := row.Rates(ucodeMembers, 0)
 		if err == nil && rates == (model.Rates{}) {
 			err = errors.New("it has no rates")
 		}
