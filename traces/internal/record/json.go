@@ -79,12 +79,12 @@ func (r *Reader) endLine() bool {
 	return more
 }
 
-// atEnd is what peek gives at the end of a line or a document.
+// atEnd is what peek gives at the end of a line or a document, or after damage in it.
 const atEnd = -1
 
 // peek passes over white space, and gives the byte that is next.
 func (r *Reader) peek() int {
-	for more := true; more; more = r.text.more() {
+	for more := r.syntax == nil; more; more = r.text.more() {
 		s := scanner{line: r.text.rest()}
 		next := s.peek()
 		if r.text.at += s.at; s.at < len(s.line) {
@@ -100,7 +100,7 @@ func (r *Reader) take(step func(*Decoder)) []byte {
 	for d := &r.decoder; r.goesOn(); {
 		r.peek()
 		d.reset(r.text.rest())
-		d.depth = r.depth
+		d.depth, d.inDocument = r.depth, !r.text.byLine
 		step(d)
 		if ranOut := d.at == len(d.line) && (d.syntax == nil || errors.Is(d.syntax, errCutShort)); ranOut && !r.text.whole {
 			if !r.text.more() {

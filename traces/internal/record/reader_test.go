@@ -58,6 +58,7 @@ var cases = []recordtest.Case{
 	one("damage ends with its line", recordtest.Lines(first, `{"call":"SECRET","out":`, `[SECRET]`, "7", `{"call":"c3","out":1}`, second+"\x00\x00"),
 		"at=1", "at=2", "line 2: cut short", "line 3: not valid", "line 4: not a JSON object", "line 5: no timestamp,", "line 6: not valid"),
 	one("a damaged document is refused", "[\n"+first+",\n\n{SECRET}]", "error: row 4: not valid JSON;"),
+	one("as is one with a line break in a string", "[\n"+first+",\n{\"a\nb\":1,\n\"c\":2}]", "error: row 3: not valid JSON;"),
 	one("so is one on a single line", `{"calls":[`+first+","+second[:9], "error: row 1: cut short;"),
 	one("values out of range", recordtest.Lines(`{"call":"c","out":1e10}`, `{"call":"c","out":1.5}`, `{"call":"c","out":"NaN"}`, `{"call":"c","at":"2200-01-01"}`,
 		`{"call":"`+strings.Repeat("SECRET", 700)+`"}`, `{"call":{"SECRET":1}}`, `{"calls":"SECRET"}`),

@@ -24,12 +24,13 @@ var (
 //
 // After a fault it is at the end of the line, so every loop over it ends.
 type scanner struct {
-	line    []byte
-	at      int
-	depth   int
-	syntax  error
-	plain   bool // the last string is known to hold no backslash
-	faultAt int  // where the syntax error is
+	line       []byte
+	at         int
+	depth      int
+	syntax     error
+	inDocument bool // line may hold line breaks
+	plain      bool // the last string is known to hold no backslash
+	faultAt    int  // where the syntax error is
 }
 
 func (s *scanner) fail(err error) {
@@ -133,19 +134,32 @@ func (s *scanner) skipValue() {
 // and code is full of escaped quotes, so a search for each quote would seldom get far.
 func (s *scanner) skipString() {
 	line, at := s.line, s.at+1
-	if at >= 2 {
+	if at >= 2 && !s.inDocument {
 		var slashed bool
 		if at, slashed = skipText(line, at); !slashed && at < len(line) && line[at] == '"' && line[at-1] != '\\' {
 			s.at, s.plain = at+1, true
 			return
 		}
 	}
-	for s.plain = false; ; {
+	end := closingQuote(line, at)
+	if s.plain = false; s.inDocument {
+		if i := bytes.IndexByte(line[s.at:end], '\n'); i >= 0 {
+			s.at += i
+			s.fail(errNotJSON)
+			return
+		}
+	}
+	if s.at = end; !s.accept('"') {
+		s.fail(errCutShort)
+	}
+}
+
+// closingQuote gives the place of the quote that ends a string, from at on, or else the end of the line.
+func closingQuote(line []byte, at int) int {
+	for {
 		i := bytes.IndexByte(line[at:], '"')
 		if i < 0 {
-			s.at = len(line)
-			s.fail(errCutShort)
-			return
+			return len(line)
 		}
 		at += i
 		before := at - 1
@@ -153,8 +167,7 @@ func (s *scanner) skipString() {
 			before--
 		}
 		if (at-before)%2 == 1 {
-			s.at = at + 1
-			return
+			return at
 		}
 		at, _ = skipText(line, at+1)
 	}
