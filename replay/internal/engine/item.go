@@ -66,12 +66,19 @@ func (z *itemizer) run(a *workerArm, collects, writes bool) error {
 func (w *worker) writeRows() error {
 	for _, i := range w.RowArms {
 		a := &w.arms[i]
-		err := w.eachThread(a.group, func() error {
+		serve := func() error {
 			if a.servedWithRows() {
 				return w.serve(a, plainLoop)
 			}
 			return w.itemizer.run(a, false, true)
-		})
+		}
+		var err error
+		if t := a.group.thread; len(t.Calls) == len(w.outcome.Session.Calls) { // its one thread is still loaded
+			w.beginPass(t)
+			err = serve()
+		} else {
+			err = w.eachThread(a.group, serve)
+		}
 		if err != nil {
 			return err
 		}

@@ -114,9 +114,13 @@ func (w *worker) eachThread(g *workerGroup, serve func() error) error {
 			costs := w.outcome.sliceCosts[i]
 			w.outcome.sliceCosts[i] = append(costs, make([]tally.Cost, len(w.slicer.Slices)-len(costs))...)
 		}
-		w.pass = strategy.Pass{Thread: g.thread, Zone: w.Zone, Conditions: strategy.UsualConditions(g.thread)}
+		w.beginPass(g.thread)
 		return serve()
 	})
+}
+
+func (w *worker) beginPass(t *thread.Thread) {
+	w.pass = strategy.Pass{Thread: t, Zone: w.Zone, Conditions: strategy.UsualConditions(t)}
 }
 
 func (w *worker) replayThread(g *workerGroup) error {

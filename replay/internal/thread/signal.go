@@ -110,7 +110,9 @@ func (t *Thread) Misjudge(share float64) (changed bool) {
 	for n := range t.Turns {
 		turn := &t.Turns[n]
 		before := turn.Mistake
-		turn.Mistake = drawMistake(share, Mix(hash^xxhash.Sum64String(t.Steps[turn.First].Turn)+uint64(n)))
+		if turn.Mistake = 0; share > 0 {
+			turn.Mistake = drawMistake(share, Mix(hash^xxhash.Sum64String(t.Steps[turn.First].Turn)+uint64(n)))
+		}
 		if turn.Estimated {
 			turn.estimate.Tier, changed = turn.Mistake.Move(turn.Asked), changed || turn.Mistake != before
 		}
