@@ -123,3 +123,14 @@ func TestOnlyAnInBandEffortUpdateKeepsTheCache(t *testing.T) {
 		}
 	}
 }
+
+func TestAPauseThatTheAgentPingedThroughIsNoExpiry(t *testing.T) {
+	ping := rt.Call(rt.Opus, 0, 100_000, 0, 1, rt.After(4*time.Minute), func(c *model.Call) { c.Kind = model.Side })
+	for pause, want := range map[time.Duration]bool{8 * time.Minute: false, 10 * time.Minute: true} {
+		session := rt.Session("s", rt.Call(rt.Opus, 0, 0, 100_000, 0), ping, rt.Call(rt.Opus, 0, 100_000, 0, 0, rt.After(pause)))
+		totals := rt.Must(replay.Run(t.Context(), model.Sessions{session}, replay.Options{}, []replay.Arm{asRecorded()}, nil))
+		if tried := len(totals.Backtest()) > 0; tried != want {
+			t.Errorf("whether a call after %v is tried as an expiry: %v", pause, tried)
+		}
+	}
+}

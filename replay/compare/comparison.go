@@ -99,7 +99,7 @@ func (t *pairSums) cumulative() []report.DaySaving {
 	points := []report.DaySaving{}
 	var total model.USD
 	for i, day := range days {
-		if total = total.Add(t.Days[day]); (len(days)-1-i)%(len(days)/most+1) == 0 {
+		if total = total.Add(*t.Days[day]); (len(days)-1-i)%(len(days)/most+1) == 0 {
 			points = append(points, report.DaySaving{Date: day, SavingUSD: total})
 		}
 	}

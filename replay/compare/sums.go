@@ -46,7 +46,7 @@ type armSums struct {
 type pairSums struct {
 	evidence.Pair
 	Strata      [numSorts]evidence.Groups[evidence.Sum]
-	Days        map[model.Date]model.USD // the saving, by the day on which a session began
+	Days        map[model.Date]*model.USD // the saving, by the day on which a session began
 	Loss        model.USD
 	Best, Worst []report.SessionSaving
 	// OneSided counts the sessions in which one arm has more calls of UNKNOWN cost than the other, apart
@@ -57,7 +57,7 @@ type pairSums struct {
 func (j *job) newSums() *sums {
 	t := &sums{Arms: make([]armSums, len(j.arms)), Pairs: make([]pairSums, len(j.pairs)), Groups: j.groups, job: j}
 	for i := range t.Pairs {
-		t.Pairs[i].Days = map[model.Date]model.USD{}
+		t.Pairs[i].Days = map[model.Date]*model.USD{}
 	}
 	return t
 }
@@ -119,7 +119,7 @@ func (t *pairSums) addSaving(s *evidence.Session, p pair, day model.Date) {
 	}
 	saved := baseline.Known.Sub(arm.Known)
 	if s.Began != model.MaxTime {
-		t.Days[day] = t.Days[day].Add(saved)
+		t.addToDay(day, saved)
 	}
 	one := report.SessionSaving{Session: s.Session.ID, Calls: s.Calls, Switches: arm.Switches, BaselineUSD: baseline.Known, SavingUSD: saved}
 	switch saved.Sign() {
@@ -130,8 +130,19 @@ func (t *pairSums) addSaving(s *evidence.Session, p pair, day model.Date) {
 	}
 }
 
+func (t *pairSums) addToDay(day model.Date, saved model.USD) {
+	if sum := t.Days[day]; sum != nil {
+		*sum = sum.Add(saved)
+	} else {
+		t.Days[day] = new(saved)
+	}
+}
+
 // rank inserts a session into a short list that is in rising (+1) or falling (-1) order of saving.
 func rank(list []report.SessionSaving, s report.SessionSaving, order int) []report.SessionSaving {
+	if len(list) == ranked && order*s.SavingUSD.Cmp(list[ranked-1].SavingUSD) > 0 {
+		return list
+	}
 	i, _ := slices.BinarySearchFunc(list, s, func(a, b report.SessionSaving) int {
 		if c := a.SavingUSD.Cmp(b.SavingUSD); c != 0 {
 			return order * c
@@ -168,7 +179,7 @@ func (t *pairSums) merge(u *pairSums) {
 		t.Strata[sort].Merge(strata, func(to, from *evidence.Sum) { to.Add(*from) })
 	}
 	for day, saved := range u.Days {
-		t.Days[day] = t.Days[day].Add(saved)
+		t.addToDay(day, *saved)
 	}
 	t.Loss = t.Loss.Add(u.Loss)
 	for _, s := range u.Best {

@@ -212,11 +212,13 @@ func (c *Card) Hidden(thousandths int64, reduced bool) model.USD {
 	return c.hidden.Times(thousandths)
 }
 
-func cost(rates *model.Card, tokens *model.Tokens) (total model.USD) {
-	for class, n := range tokens {
-		total = total.Add(rates.Price(model.Class(class), n))
-	}
-	return total
+// cost is written out, since the compiler unrolls no loop and this is the engine's commonest sum.
+func cost(rates *model.Card, t *model.Tokens) model.USD {
+	return rates.Price(model.Uncached, t[model.Uncached]).
+		Add(rates.Price(model.CacheRead, t[model.CacheRead])).
+		Add(rates.Price(model.CacheWrite, t[model.CacheWrite])).
+		Add(rates.Price(model.CacheWriteLong, t[model.CacheWriteLong])).
+		Add(rates.Price(model.Output, t[model.Output]))
 }
 
 // AudioSurcharge gives what a call's audio cost beyond the same number of tokens of text, and

@@ -175,14 +175,21 @@ func (m *moments) add(u *moments) {
 	m.e, m.b, m.ee, m.eb, m.bb = m.e+u.e, m.b+u.b, m.ee+u.ee, m.eb+u.eb, m.bb+u.bb
 }
 
+// sumOf adds up the picked units. Its sums are kept apart, since only then do they stay in registers.
+func sumOf(units []moments, picked []int32) moments {
+	var e, b, ee, eb, bb float64
+	for _, unit := range picked {
+		u := &units[unit]
+		e, b, ee, eb, bb = e+u.e, b+u.b, ee+u.ee, eb+u.eb, bb+u.bb
+	}
+	return moments{e, b, ee, eb, bb}
+}
+
 // critical gives the standard errors by which the interval reaches below and above the ratio.
 func (r *resampler) critical(units []moments, spread float64) (below, above float64) {
 	distances := make([]float64, draws)
 	for i, resample := range r.resamples(len(units)) {
-		var m moments
-		for _, unit := range resample {
-			m.add(&units[unit])
-		}
+		m := sumOf(units, resample)
 		variance := m.ee
 		if m.b > 0 {
 			shift := m.e / m.b

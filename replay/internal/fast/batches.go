@@ -57,11 +57,10 @@ func (b *batch) add(c *thread.Call) {
 	b.partial = b.partial.Plus(c.Partial)
 }
 
-// billedAlike reports whether c went well, has no gap, search or audio of its own, and shares its
-// origin, slice and gateway fee with first.
+// billedAlike reports whether c is Plain, and shares its origin, slice and gateway fee with first.
 func billedAlike(first, c *thread.Call) bool {
-	sameFee := c.Edge == first.Edge || c.Edge != nil && first.Edge != nil && *c.Edge == *first.Edge
-	return c.Origin == first.Origin && c.Slice == first.Slice && c.Status == model.OK && c.Gaps == 0 && c.WebSearches.Or(0) == 0 && c.Audio == nil && sameFee
+	return c.Plain && c.Origin == first.Origin && c.Slice == first.Slice &&
+		(c.Edge == first.Edge || c.Edge != nil && first.Edge != nil && *c.Edge == *first.Edge)
 }
 
 // ServeAsRecorded serves all of the thread's calls as they were recorded.

@@ -63,7 +63,7 @@ func (p *Provider) add(q *Provider) {
 func (s *Survey) addCache(t *thread.Thread) {
 	p := s.provider(t.Provider.Name)
 	s.witness.Reset(t.Assumptions.ReturnWithin(t.Provider.Name))
-	first, promptBefore := true, int64(0)
+	first, promptBefore, pingedUntil := true, int64(0), model.Time(0)
 	for i, step := range t.Steps {
 		if !step.Sized || step.Origin.Model.Spec == nil {
 			continue
@@ -73,6 +73,12 @@ func (s *Survey) addCache(t *thread.Thread) {
 		event, source, held := s.witness.Predict(step.RoutedCache)
 		s.witness.Keep(step.RoutedCache, cache.Extent(&shaped), 1)
 		counted := step.Slice != thread.Uncounted
+		if event == cache.Expiry && step.Time <= pingedUntil {
+			event = cache.NoEvent // the agent's own pings kept the entry alive
+		}
+		if pingedUntil = 0; step.LastPing != 0 {
+			pingedUntil = step.LastPing.Add(step.Cache.Lifetime())
+		}
 		if event != cache.NoEvent && counted {
 			if source == cache.SharedPrefix {
 				held = t.SharedPrefix(step.Origin.Model)

@@ -24,6 +24,8 @@ type Entry struct {
 	Partial thread.Partial
 	Order   billing.Order
 	Charge  billing.Charge
+	// Rebuild is the part of the charge that comes of reading less than the recording did.
+	Rebuild model.USD
 }
 
 // Bill has billing price the entry's usage, as so many calls of its plan at a card's rates.
@@ -36,6 +38,9 @@ func (e *Entry) Bill(t *thread.Thread, calls int64, card *billing.Card) {
 func (e *Entry) BillOrder(card *billing.Card) {
 	e.Order.Tokens, e.Order.Card = &e.Usage.Tokens, card
 	e.Order.Charge(&e.Charge)
+	if e.Rebuild = (model.USD{}); e.Usage.Read.Simulated() {
+		e.Rebuild = card.Cost(&e.Usage.Read.Shift)
+	}
 }
 
 // Alternatives say what the calls of an entry would have used if served otherwise. An entry

@@ -43,7 +43,7 @@ func (c *Collector) addDetail(e *Entry, alternatives Alternatives, switched bool
 
 func (c *Collector) addSimulated(e *Entry, switched bool) {
 	read, card := &e.Usage.Read, e.Order.Card
-	c.bill.Rebuilds = c.bill.Rebuilds.Add(card.Cost(&read.Shift))
+	c.bill.Rebuilds = c.bill.Rebuilds.Add(e.Rebuild)
 	c.sums.Simulated = c.sums.Simulated.Add(card.Cost(&read.Prompt))
 	c.sums.Count[SimulatedCalls]++
 	if switched {

@@ -36,6 +36,7 @@ type Call struct {
 	Gaps billing.Gaps
 
 	IsStep          bool // it is one of the thread's Steps, and so can be routed
+	Plain           bool // it went well, and has no gap, search or audio
 	IsPing          bool // it is a side call by which the agent kept the cache warm
 	Sized           bool // it was served, and the size of its prompt is known
 	OpensTurn       bool // it is the first call of a user's turn, and a step unless its model is unlisted
@@ -67,7 +68,7 @@ const Uncounted = -1
 func (c *Call) readCounts(unsplitLong bool) {
 	c.Gaps = 0
 	if c.Status == model.Rejected {
-		c.Tokens, c.Sized = model.Tokens{}, false
+		c.Tokens, c.Sized, c.Plain = model.Tokens{}, false, false
 		return
 	}
 	long := c.CacheWriteLong.Or(0)
@@ -85,6 +86,7 @@ func (c *Call) readCounts(unsplitLong bool) {
 	if c.WebSearches.Or(0) > 0 && c.searchFee() == nil {
 		c.Gaps |= billing.UnknownSearchFee.Set()
 	}
+	c.Plain = c.Status == model.OK && c.Gaps == 0 && c.WebSearches.Or(0) == 0 && c.Audio == nil
 }
 
 func (c *Call) searchFee() *model.USD {
