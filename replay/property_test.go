@@ -285,3 +285,18 @@ func TestAnArmEqualToTheRecordingCostsWhatRepricedDoes(t *testing.T) {
 		}
 	})
 }
+
+func TestRangeOnlyGivesTheSameRange(t *testing.T) {
+	property(t, func(tr *trial) {
+		for _, turns := range []int64{1, 2, 30} {
+			tr.arms = append(tr.arms, tr.arms[replay.Gate])
+			tr.arms[len(tr.arms)-1].Policy.RemainingTurns = turns
+		}
+		whole, only := tr.run(func(a *replay.Arm) { a.Range = true }, nil), tr.run(func(a *replay.Arm) { a.Range, a.RangeOnly = true, true }, nil)
+		for i := range tr.arms {
+			if got, want := only.Bill(i).Range, whole.Bill(i).Range; got != want {
+				tr.Fatalf("arm %d has the range %v, want %v", i, got, want)
+			}
+		}
+	})
+}

@@ -18,22 +18,25 @@ import (
 // BenchmarkSideBySide measures bin/replay against DuckDB, as whole processes, and
 // fails if a ratio is past its limit. "make bench" runs it.
 func BenchmarkSideBySide(b *testing.B) {
-	const copies = 207 // of the real sessions, for ten million calls
+	const copies, mediumCopies = 207, 50 // of the real sessions, for ten million calls and 2.4 million
 	data, dir := realData(b), b.TempDir()
 	large, small := repeatSessions(b, data, dir, copies), repeatSessions(b, data, dir, copies/10)
+	medium := repeatSessions(b, data, dir, mediumCopies)
 	query, err := os.ReadFile(filepath.Join(data, "baseline.sql"))
 	must(b, err)
-	baseline := func(files string) []string {
-		return []string{"duckdb", "-c", fmt.Sprintf("SET VARIABLE traces = '%s';\n%s", files, query)}
-	}
 	// DuckDB is far slower on times that carry a zone, as ours do. The limits are held
 	// against its best case, a copy whose times have none.
-	zoneless := filepath.Join(dir, "zoneless.parquet")
-	runOnce(b, []string{"duckdb", "-c", fmt.Sprintf(
-		"COPY (SELECT * REPLACE (make_timestamp(epoch_us(time)) AS time) FROM '%s/*.parquet') TO '%s' (COMPRESSION zstd)", large, zoneless)})
+	baseline := func(folder string) []string {
+		zoneless := folder + "-zoneless.parquet"
+		runOnce(b, []string{"duckdb", "-c", fmt.Sprintf(
+			"COPY (SELECT * REPLACE (make_timestamp(epoch_us(time)) AS time) FROM '%s/*.parquet') TO '%s' (COMPRESSION zstd)", folder, zoneless)})
+		return []string{"duckdb", "-c", fmt.Sprintf("SET VARIABLE traces = '%s';\n%s", zoneless, query)}
+	}
 
 	got := measure(b, map[string][]string{
-		"duckdb":         baseline(zoneless),
+		"duckdb":         baseline(large),
+		"duckdb medium":  baseline(medium),
+		"main medium":    {"GOMAXPROCS=2", binary, medium},
 		"main":           {"GOMAXPROCS=2", binary, large},
 		"one core":       {"GOMAXPROCS=1", binary, large},
 		"a tenth":        {"GOMAXPROCS=2", binary, small},
@@ -50,11 +53,12 @@ func BenchmarkSideBySide(b *testing.B) {
 	}
 	duckDB := got["duckdb"].cpu
 	growth := func(large, small string) float64 { return got[large].cpu / copies / (got[small].cpu / (copies / 10)) }
-	atMost("main job's CPU over DuckDB's", got["main"].cpu/duckDB, 0.75)
+	atMost("main job's CPU over DuckDB's", got["main"].cpu/duckDB, 0.7)
+	atMost("the same on 2.4 million calls", got["main medium"].cpu/got["duckdb medium"].cpu, 0.7)
 	atMost("CPU of 150 swept policies over DuckDB's", got["sweep"].cpu/1000*150/duckDB, 1)
 	atMost("advise's CPU over DuckDB's", got["advise"].cpu/duckDB, 5)
 	atMost("bill's CPU over the main job's", got["bill"].cpu/got["main"].cpu, 1)
-	atMost("wall time with a ledger over that without", got["ledger"].wall/got["a tenth"].wall, 12)
+	atMost("wall time with a ledger over that without", got["ledger"].wall/got["a tenth"].wall, 10)
 	atMost("wall time on two cores over that on one", got["main"].wall/got["one core"].wall, 1/1.7)
 	atMost("main job's CPU a call, over that on a tenth", growth("main", "a tenth"), 1.1)
 	atMost("advise's CPU a call, over that on a tenth", growth("advise", "advise a tenth"), 1.1)

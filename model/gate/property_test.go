@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -161,5 +162,40 @@ func TestExplainShowsTheBreakEvenArithmetic(t *testing.T) {
 	}
 	if w := g.Explain(gate.State{}, request(morning, true, nil)); w.BreakEven != nil {
 		t.Errorf("a turn without a signal weighed %+v", w.BreakEven)
+	}
+}
+
+func TestGatesWithinALeewayDecideAlike(t *testing.T) {
+	alike, unlike := 0, 0
+	rapid.Check(t, func(t *rapid.T) {
+		p, ladder, thread := must(policy.Builtin(oneOf(t, "policy", "v1.0", "v1.1", "shipped"))), testSpecs().ladder(), anyThread(t)
+		var leeway gate.Leeway
+		leeway.Reset()
+		decide := func(g *gate.Gate) (all []gate.Decision) {
+			var s gate.State
+			for i := range thread {
+				all = append(all, thread[i].step(g, &s))
+			}
+			return all
+		}
+		want := decide(new(gate.New(p.Rules, ladder).Narrowing(&leeway)))
+		for _, key := range [][]string{
+			{"min_confidence", "0.1", "0.3", "0.5", "0.6"}, {"upgrade_threshold", "0.5", "0.8", "1"},
+			{"downgrade_max_context", "0", "9999", "10000", "100k"}, {"remaining_turns", "0", "1", "2", "4", "5", "9", "99"},
+			{"lock_after_turns", "0", "1", "2", "3", "11", "13"},
+		} {
+			for _, value := range key[1:] {
+				other := p
+				check(other.Set(key[0], value))
+				if thresholds, _ := other.Split(); !leeway.Allows(&thresholds) {
+					unlike++
+				} else if alike++; !slices.Equal(decide(gate.New(other.Rules, ladder)), want) {
+					t.Fatalf("%s=%s is within the leeway, and decides otherwise", key[0], value)
+				}
+			}
+		}
+	})
+	if alike < unlike/10 || unlike < alike/20 {
+		t.Errorf("%d gates were within the leeway and %d were not, which tests too little", alike, unlike)
 	}
 }

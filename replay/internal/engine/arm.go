@@ -59,6 +59,8 @@ type Arm struct {
 	CostOnly bool
 	// Range asks for Bill.Range, of an arm that is not CostOnly.
 	Range bool
+	// RangeOnly gives up all other figures of an arm with Range, so that many gates can share their passes.
+	RangeOnly bool
 	// Itemize asks for an Item for each call.
 	Itemize bool
 

@@ -17,7 +17,9 @@ type workerGroup struct {
 	swept       []*workerArm
 	sweptIndex  []int // of each of those among all arms
 	gates       fast.SweptGates
-	routed      bool // some thread of the session in hand had steps to route
+	routed      bool        // some thread of the session in hand had steps to route
+	ranged      []rangedArm // gates that are RangeOnly, which are swept apart
+	rangedGates fast.SweptGates
 	unswept     []*workerArm
 	shared      tally.Books
 	sharedBills []tally.Bill // of the session in hand, by slice
@@ -47,10 +49,14 @@ func (g *workerGroup) add(a *workerArm) {
 
 func (g *workerGroup) addSharing(a *workerArm) {
 	g.sharing = append(g.sharing, a)
-	if a.CostOnly && a.gate != nil {
+	switch {
+	case a.RangeOnly && a.gate != nil:
+		g.ranged = append(g.ranged, rangedArm{index: a.index})
+		g.rangedGates.Add(a.gate, a.wants)
+	case a.CostOnly && a.gate != nil:
 		g.swept, g.sweptIndex = append(g.swept, a), append(g.sweptIndex, a.index)
 		g.gates.Add(a.gate, a.wants)
-	} else {
+	default:
 		g.unswept = append(g.unswept, a)
 	}
 }

@@ -165,6 +165,9 @@ func (w *worker) route(g *workerGroup, canShare bool) error {
 	if !canShare {
 		return w.serveAll(g.sharing, plainLoop)
 	}
+	if err := w.sweepRanges(g); err != nil {
+		return err
+	}
 	if err := w.serveAll(g.unswept, fastRouted); err != nil || len(g.swept) == 0 {
 		return err
 	}

@@ -3,6 +3,9 @@ package tally
 // A Receipt holds the cost of one pass over a thread, so that it can be posted to every arm that
 // would make the same choices.
 type Receipt struct {
+	// Total is the sum of its bills, once it is closed.
+	Total Bill
+
 	books Books
 	bills []sliceBill
 	// Most of the sums' counts are zero, so posting adds only these.
@@ -29,6 +32,10 @@ func (r *Receipt) Open() *Books {
 
 // Close readies the receipt for posting, once its pass is over.
 func (r *Receipt) Close() {
+	r.Total.Clear()
+	for i := range r.bills {
+		r.Total.Add(&r.bills[i].bill)
+	}
 	sums := &r.books.Sums
 	r.counts.set(sums.Count[:])
 	r.reasons.set(sums.Reasons[:])
