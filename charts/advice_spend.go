@@ -80,7 +80,7 @@ func (a advice) spent(g *report.Spender) string {
 
 func mainCauseInWords(g *report.Spender) string {
 	cause := mainCause(g)
-	return show.If(cause.Name != "", causeOf(cause.Name).name+" ("+show.Percent(report.Percent(cause.USD.Float(), g.KnownUSD.Float()))+")")
+	return show.If(cause.Name != "", causeOf(cause.Name).name+" ("+show.Share(cause.USD.Float(), g.KnownUSD.Float())+")")
 }
 
 // addSpender adds a group's cost, its share of the bill and its main cause, after the cells that name it.
@@ -106,7 +106,7 @@ func (a advice) spenderTable(s *report.Spenders, most int) *doc.Table {
 
 // placeSection says when and where the money went. A terminal has room for only the dearest of each.
 func (a advice) placeSection() doc.Block {
-	const inTerminal, inChart, inBreakdown = 2, 6, 40
+	const inTerminal, inChart = 2, 6
 	s := &a.Spend
 	weeks := s.Weeks
 	weeks.Groups = slices.Clone(weeks.Groups)
@@ -126,11 +126,7 @@ func (a advice) placeSection() doc.Block {
 		title := "The dearest " + spenders.Label + "s"
 		charts, tables = append(charts, a.spenderChart(title, groups[:min(inChart, len(groups))])), append(tables, a.spenderTable(spenders, 10))
 	}
-	var breakdown doc.Block
-	if s.By != nil {
-		breakdown = a.spenderTable(s.By, inBreakdown)
-	}
-	return doc.Section("When and where", doc.Charts{a.weekChart()}, charts, doc.Only(doc.Terminal|doc.Markdown, a.weekLine(), dearest), breakdown, doc.Fold("The ten dearest of each", tables...))
+	return doc.Section("When and where", doc.Charts{a.weekChart()}, charts, doc.Only(doc.Terminal|doc.Markdown, a.weekLine(), dearest), doc.Fold("The ten dearest of each", tables...))
 }
 
 // spenderChart splits each group's bar by cause.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -110,10 +111,11 @@ func TestHeadline(t *testing.T) {
 }
 
 func TestTableFitsTheTerminal(t *testing.T) {
+	toPaste := regexp.MustCompile(`^ {5}\S.*(: export |, in ~/)`) // which folding would break
 	for _, name := range fixtureNames(t) {
 		for width, most := range map[int]int{0: 100, 90: 90} {
 			for line := range strings.Lines(draw(t, fixture(t, name), charts.Table, charts.Options{Width: width, Details: true})) {
-				if utf8.RuneCountInString(line) > most+1 {
+				if utf8.RuneCountInString(line) > most+1 && !toPaste.MatchString(line) {
 					t.Errorf("%s: wider than %d: %q", name, most, line)
 				}
 			}

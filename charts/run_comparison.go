@@ -74,7 +74,7 @@ func (r run) doubts() (list doc.List) {
 func goneAt(c *report.Comparison) string {
 	switch {
 	case c.Work != nil:
-		return timesTheWork(c.Work)
+		return show.Number(&c.Work.ErasingFactor, 2) + " times the work"
 	case c.ErasingExtraWork != nil:
 		return show.Percent(new(100**c.ErasingExtraWork)) + " extra work on the cheaper calls"
 	}

@@ -75,6 +75,8 @@ func TestMarkdownHoldsNoMarkupFromATrace(t *testing.T) {
 			if !strings.ContainsAny(label, "@<#:") {
 				out = regexp.MustCompile("<summary>.*</summary>").ReplaceAllString(out, "")
 			}
+			// Nor is it in a span of code that holds fewer backticks than its fence.
+			out = regexp.MustCompile("(?m): (` [^`]* `|``` [^`]*`[^`]*`[^`]* ```)$").ReplaceAllString(out, "")
 			if strings.Contains(out, label) {
 				t.Errorf("%s: %q stands unescaped in:\n%s", name, label, out)
 			}

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"io"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/replay/replay/charts"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay/advise"
 	"github.com/replay/replay/traces"
@@ -15,11 +17,11 @@ func adviseCommand() *cli.Command {
 	notTaken := refuseFlags(`is not for advise, which tries its own changes to what was recorded; give it to "replay PATH"`, policyFlags()...)
 	return &cli.Command{
 		Name:      "advise",
-		Usage:     "say where the money went, and what would save it",
+		Usage:     "say what would lower the bill, with the lines to paste",
 		UsageText: "replay advise [flags] [PATH...]",
-		Description: `Splits the recorded bill by cause, replays each change that could lower it, and ranks
-them, each with how sure its saving is and how to turn it on. With no PATH it reads the
-agents' usual folders.
+		Description: `Replays each change that could lower the bill of the last 30 days, and lists those that
+do, the least risky first: what each saves, how sure that is, and the line that turns it on.
+With no PATH it reads the agents' usual folders.
 
 Example:
   replay advise
@@ -41,7 +43,9 @@ func adviseJob(t *task) (*result, error) {
 		return nil, err
 	}
 	opts := advise.Options{Options: t.engine, Calibration: calibration, SlowTiers: t.Bool("slow-tiers"), Seed: t.Uint64("seed")}
-	set, err := t.open(pathsOrUsualFolders, traces.Options{}, &opts.Options)
+	// The first screen cites no file's digest, and hashing takes a fifth of the time of reading logs.
+	firstScreenOnly := t.out.format == charts.Table && !t.out.options.Details && len(t.out.reports) == 0
+	set, err := t.open(pathsOrUsualFolders, traces.Options{SkipHashes: firstScreenOnly}, &opts.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +53,21 @@ func adviseJob(t *task) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return &result{record: advice, notes: advice.Notes}, t.out.attach("save-policy", func(w io.Writer) error {
+		return writeAdvised(w, advice.Together.Settings)
+	})
+}
+
+// writeAdvised writes a policy file that holds only what the advice changes.
+func writeAdvised(w io.Writer, settings map[string]string) error {
 	base, err := policy.Builtin(advise.BasePolicy)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &result{record: advice, notes: advice.Notes}, savePolicy(t.out, &base, advice.Together.Settings)
+	advised := base
+	if err := setEach(&advised, settings); err != nil {
+		return err
+	}
+	extends := []policy.Setting{{Key: "extends", Value: advise.BasePolicy}}
+	return policy.WriteYAML(w, append(extends, policy.Changes(base.Settings(), advised.Settings())...))
 }

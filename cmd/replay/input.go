@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/replay/replay/model"
@@ -40,7 +42,14 @@ func pathsOrUsualFolders(t *task, how traces.Options) (*traces.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	say(t.App.ErrWriter, "Reading %s", strings.Join(folders, ", "))
+	// Gemini CLI has a folder for each project, and one pattern says enough of them.
+	shown := slices.Clone(folders)
+	for i, folder := range folders {
+		if filepath.Base(folder) == "chats" {
+			shown[i] = filepath.Join(folder, "..", "..", "*", "chats")
+		}
+	}
+	say(t.App.ErrWriter, "Reading %s", strings.Join(slices.Compact(shown), ", "))
 	how.AllowEmptyPaths = true // an agent may be installed and not yet used
 	return traces.Open(t.Context, folders, how)
 }

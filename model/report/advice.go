@@ -1,12 +1,18 @@
 package report
 
-import "github.com/replay/replay/model"
+import (
+	"slices"
+
+	"github.com/replay/replay/model"
+)
 
 // Advice says where the money went, and what each change would have saved.
 type Advice struct {
 	Header
 	Traces Traces `json:"traces"`
 	Spend  Spend  `json:"spend"`
+	// Faults are what to look into before pulling any lever, the dearest first.
+	Faults []Fault `json:"faults,omitempty"`
 	// RepricedUSD is the known cost of the same calls at the prices that the levers pay.
 	// Every saving is measured against it.
 	RepricedUSD model.USD `json:"repriced_usd"`
@@ -16,8 +22,8 @@ type Advice struct {
 	ChoosingSessions int64   `json:"choosing_sessions"`
 	HeldOutSessions  int64   `json:"held_out_sessions"`
 	Levers           []Lever `json:"levers"` // the greatest saving first
-	// Together replays at once the recommended levers that add to each other; of rivals, it takes
-	// the one that risks least. Where no session is held out, any lever that saves may be in it.
+	// Together replays at once the recommended levers, and of rivals the best. Where no session is
+	// held out, any lever that would probably save may be in it.
 	Together Lever `json:"together"`
 
 	Published  *Published `json:"published,omitempty"` // present if any lever has Work
@@ -32,9 +38,12 @@ type Spend struct {
 	ArmCost
 	// Estimate is present if some outputs were logged only in part.
 	Estimate *CostEstimate `json:"estimate,omitempty"`
-	// Days are the calendar days from the first call to the last, both included.
-	Days         int64     `json:"days"`
-	Per30DaysUSD model.USD `json:"per_30_days_usd"`
+	// Days are those of the period that was asked for, or else those from its first call to its last.
+	// If no call has a date there are none, and every amount for 30 days is null.
+	Days         int64      `json:"days"`
+	Per30DaysUSD *model.USD `json:"per_30_days_usd"`
+	// OlderSessions ended before a period that was not asked for.
+	OlderSessions int64 `json:"older_sessions,omitempty"`
 	// Causes add up exactly to KnownUSD. The dearest comes first.
 	Causes []SpendCause `json:"causes"`
 
@@ -71,6 +80,35 @@ type Spender struct {
 	Causes       []SpendCause `json:"causes"` // those that are not zero, the dearest first
 }
 
+// A Fault is a sign that something between the agent and its provider does not work as it should.
+type Fault struct {
+	Kind FaultKind `json:"kind"`
+	// Label and Value say whose calls show it. Both are empty if all do.
+	Label string `json:"label,omitempty"`
+	Value string `json:"value,omitempty"`
+	// First and Last are the days between which they do.
+	First model.Date `json:"first,omitzero"`
+	Last  model.Date `json:"last,omitzero"`
+	// Calls missed the cache, or went through the gateway. USD is what the misses, or those calls, cost.
+	Calls int64     `json:"calls"`
+	USD   model.USD `json:"usd"`
+	// SharePct is the share of the misses in what was spent there and then, and OthersPct in all the rest.
+	SharePct  *float64 `json:"share_pct,omitempty"`
+	OthersPct *float64 `json:"others_pct,omitempty"`
+}
+
+// A FaultKind is a sort of fault.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	// BrokenCache means far more unexplained misses than elsewhere.
+	BrokenCache FaultKind = "broken-cache"
+	// LongLifetimeUnseen means that the long lifetime is advised for a provider, whose calls go
+	// through a gateway that has not been seen to pass it on.
+	LongLifetimeUnseen FaultKind = "long-lifetime-unseen"
+)
+
 // Evidence says what a lever's saving rests on.
 type Evidence string
 
@@ -91,41 +129,67 @@ type Lever struct {
 	// Settings are the keys which, set on the policy as-recorded, give this very saving.
 	Settings map[string]string `json:"settings"`
 	Evidence Evidence          `json:"evidence"`
-	// Estimate is over all sessions in which the lever and repriced could price the same calls.
+	// Risk says in a sentence what else the change does.
+	Risk string `json:"risk,omitempty"`
+	// Estimate is for the same work, over all sessions in which the lever and repriced could price the same calls.
 	Estimate
-	Per30DaysUSD model.USD `json:"saving_per_30_days_usd"`
+	Per30DaysUSD *model.USD `json:"saving_per_30_days_usd"`
 	// HeldOut is over those of the sessions that had no part in choosing the settings.
 	HeldOut *Estimate `json:"held_out"`
 	// Recommended is set if the saving holds on those. Otherwise Why says what is lacking.
 	Recommended bool   `json:"recommended"`
 	Why         string `json:"why,omitempty"`
+	// YieldsTo names the rival that Together has in the place of this recommended lever.
+	YieldsTo string `json:"yields_to,omitempty"`
 
 	// Range is the saving under each extreme of the cost model that changes it.
 	Range []Extreme `json:"range"`
-	// Work is present if the saving rests on other models, and Forecast if a calibration
-	// covers any of the calls that move to them.
-	Work           *Work           `json:"work,omitempty"`
-	Forecast       *ForecastSaving `json:"forecast,omitempty"`
-	UnderservedPct *float64        `json:"underserved_pct,omitempty"` // of a router
+	// Work is present if the saving rests on other models.
+	Work *Work `json:"work,omitempty"`
+	// Forecast is what the lever would really save. Before release 1.2 it took a calibration.
+	Forecast             *ForecastSaving `json:"forecast,omitempty"`
+	ForecastPer30DaysUSD *model.USD      `json:"forecast_per_30_days_usd,omitempty"`
+	UnderservedPct       *float64        `json:"underserved_pct,omitempty"` // of a router
 	// StrongOnly is what a router's strong model saves with no routing at all.
 	StrongOnly *Saving `json:"strong_only,omitempty"`
 
 	TurnOn []AgentSetting `json:"turn_on,omitempty"`
 	// Tried gives each setting's saving on the choosing sessions, if there were several.
 	Tried []TriedSetting `json:"tried,omitempty"`
-	// Includes names the levers of which Together is made.
+	// Includes names the levers whose changes are a part of this one. Those of Together come the least risky first.
 	Includes []string `json:"includes,omitempty"`
 }
 
-// NeedsProxy is the Setting of a lever that an agent cannot turn on by itself.
-const NeedsProxy = "needs a proxy"
-
-// An AgentSetting says how to turn a lever on in one agent. Most are an environment variable
-// of Claude Code, or a line of Codex's config.toml.
-type AgentSetting struct {
-	Agent   string `json:"agent"`
-	Setting string `json:"setting"`
+// NeedsProxy reports whether none of the user's agents can turn the lever on by itself.
+func (l *Lever) NeedsProxy() bool {
+	return len(l.TurnOn) > 0 && !slices.ContainsFunc(l.TurnOn, func(s AgentSetting) bool { return s.Setting != NeedsProxy })
 }
+
+// These stand in for the Setting of a lever that an agent cannot turn on.
+const (
+	NeedsProxy = "needs a proxy"
+	NoSetting  = "no such setting is known"
+)
+
+// InShell is the place of a setting that is one or more environment variables.
+const InShell = "shell"
+
+// An AgentSetting says how to turn a lever on in one agent.
+type AgentSetting struct {
+	Agent string `json:"agent"`
+	// Guessed is set if the traces name no agent, and this one is only the provider's own.
+	Guessed bool `json:"guessed,omitempty"`
+	// Setting is quoted for Where it goes: InShell, or a file. With no such place, it is words.
+	Setting string `json:"setting"`
+	Where   string `json:"where,omitempty"`
+	// Version is the first release of the agent that is known to have the setting, if that matters.
+	Version string `json:"version,omitempty"`
+	// Also says what the setting leaves to be done by hand.
+	Also string `json:"also,omitempty"`
+}
+
+// Exists reports whether the agent can turn the lever on by itself.
+func (s AgentSetting) Exists() bool { return s.Setting != NeedsProxy && s.Setting != NoSetting }
 
 // A TriedSetting is one setting of a lever, with its saving on the choosing sessions.
 type TriedSetting struct {

@@ -1,9 +1,10 @@
 package advise_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/advise"
 	"github.com/replay/replay/replay/compare"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/evidence/calibrationtest"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
@@ -47,8 +49,8 @@ func TestLeversOnAPause(t *testing.T) {
 	if pings.Settings["keep_alive"] != "20m" || pings.SavingUSD != rt.USD("3.42") || pings.TurnOn[0].Setting != report.NeedsProxy {
 		t.Errorf("pings: %+v", pings)
 	}
-	if slices.Contains(a.Together.Includes, pings.Name) || !slices.Contains(a.Together.Includes, long.Name) {
-		t.Errorf("pings add nothing to the long lifetime, but together has %v", a.Together.Includes)
+	if slices.Contains(a.Together.Includes, pings.Name) || a.Together.Includes[0] != long.Name || pings.YieldsTo != long.Name {
+		t.Errorf("pings are a rival of the long lifetime, but together has %v", a.Together.Includes)
 	}
 	if !slices.IsSortedFunc(a.Levers, func(x, y report.Lever) int { return y.SavingUSD.Cmp(x.SavingUSD) }) {
 		t.Error("the levers are not ranked")
@@ -105,30 +107,124 @@ func TestNoLifetimeIsOfferedWhereItIsNotSold(t *testing.T) {
 	}
 }
 
-func TestReplacementsComeFromTheTracesAndTheBook(t *testing.T) {
-	inSubagent := func(c *model.Call) { c.Thread = "explore" }
-	opus := rt.Call(rt.Opus, 0, 0, 0, 1_000_000)
-	for _, test := range []struct {
-		calls           []model.Call
-		lever, key, set string
-	}{
-		{[]model.Call{opus}, "newer-models", "replace." + rt.Opus, "claude-opus-5-6"},
-		{[]model.Call{opus}, "smaller-models", "replace." + rt.Opus, "claude-sonnet-5-6"},
-		{[]model.Call{opus, rt.Call(rt.Haiku, 10, 0, 0, 0), rt.Call(rt.Sonnet, 10, 0, 0, 0)}, "smaller-models", "replace." + rt.Opus, rt.Sonnet},
-		{[]model.Call{opus, rt.Call(rt.Opus, 0, 0, 0, 1000, inSubagent), rt.Call(rt.Haiku, 10, 0, 0, 0, inSubagent)}, "subagent-model.anthropic", "subagent_model.anthropic", rt.Haiku},
-	} {
-		l := leverNamed(t, adviseOn(t, copies(1, test.calls...), advise.Options{}), test.lever)
-		if !maps.Equal(l.Settings, map[string]string{test.key: test.set}) || l.Evidence != report.NeedsLiveRuns {
-			t.Errorf("%s is %v, on the evidence %s; want %s", test.lever, l.Settings, l.Evidence, test.set)
+func inSubagent(c *model.Call) { c.Thread = "explore" }
+
+func labelled(pairs ...string) rt.Edit {
+	return func(c *model.Call) {
+		for pair := range slices.Chunk(pairs, 2) {
+			c.Labels = c.Labels.With(pair[0], pair[1])
 		}
 	}
 }
 
-// Setting one usual model would move the other family's sessions to it too, which was not replayed.
-func TestSeveralReplacementsAreNotOneSetting(t *testing.T) {
-	a := adviseOn(t, copies(1, rt.Call("claude-fable-5", 0, 0, 0, 1000), rt.Call(rt.Opus, 0, 0, 0, 1000)), advise.Options{})
-	if l := leverNamed(t, a, "newer-models"); len(l.Settings) != 2 || l.TurnOn[0].Setting != "pick them with /model" {
-		t.Errorf("%v is turned on by %v", l.Settings, l.TurnOn)
+func atEffort(e model.Effort) rt.Edit { return func(c *model.Call) { c.Effort = e } }
+
+// settingsOf gives nil if the lever is not offered.
+func settingsOf(a *report.Advice, name string) map[string]string {
+	if i := slices.IndexFunc(a.Levers, func(l report.Lever) bool { return l.Name == name }); i >= 0 {
+		return a.Levers[i].Settings
+	}
+	return nil
+}
+
+func TestAnotherModelIsTheNewestOfItsLine(t *testing.T) {
+	for ran, want := range map[string][2]string{ // newer and smaller
+		"claude-fable-5":         {"claude-fable-5-2", "claude-opus-5-6"},
+		"claude-opus-4-1":        {"claude-opus-5-6", "claude-sonnet-5-6"},
+		"claude-opus-5-5":        {"", "claude-sonnet-5-6"},
+		"claude-3-7-sonnet":      {"claude-sonnet-5-6", "claude-haiku-5-5"},
+		"claude-haiku-5-5":       {},
+		"gpt-5.5":                {"gpt-6.2-sol", "gpt-6.1-terra"},
+		"gpt-5.3-codex":          {"gpt-6.2-sol", "gpt-6.1-terra"},
+		"gpt-6.1-terra":          {"", "gpt-6-luna"},
+		"gemini-3.1-pro-preview": {"", "gemini-3.8-flash"},
+		"glm-5.4":                {"", "glm-5.3-flash"},
+		"glm-5v-turbo":           {},
+		"minimax-m3":             {"", "minimax-m3.1-flash"},
+		"minimax-m4":             {}, // the line below is a generation behind
+		"mistral-medium-3.5":     {"", "mistral-5-flash"},
+		"grok-4.7":               {},
+	} {
+		// That the user also ran an old Haiku makes it no better a choice.
+		a := adviseOn(t, copies(1, rt.Call(ran, 0, 0, 0, 1_000_000), rt.Call(rt.Haiku, 10, 0, 0, 0)), advise.Options{})
+		newer, smaller := settingsOf(a, "newer-models"), settingsOf(a, "smaller-models")
+		if got := [2]string{newer["replace."+ran], smaller["replace."+ran]}; got != want || len(newer) > 1 || len(smaller) > 1 {
+			t.Errorf("%s: got %v and %v, want %q", ran, newer, smaller, want)
+		}
+	}
+}
+
+func TestSubagentsGoOneLineDown(t *testing.T) {
+	calls := []model.Call{rt.Call(rt.Opus, 0, 0, 0, 1000), rt.Call(rt.Opus, 0, 0, 0, 1000, inSubagent), rt.Call(rt.Haiku, 10, 0, 0, 0, inSubagent)}
+	l := leverNamed(t, adviseOn(t, copies(1, calls...), advise.Options{}), "subagent-model.anthropic")
+	// The median of the 15 published moves from Opus to Sonnet is -3.
+	if l.Settings["subagent_model.anthropic"] != "claude-sonnet-5-6" || !strings.Contains(l.Risk, "fell 3 points") {
+		t.Errorf("%+v", l)
+	}
+}
+
+// The same work on Opus 5.6 costs a fifth less, but Opus 4.8 did 0.765 of the usual work in published runs.
+func TestANewerModelIsNotCheaperOnItsPriceAlone(t *testing.T) {
+	a := adviseOn(t, copies(40, rt.Call("claude-opus-4-8", 0, 0, 0, 100_000)), advise.Options{})
+	if l := leverNamed(t, a, "newer-models"); l.SavingUSD != rt.USD("20") || l.Recommended || !strings.Contains(l.Why, "forecast") {
+		t.Errorf("%+v", l)
+	}
+}
+
+func TestEffortIsLoweredOnlyWhereItWasRecorded(t *testing.T) {
+	call := func(e model.Effort) model.Call { return rt.Call("gpt-5.5", 0, 0, 0, 100_000, atEffort(e)) }
+	if got := settingsOf(adviseOn(t, copies(1, call(model.NoEffort)), advise.Options{}), "lower-effort"); got != nil {
+		t.Errorf("with no recorded effort: %v", got)
+	}
+	known := copies(1, call(model.High))
+	alone := leverNamed(t, adviseOn(t, known, advise.Options{}), "lower-effort")
+	mixed := leverNamed(t, adviseOn(t, append(known, rt.Session("other", call(model.NoEffort))), advise.Options{}), "lower-effort")
+	if alone.Settings["max_effort"] != "medium" || alone.SavingUSD.Sign() <= 0 || mixed.SavingUSD != alone.SavingUSD || !strings.Contains(alone.Risk, "fell 3 points") {
+		t.Errorf("alone: %+v\nbeside a call with no effort: %+v", alone, mixed)
+	}
+}
+
+// The main thread saves $0.1925, as above. A subagent that never pauses would lose $0.375 of that.
+func TestAnHourForMainThreadsAlone(t *testing.T) {
+	calls := append(slices.Clone(paused), rt.Call(rt.Opus, 0, 0, 100_000, 0, inSubagent))
+	l := leverNamed(t, adviseOn(t, copies(20, calls...), advise.Options{}), "long-lifetime.anthropic")
+	if l.SavingUSD != rt.USD("3.85") || !l.Recommended || l.Settings["subagent_lifetime.anthropic"] != "short" {
+		t.Errorf("%+v", l)
+	}
+}
+
+// growing gives a session whose prompt jumps to a size, and is then read so many times.
+func growing(id string, size int64, reads int) model.Session {
+	calls := []model.Call{rt.Call(rt.Opus, 0, 0, 50_000, 0), rt.Call(rt.Opus, 0, 50_000, size-50_000, 0)}
+	for range reads {
+		calls = append(calls, rt.Call(rt.Opus, 0, size, 0, 0))
+	}
+	return rt.Session(id, calls...)
+}
+
+// Compacting at 110k pays in the sessions that choose, which go on long after, and loses in the held-out
+// ones, which end there. One session in eight reaches 400k, where it pays in both.
+func TestAMilderThresholdStandsIn(t *testing.T) {
+	ids := make([]string, 240)
+	for i := range ids {
+		ids[i] = fmt.Sprint("s", i)
+	}
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(evidence.Hash(a), evidence.Hash(b)) })
+	var sessions model.Sessions
+	for i, id := range ids {
+		switch {
+		case i%8 == 0:
+			sessions = append(sessions, growing(id, 400_000, 6))
+		case i < len(ids)/2:
+			sessions = append(sessions, growing(id, 110_000, 100))
+		default:
+			sessions = append(sessions, growing(id, 110_000, 0))
+		}
+	}
+	l := leverNamed(t, adviseOn(t, sessions, advise.Options{}), "compact-earlier")
+	if *l.Tried[0].SavingPct+*l.Tried[0].LeastPct <= *l.Tried[1].SavingPct+*l.Tried[1].LeastPct ||
+		l.Settings["compact_above"] != "120000" || !l.Recommended {
+		t.Errorf("%+v", l)
 	}
 }
 
@@ -173,7 +269,7 @@ func TestCalibration(t *testing.T) {
 		if l.Evidence != report.Calibrated || l.SavingUSD != rt.USD("40") || *l.Forecast.SavingPct != test.saves || l.Recommended != test.recommended {
 			t.Errorf("at %v times the work: %+v, with the forecast %+v", test.work, l, l.Forecast)
 		}
-		if other := leverNamed(t, a, "newer-models"); other.Evidence != report.NeedsLiveRuns || other.Forecast != nil {
+		if other := leverNamed(t, a, "newer-models"); other.Evidence != report.NeedsLiveRuns || other.Forecast.Basis != report.BasisPublished {
 			t.Errorf("a move that was not run live: %+v", other)
 		}
 	}
@@ -187,13 +283,20 @@ func TestNoCalls(t *testing.T) {
 
 func TestRealSessions(t *testing.T) {
 	sessions := rt.RealSessions(t)
-	a := adviseOn(t, sessions, advise.Options{Options: replay.Options{Workers: 1}, SlowTiers: true})
+	a := adviseOn(t, sessions, advise.Options{Options: replay.Options{Workers: 1, Since: 1}, SlowTiers: true})
 	if got := a.Spend.KnownUSD.Decimal().StringFixed(4); got != "4231.2443" {
 		t.Errorf("the bill is %s", got)
 	}
 	// The real compactions restart at a median 52k and 23k, before what is read again.
 	if s := leverNamed(t, a, "compact-earlier").Settings; s["compaction.restart_tokens.anthropic"] != "59700" || s["compaction.restart_tokens.openai"] != "30000" {
 		t.Errorf("compaction has %v", s)
+	}
+
+	if len(a.Faults) > 0 {
+		t.Errorf("faults are found where the cache works: %+v", a.Faults)
+	}
+	if l := leverNamed(t, a, "long-lifetime.anthropic"); l.SavingUSD.Decimal().StringFixed(0) != "61" {
+		t.Errorf("an hour for main threads: %+v", l)
 	}
 
 	t.Run("the main job repeats each saving", func(t *testing.T) {
@@ -205,7 +308,7 @@ func TestRealSessions(t *testing.T) {
 			opts := compare.Options{Baselines: []string{report.Repriced}}
 			opts.Policies = append(opts.Policies, rt.Policy(advise.BasePolicy, changes...))
 			c := rt.Must(compare.Run(t.Context(), sessions, opts)).Comparison(report.Repriced)
-			if c.SavingUSD != l.SavingUSD || c.Sessions != l.Sessions || *c.CIPct != *l.CIPct {
+			if c.SavingUSD != l.SavingUSD || c.Sessions != l.Sessions || *c.CIPct != *l.CIPct || !reflect.DeepEqual(c.Forecast, l.Forecast) {
 				t.Errorf("%s saves %v %v, but %v %v in the main job", l.Name, l.SavingUSD, *l.CIPct, c.SavingUSD, *c.CIPct)
 			}
 		}
@@ -221,7 +324,7 @@ func TestRealSessions(t *testing.T) {
 	})
 	t.Run("neither order nor workers matter", func(t *testing.T) {
 		slices.Reverse(sessions)
-		if again := adviseOn(t, sessions, advise.Options{Options: replay.Options{Workers: 3}, SlowTiers: true}); again.SHA256 != a.SHA256 {
+		if again := adviseOn(t, sessions, advise.Options{Options: replay.Options{Workers: 3, Since: 1}, SlowTiers: true}); again.SHA256 != a.SHA256 {
 			t.Error("the advice differs")
 		}
 	})

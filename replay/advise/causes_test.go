@@ -134,7 +134,7 @@ func TestCallsBeforeThePeriodExplainARebuild(t *testing.T) {
 func TestWeeksAndDaysFollowTheZone(t *testing.T) {
 	sessions := model.Sessions{rt.Session("s", rt.Call(rt.Opus, 200_000, 0, 0, 0), rt.Call(rt.Opus, 0, 0, 0, 80_000, rt.After((5*24+14)*time.Hour)))}
 	a := adviseOn(t, sessions, advise.Options{})
-	if s := a.Spend; len(s.Weeks.Groups) != 1 || s.Days != 6 || s.Per30DaysUSD != rt.USD("15") {
+	if s := a.Spend; len(s.Weeks.Groups) != 1 || s.Days != 6 || *s.Per30DaysUSD != rt.USD("15") {
 		t.Errorf("in UTC: %d weeks, %d days, %v per 30 days", len(s.Weeks.Groups), s.Days, s.Per30DaysUSD)
 	}
 	a = adviseOn(t, sessions, advise.Options{Options: replay.Options{Zone: time.FixedZone("Berlin", 3600), By: "day"}})

@@ -6,54 +6,23 @@ import (
 	"slices"
 
 	"github.com/replay/replay/model"
-	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
-	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/evidence"
 )
 
-// policy gives the base policy with some keys set.
-func (j *job) policy(settings map[string]string) (policy.Policy, error) {
-	p := j.base
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		if err := p.Set(key, settings[key]); err != nil {
-			return p, err
-		}
-	}
-	return p, nil
-}
-
-// arm gives the arm that replays some settings, with the range of the cost model. One that only
-// changes how long a cache lives has no range, and is replayed the quicker way.
-func (j *job) arm(name string, settings map[string]string) (replay.Arm, error) {
-	p, err := j.policy(settings)
-	cacheOnly := len(settings) == len(p.Levers.Lifetime) || len(settings) == 1 && p.Levers.KeepAlive > 0
-	return replay.Arm{Name: name, Kind: replay.Gate, Policy: p, Range: true, CostOnly: cacheOnly}, err
-}
-
-// try replays each arm on the choosing sessions, and sets it against repriced.
-func (j *job) try(ctx context.Context, arms ...replay.Arm) ([]evidence.Pair, error) {
-	plan := j.plan(append([]replay.Arm{recorded: replay.Recorded.Under(j.base), repriced: replay.Repriced.Under(j.base)}, arms...))
-	_, sums, err := evidence.Fold(ctx, j.split.choosing, plan, func() *leverSums { return &leverSums{all: make([]evidence.Pair, len(arms))} })
-	return sums.all, err
-}
-
 // choose settles each lever on one of its options.
 func (j *job) choose(ctx context.Context, levers []*lever) error {
-	var arms []replay.Arm
+	var rivals []*lever
 	for _, l := range levers {
 		for _, o := range l.rivalOptions() {
-			arm, err := j.arm(l.Name, o.settings)
-			if err != nil {
-				return err
-			}
-			arms = append(arms, arm)
+			rivals = append(rivals, l.with(o))
 		}
 	}
-	results, err := j.try(ctx, arms...)
+	_, sums, err := j.replay(ctx, j.split.choosing, rivals)
 	if err != nil {
 		return err
 	}
+	results := sums.all
 	for _, l := range levers {
 		n := len(l.rivalOptions())
 		l.settle(results[:n])
@@ -83,51 +52,75 @@ func (l *lever) settle(results []evidence.Pair) {
 			best, bestScore = i, score
 		}
 	}
-	chosen := l.options[best]
-	l.Title, l.Settings, l.TurnOn = chosen.title, chosen.settings, chosen.turnOn
+	l.take(l.options[best])
+	for i := best + 1; i < len(results) && l.Name == compactionLever; i++ {
+		if results[i].Saving().SavingUSD.Sign() > 0 {
+			l.milder = append(l.milder, l.options[i])
+		}
+	}
 }
 
-// together joins the levers that are worth pulling, which come in order of preference, and measures the result.
-func (j *job) together(ctx context.Context, levers []*lever) (*lever, error) {
-	members, err := j.combine(ctx, levers)
-	if err != nil {
-		return nil, err
+// fallBack moves each lever that is not recommended to the first of its milder options that is.
+func (j *job) fallBack(ctx context.Context, levers []*lever) error {
+	for _, l := range levers {
+		if l.Recommended || len(l.milder) == 0 || j.split.heldOut == 0 {
+			continue
+		}
+		var milder []*lever
+		for _, o := range l.milder {
+			milder = append(milder, l.with(o))
+		}
+		if _, err := j.measure(ctx, milder); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(milder, func(m *lever) bool { return m.Recommended }); i >= 0 {
+			*l = *milder[i]
+		}
+	}
+	return nil
+}
+
+// combine joins the levers that are worth pulling. Of rivals it takes the one whose forecast saves most,
+// though one that needs a proxy only if there is no other.
+func combine(levers []*lever) *lever {
+	worthIt := slices.DeleteFunc(slices.Clone(levers), func(l *lever) bool { return !l.worthPulling })
+	slices.SortStableFunc(worthIt, func(a, b *lever) int {
+		switch {
+		case a.NeedsProxy() == b.NeedsProxy():
+			return b.Forecast.SavingUSD.Cmp(a.Forecast.SavingUSD)
+		case a.NeedsProxy():
+			return 1
+		}
+		return -1
+	})
+	var members []*lever
+	for _, l := range worthIt {
+		if i := slices.IndexFunc(members, l.rivals); i < 0 {
+			members = append(members, l)
+		} else if l.Recommended {
+			l.YieldsTo = members[i].Name
+		}
 	}
 	all := &lever{Lever: report.Lever{Name: "together", Title: "All of these together", Settings: map[string]string{}, Evidence: report.SameWork}}
-	for _, l := range members {
+	for _, l := range levers {
+		if !slices.Contains(members, l) {
+			continue
+		}
 		all.Includes = append(all.Includes, l.Name)
-		maps.Copy(all.Settings, l.Settings)
-		if l.Evidence != report.SameWork {
+		if maps.Copy(all.Settings, l.Settings); l.Evidence != report.SameWork {
 			all.Evidence = report.NeedsLiveRuns
 		}
 	}
-	_, err = j.measure(ctx, []*lever{all})
-	return all, err
+	return all
 }
 
-// combine takes each lever in turn, unless a rival is already taken or, on the choosing
-// sessions, it adds nothing to those that are.
-func (j *job) combine(ctx context.Context, levers []*lever) (members []*lever, err error) {
-	settings, saved := map[string]string{}, model.USD{}
-	for _, l := range levers {
-		promising := l.Recommended || j.split.heldOut == 0 && l.SavingUSD.Sign() > 0 && !l.erasedByUsualWork()
-		if !promising || slices.ContainsFunc(members, func(m *lever) bool { return m.subject == l.subject }) {
-			continue
-		}
-		joined := maps.Clone(settings)
-		maps.Copy(joined, l.Settings)
-		arm, err := j.arm(l.Name, joined)
-		if err != nil {
-			return nil, err
-		}
-		arm.CostOnly = true // only its cost is needed
-		results, err := j.try(ctx, arm)
-		if err != nil {
-			return nil, err
-		}
-		if saving := results[0].Saving().SavingUSD; len(members) == 0 || saved.Less(saving) {
-			members, settings, saved = append(members, l), joined, saving
+// least gives the least saving within the cost model's range.
+func least(p *evidence.Pair) report.Saving {
+	least := p.Saving()
+	for _, e := range extremes(p) {
+		if e.SavingUSD.Less(least.SavingUSD) {
+			least = e.Saving
 		}
 	}
-	return members, nil
+	return least
 }

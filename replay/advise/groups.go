@@ -3,35 +3,31 @@ package advise
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/causes"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
-const (
-	// listed is the number of dearest projects, models and sessions that a report names.
-	listed = 10
-	// mostValues bounds the memory of a breakdown. One with more values is given up.
-	mostValues = 100_000
-)
+// listed is the number of dearest projects, models and sessions that a report names.
+const listed = 10
 
-// groups are the spendings of the calls that share a value.
+// groups are the spendings of the calls that share a value. Past thread.MaxGroups values, they are given up.
 type groups struct {
-	byValue map[string]*spending
+	byValue map[string]*causes.Spending
 	tooMany bool
 }
 
-func (g *groups) add(value string, s *spending) {
+func (g *groups) add(value string, s *causes.Spending) {
 	switch {
 	case g.tooMany:
 	case g.byValue[value] != nil:
-		g.byValue[value].add(s)
-	case len(g.byValue) == mostValues:
+		g.byValue[value].Add(s)
+	case len(g.byValue) == thread.MaxGroups:
 		*g = groups{tooMany: true}
 	case g.byValue == nil:
-		g.byValue = map[string]*spending{value: new(*s)}
+		g.byValue = map[string]*causes.Spending{value: new(*s)}
 	default:
 		g.byValue[value] = new(*s)
 	}
@@ -54,7 +50,7 @@ func (g *groups) dearest() []string {
 	}
 	totals := make([]total, 0, len(g.byValue))
 	for value, s := range g.byValue {
-		totals = append(totals, total{value, s.total()})
+		totals = append(totals, total{value, s.Known})
 	}
 	slices.SortFunc(totals, func(a, b total) int { return cmp.Or(b.usd.Cmp(a.usd), cmp.Compare(a.value, b.value)) })
 	values := make([]string, len(totals))
@@ -80,31 +76,8 @@ func (g *groups) report(label string, most int, whole model.USD) report.Spenders
 	r := report.Spenders{Label: label, Groups: []report.Spender{}, OthersUSD: whole}
 	for _, value := range g.dearest()[:min(most, len(g.byValue))] {
 		s := g.byValue[value]
-		causes := slices.DeleteFunc(s.ranked(), func(c report.SpendCause) bool { return c.USD.Sign() == 0 })
-		r.Groups = append(r.Groups, report.Spender{Value: value, Calls: s.calls, UnknownCalls: s.unknownCalls, KnownUSD: s.total(), Causes: causes})
-		r.OthersUSD = r.OthersUSD.Sub(s.total())
+		r.Groups = append(r.Groups, report.Spender{Value: value, Calls: s.Calls, UnknownCalls: s.UnknownCalls, KnownUSD: s.Known, Causes: s.Paid()})
+		r.OthersUSD = r.OthersUSD.Sub(s.Known)
 	}
 	return r
 }
-
-// A week is an ISO week in some time zone.
-type week struct {
-	name        string
-	monday      model.Date
-	from, until model.Time
-}
-
-func weekOf(at model.Time, zone *time.Location) week {
-	local := at.UTC().In(zone)
-
-	sinceMonday := (int(local.Weekday()) + 6) % 7
-	midnight := func(days int) model.Time {
-		return model.TimeOf(time.Date(local.Year(), local.Month(), local.Day()+days, 0, 0, 0, 0, zone))
-	}
-	return week{
-		name: thread.PeriodOf("week", thread.DayOf(at, zone)), monday: thread.DayOf(at, zone) - model.Date(sinceMonday),
-		from: midnight(-sinceMonday), until: midnight(7 - sinceMonday),
-	}
-}
-
-func (w *week) holds(at model.Time) bool { return w.from <= at && at < w.until }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/replay/internal/evidence"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 // trustedSessions is the number of sessions from which an interval is known to hold the truth
@@ -15,7 +17,7 @@ const trustedSessions = 30
 var aboutRouters = []string{"quality", "unrouted", "inverted-ladder", "unreleased-model", "no-turns", "standard-rate"}
 
 // notes gives the caveats, the most important first.
-func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
+func (j *job) notes(a *report.Advice, found *evidence.Evidence) []report.Note {
 	var n report.Notes
 	n.Add("api-prices", "All figures are API prices. A flat subscription is not modelled.")
 	switch held := a.HeldOutSessions; {
@@ -25,22 +27,30 @@ func (j *job) notes(a *report.Advice, apart *measurement) []report.Note {
 	case held < trustedSessions:
 		n.Add("few-sessions", "With only %d held-out sessions, a 95%% interval may hold the truth less than 90%% of the time.", held)
 	}
-	j.noteCompactions(&n, apart.totals.Providers())
-	for i, p := range apart.sums.all[:len(a.Levers)] {
-		if p.Sessions < a.Traces.Sessions {
-			n.Add("left-out", "%d sessions are left out of the saving of %s, because only one of it and repriced could price some of their calls.",
-				a.Traces.Sessions-p.Sessions, apart.totals.Summary(firstLever+i).Name)
+	if p := j.period; p.olderSessions > 0 {
+		n.Add("older-sessions", "Advice is about the calls from %s on, which leaves out %d older sessions. --since sets another period.",
+			thread.DayOf(p.since, j.Zone), p.olderSessions)
+	}
+	if p := j.period; p.undatedCalls > 0 {
+		n.Warn("undated", "%d calls have no date, so they belong to no period and are left out. For advice on them, name their files alone.",
+			p.undatedCalls)
+	}
+	j.noteCompactions(&n, found.Providers())
+	for _, l := range a.Levers {
+		if l.Sessions < a.Traces.Sessions {
+			n.Add("left-out", "%d sessions are left out of the saving of %s, because some of their calls could not be priced alike.",
+				a.Traces.Sessions-l.Sessions, l.Name)
 		}
 	}
 	for _, g := range []struct {
 		label string
 		*groups
-	}{{projectLabel, &j.survey.byProject}, {"model", &j.survey.byModel}, {"the label of --by", &j.survey.byLabel}} {
+	}{{"project", &j.survey.byProject}, {"model", &j.survey.byModel}, {"the label of --by", &j.survey.byLabel}} {
 		if g.tooMany {
-			n.Warn("too-many-values", "The bill is not broken down by %s, which has more than %d values.", g.label, mostValues)
+			n.Warn("too-many-values", "The bill is not broken down by %s, which has more than %d values.", g.label, thread.MaxGroups)
 		}
 	}
-	return slices.Concat(n, apart.totals.CalibrationNotes(), billNotes(apart))
+	return slices.Concat(n, found.CalibrationNotes(), billNotes(found))
 }
 
 func (j *job) noteCompactions(n *report.Notes, providers []string) {
@@ -65,9 +75,9 @@ func (j *job) noteCompactions(n *report.Notes, providers []string) {
 
 // billNotes gives the engine's caveats on the recorded bill and on the input. It tells of UNKNOWN
 // costs for each arm, and that of recorded comes first and is enough.
-func billNotes(apart *measurement) (notes []report.Note) {
+func billNotes(found *evidence.Evidence) (notes []report.Note) {
 	told := false
-	for _, note := range apart.totals.Notes(recorded) {
+	for _, note := range found.Notes(recorded) {
 		if !slices.Contains(aboutRouters, note.Code) && (note.Code != "unknown" || !told) {
 			notes = append(notes, note)
 		}

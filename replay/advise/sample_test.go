@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/replay/replay/model"
+	"github.com/replay/replay/replay/internal/causes"
 	"github.com/replay/replay/replay/internal/evidence"
+	"github.com/replay/replay/replay/internal/thread"
 )
 
 func TestSampleIsBoundedAndIgnoresOrder(t *testing.T) {
@@ -38,8 +40,8 @@ func TestSampleIsBoundedAndIgnoresOrder(t *testing.T) {
 
 func TestGroupsGiveUpPastTheirLimit(t *testing.T) {
 	var halves [2]groups
-	for i := range mostValues + 1 {
-		halves[i%2].add(fmt.Sprint(i), &spending{calls: 1})
+	for i := range thread.MaxGroups + 1 {
+		halves[i%2].add(fmt.Sprint(i), &causes.Spending{Calls: 1})
 	}
 	if halves[0].merge(&halves[1]); !halves[0].tooMany || len(halves[0].byValue) > 0 {
 		t.Errorf("%d values are kept", len(halves[0].byValue))

@@ -5,37 +5,38 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/billing"
+	"github.com/replay/replay/replay/internal/causes"
 	"github.com/replay/replay/replay/internal/compaction"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
-// projectLabel is the label in which the importers name a call's project.
-const projectLabel = "project"
-
 // A survey is what the recording shows before any lever is tried. It adds up in any order.
 type survey struct {
-	sessions    int64
-	first, last model.Time
-	whole       spending
+	sessions int64
+	whole    causes.Spending
 
 	byWeek, byProject, byModel, bySession, byLabel groups
-	// bySubagentModel holds the part of byModel that subagents spent.
-	bySubagentModel groups
-	mondays         map[string]model.Date // by week
+	mondays                                        map[string]model.Date // by week
 
+	uses        map[habit]*use
+	misses      [len(suspects)]missLog
 	compactions compaction.Sizes
 	sample      *sample // shared by all workers
 }
 
-func takeSurvey(ctx context.Context, source model.Source, opts replay.Options) (*survey, error) {
+// takeSurvey reads every session. The last 30 days begin at recent.
+func takeSurvey(ctx context.Context, source model.Source, opts replay.Options, recent model.Time) (*survey, error) {
 	shared, surveyors := newSample(), make([]*surveyor, opts.Workers)
 	for i := range surveyors {
-		surveyors[i] = newSurveyor(opts, shared)
+		surveyors[i] = &surveyor{
+			survey: survey{mondays: map[string]model.Date{}, uses: map[habit]*use{}, sample: shared},
+			opts:   opts, recent: recent, thread: compaction.NewReader(opts), slicer: thread.NewSlicer(opts.Slicing()),
+		}
 	}
 	err := source.Each(ctx, opts.Workers, func(worker int, s *model.Session) error { return surveyors[worker].addSession(s) })
 	all := &surveyors[0].survey
@@ -46,33 +47,44 @@ func takeSurvey(ctx context.Context, source model.Source, opts replay.Options) (
 }
 
 func (s *survey) merge(t *survey) {
-	s.sessions, s.first, s.last = s.sessions+t.sessions, min(s.first, t.first), max(s.last, t.last)
-	s.whole.add(&t.whole)
+	s.sessions += t.sessions
+	s.whole.Add(&t.whole)
 	s.byWeek.merge(&t.byWeek)
 	s.byProject.merge(&t.byProject)
 	s.byModel.merge(&t.byModel)
 	s.bySession.merge(&t.bySession)
 	s.byLabel.merge(&t.byLabel)
-	s.bySubagentModel.merge(&t.bySubagentModel)
 	maps.Copy(s.mondays, t.mondays)
+	for h, u := range t.uses {
+		s.useOf(h).add(&u.Spending, u.largestPrompt)
+	}
+	for i := range s.misses {
+		s.misses[i].merge(&t.misses[i])
+	}
 	s.compactions.Merge(&t.compactions)
 }
 
-// spend gives all of the report's section but the bill itself.
-func (s *survey) spend(opts replay.Options) *report.Spend {
-	known := s.whole.total()
-	r := &report.Spend{
-		Days: int64(thread.DayOf(s.last, opts.Zone)-thread.DayOf(s.first, opts.Zone)) + 1, Causes: s.whole.ranked(),
-		Weeks: s.byWeek.report("week", mostValues, known), Projects: s.byProject.report(projectLabel, listed, known),
+func (s *survey) useOf(h habit) *use {
+	if s.uses[h] == nil {
+		s.uses[h] = &use{habit: h}
+	}
+	return s.uses[h]
+}
+
+// spend gives the report's breakdowns, the last by a label if one is named.
+func (s *survey) spend(by string) report.Spend {
+	known := s.whole.Known
+	r := report.Spend{
+		Causes: s.whole.Ranked(),
+		Weeks:  s.byWeek.report("week", thread.MaxGroups, known), Projects: s.byProject.report("project", listed, known),
 		Models: s.byModel.report("model", listed, known), Sessions: s.bySession.report("session", listed, known),
 	}
-	r.Per30DaysUSD = r.Per30Days(known)
 	for i := range r.Weeks.Groups {
 		r.Weeks.Groups[i].Monday = s.mondays[r.Weeks.Groups[i].Value]
 	}
 	slices.SortFunc(r.Weeks.Groups, func(a, b report.Spender) int { return cmp.Compare(a.Monday, b.Monday) })
-	if opts.By != "" {
-		r.By = new(s.byLabel.report(opts.By, mostValues, known))
+	if by != "" {
+		r.By = new(s.byLabel.report(by, thread.MaxGroups, known))
 	}
 	return r
 }
@@ -81,44 +93,38 @@ func (s *survey) spend(opts replay.Options) *report.Spend {
 type surveyor struct {
 	survey
 	opts     replay.Options
+	recent   model.Time
 	thread   *thread.Thread
-	slices   *thread.Slicer
-	splitter splitter
-	week     week
+	slicer   *thread.Slicer
+	splitter causes.Splitter
 
-	session spending
-	// Neighbouring calls nearly always belong to the same groups, so they are added up as a
-	// stretch, which is then posted to each group once.
-	stretch spending
-	place   place
+	session causes.Spending
+	stretch stretch
+	// weekOf is the day whose week was named last.
+	weekOf model.Date
+	week   string
 }
 
-// A place is the groups to which a call belongs.
-type place struct {
-	week, project, model string
-	slice                int32
-}
-
-func newSurveyor(opts replay.Options, shared *sample) *surveyor {
-	return &surveyor{
-		survey: survey{first: model.MaxTime, mondays: map[string]model.Date{}, sample: shared},
-		opts:   opts, thread: compaction.NewReader(opts),
-		slices:   thread.NewSlicer(opts.Slicing()),
-		splitter: splitter{tariffs: map[billing.Terms]*billing.Tariff{}},
-	}
+// A stretch is neighbouring calls that are alike. Nearly all are, so it is they that are posted to each group.
+type stretch struct {
+	causes.Spending
+	first                 *thread.Call
+	day                   model.Date
+	checkDayAt            model.Time
+	misses, largestPrompt int64
 }
 
 func (s *surveyor) addSession(session *model.Session) error {
-	s.slices.Reset()
-	s.session = spending{}
-	err := s.slices.Each(s.thread, session, func() error {
+	s.slicer.Reset()
+	s.session = causes.Spending{}
+	err := s.slicer.Each(s.thread, session, func() error {
 		s.addThread()
 		s.compactions.Add(s.thread)
 		return nil
 	})
-	if s.session.calls > 0 {
+	if s.session.Calls > 0 {
 		s.sessions++
-		s.whole.add(&s.session)
+		s.whole.Add(&s.session)
 		s.bySession.add(session.ID, &s.session)
 		s.bySession.keepDearest()
 		s.sample.offer(session)
@@ -131,9 +137,15 @@ func (s *surveyor) addThread() {
 	for i := range s.thread.Calls {
 		c := &s.thread.Calls[i]
 		if c.Slice != thread.Uncounted {
-			s.moveTo(c)
-			s.splitter.split(s.thread, c, before, &s.stretch)
-			s.first, s.last = min(s.first, c.Time), max(s.last, c.Time)
+			if !s.continuesStretch(c) {
+				s.endStretch()
+				s.stretch.first, s.stretch.day = c, thread.DayOf(c.Time, s.opts.Zone)
+			}
+			missed := s.stretch.Misses()
+			if s.splitter.Split(s.thread, c, before, &s.stretch.Spending); s.stretch.Misses() != missed {
+				s.stretch.misses++
+			}
+			s.stretch.largestPrompt = max(s.stretch.largestPrompt, c.Tokens.Prompt())
 		}
 		if c.IsStep && c.Sized {
 			before = c
@@ -142,31 +154,67 @@ func (s *surveyor) addThread() {
 	s.endStretch()
 }
 
-// moveTo ends the stretch in hand, unless the call belongs to it.
-func (s *surveyor) moveTo(c *thread.Call) {
-	if !s.week.holds(c.Time) {
-		s.week = weekOf(c.Time, s.opts.Zone)
-		s.mondays[s.week.name] = s.week.monday
+func (s *surveyor) continuesStretch(c *thread.Call) bool {
+	// A quarter of an hour is the finest step by which time zones differ or change.
+	const step = 15 * time.Minute
+	first := s.stretch.first
+	if first == nil || c.Model != first.Model || c.Effort != first.Effort || c.Slice != first.Slice ||
+		c.ReadFrom != first.ReadFrom || (c.Edge == nil) != (first.Edge == nil) ||
+		(c.Time < s.recent) != (first.Time < s.recent) || !slices.Equal(c.Labels, first.Labels) {
+		return false
 	}
-	if next := (place{s.week.name, c.Labels.Get(projectLabel), c.Origin.Model.Name, c.Slice}); next != s.place {
-		s.endStretch()
-		s.place = next
+	if c.Time < s.stretch.checkDayAt {
+		return true
 	}
+	s.stretch.checkDayAt = model.TimeOf(c.Time.UTC().Truncate(step).Add(step))
+	return thread.DayOf(c.Time, s.opts.Zone) == s.stretch.day
 }
 
 func (s *surveyor) endStretch() {
-	if s.stretch.calls == 0 {
+	c, spent := s.stretch.first, &s.stretch.Spending
+	if c == nil {
 		return
 	}
-	s.session.add(&s.stretch)
-	s.byWeek.add(s.place.week, &s.stretch)
-	s.byProject.add(s.place.project, &s.stretch)
-	s.byModel.add(s.place.model, &s.stretch)
-	if s.thread.Name != model.MainThread {
-		s.bySubagentModel.add(s.place.model, &s.stretch)
-	}
+	s.session.Add(spent)
+	s.byWeek.add(s.nameWeek(c), spent)
+	s.byProject.add(c.Labels.Get("project"), spent)
+	s.byModel.add(c.Origin.Model.Name, spent)
 	if s.opts.By != "" {
-		s.byLabel.add(s.slices.Slices[s.place.slice].Label, &s.stretch)
+		s.byLabel.add(s.slicer.Slices[c.Slice].Label, spent)
 	}
-	s.stretch = spending{}
+	if m := c.Origin.Model.Spec; m != nil {
+		h := habit{
+			model: m, effort: c.Effort,
+			subagent: s.thread.Name != model.MainThread, viaGateway: viaGateway(c.Call), recent: c.Time >= s.recent,
+		}
+		h.agent, h.guessed = agentOf(c.Labels.Get("agent"), m)
+		s.useOf(h).add(spent, s.stretch.largestPrompt)
+		// A miss is no fault where no hit was promised, or where the pause before it is not known.
+		if !m.Provider.ImplicitCache && !c.Undated {
+			s.logMisses(c)
+		}
+	}
+	s.stretch = stretch{}
+}
+
+func (s *surveyor) nameWeek(c *thread.Call) string {
+	if c.Undated {
+		return thread.Undated
+	}
+	if day := s.stretch.day; day != s.weekOf || s.week == "" {
+		s.weekOf, s.week = day, thread.PeriodOf("week", day)
+		s.mondays[s.week] = day - model.Date(day.Start().UTC().Weekday()+6)%7
+	}
+	return s.week
+}
+
+func (s *surveyor) logMisses(c *thread.Call) {
+	m := misses{calls: s.stretch.misses, usd: s.stretch.Misses(), outOf: s.stretch.Known}
+	for i, suspect := range suspects {
+		value := c.Labels.Get(suspect)
+		if suspect == "model" {
+			value = c.Origin.Model.Name
+		}
+		s.misses[i].add(valueOnDay{value, s.stretch.day}, s.thread.Session.ID, &m)
+	}
 }

@@ -52,6 +52,8 @@ func markdownBlock(b Block) string {
 			lines = append(lines, "- "+show.If(note.Warning, "**Warning:** ")+
 				strings.ReplaceAll(escapeLine(note.Text), "\n", "<br>"))
 		}
+	case Steps:
+		return markdownSteps(b)
 	case *Table:
 		return markdownTable(b)
 	case Group:

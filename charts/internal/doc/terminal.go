@@ -65,6 +65,8 @@ func (t terminal) block(b Block) string {
 				lines = append(lines, "    "+strings.TrimSuffix(line, "\n"))
 			}
 		}
+	case Steps:
+		return t.steps(b)
 	case Warnings:
 		return t.warnings(b)
 	case *Table:

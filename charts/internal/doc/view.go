@@ -46,6 +46,8 @@ func (v view) block(b Block) []Block {
 			list = append(list, clean(item))
 		}
 		return unless(len(b) == 0, list, more(len(b)-len(list)))
+	case Steps:
+		return unless(len(b) == 0, b.cleaned())
 	case Notes:
 		var notes Notes
 		for _, note := range b[:min(len(b), v.most)] {

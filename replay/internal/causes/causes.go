@@ -59,6 +59,12 @@ func (s *Spending) Add(t *Spending) {
 	}
 }
 
+// Misses gives what unexplained misses of the cache cost.
+func (s *Spending) Misses() model.USD { return s.Causes[unexplainedMisses] }
+
+// SpeedSurcharge gives what service tiers added to the standard one. A discount is negative.
+func (s *Spending) SpeedSurcharge() model.USD { return s.Causes[speedSurcharge] }
+
 // Ranked lists every cause, the dearest first.
 func (s *Spending) Ranked() []report.SpendCause {
 	causes := make([]report.SpendCause, numCauses)

@@ -17,7 +17,7 @@ const batchRows = 1024
 type Reader struct {
 	// Whole hands over neighbouring rows of a session together, however many.
 	Whole bool
-	// SkipIDs leaves unread what only merging needs: the calls' ids, which are most of a file, and their formats.
+	// SkipIDs leaves unread what only merging needs: the calls' ids, which are most of a file.
 	SkipIDs bool
 
 	decoder tables.Decoder
@@ -30,7 +30,7 @@ type Reader struct {
 func (r *Reader) Read(ctx context.Context, f *File, g *Group, sink tables.Sink) error {
 	names := slices.Clone(f.Names)
 	for i, name := range names {
-		if r.SkipIDs && (name == tables.ID || name == tables.ReadFrom) {
+		if r.SkipIDs && name == tables.ID {
 			names[i] = ""
 		}
 	}
