@@ -187,7 +187,7 @@ func (in *input) survey(ctx context.Context, head []byte) error {
 		n, err := io.ReadFull(text, head)
 		recognised = true
 		in.recognize(head[:n])
-		if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one is damage
+		if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF { // a wrapped one is damage
 			return err
 		}
 		if in.format != nil && in.format.Lineage != nil {

@@ -64,7 +64,7 @@ func (job *importJob) content(passed []int) string {
 		if _, isPassed := slices.BinarySearch(passed, i); isPassed {
 			fmt.Fprintln(hash, in.modified.UnixNano())
 		} else {
-			fmt.Fprintln(hash, in.sum)
+			fmt.Fprintf(hash, "%d\n", in.sum)
 		}
 	}
 	return hex.EncodeToString(hash.Sum(nil))

@@ -28,7 +28,7 @@ func (g *Gate) downgrade(s *State, r *Request, target model.Tier) choice {
 		case g.repays(s, saving, g.rebuild(s, r, target)):
 			reason = CacheBreakEven
 		}
-	case cold && !(fallback && g.leavesOut(s.Tier, target)):
+	case cold && (!fallback || !g.leavesOut(s.Tier, target)):
 		reason = CacheCold
 	case r.Prompt[s.Tier].Known() && g.above(maxContext, float64(r.Prompt[s.Tier].Or(0)-1)):
 		reason = Jev

@@ -85,7 +85,8 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Bill, 
 			return nil, err
 		}
 	}
-	b.Notes = append(notes, opts.Input.Notes...)
+	notes = append(notes, opts.Input.Notes...)
+	b.Notes = notes
 	return b, nil
 }
 

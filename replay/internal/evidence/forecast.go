@@ -81,7 +81,7 @@ func (f *Forecast) addMove(part *MoveForecast) {
 			return
 		}
 	}
-	f.Moves = append(moves, *part)
+	f.Moves = append(f.Moves, *part)
 }
 
 func (f *Forecast) addCurve(curve int, part CurveForecast) {

@@ -197,7 +197,7 @@ func chooseMatches(matches []match) (chosen []match) {
 		if original[m.copy] != nil || kept == m.copy {
 			continue
 		}
-		joining := append(copies[m.copy], m.copy)
+		joining := slices.Concat(copies[m.copy], []*row{m.copy})
 		clashes := func(r *row) bool {
 			if r.old && kept.fresh && sameInstant(r.Time, kept.Time) {
 				return false
