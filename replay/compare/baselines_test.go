@@ -83,7 +83,7 @@ func TestWorkIsGivenOnlyForASavingOnCheaperModels(t *testing.T) {
 	if len(r.Efforts) != 1 {
 		t.Fatalf("efforts: %+v", r.Efforts)
 	}
-	if e := r.Efforts[0]; e.Effort != model.Low || e.Calls != 1 || math.Abs(*e.Replayed-0.815) > 0.0051 || e.Published.CostMedian != 0.5 {
+	if e := r.Efforts[0]; e.Effort != model.Low || e.Calls != 1 || math.Abs(*e.Replayed-0.815) > 0.0051 || e.Published.CostMedian != 0.49 {
 		t.Errorf("got %+v, replayed at %v", e, *e.Replayed)
 	}
 }

@@ -46,12 +46,13 @@ func median(values []float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-// efforts come from public runs of the same tasks on one model at several efforts.
+// efforts come from public runs of the same tasks on one model at several efforts, which are also
+// those that the efforts' factors are fitted to. The acceptance is over the runs that give a score.
 var efforts = map[model.Effort]report.PublishedEffort{
-	model.Low:    {Comparisons: 22, CostP5: 0.12, CostMedian: 0.50, CostP95: 1.00, MedianAcceptancePP: -20},
-	model.Medium: {Comparisons: 22, CostP5: 0.28, CostMedian: 0.65, CostP95: 1.20, MedianAcceptancePP: -9},
-	model.XHigh:  {Comparisons: 22, CostP5: 0.87, CostMedian: 1.44, CostP95: 1.97, MedianAcceptancePP: 4},
-	model.Max:    {Comparisons: 20, CostP5: 0.93, CostMedian: 2.19, CostP95: 3.92, MedianAcceptancePP: 8},
+	model.Low:    {Comparisons: 49, CostP5: 0.12, CostMedian: 0.49, CostP95: 1.06, MedianAcceptancePP: -11.05},
+	model.Medium: {Comparisons: 47, CostP5: 0.31, CostMedian: 0.73, CostP95: 1.13, MedianAcceptancePP: -3.2},
+	model.XHigh:  {Comparisons: 39, CostP5: 0.79, CostMedian: 1.39, CostP95: 2.52, MedianAcceptancePP: 2.1},
+	model.Max:    {Comparisons: 41, CostP5: 1.24, CostMedian: 2.07, CostP95: 5.58, MedianAcceptancePP: 5.4},
 }
 
 // Effort gives what whole tasks cost and achieved at an effort, against the same tasks at
@@ -59,4 +60,27 @@ var efforts = map[model.Effort]report.PublishedEffort{
 func Effort(effort model.Effort) (report.PublishedEffort, bool) {
 	figures, ok := efforts[effort]
 	return figures, ok
+}
+
+// EffortAcceptance gives the median change in tasks passed, in points, against the same tasks at high.
+// Low stands in for minimal.
+func EffortAcceptance(effort model.Effort) float64 {
+	return efforts[max(effort, model.Low)].MedianAcceptancePP
+}
+
+// ModelAcceptance gives the median change in tasks passed, in points, over the comparisons that a
+// function picks by their models, if it picks any. The names of Claude's models lack "claude-".
+func ModelAcceptance(picks func(from, to string) bool) (points float64, ok bool) {
+	var changes []float64
+	for _, s := range studies {
+		for _, c := range s.comparisons {
+			if picks(c.dearer, c.cheaper) {
+				changes = append(changes, c.acceptance)
+			}
+		}
+	}
+	if len(changes) == 0 {
+		return 0, false
+	}
+	return median(changes), true
 }

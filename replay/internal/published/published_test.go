@@ -4,20 +4,21 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
 	"testing"
 
+	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	rt "github.com/replay/replay/replay/internal/replaytest"
 )
 
 func TestTheComparisonsAreThePublishedOnes(t *testing.T) {
 	const pair, work, acceptance = 0, 3, 4
-	number := func(text string) float64 { return rt.Must(strconv.ParseFloat(text, 64)) }
 	var got, want []string
-	for _, row := range rt.Must(csv.NewReader(bytes.NewReader(rt.Must(os.ReadFile(rt.DataPath(t, "paired/published.csv"))))).ReadAll())[1:] {
+	for _, row := range publishedRows(t, "paired/published.csv") {
 		want = append(want, fmt.Sprintln(row[pair], number(row[work]), number(row[acceptance])))
 	}
 	for _, s := range studies {
@@ -52,3 +53,36 @@ func TestFacts(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestTheEffortsAreThePublishedOnes(t *testing.T) {
+	const effort, ratio, score = 3, 6, 7
+	ratios, scores := map[string][]float64{}, map[string][]float64{}
+	for _, row := range publishedRows(t, "published/effort-changes.csv") {
+		ratios[row[effort]] = append(ratios[row[effort]], number(row[ratio]))
+		if row[score] != "" {
+			scores[row[effort]] = append(scores[row[effort]], number(row[score]))
+		}
+	}
+	rounded := func(v float64) float64 { return math.Round(100*v) / 100 }
+	for _, e := range []model.Effort{model.Low, model.Medium, model.XHigh, model.Max} {
+		costs := slices.Sorted(slices.Values(ratios[e.String()]))
+		want := report.PublishedEffort{
+			Comparisons:        len(costs),
+			CostP5:             rounded(costs[len(costs)*5/100]),
+			CostMedian:         rounded(median(costs)),
+			CostP95:            rounded(costs[len(costs)*95/100]),
+			MedianAcceptancePP: rounded(median(scores[e.String()])),
+		}
+		if got, _ := Effort(e); got != want || EffortAcceptance(e) != want.MedianAcceptancePP {
+			t.Errorf("%s: got %+v, want %+v", e, got, want)
+		}
+	}
+}
+
+// publishedRows gives the rows of a table of the real data, without its header.
+func publishedRows(t *testing.T, name string) [][]string {
+	file := rt.Must(os.ReadFile(rt.DataPath(t, name)))
+	return rt.Must(csv.NewReader(bytes.NewReader(file)).ReadAll())[1:]
+}
+
+func number(text string) float64 { return rt.Must(strconv.ParseFloat(text, 64)) }
