@@ -133,7 +133,7 @@ func (c *Collector) moveCost(p *strategy.Plan) *MoveCost {
 	if move == nil {
 		move = c.newMove(key, origin.Model.Name, p.Target.Name)
 	}
-	c.books.Moves = append(moves, MoveCost{Move: move})
+	c.books.Moves = append(c.books.Moves, MoveCost{Move: move})
 	return &c.books.Moves[len(moves)]
 }
 
