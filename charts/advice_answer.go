@@ -51,10 +51,7 @@ func (a advice) headline() doc.Headline {
 	if s.USD == nil && s.KnownUSD.Sign() == 0 {
 		return doc.Headline{Tone: doc.Caution, Text: "The cost of " + show.Count(a.Traces.Sessions, "session") + " is UNKNOWN."}
 	}
-	cost := inWords(a.money, s.ArmCost)
-	if s.Estimate != nil {
-		cost = "about " + show.RoughUSD(s.Estimate.USD)
-	}
+	cost := costInOneFigure(a.money, s.ArmCost, usableEstimate(s.Estimate, a.Traces.UnpricedTokensPct))
 	text := a.period() + " cost " + cost + " at API prices"
 	// The amount for a month is of the known cost alone, so beside an estimate it is a bound.
 	if a.speaksOfMonths() && s.Days != 30 {

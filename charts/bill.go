@@ -52,20 +52,14 @@ func billPage(record *report.Bill) *doc.Document {
 	return d
 }
 
-// mostlyPriced is the share of the tokens, in percent, that may have no price in a cost that is called "about".
-const mostlyPriced = 5
+func (b bill) cost(s *report.Spending) string { return b.costWith(s, estimateOf(s)) }
 
-// cost gives one figure: exact, "about", or "at least" where no estimate can be had.
-func (b bill) cost(s *report.Spending) string {
-	switch {
-	case s.USD != nil:
-		return b.money.USD(*s.USD)
-	case s.KnownUSD.Sign() == 0:
-		return show.Unknown
-	case s.Estimate != nil && (s.UnpricedTokensPct == nil || *s.UnpricedTokensPct <= mostlyPriced):
-		return "about " + show.RoughUSD(s.Estimate.USD)
-	}
-	return "at least " + b.money.USD(s.KnownUSD)
+func (b bill) costWith(s *report.Spending, estimate *report.CostEstimate) string {
+	return costInOneFigure(b.money, report.ArmCost{USD: s.USD, KnownUSD: s.KnownUSD}, estimate)
+}
+
+func estimateOf(s *report.Spending) *report.CostEstimate {
+	return usableEstimate(s.Estimate, s.UnpricedTokensPct)
 }
 
 // span gives "from 2026-11-01 to 2026-11-30" or "on 2026-11-01", or nothing if there is no date.
@@ -92,7 +86,7 @@ func (b bill) headline() doc.Block {
 	case b.cost(&b.Total) == show.Unknown:
 		text = "The cost of " + b.subject() + " is UNKNOWN."
 	case b.Change != nil:
-		text += b.difference()
+		text = b.bothBills()
 	case len(b.Total.Causes) > 0 && b.Total.KnownUSD.Sign() > 0:
 		main := b.Total.Causes[0]
 		text += ", " + show.Rough(new(100*main.USD.Float()/b.Total.KnownUSD.Float())) + " of it for " + causeOf(main.Name).name + "."
@@ -114,34 +108,38 @@ func (b bill) headline() doc.Block {
 func leftOut(s *report.Spending, side string) string {
 	var parts []string
 	if s.UnpricedCalls > 0 {
-		share := s.UnpricedTokensPct
-		parts = append(parts, show.Count(s.UnpricedCalls, "call")+" without a price or a token count"+
-			show.If(share != nil && *share > mostlyPriced, ", which hold "+show.Rough(share)+" of the tokens"))
+		parts = append(parts, show.Count(s.UnpricedCalls, "call")+" without a price or a token count")
 	}
 	if s.Incomplete {
 		parts = append(parts, "any calls that are missing from the input")
 	}
-	return show.If(len(parts) > 0, " Not counted in full"+side+": "+strings.Join(parts, ", and ")+".")
+	return show.If(len(parts) > 0, " Not counted in full"+side+": "+strings.Join(parts, ", and ")+".") +
+		show.If(muchIsUnpriced(s.UnpricedTokensPct), " Calls with no price hold "+show.Rough(s.UnpricedTokensPct)+" of the tokens.")
 }
 
 func (b bill) budget() doc.Block {
 	if b.Budget == nil {
 		return nil
 	}
-	limit, left := b.money.USD(b.Budget.USD), b.Budget.USD.Sub(b.Total.Likely())
-	margin := func(amount model.USD) string {
-		if b.Total.Estimate != nil {
+	money := show.MoneyFor(b.Budget.USD, b.Total.KnownUSD)
+	limit, left := money.USD(b.Budget.USD), b.Budget.USD.Sub(b.Total.Likely())
+	margin := func(amount model.USD, bound string) string {
+		if estimateOf(&b.Total) != nil {
 			return "about " + show.RoughUSD(amount)
 		}
-		return show.If(b.Total.IsBound(), "at least ") + b.money.USD(amount)
+		if b.Total.Estimate != nil {
+			return show.RoughUSD(amount) + " or more"
+		}
+		return show.If(b.Total.USD == nil, bound) + money.USD(amount)
 	}
 	switch b.Budget.Outcome {
 	case report.Failed:
-		return doc.Paragraph{Tone: doc.Bad, Text: "It is over the budget of " + limit + " by " + margin(left.Times(-1)) + "."}
+		return doc.Paragraph{Tone: doc.Bad, Text: "It is over the budget of " + limit + " by " + margin(left.Times(-1), "at least ") + "."}
 	case report.Passed:
-		return doc.Paragraph{Tone: doc.Good, Text: "It is within the budget of " + limit + ", with " + margin(left) + " left."}
+		return doc.Paragraph{Tone: doc.Good, Text: "It is within the budget of " + limit + ", with " + margin(left, "at most ") + " left."}
 	}
-	return doc.Paragraph{Tone: doc.Caution, Text: "The budget of " + limit + " cannot be checked: it holds only if what is not counted cost less than " + b.money.USD(left) + "."}
+	return doc.Paragraph{Tone: doc.Caution, Text: "The budget of " + limit +
+		" cannot be checked: it holds only if what is not counted cost less than " + money.USD(left) + "."}
 }
 
 func (b bill) projection() doc.Block {
@@ -150,8 +148,12 @@ func (b bill) projection() doc.Block {
 		return nil
 	}
 	over := b.Budget != nil && b.Budget.Outcome != report.Failed && b.Budget.USD.Less(p.USD)
-	text := report.Sprintf("With %s to go, %s is on course for about %s%s.",
-		show.Count(p.DaysLeft, "day"), p.Month, show.RoughUSD(p.USD)+show.If(b.Total.IsBound(), " or more"), show.If(over, ", which is over the budget"))
+	end := show.RoughUSD(p.USD)
+	if over && end == show.RoughUSD(b.Budget.USD) {
+		end = b.money.USD(p.USD) // rounded, it would seem to keep the budget
+	}
+	text := report.Sprintf("With %s to go, %s is on course for about %s%s%s.", show.Count(p.DaysLeft, "day"), p.Month, end,
+		show.If(b.Total.USD == nil && estimateOf(&b.Total) == nil, " or more"), show.If(over, ", which is over the budget"))
 	if p.WholeDays < 7 {
 		text += " That rests on less than a week."
 	}

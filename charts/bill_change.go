@@ -29,13 +29,40 @@ var factorWords = map[report.Factor]struct {
 func asShare(ratio float64) string { return show.Percent(new(100 * ratio)) }
 
 func (b bill) meaning(f report.Factor) string {
-	switch b.Change.Factors[f].Sign() {
-	case 1:
+	const slight = 0.01 // of the factor's own value
+	c := b.Change
+	switch {
+	case c.Factors[f].Sign() == 0:
+		return ""
+	case f == report.Volume && c.Unequal != nil:
+		return "unequal periods"
+	case math.Abs(c.AfterTerms.Value(f)/c.BeforeTerms.Value(f)-1) < slight:
+		return "hardly changed"
+	case c.Factors[f].Sign() > 0:
 		return factorWords[f].rose
-	case -1:
-		return factorWords[f].fell
 	}
-	return ""
+	return factorWords[f].fell
+}
+
+// estimates gives what is added to each side's known cost. If either side is only a bound, neither gets
+// its estimate, so that the two stand on one footing.
+func (b bill) estimates() (before, after *report.CostEstimate) {
+	c := b.Change
+	before, after = estimateOf(&c.Before), estimateOf(&c.After)
+	if before == nil && c.Before.USD == nil || after == nil && c.After.USD == nil {
+		return nil, nil
+	}
+	return before, after
+}
+
+// ends gives the two bills that the headline rounds, and the part of their difference that is estimated.
+func (b bill) ends() (before, after, estimated model.USD) {
+	c := b.Change
+	if was, is := b.estimates(); was == nil && is == nil {
+		return c.Before.KnownUSD, c.After.KnownUSD, estimated
+	}
+	before, after = c.Before.Likely(), c.After.Likely()
+	return before, after, after.Sub(before).Sub(c.After.KnownUSD.Sub(c.Before.KnownUSD))
 }
 
 func (b bill) signed(amount model.USD) string {
@@ -51,14 +78,15 @@ func (b bill) sideNames() (before, after string) {
 	return b.Change.Against, whereInWords(map[string][]string{key: b.Provenance.Where[key]})
 }
 
-// difference ends the sentence that gives the bill.
-func (b bill) difference() string {
+func (b bill) bothBills() string {
 	c := b.Change
 	other := " with " + c.Against
 	if c.BeforeSince != nil && c.BeforeUntil != nil {
 		other = b.span(*c.BeforeSince, *c.BeforeUntil-1)
 	}
-	return ", against " + b.cost(&c.Before) + " for " + show.Count(c.Before.Sessions, "session") + other + "."
+	before, after := b.estimates()
+	return b.subject() + " cost " + b.costWith(&c.After, after) + ", against " + b.costWith(&c.Before, before) + " for " +
+		show.Count(c.Before.Sessions, "session") + other + "."
 }
 
 // largestFactor names the main reason for the change, and the groups that it lies in.
@@ -67,17 +95,27 @@ func (b bill) largestFactor() doc.Block {
 	if c == nil || c.Factors[c.Largest].Sign() == 0 {
 		return nil
 	}
+	u := c.Unequal
+	if u == nil {
+		return doc.Textf("The largest factor is %s", b.factorAndGroups(c.Largest, c.LargestIn))
+	}
+	return doc.Textf("The largest factor is %s, %s, but the traces cover %s against %d.%s", c.Largest,
+		b.signed(c.Factors[c.Largest]), show.Count(u.AfterDays, "day"), u.BeforeDays,
+		show.If(c.Factors[u.Next].Sign() != 0, " Next is "+b.factorAndGroups(u.Next, u.NextIn)))
+}
+
+func (b bill) factorAndGroups(f report.Factor, parts []report.FactorPart) string {
 	// A key's groups come largest first, and the first is named only if it stands out.
 	const standsOut = 1.5
 	var groups []string
-	for i, part := range c.LargestIn {
-		isFirst := i == 0 || c.LargestIn[i-1].Key != part.Key
-		isLast := i == len(c.LargestIn)-1 || c.LargestIn[i+1].Key != part.Key
-		if isFirst && (isLast || math.Abs(part.USD.Float()) >= standsOut*math.Abs(c.LargestIn[i+1].USD.Float())) {
+	for i, part := range parts {
+		isFirst := i == 0 || parts[i-1].Key != part.Key
+		isLast := i == len(parts)-1 || parts[i+1].Key != part.Key
+		if isFirst && (isLast || math.Abs(part.USD.Float()) >= standsOut*math.Abs(parts[i+1].USD.Float())) {
 			groups = append(groups, part.Key+" "+valueInWords(part.Value)+" ("+b.signed(part.USD)+")")
 		}
 	}
-	return doc.Textf("The largest factor is %s: %s, %s.%s", c.Largest, b.meaning(c.Largest), b.signed(c.Factors[c.Largest]),
+	return report.Sprintf("%s: %s, %s.%s", f, b.meaning(f), b.signed(b.Change.Factors[f]),
 		show.If(len(groups) > 0, " It lies most in "+show.List(groups)+"."))
 }
 
@@ -92,20 +130,23 @@ func (b bill) change() doc.Block {
 		return cmp.Compare(math.Abs(c.Factors[g].Float()), math.Abs(c.Factors[f].Float()))
 	})
 	t := doc.NewTable()
+	add := func(name string, change model.USD, meaning, was, is, measure string) *doc.Row {
+		return t.Add(doc.Text("Factor", name), doc.Figure("Change", b.signed(change)), doc.Text("Reads as", meaning),
+			doc.Figure(before, was), doc.Figure(after, is), doc.Text("Measured by", measure))
+	}
 	for _, f := range factors {
 		words := factorWords[f]
-		t.Add(
-			doc.Text("Factor", string(f)), doc.Figure("Change", b.signed(c.Factors[f])), doc.Text("Reads as", b.meaning(f)),
-			doc.Figure(before, words.format(c.BeforeTerms.Value(f))), doc.Figure(after, words.format(c.AfterTerms.Value(f))),
-			doc.Text("Measured by", words.measure),
-		)
+		add(string(f), c.Factors[f], b.meaning(f), words.format(c.BeforeTerms.Value(f)), words.format(c.AfterTerms.Value(f)),
+			words.measure)
 	}
-	estimated := c.Before.USD == nil || c.After.USD == nil
-	t.Add(
-		doc.Text("Factor", "in all"), doc.Figure("Change", b.signed(c.After.KnownUSD.Sub(c.Before.KnownUSD))), doc.Text("Reads as", ""),
-		doc.USD(before, b.money, c.Before.KnownUSD), doc.USD(after, b.money, c.After.KnownUSD),
-		doc.Text("Measured by", cmp.Or(show.If(estimated, "known cost, with no estimate"), "cost")),
-	).Strong = true
+	was, is, estimated := b.ends()
+	measure := cmp.Or(show.If(c.Before.USD == nil || c.After.USD == nil, "known cost"), "cost")
+	if c.Before.KnownUSD.Less(was) || c.After.KnownUSD.Less(is) {
+		add("estimate", estimated, "", b.money.USD(was.Sub(c.Before.KnownUSD)), b.money.USD(is.Sub(c.After.KnownUSD)),
+			"what was not logged")
+		measure = "cost, with its estimate"
+	}
+	add("in all", is.Sub(was), "", b.money.USD(was), b.money.USD(is), measure).Strong = true
 
 	groups := doc.NewTable()
 	for _, part := range c.LargestIn {
@@ -121,7 +162,7 @@ func (b bill) change() doc.Block {
 func (b bill) waterfall() *plot.Chart {
 	const unseen plot.Color = "#00000000"
 	c := b.Change
-	chart := &plot.Chart{Kind: plot.StackedBars, Title: "From one bill to the other", X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}}
+	chart := &plot.Chart{Kind: plot.StackedBars, Title: "From one bill to the other", X: plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars}}
 	offsets, bills := plot.Series{Color: unseen}, plot.Series{Name: "Bill", Color: plot.Faint}
 	rises, falls := plot.Series{Name: "Raises it", Color: plot.Loss}, plot.Series{Name: "Lowers it", Color: plot.Gain}
 	add := func(to *plot.Series, name, amount string, from, length float64) {
@@ -133,18 +174,30 @@ func (b bill) waterfall() *plot.Chart {
 		}
 	}
 	before, after := b.sideNames()
-	level, factors := c.Before.KnownUSD.Float(), report.Factors()
-	add(&bills, before, b.money.USD(c.Before.KnownUSD), 0, level)
-	slices.SortStableFunc(factors, func(f, g report.Factor) int { return c.Factors[g].Cmp(c.Factors[f]) })
-	for _, f := range factors {
-		step, series := c.Factors[f].Float(), &rises
-		if step < 0 {
+	was, is, estimated := b.ends()
+	type step struct {
+		name   string
+		amount model.USD
+	}
+	var steps []step
+	for _, f := range report.Factors() {
+		steps = append(steps, step{upperFirst(string(f)) + show.If(b.meaning(f) != "", " ("+b.meaning(f)+")"), c.Factors[f]})
+	}
+	if estimated.Sign() != 0 {
+		steps = append(steps, step{"Estimate (of what was not logged)", estimated})
+	}
+	slices.SortStableFunc(steps, func(s, t step) int { return t.amount.Cmp(s.amount) })
+	level := was.Float()
+	add(&bills, before, b.money.USD(was), 0, level)
+	for _, s := range steps {
+		amount, series := s.amount.Float(), &rises
+		if amount < 0 {
 			series = &falls
 		}
-		add(series, upperFirst(string(f))+show.If(step != 0, " ("+b.meaning(f)+")"), b.signed(c.Factors[f]), min(level, level+step), math.Abs(step))
-		level += step
+		add(series, s.name, b.signed(s.amount), min(level, level+amount), math.Abs(amount))
+		level += amount
 	}
-	add(&bills, after, b.money.USD(c.After.KnownUSD), 0, c.After.KnownUSD.Float())
+	add(&bills, after, b.money.USD(is), 0, is.Float())
 	chart.Series = []plot.Series{offsets, bills, rises, falls}
 	return chart
 }

@@ -118,21 +118,39 @@ func (v finding) cells() []doc.Cell {
 var resultTones = map[report.Result]doc.Tone{report.Cheaper: doc.Good, report.Dearer: doc.Bad,
 	report.Inconclusive: doc.Caution}
 
+// muchIsUnpriced reports whether calls with no price hold more than a twentieth of the tokens.
+func muchIsUnpriced(tokensPct *float64) bool { return orNaN(tokensPct) > 5 }
+
+// usableEstimate gives a cost's estimate, unless it leaves out so much that "about" would mislead.
+func usableEstimate(e *report.CostEstimate, unpricedTokensPct *float64) *report.CostEstimate {
+	if muchIsUnpriced(unpricedTokensPct) {
+		return nil
+	}
+	return e
+}
+
+// costInOneFigure words a bill in every job: exact, "about", or "at least" where no estimate can be had.
+func costInOneFigure(money show.Money, cost report.ArmCost, usable *report.CostEstimate) string {
+	if usable != nil {
+		return "about " + show.RoughUSD(usable.USD)
+	}
+	return inWords(money, cost)
+}
+
 // alarms gives what must never be left for the details: made-up data, calls with no price, and a
 // fall in quality that live runs measured.
 func alarms(t *report.Traces, f *report.Forecast) (sentences []string) {
-	const aTwentieth = 5 // percent
 	if f != nil && orNaN(f.AcceptancePP) < 0 {
 		sentences = append(sentences, report.Sprintf("In your live runs, acceptance fell by %.1f points.", -*f.AcceptancePP))
 	}
-	switch {
-	case t.SyntheticSessions == 0:
-	case t.SyntheticSessions == t.Sessions:
+	switch t.SyntheticSessions {
+	case 0:
+	case t.Sessions:
 		sentences = append(sentences, "The sessions are synthetic, so these figures say nothing about real use.")
 	default:
 		sentences = append(sentences, report.Sprintf("%d of %d sessions are synthetic.", t.SyntheticSessions, t.Sessions))
 	}
-	if orNaN(t.UnpricedTokensPct) > aTwentieth {
+	if muchIsUnpriced(t.UnpricedTokensPct) {
 		sentences = append(sentences, "Calls with no price hold "+show.Rough(t.UnpricedTokensPct)+
 			" of the tokens; the bill leaves them out.")
 	}
@@ -153,10 +171,13 @@ func sentences(all ...string) string {
 	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
 }
 
+// mayAskJev reports whether a policy has a gate or rules, and does not only pull levers.
+func mayAskJev(p report.Policy) bool { return p.Keys["routing"] != "off" || p.Keys["rules"] != "" }
+
 // smallPrint ends a first screen with what its figures rest on.
 func smallPrint(t *report.Traces, p *report.Provenance, remarks ...string) doc.Block {
 	var estimated string
-	if s := t.Signals; s.Estimated > 0 {
+	if s := t.Signals; s.Estimated > 0 && slices.ContainsFunc(p.Policies, mayAskJev) {
 		estimated = "Jev's answers are estimated" + show.If(s.Recorded+s.Missing > 0,
 			" on "+show.Share(s.Estimated, s.Recorded+s.Estimated+s.Missing)+" of turns") + "."
 	}

@@ -194,13 +194,19 @@ func (r run) split(c *report.Comparison) string {
 }
 
 func (r run) cautions() doc.Paragraph {
-	all := alarms(&r.Traces, r.forecastOf(r.Subject))
-	if leading := r.standing(); len(leading) > 0 && leading[0].Coverage.LeftOut > 0 {
-		all = append(all, report.Sprintf("The comparison leaves out %d of %s for lack of a price.",
-			leading[0].Coverage.LeftOut, show.Count(r.Traces.Sessions, "session")))
+	all := append(alarms(&r.Traces, r.forecastOf(r.Subject)), notesOf(r.Notes, "few-sessions"))
+	if leading := r.standing(); len(leading) > 0 {
+		c := leading[0]
+		if c.Coverage.LeftOut > 0 {
+			all = append(all, report.Sprintf("The comparison leaves out %d of %s for lack of a price.",
+				c.Coverage.LeftOut, show.Count(r.Traces.Sessions, "session")))
+		}
+		if e, gap := c.SimulatorErrorUSD, math.Abs(c.SavingUSD.Float()); e != nil && gap > 0 && gap < e.Float() {
+			all = append(all, "The difference is less than the back-test's error of "+r.money.USD(*e)+
+				" on the calls that were simulated.")
+		}
 	}
-	return doc.Paragraph{Tone: doc.Caution,
-		Text: sentences(sentences(all...), notesOf(r.Notes, "few-sessions", "within-simulator-error"))}
+	return doc.Paragraph{Tone: doc.Caution, Text: sentences(all...)}
 }
 
 // nextStep says what to do about the main result, and what that would risk.
@@ -303,7 +309,7 @@ func (r run) verdictTable(cards bool) *doc.Table {
 func (r run) basis() string {
 	var partial string
 	switch a := r.Arm(report.Recorded); {
-	case a != nil && a.Estimate != nil:
+	case a != nil && r.estimateOf(a) != nil:
 		partial = `"About" adds an estimate of what was logged only in part.`
 	case slices.ContainsFunc(r.standing(), func(c *report.Comparison) bool { return c.Partial }):
 		partial = "Some costs are UNKNOWN, so only the known ones are compared."

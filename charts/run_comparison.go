@@ -266,7 +266,10 @@ func (r run) pooled() *doc.Table {
 			if cells[name] == nil {
 				names, cells[name] = append(names, name), make([]string, len(r.Comparisons))
 			}
-			cells[name][i] = show.Percent(s.Pct()) + " of " + r.money.USD(s.BaselineUSD)
+			cells[name][i] = "no known cost"
+			if s.Pct() != nil {
+				cells[name][i] = show.Percent(s.Pct()) + " of " + r.money.USD(s.BaselineUSD)
+			}
 		}
 	}
 	t := doc.NewTable()

@@ -121,19 +121,20 @@ func heldBack(which string, shown, all int) doc.Block {
 	return doc.Asidef("These are the %s %d. The JSON report holds %d more.", which, shown, all-shown)
 }
 
-// oneFigure gives the cost of an arm's work: exact, "about", or "at least" if there is no estimate.
+func (r run) estimateOf(a *report.Arm) *report.CostEstimate {
+	return usableEstimate(a.Estimate, r.Traces.UnpricedTokensPct)
+}
+
+// oneFigure gives the cost of an arm's work.
 func (r run) oneFigure(a *report.Arm) string {
-	if a.Estimate != nil {
-		return "about " + show.RoughUSD(a.Estimate.USD)
-	}
-	return inWords(r.money, a.ArmCost)
+	return costInOneFigure(r.money, a.ArmCost, r.estimateOf(a))
 }
 
 func (r run) forecastFigure(a *report.Arm) string {
 	if a.Forecast == nil || a.USD == nil && a.KnownUSD.Sign() == 0 {
 		return show.Unknown
 	}
-	return show.RoughUSD(a.Forecast.USD) + show.If(a.USD == nil && a.Estimate == nil, " or more")
+	return show.RoughUSD(a.Forecast.USD) + show.If(a.USD == nil && r.estimateOf(a) == nil, " or more")
 }
 
 // inWords gives a cost as a sentence has it, with "at least" before a lower bound.
@@ -175,7 +176,8 @@ func (r run) costTable() *doc.Table {
 func (r run) runsOn(a *report.Arm) string {
 	const room = 42
 	names := slices.DeleteFunc(show.ByCount(a.Models), func(name string) bool { return name == "" })
-	if ladder := r.ladderOf(a.Name); a.UnderservedPct != nil && slices.ContainsFunc(names, ladder) {
+	hasTiers := a.UnderservedPct != nil && (r.index(a.Name) < 0 || r.policyList[r.index(a.Name)].Keys["routing"] != "off")
+	if ladder := r.ladderOf(a.Name); hasTiers && slices.ContainsFunc(names, ladder) {
 		names = slices.DeleteFunc(names, func(name string) bool { return !ladder(name) })
 	}
 	for n := len(names); n > 0; n-- {

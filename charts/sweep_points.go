@@ -74,15 +74,21 @@ func (s sweep) shortList() doc.Block {
 	best, _ := s.listed()
 	if slices.SortStableFunc(best, safestFirst); !s.routes() && s.Recommended != nil {
 		best = best[:min(most, len(best))]
-	} else if len(best) > most && len(s.frontier()) >= most {
-		best = s.frontier()
 	}
 	if p := s.pointOf(s.Recommended); p != nil {
-		points, best = append(points, p), slices.DeleteFunc(best, func(other *report.Point) bool { return other == p })
+		points = append(points, p)
 	}
-	if !s.numbered() {
-		points = append(points, spaced(best, most-len(points))...)
+	fillFrom := func(others []*report.Point) {
+		others = slices.DeleteFunc(others, func(p *report.Point) bool { return slices.Contains(points, p) })
+		if room := most - len(points); room > 0 && !s.numbered() {
+			points = append(points, spaced(others, room)...)
+		}
 	}
+	// The frontier comes first, so that no point is left out for one that it beats.
+	if s.routes() && len(best) > most {
+		fillFrom(s.frontier())
+	}
+	fillFrom(best)
 	slices.SortStableFunc(points, safestFirst)
 	t, title, name := doc.NewTable(), s.keysTitle(), s.pointName
 	add := func(name string, p *report.Point, mark string) *doc.Row {
@@ -270,7 +276,7 @@ func spaced[T any](items []T, most int) []T {
 	}
 	some := make([]T, most)
 	for i := range some {
-		some[i] = items[i*(len(items)-1)/(most-1)]
+		some[i] = items[i*(len(items)-1)/max(1, most-1)]
 	}
 	return some
 }

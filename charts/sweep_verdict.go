@@ -57,8 +57,7 @@ func (s sweep) headline() doc.Headline {
 			points, start, changeInCost(high, s.byForecast), changeInCost(low, s.byForecast), baseline,
 			basisOf(s.byForecast))}
 	}
-	// A search changes too many keys for a headline.
-	chosen := cmp.Or(show.If(s.Searched, "point "+s.number(p)+" (its settings follow)"), s.settings(p))
+	chosen := cmp.Or(show.If(s.tooManyKeys(p), "point "+s.number(p)+" (its settings follow)"), s.settings(p))
 	v := s.heldOut(r, s.Start.Name)
 	outcome := show.If(v.pct != nil, "On held-out sessions, "+basisOf(v.forecast)+", it costs "+
 		v.than(start+" as given")+v.sureness()+".")
@@ -69,8 +68,8 @@ func (s sweep) headline() doc.Headline {
 			show.If(s.routes(), " and also safely within the limit on underserved calls"))}
 	case !r.Holds:
 		return doc.Headline{Tone: doc.Caution,
-			Text: report.Sprintf("Keep %s as it is. The best of %s is %s, but it does not hold on held-out sessions%s.",
-				start, points, chosen, show.If(r.Why != "", ": "+r.Why))}
+			Text: report.Sprintf("Keep %s as it is. The best of %s%s is %s, but it does not hold on held-out sessions%s.",
+				start, points, show.If(s.passesOverCheaper(p), " that is safely within the limit"), chosen, show.If(r.Why != "", ": "+r.Why))}
 	case v.usd.Sign() < 0 || v.result != "" && v.result != report.Cheaper:
 		return doc.Headline{Tone: doc.Caution,
 			Text: sentences("To keep the limit on underserved calls, use "+chosen+".", outcome)}
@@ -81,6 +80,15 @@ func (s sweep) headline() doc.Headline {
 			Text: sentences("The best of "+points+" is "+chosen+", but its saving is not sure.", outcome)}
 	}
 	return doc.Headline{Tone: doc.Good, Text: sentences("Use "+chosen+", the best of "+points+".", outcome)}
+}
+
+// tooManyKeys reports whether a search changed more keys than a headline can name.
+func (s sweep) tooManyKeys(p *report.Point) bool { return s.Searched && len(s.settings(p)) > 70 }
+
+// passesOverCheaper reports whether a cheaper point keeps the limit, but without the margin that a choice needs.
+func (s sweep) passesOverCheaper(chosen *report.Point) bool {
+	best := s.onlyBest()
+	return s.routes() && best != nil && ranked(&best.Totals).KnownUSD.Less(ranked(&chosen.Totals).KnownUSD)
 }
 
 // basis follows the headline with the chance, the limit and the risk.
@@ -96,8 +104,11 @@ func (s sweep) basis() doc.Paragraph {
 			show.If(!r.Holds && v.pct != nil, "On those sessions, "+basisOf(v.forecast)+", it costs "+v.than(start)+v.sureness()+"."),
 			show.If(r.Holds && v.result != report.Cheaper && r.Why != "", upperFirst(r.Why)+"."),
 			show.If(v.chance != nil, "The chance that it saves is "+show.Chance(v.chance)+"."),
-			show.If(s.Searched, "It sets "+s.settings(p)+"."),
+			show.If(s.tooManyKeys(p), "It sets "+s.settings(p)+"."),
 			show.If(r.Holds, "--save-policy FILE writes it."))
+		if next := s.pointOf(s.RunnerUp); next != nil && s.RunnerUp.Holds && !s.equalsStart(next) && !s.tooManyKeys(next) {
+			said = append(said, "The runner-up, "+s.settings(next)+", does hold; check it on new traces.")
+		}
 	}
 	if limit := s.limit(); limit != nil && s.routes() {
 		said = append(said, underservedMeans+"; the limit is "+
@@ -106,9 +117,7 @@ func (s sweep) basis() doc.Paragraph {
 	const key = "compact_above"
 	compacts := len(s.policyList) > 0 && s.policyList[0].Keys[key] != "" ||
 		slices.ContainsFunc(s.Axes, func(a report.Axis) bool { return a.Key == key })
-	// A sweep works out no range of the cost model.
-	said = append(said, show.If(compacts, compactionCaveat+
-		" To see how much the saving rests on the size of a restart, give a point's settings to the main job."))
+	said = append(said, show.If(compacts, compactionCaveat))
 	return doc.Textf("%s", sentences(said...))
 }
 

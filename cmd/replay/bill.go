@@ -31,7 +31,7 @@ Example:
   replay bill --where trial=on --against trial=off team/
   replay bill --since 2026-12 --budget 5000 team/
 
-Exit status, with --budget: 1 the cost is higher; 3 it is not, but a part of it is unknown.`,
+Exit status, with --budget: 1 the cost is higher; 3 it is not, but some calls have no price.`,
 		Flags: slices.Concat(without(priceFlags(), "prices-at"), callFlags(), outputFlags(), []cli.Flag{
 			assumeFlag(), keepColumnFlag(),
 			&cli.StringSliceFlag{Name: "by", Category: categoryReport, Usage: "give a row to each value of up to three of a `LABEL` such as developer, or " +
@@ -66,7 +66,7 @@ func billJob(t *task) (*result, error) {
 	if b.Budget != nil {
 		why := fmt.Sprintf("the cost, with its estimate, is $%.2f", b.Total.Likely().Float())
 		if b.Budget.Outcome == report.Lacking {
-			why += ", but some calls have no price or are missing"
+			why += ", but some calls have no price or no token count"
 		}
 		r.status, r.reasons = statusOf(b.Budget.Outcome), []string{fmt.Sprintf("--budget %s: %s: %s", b.Budget.USD, b.Budget.Outcome, why)}
 	}

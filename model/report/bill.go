@@ -48,7 +48,7 @@ type Spending struct {
 	Calls     int64    `json:"calls"`
 	Tokens    Tokens   `json:"tokens"`
 	CachedPct *float64 `json:"cached_pct"` // of the prompts' tokens
-	// UnpricedTokensPct is the share of Tokens that lies in UnpricedCalls.
+	// UnpricedTokensPct is the share of Tokens in calls whose model has no price on their day, as in Traces.
 	UnpricedTokensPct *float64 `json:"unpriced_tokens_pct,omitempty"`
 	// Causes add up exactly to KnownUSD. The dearest comes first, and none is zero.
 	Causes []SpendCause `json:"causes"`
@@ -61,9 +61,6 @@ func (s *Spending) Likely() model.USD {
 	}
 	return s.KnownUSD
 }
-
-// IsBound reports whether Likely leaves something out, and so is only a lower bound.
-func (s *Spending) IsBound() bool { return s.UnpricedCalls > 0 || s.Incomplete }
 
 // A BillRow is the calls that share a value of each key. An empty value is no label.
 type BillRow struct {
@@ -90,13 +87,14 @@ type Budget struct {
 	Outcome Outcome   `json:"outcome"`
 }
 
-// NewBudget holds a cost, with its estimate, to a limit. A lower bound can break a limit, but
-// cannot be shown to keep one.
+// NewBudget holds the cost of some calls, with its estimate, to a limit. If any has no price, they can
+// break the limit but cannot be shown to keep it. Calls that the input lacks have no date or label,
+// and most logs lack a few, so they stand in the way of no budget.
 func NewBudget(limit model.USD, s *Spending) *Budget {
 	switch {
 	case limit.Less(s.Likely()):
 		return &Budget{limit, Failed}
-	case s.IsBound():
+	case s.UnpricedCalls > 0:
 		return &Budget{limit, Lacking}
 	}
 	return &Budget{limit, Passed}

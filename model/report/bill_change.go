@@ -23,6 +23,8 @@ type BillChange struct {
 	Largest Factor               `json:"largest"`
 	// LargestIn lists the groups that hold most of the largest factor, for each of a few keys.
 	LargestIn []FactorPart `json:"largest_in"`
+	// Unequal is set if the traces cover much less of one period than of the other, and volume is the largest factor.
+	Unequal *UnequalPeriods `json:"unequal_periods,omitempty"`
 
 	// The factors follow from these. BookDate is the day of the fixed prices in them.
 	BeforeTerms Terms      `json:"before_terms"`
@@ -30,6 +32,15 @@ type BillChange struct {
 	BookDate    model.Date `json:"book_date"`
 
 	PerTurn PerTurn `json:"per_turn"`
+}
+
+// UnequalPeriods says how many days the traces cover on each side. Volume then tells little, so it
+// also names the next largest factor, and the groups that hold most of that.
+type UnequalPeriods struct {
+	BeforeDays int64        `json:"before_days"`
+	AfterDays  int64        `json:"after_days"`
+	Next       Factor       `json:"next"`
+	NextIn     []FactorPart `json:"next_in"`
 }
 
 // A Factor is one of the five ratios whose product is a bill.

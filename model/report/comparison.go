@@ -161,7 +161,7 @@ func (c *Comparison) Judge() (result Result, why string) {
 	case c.CIPct == nil:
 		return Inconclusive, "too few sessions for an interval"
 	case !c.supports(sign):
-		return Inconclusive, "the interval includes zero"
+		return Inconclusive, includesZero
 	case c.AtEstimate != nil && !c.AtEstimate.supports(sign):
 		return Inconclusive, "it does not hold once the partly logged outputs are estimated"
 	}
@@ -175,3 +175,5 @@ func (c *Comparison) Judge() (result Result, why string) {
 	}
 	return Dearer, ""
 }
+
+const includesZero = "the interval includes zero"

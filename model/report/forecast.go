@@ -82,6 +82,17 @@ func (c *Comparison) Verdict() (result Result, why string) {
 	return c.Forecast.Result, c.Forecast.Why
 }
 
+// Grounds names the figures on which a verdict of Cheaper or Dearer rests.
+func (c *Comparison) Grounds() string {
+	switch f := c.Forecast; {
+	case f == nil || f.Basis == BasisSameWork:
+		return "for the same work"
+	case f.decidesAlone():
+		return "by the forecast"
+	}
+	return "for the same work, and probably by the forecast too"
+}
+
 // JudgeForecast is the one judge. A saving is shown if the same work is cheaper and the chance that
 // it really saves is at least four in five. A loss is shown if the same work is dearer and that
 // chance is under a half.
@@ -90,6 +101,8 @@ func (c *Comparison) JudgeForecast() (result Result, why string) {
 	switch {
 	case f.decidesAlone():
 		return c.judgeCalibrated()
+	case c.Why == includesZero && f.Basis != BasisSameWork:
+		return c.Result, "for the same work " + includesZero // the forecast's range, which stands beside it, may not
 	case c.Result == Inconclusive || f.ChancePct == nil:
 		return c.Result, c.Why
 	case c.Result == Cheaper && *f.ChancePct < shownChancePct:

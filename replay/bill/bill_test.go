@@ -70,6 +70,9 @@ func checkAgainstTheMainJob(t *testing.T, sessions model.Sessions, engine replay
 		if report.Digest([]any{total.USD, total.KnownUSD, total.UnknownCalls, total.Estimate, total.Tokens, total.Calls, total.Sessions}) != want {
 			t.Errorf("by %v the total is %+v, and the main job's %+v with %+v", keys, total, recorded.Totals, recorded.Estimate)
 		}
+		if got, want := total.UnpricedTokensPct, run.Traces.UnpricedTokensPct; report.Digest(got) != report.Digest(want) {
+			t.Errorf("by %v the share of tokens with no price is not the main job's", keys)
+		}
 		var rows model.USD
 		for _, row := range b.Rows {
 			rows = rows.Add(row.KnownUSD)
@@ -125,7 +128,7 @@ func TestTimeRunsInOrderAndTheRestDearestFirst(t *testing.T) {
 	}
 }
 
-func TestABoundCanBreakABudgetButCannotKeepOne(t *testing.T) {
+func TestOnlyACallWithNoPriceLeavesABudgetOpen(t *testing.T) {
 	known := spend(noon("2026-12-01"), 10)
 	unlisted, partial := spend(noon("2026-12-02"), 1), spend(noon("2026-12-03"), 0)
 	unlisted.Calls[0].Model, partial.Calls[0].OutputPartial = "no-such-model", true
@@ -142,7 +145,7 @@ func TestABoundCanBreakABudgetButCannotKeepOne(t *testing.T) {
 		{"within, with the estimate", model.Sessions{known, partial}, false, "11", report.Passed},
 		{"a call with no price", model.Sessions{known, unlisted}, false, "100", report.Lacking},
 		{"over even without that call", model.Sessions{known, unlisted}, false, "9", report.Failed},
-		{"a call that the input lacks", model.Sessions{known}, true, "100", report.Lacking},
+		{"a call that the input lacks", model.Sessions{known}, true, "100", report.Passed},
 	} {
 		opts := bill.Options{Budget: new(rt.USD(c.limit))}
 		opts.Input.Incomplete = c.incomplete
@@ -215,6 +218,21 @@ func TestThePeriodBefore(t *testing.T) {
 }
 
 // trial compares the sessions labelled trial=on with those labelled trial=off.
+func TestInMidMonthTheFactorAfterVolumeIsNamed(t *testing.T) {
+	sessions := slices.Concat(
+		daily("2026-11-01", "2026-11-30", func(time.Time) float64 { return 10 }),
+		daily("2026-12-01", "2026-12-10", func(time.Time) float64 { return 12 }))
+	opts := bill.Options{AgainstPrevious: true, SinceMonth: true}
+	opts.Since = midnight("2026-12-01")
+	if u := billOf(t, sessions, opts).Change.Unequal; u == nil || u.BeforeDays != 30 || u.AfterDays != 10 || u.Next != report.Size {
+		t.Errorf("got %+v, want 10 days against 30, and size next", u)
+	}
+	sessions = append(sessions, daily("2026-12-11", "2026-12-31", func(time.Time) float64 { return 9 })...)
+	if c := billOf(t, sessions, opts).Change; c.Largest != report.Volume || c.Unequal != nil {
+		t.Errorf("two whole months: the largest factor is %s, with %+v", c.Largest, c.Unequal)
+	}
+}
+
 func trial(engine replay.Options) bill.Options {
 	engine.Where = map[string][]string{"trial": {"on"}}
 	return bill.Options{Options: engine, Against: &model.Label{Name: "trial", Value: "off"}}

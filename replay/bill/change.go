@@ -53,19 +53,45 @@ func (s *side) compare(ctx context.Context, source model.Source, notes *report.N
 	}
 	c.Before, c.After, c.BeforeTerms, c.AfterTerms = before.total(), s.total(), before.whole.terms, s.whole.terms
 	c.Factors, c.Largest = report.SplitChange(&c.BeforeTerms, &c.AfterTerms)
-	c.LargestIn, c.PerTurn = locate(c, before, s), judgeTurns(before, s)
+	c.LargestIn, c.PerTurn = locate(c, c.Largest, before, s), judgeTurns(before, s)
+	if opts.AgainstPrevious && c.Largest == report.Volume {
+		c.Unequal = unequalPeriods(c, before, s)
+	}
 	s.noteOtherSide(before, notes)
 	return c, nil
 }
 
-// locate finds the groups that hold most of the largest factor.
+// idleDays is the most days without a call, such as a long weekend, that are no gap at the end of a period.
+const idleDays = 3
+
+// unequalPeriods gives nil if the traces cover about as many days of each period.
+func unequalPeriods(c *report.BillChange, before, after *side) *report.UnequalPeriods {
+	covered := func(s *side) int64 {
+		last := s.newest
+		if s.opts.Until != 0 {
+			last = min(last, s.opts.Until-1)
+		}
+		return int64(s.dayOf(last)-s.dayOf(max(s.opts.Since, s.oldest))) + 1
+	}
+	u := &report.UnequalPeriods{BeforeDays: covered(before), AfterDays: covered(after)}
+	if max(u.BeforeDays-u.AfterDays, u.AfterDays-u.BeforeDays) <= idleDays {
+		return nil
+	}
+	u.Next = slices.MaxFunc(report.Factors()[1:], func(f, g report.Factor) int {
+		return cmp.Compare(math.Abs(c.Factors[f].Float()), math.Abs(c.Factors[g].Float()))
+	})
+	u.NextIn = locate(c, u.Next, before, after)
+	return u
+}
+
+// locate finds the groups that hold most of a factor.
 //
 // A factor is a fraction of two sums. A group's part of its change is how much further the group
 // pulls that fraction from its earlier value than it did before. The parts add up to the whole,
 // and count a move of work between groups, or to a new one, as well as a change within one.
-func locate(c *report.BillChange, before, after *side) []report.FactorPart {
+func locate(c *report.BillChange, factor report.Factor, before, after *side) []report.FactorPart {
 	const leastShare, mostForKey = 0.2, 3
-	factor, parts := c.Largest, []report.FactorPart{}
+	parts := []report.FactorPart{}
 	was, is := c.BeforeTerms.Value(factor), c.AfterTerms.Value(factor)
 	if was == is {
 		return parts
@@ -119,8 +145,7 @@ func (s *side) noteOtherSide(before *side, notes *report.Notes) {
 	if !s.opts.AgainstPrevious {
 		return
 	}
-	// A weekend with no call at either end is no gap.
-	const gap = 3 * 24 * time.Hour
+	const gap = idleDays * 24 * time.Hour
 	if s.oldest.Sub(before.opts.Since) > gap {
 		notes.Warn("short-period", "The traces begin on %s, well into the period before, which makes volume seem to rise. "+
 			"Import older logs, or take a shorter period.", s.dayOf(s.oldest))

@@ -90,7 +90,7 @@ func (s *side) spending(g *group) report.Spending {
 			Output: t[model.Output]},
 	}
 	spent.CachedPct = spent.Tokens.CachedPct()
-	if spent.UnpricedCalls > 0 {
+	if g.unpricedTokens > 0 {
 		spent.UnpricedTokensPct = report.Percent(float64(g.unpricedTokens), float64(t.Prompt()+t[model.Output]))
 	}
 	return spent

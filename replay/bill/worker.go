@@ -94,7 +94,7 @@ func (w *worker) addCall(e *tally.Entry) {
 	c := e.Plan.Call
 	tokens := c.Tokens.Prompt() + c.Tokens[model.Output]
 	w.stretch.tokens.Add(&c.Tokens)
-	if e.Charge.Gaps != 0 {
+	if spec := c.Origin.Model.Spec; spec == nil || !c.Undated && spec.PriceOn(c.Time.Date()) == nil {
 		w.stretch.unpricedTokens += tokens
 	}
 	if !w.opts.compares() || e.Charge.Total.Sign() == 0 {

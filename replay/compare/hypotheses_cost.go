@@ -175,7 +175,8 @@ func (c *contest) judge(arm, baseline string) *finding {
 			from, to := sign**low, sign**high
 			interval = report.Sprintf(" (95%% interval %.1f%% to %.1f%%)", min(from, to), max(from, to))
 		}
-		f.say("%s costs %.1f%% %s than %s%s.", arm, math.Abs(*pct), direction, baseline, interval)
+		f.say("%s costs %.1f%% %s than %s for the same work%s.", arm, math.Abs(*pct), direction, baseline, interval)
+		f.sayForecast(comparison.Forecast, low != nil)
 	}
 	if c.Incomplete > 0 {
 		f.say("Only known costs are compared, with an UNKNOWN in %d of the sessions.", c.Incomplete)
@@ -184,4 +185,22 @@ func (c *contest) judge(arm, baseline string) *finding {
 		f.say("Unsettled: %s.", why)
 	}
 	return f
+}
+
+// sayForecast adds the other half of what the verdict rests on, unless it is the same work again.
+// A chance needs as many sessions as an interval does.
+func (f *finding) sayForecast(s *report.ForecastSaving, hasInterval bool) {
+	if s.Basis == report.BasisSameWork || s.SavingPct == nil {
+		return
+	}
+	f.figure("forecast_saving_pct", s.SavingPct)
+	direction, chance := "less", ""
+	if *s.SavingPct < 0 {
+		direction = "more"
+	}
+	if hasInterval && s.ChancePct != nil {
+		f.figure("chance_pct", s.ChancePct)
+		chance = report.Sprintf(", and saves in %.0f%% of the draws", math.Floor(*s.ChancePct))
+	}
+	f.say("By the forecast it costs %.1f%% %s%s.", math.Abs(*s.SavingPct), direction, chance)
 }

@@ -16,21 +16,22 @@ import (
 func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 	const code = "no-recommendation"
 	s.MaxUnderservedPct, s.LimitFromStart = cmp.Or(j.MaxUnderservedPct, s.Start.Train.UnderservedPct), j.MaxUnderservedPct == nil
+	keep := func(why string) { n.Add(code, "Keep %s as it is. Nothing is recommended: %s", j.startName(), why) }
 	switch key, varied := j.unrankableKey(); {
 	case varied:
 		n.Add(code, "Nothing is recommended across different models, prices or assumptions, and %s is varied. For a recommendation, give it one value with --set, --prices or --assume.", key)
 		return
 	case j.sessions(train) == 0 || j.sessions(test) == 0:
-		n.Add(code, "Nothing is recommended: there are too few sessions to choose on some and check on the rest.")
+		keep("there are too few sessions to choose on some and check on the rest.")
 		return
 	case s.Start.Train.UnderservedPct == nil && !j.Policy.RoutingOff:
-		n.Add(code, "Nothing is recommended: no turn has a signal, so the underserved share is not known.")
+		keep("no turn has a signal, so the underserved share is not known.")
 		return
 	}
 
 	finalists := j.finalists()
 	if len(finalists) == 0 {
-		n.Add(code, "Nothing is recommended: %s", j.whyNoCandidate())
+		keep(j.whyNoCandidate())
 		return
 	}
 	s.Recommended = j.recommendation(s, finalists[0])
@@ -115,8 +116,22 @@ func (j *job) whyNoCandidate() string {
 	if nearest == 0 {
 		return "no point could price the same calls as its baseline. The notes below name what lacks a price."
 	}
+	// The default limit differs between any two sets of sessions, and a page gives it once, for all of them.
+	if j.MaxUnderservedPct == nil {
+		return report.Sprintf("no point is safely within the limit. On the training sessions, and with its margin, "+
+			"the nearest is %.1f points over it. Give a higher --max-underserved, or vary other keys.",
+			max(0.1, reach(nearest)-j.limit(train)))
+	}
 	return report.Sprintf("no point is safely within the limit of %.1f%% underserved calls. On the training sessions the nearest underserves %.1f%%, and needs a margin of %.1f points. Raise --max-underserved, or vary other keys.",
 		j.limit(train), j.underserved(nearest, train), j.margin(nearest))
+}
+
+// startName stars a starting policy that a flag changed, as the pages do.
+func (j *job) startName() string {
+	if len(j.Policy.Changed()) > 0 {
+		return j.Policy.Name + "*"
+	}
+	return j.Policy.Name
 }
 
 func (j *job) holds(point int) bool {
@@ -127,7 +142,7 @@ func (j *job) holds(point int) bool {
 // verdict says whether a point should replace the starting policy. It should only if the held-out
 // sessions show its saving, or if the starting policy breaks the limit on them.
 func (j *job) verdict(point int) (replace bool, why string) {
-	start := j.Policy.Name + " as given"
+	start := j.startName() + " as given"
 	switch {
 	case !j.withinLimit(point, test) && j.MaxUnderservedPct == nil:
 		return false, report.Sprintf("it is over the limit, underserving %.2f%% of their calls against %.2f%% for %s",
@@ -142,9 +157,9 @@ func (j *job) verdict(point int) (replace bool, why string) {
 	c := j.found.Compare(j.sums.HeldOut.Pair(j.points[point].arm, j.points[0].arm))
 	switch result, doubt := c.Verdict(); result {
 	case report.Cheaper:
-		return true, "it is cheaper than " + start
+		return true, "it is cheaper than " + start + ", " + c.Grounds()
 	case report.Dearer:
-		return false, "it is dearer than " + start
+		return false, "it is dearer than " + start + ", " + c.Grounds()
 	default:
 		return false, "no saving is shown against " + start + ", since " + doubt
 	}

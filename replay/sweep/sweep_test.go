@@ -141,7 +141,7 @@ func TestAPointThatSavesNothingReplacesOnlyAStartThatBreaksTheLimit(t *testing.T
 		start, why string
 		holds      bool
 	}{
-		{"fast", "which v1.1 as given breaks", true},
+		{"fast", "which v1.1* as given breaks", true},
 		{"balanced", "it is dearer", false},
 		{"strong", "both cost the same", false},
 	} {
