@@ -87,8 +87,14 @@ func (c *Collector) MoveOf(e *Entry) MoveCost {
 
 func hasMove(p *strategy.Plan) bool { return p.Moved() && p.Call.Origin.Model.Spec != nil }
 
-// withoutRebuild gives the cost of an entry's tokens, had it read what the recording did.
-func withoutRebuild(e *Entry) model.USD { return e.Charge.Tokens.Sub(e.Rebuild) }
+// withoutRebuild gives the cost of an entry's tokens, less what it paid for reading less than the recording did.
+// What it saved by reading more stays in, or a factor would scale a cost that the arm never pays.
+func withoutRebuild(e *Entry) model.USD {
+	if e.Rebuild.Sign() <= 0 {
+		return e.Charge.Tokens
+	}
+	return e.Charge.Tokens.Sub(e.Rebuild)
+}
 
 // cacheShift gives what an entry paid for reading other than the recording did. It is negative if it read more.
 func cacheShift(e *Entry) model.USD {
