@@ -120,7 +120,8 @@ func (r decisions) comparisons() doc.Block {
 		}
 		blocks = append(blocks, doc.Textf("%s against %s: %d fixed, %d broken, %d the same.%s", c.Run, c.Baseline,
 			len(c.Fixed), len(c.Broken), c.Same,
-			show.If(len(t.Rows) > 0, report.Sprintf(" The chance of so uneven a split between equally good runs is %.4f.", c.P))), listing(t))
+			show.If(len(t.Rows) > 0,
+				report.Sprintf(" The chance of so uneven a split between equally good runs is %.4f.", c.P))), listing(t))
 	}
 	t := doc.NewTable()
 	for _, b := range r.Baselines {

@@ -19,7 +19,8 @@ func planPage(p *report.Plan) *doc.Document {
 	next := "Keep the JSON as the frozen plan (-o plan.json), and fill in the CSV as the runs are made (-o runs.csv)."
 	if p.Preset == "calibration" {
 		d.Title, terms = "Live runs for a calibration", nil
-		next = `Fill in accepted and session in the CSV (-o runs.csv) as the runs are made, and give it to "replay live calibrate" with the same policy flags.`
+		next = `Fill in accepted and session in the CSV (-o runs.csv) as the runs are made, ` +
+			`and give it to "replay live calibrate" with the same policy flags.`
 	}
 	d.Add(
 		doc.Headline{Text: report.Sprintf("%s: %s, %s, %s, %s.", show.Count(len(p.Schedule), "run"),

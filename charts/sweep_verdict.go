@@ -101,7 +101,8 @@ func (s sweep) basis() doc.Paragraph {
 	case !s.equalsStart(p):
 		v := s.heldOut(r, s.Start.Name)
 		said = append(said,
-			show.If(!r.Holds && v.pct != nil, "On those sessions, "+basisOf(v.forecast)+", it costs "+v.than(start)+v.sureness()+"."),
+			show.If(!r.Holds && v.pct != nil, "On those sessions, "+basisOf(v.forecast)+", it costs "+v.than(start)+
+				v.sureness()+"."),
 			show.If(r.Holds && v.result != report.Cheaper && r.Why != "", upperFirst(r.Why)+"."),
 			show.If(v.chance != nil, "The chance that it saves is "+show.Chance(v.chance)+"."),
 			show.If(s.tooManyKeys(p), "It sets "+s.settings(p)+"."),

@@ -46,7 +46,8 @@ func slips(name, valid string) int {
 	name, valid = strings.ToLower(name), strings.ToLower(valid)
 	distance := levenshtein.ComputeDistance(name, valid)
 	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
-	if distance == 2 && slices.Equal(letters(name), letters(valid)) || len(name) >= shortestPart && strings.Contains(valid, name) {
+	if distance == 2 && slices.Equal(letters(name), letters(valid)) ||
+		len(name) >= shortestPart && strings.Contains(valid, name) {
 		return min(distance, 1)
 	}
 	return distance

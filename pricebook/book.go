@@ -130,7 +130,8 @@ func (b *Book) Scale(name string, factor decimal.Decimal) (*Book, error) {
 		return nil, b.Unknown(name)
 	}
 	if !listing.ValidMultiplier(factor) {
-		return nil, fmt.Errorf("the prices of %s cannot be multiplied by %s; give a factor from 0 to %d", name, factor, listing.MaxMultiplier)
+		return nil, fmt.Errorf("the prices of %s cannot be multiplied by %s; give a factor from 0 to %d",
+			name, factor, listing.MaxMultiplier)
 	}
 	scaled, normal := maps.Clone(b.specs), names.Normal(named.Name)
 	for key, spec := range b.specs {

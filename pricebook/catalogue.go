@@ -58,7 +58,8 @@ func claudeModels() []*model.Spec {
 		inBand.model("claude-sonnet-5-5",
 			sonnet5.through("2026-10-06"),
 			sonnet55.from("2026-10-07").doubt("no second source confirms the day on which reads became cheaper")),
-		inBand.model("claude-sonnet-5-6", sonnet55.from("2026-12-21").doubt("reads and writes are assumed to cost what they do on Sonnet 5.5")),
+		inBand.model("claude-sonnet-5-6",
+			sonnet55.from("2026-12-21").doubt("reads and writes are assumed to cost what they do on Sonnet 5.5")),
 
 		before45.model("claude-opus-4-0", opus4),
 		before45.model("claude-opus-4-1", opus4),

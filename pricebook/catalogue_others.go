@@ -85,7 +85,8 @@ func deepSeekModels() []*model.Spec {
 		v4.model("deepseek-v4-flash", append([]period{
 			costs("0.14 0.0028 - - 0.28").through("2026-08-16").doubt(changedAt16),
 			flash.hours(daily).from("2026-08-17").through("2026-08-22"),
-			flash.hours(weekdays).from("2026-08-23").through("2026-09-09").doubt("these rates held until 04:00 UTC on the next day"),
+			flash.hours(weekdays).from("2026-08-23").through("2026-09-09").
+				doubt("these rates held until 04:00 UTC on the next day"),
 		}, flash41...)...),
 		v4.model("deepseek-flash", flash41...),
 	}
@@ -132,7 +133,8 @@ func qwenModels() []*model.Spec {
 	const usualReads = "reads are taken at the implicit cache's usual 0.2 times input; price files give other rates or none"
 	return []*model.Spec{
 		v3.model("qwen3-coder-flash", costs("0.3 0.06 - - 1.5").
-			above(32_000, "0.5 0.1 - - 2.5").above(128_000, "0.8 0.16 - - 4").above(256_000, "1.6 0.32 - - 9.6").doubt(usualReads)),
+			above(32_000, "0.5 0.1 - - 2.5").above(128_000, "0.8 0.16 - - 4").
+			above(256_000, "1.6 0.32 - - 9.6").doubt(usualReads)),
 		v3.model("qwen3-coder-plus", costs("1 0.2 - - 5").
 			above(32_000, "1.8 0.36 - - 9").above(128_000, "3 0.6 - - 15").above(256_000, "6 1.2 - - 60").doubt(usualReads)),
 		qwen.window(258_048).model("qwen3-max", costs("1.2 0.24 - - 6").

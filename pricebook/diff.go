@@ -37,7 +37,9 @@ func (b *Book) Diff(day model.Date) []Difference {
 					column = fmt.Sprintf("%s (band %d)", column, row+2)
 				}
 				if builtin, value := cell(was, row, i), cell(now, row, i); builtin != value {
-					differences = append(differences, Difference{Model: name, Column: column, Builtin: builtin, Value: value, Source: spec.Prices[0].Source})
+					differences = append(differences, Difference{
+						Model: name, Column: column, Builtin: builtin, Value: value, Source: spec.Prices[0].Source,
+					})
 				}
 			}
 		}
@@ -47,7 +49,9 @@ func (b *Book) Diff(day model.Date) []Difference {
 		was, now := pricecsv.ProviderRow(&builtin), pricecsv.ProviderRow(&f.Provider)
 		for i, column := range pricecsv.ProviderColumns {
 			if was[i] != now[i] && column != "note" {
-				differences = append(differences, Difference{Provider: builtin.Name, Column: column, Builtin: was[i], Value: now[i]})
+				differences = append(differences, Difference{
+					Provider: builtin.Name, Column: column, Builtin: was[i], Value: now[i],
+				})
 			}
 		}
 	}

@@ -193,7 +193,9 @@ func (o *overlay) warnings(file string) (warnings []string) {
 	warn(o.assumed, "not in the built-in book: %s. Facts that are not given are assumed (no window limit, no effort levels, "+
 		"the provider's tokenizer or else OpenAI's); set them in the CSV columns provider, window, efforts and tokenizer")
 	warn(o.disputed, "several names of one model have different prices, so none of them prices the plain name: %s")
-	warn(o.keptProvider, "the provider's cache rules are not known, so the known one is kept for %s. To use it, give it a row with a cache_lifetime")
-	warn(o.idle, "no model so far has the provider %s, so its rules change nothing; check the name against replay prices --providers, or add its models")
+	warn(o.keptProvider, "the provider's cache rules are not known, so the known one is kept for %s. "+
+		"To use it, give it a row with a cache_lifetime")
+	warn(o.idle, "no model so far has the provider %s, so its rules change nothing; "+
+		"check the name against replay prices --providers, or add its models")
 	return warnings
 }

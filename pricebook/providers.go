@@ -132,5 +132,8 @@ func implicit(p model.Provider) family {
 // unknownProvider gives the family of a provider of which only the name is known.
 // Its cache lives as briefly as any, and a search has no price.
 func unknownProvider(name string) family {
-	return family{Provider: model.Provider{Name: name, ShortLifetime: briefLifetime, LongLifetime: time.Hour}, Tokenizer: openAITokens}
+	return family{
+		Provider:  model.Provider{Name: name, ShortLifetime: briefLifetime, LongLifetime: time.Hour},
+		Tokenizer: openAITokens,
+	}
 }

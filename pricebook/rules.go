@@ -93,7 +93,8 @@ func (b *Book) withProviders(providers []listing.Provider, file string) (*Book, 
 		change := ruleChange{from: f.Provider, to: amended(f.Provider, &given)}
 		if short, long := change.to.ShortLifetime, change.to.LongLifetime; long < short {
 			return nil, &table.Error{File: file, Line: given.Line, Err: fmt.Errorf(
-				"the long cache lifetime of %s, %v, is below its short one, %v; raise cache_lifetime_long, or make the two equal", given.Name, long, short)}
+				"the long cache lifetime of %s, %v, is below its short one, %v; "+
+					"raise cache_lifetime_long, or make the two equal", given.Name, long, short)}
 		}
 		changes[given.Name], changed.families[given.Name] = change, family(*change.apply(model.Spec(f)))
 	}
@@ -170,7 +171,8 @@ func withoutWriteRates(prices []model.Price) []model.Price {
 	for i := range prices {
 		bands := prices[i].Bands()
 		for j := range bands {
-			bands[j].Rates[model.CacheWrite], bands[j].Rates[model.CacheWriteLong] = decimal.NullDecimal{}, decimal.NullDecimal{}
+			bands[j].Rates[model.CacheWrite] = decimal.NullDecimal{}
+			bands[j].Rates[model.CacheWriteLong] = decimal.NullDecimal{}
 		}
 		_ = listing.SetBands(&prices[i], bands) // there are no more bands than before
 	}

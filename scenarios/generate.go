@@ -44,7 +44,8 @@ func Generate(opts Options) (model.Source, error) {
 	var g generator
 	var errs [3]error
 	g.scenarios, errs[0] = choose("scenario", allScenarios(), func(s scenario) string { return s.id }, opts.Scenarios)
-	g.caches, errs[1] = choose("cache condition", []string{Warm, Cold}, func(c string) string { return c }, strings.Fields(opts.Cache))
+	g.caches, errs[1] = choose("cache condition", []string{Warm, Cold}, func(c string) string { return c },
+		strings.Fields(opts.Cache))
 	g.agents, errs[2] = choose("provider", agents, func(a *agent) string { return a.provider }, strings.Fields(opts.Provider))
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err

@@ -188,7 +188,11 @@ func (l *loader) addStored(f *record.File, stored *seal, s *model.Session) error
 func (l *loader) takeFindings() {
 	for _, in := range l.inputs {
 		if f := in.found; f != nil && in.refusal == nil {
-			in.taken, in.columns, in.decisions, in.damage, in.remarks = f.Taken, f.Columns, f.Decisions, damageOf(in, f), f.Notes
+			in.taken = f.Taken
+			in.columns = f.Columns
+			in.decisions = f.Decisions
+			in.damage = damageOf(in, f)
+			in.remarks = f.Notes
 		}
 	}
 }

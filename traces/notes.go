@@ -130,7 +130,9 @@ func gatherNotes(inputs []*input, roots []root) notes {
 func (n *notes) recall(kept notes, known map[string]bool) {
 	n.Columns, n.Join = sortedSet(n.Columns, kept.Columns), append(n.Join, kept.Join...)
 	// Releases before 1.2 took each such call for a turn, and said so. Turns are now estimated.
-	n.Columns = slices.DeleteFunc(n.Columns, func(text string) bool { return strings.HasPrefix(text, "a trace has no turn column") })
+	n.Columns = slices.DeleteFunc(n.Columns, func(text string) bool {
+		return strings.HasPrefix(text, "a trace has no turn column")
+	})
 	if kept.Overlap.Calls > n.Overlap.Calls {
 		n.Overlap = kept.Overlap
 	}

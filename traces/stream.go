@@ -77,7 +77,9 @@ const undatedNote = "a file records no times, so its calls are dated 2026-12-25,
 
 // markUndated marks the calls that stand at the time which was given to undated ones.
 func (s *Set) markUndated(session *model.Session) {
-	if !slices.ContainsFunc(s.inputs, func(in *input) bool { return in.seal != nil && in.seal.Notes.Remarks[undatedNote] != nil }) {
+	if !slices.ContainsFunc(s.inputs, func(in *input) bool {
+		return in.seal != nil && in.seal.Notes.Remarks[undatedNote] != nil
+	}) {
 		return
 	}
 	for i := range session.Calls {

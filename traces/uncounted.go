@@ -22,7 +22,8 @@ var (
 	packedName = regexp.MustCompile(`\.(jsonl|ndjson|csv|tsv|parquet)\.(xz|bz2|lz4|lzma|br|sz|7z|zip)$`)
 	// tokenCount matches the end of a count's key in JSON, in any vendor's spelling,
 	// and what follows it. The JSON may itself be quoted in a string.
-	tokenCount = regexp.MustCompile(`(?i)["._](input|output|prompt|completion|candidates)_?(tokens|token_?count)\\?"\s*(:\s*\\?"?\d|,\s*"value")`)
+	tokenCount = regexp.MustCompile(
+		`(?i)["._](input|output|prompt|completion|candidates)_?(tokens|token_?count)\\?"\s*(:\s*\\?"?\d|,\s*"value")`)
 	// notUsage matches the start of this program's own reports and recordings.
 	notUsage = regexp.MustCompile(`^\s*\{\s*"format":\s*\d`)
 )
@@ -102,7 +103,8 @@ func uncountedWarnings(uncounted map[string]string) (warnings []string) {
 		if len(paths) == 1 {
 			warnings = append(warnings, fmt.Sprintf("%s looks like usage and was not counted: %s", list, reason))
 		} else {
-			warnings = append(warnings, fmt.Sprintf("these files look like usage and were not counted (for each, %s):\n%s", reason, list))
+			warnings = append(warnings,
+				fmt.Sprintf("these files look like usage and were not counted (for each, %s):\n%s", reason, list))
 		}
 	}
 	return warnings

@@ -99,7 +99,8 @@ func splitFlags(args, switches []string) (flags [][]string, others []string) {
 
 // switches lists the flags, of any command, that take no value.
 func switches(flags []cli.Flag, commands []*cli.Command) []string {
-	names := flagNames(slices.DeleteFunc(slices.Concat(flags, []cli.Flag{cli.HelpFlag, cli.VersionFlag}), func(f cli.Flag) bool {
+	withBuiltin := slices.Concat(flags, []cli.Flag{cli.HelpFlag, cli.VersionFlag})
+	names := flagNames(slices.DeleteFunc(withBuiltin, func(f cli.Flag) bool {
 		_, isSwitch := f.(*cli.BoolFlag)
 		return !isSwitch
 	}))

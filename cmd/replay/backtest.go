@@ -35,7 +35,8 @@ func backtestJob(t *task) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := diagnose.Backtest(t.Context, set, diagnose.BacktestOptions{Options: t.engine, Policy: p, Decisions: set.Decisions()})
+	b, err := diagnose.Backtest(t.Context, set,
+		diagnose.BacktestOptions{Options: t.engine, Policy: p, Decisions: set.Decisions()})
 	if err != nil {
 		return nil, err
 	}

@@ -34,8 +34,9 @@ Example:
 Exit status, with --budget: 1 the cost is higher; 3 it is not, but some calls have no price.`,
 		Flags: slices.Concat(without(priceFlags(), "prices-at"), callFlags(), outputFlags(), []cli.Flag{
 			assumeFlag(), keepColumnFlag(),
-			&cli.StringSliceFlag{Name: "by", Category: categoryReport, Usage: "give a row to each value of up to three of a `LABEL` such as developer, or " +
-				strings.Join(replay.Dimensions(), ", ") + " (default: month)"},
+			&cli.StringSliceFlag{Name: "by", Category: categoryReport,
+				Usage: "give a row to each value of up to three of a `LABEL` such as developer, or " +
+					strings.Join(replay.Dimensions(), ", ") + " (default: month)"},
 			&cli.StringFlag{
 				Name: "against", Category: categoryReport,
 				Usage: "compare with `OTHER` calls: previous, for the period before, or KEY=VALUE in place of a --where",
@@ -68,7 +69,8 @@ func billJob(t *task) (*result, error) {
 		if b.Budget.Outcome == report.Lacking {
 			why += ", but some calls have no price or no token count"
 		}
-		r.status, r.reasons = statusOf(b.Budget.Outcome), []string{fmt.Sprintf("--budget %s: %s: %s", b.Budget.USD, b.Budget.Outcome, why)}
+		r.status = statusOf(b.Budget.Outcome)
+		r.reasons = []string{fmt.Sprintf("--budget %s: %s: %s", b.Budget.USD, b.Budget.Outcome, why)}
 	}
 	return r, nil
 }
@@ -79,7 +81,8 @@ func (t *task) billOptions() (bill.Options, error) {
 	if t.IsSet("budget") {
 		limit, err := model.ParseUSD(strings.TrimPrefix(t.String("budget"), "$"))
 		if err != nil || limit.Sign() < 0 {
-			return opts, fmt.Errorf("--budget %.50s: write dollars as a plain number, such as 5000 or 249.50", t.String("budget"))
+			return opts, fmt.Errorf("--budget %.50s: write dollars as a plain number, such as 5000 or 249.50",
+				t.String("budget"))
 		}
 		opts.Budget = &limit
 	}

@@ -51,7 +51,10 @@ func breakevenJob(t *task) (*result, error) {
 		return nil, errors.New(`breakeven takes --from MODEL and --to MODEL, and no path; "replay prices" lists the models`)
 	}
 	opts := t.engine.WithDefaults()
-	s := diagnose.Switch{Day: opts.PricesAt, LongLifetime: opts.Assumptions.Lifetime == policy.LifetimeLong, SameTokenizer: !opts.Assumptions.Tokenizers}
+	s := diagnose.Switch{
+		Day: opts.PricesAt, LongLifetime: opts.Assumptions.Lifetime == policy.LifetimeLong,
+		SameTokenizer: !opts.Assumptions.Tokenizers,
+	}
 
 	var errs []error
 	spec := func(flag string) *model.Spec {
@@ -69,7 +72,10 @@ func breakevenJob(t *task) (*result, error) {
 		return n
 	}
 	s.From, s.To = spec("from"), spec("to")
-	s.Context, s.Growth, s.Output, s.SharedPrefix = size("context"), size("growth-per-call"), size("output-per-call"), size("shared-prefix")
+	s.Context = size("context")
+	s.Growth = size("growth-per-call")
+	s.Output = size("output-per-call")
+	s.SharedPrefix = size("shared-prefix")
 	if len(errs) > 0 {
 		return nil, errs[0]
 	}

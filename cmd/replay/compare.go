@@ -25,9 +25,10 @@ const (
 
 // compareFlags are those of the main job.
 func compareFlags() []cli.Flag {
-	return slices.Concat(replayFlags(), gateFlags(), groupingFlags(), evidenceFlags(), verdictFlags(), outputFlags(), []cli.Flag{
-		calibrationFlag(), hypothesesFlag(), ledgerFlag(),
-	})
+	return slices.Concat(replayFlags(), gateFlags(), groupingFlags(), evidenceFlags(), verdictFlags(),
+		outputFlags(), []cli.Flag{
+			calibrationFlag(), hypothesesFlag(), ledgerFlag(),
+		})
 }
 
 func hypothesesFlag() cli.Flag {
@@ -185,7 +186,8 @@ func runResult(run *report.Run) *result {
 	r := &result{record: run, notes: run.Notes}
 	if check := run.Check; check != nil {
 		r.status = statusOf(check.Outcome)
-		r.reasons = []string{fmt.Sprintf("--require %s: %s: %s", check.Require, check.Outcome, strings.Join(check.Reasons, "; "))}
+		r.reasons = []string{fmt.Sprintf("--require %s: %s: %s",
+			check.Require, check.Outcome, strings.Join(check.Reasons, "; "))}
 	}
 	return r
 }

@@ -54,7 +54,9 @@ Example:
 				Name: "choose-on", Value: string(decision.Dev), Category: categorySweep,
 				Usage: "choose on this `SPLIT`; test stamps the report \"test set reused\"",
 			},
-			&cli.StringFlag{Name: "max-wrong", Category: categorySweep, Usage: "choose only within this `PERCENT` of wrong routes"},
+			&cli.StringFlag{
+				Name: "max-wrong", Category: categorySweep, Usage: "choose only within this `PERCENT` of wrong routes",
+			},
 			saveYAMLFlag("write a sweep's recommended policy to `FILE`, if it holds"),
 			&cli.StringFlag{
 				Name: "save-recording", Category: categoryOutput,
@@ -91,7 +93,9 @@ func decisionsJob(t *task) (*result, error) {
 
 func decisionOptions(t *task) (opts decisions.Options, err error) {
 	prices := &t.engine
-	opts = decisions.Options{Book: prices.Book, PricesAt: prices.PricesAt, RecordedPrices: prices.RecordedPrices, Notes: prices.Input.Notes}
+	opts = decisions.Options{
+		Book: prices.Book, PricesAt: prices.PricesAt, RecordedPrices: prices.RecordedPrices, Notes: prices.Input.Notes,
+	}
 	if opts.Grid, err = policy.ParseGrid(t.StringSlice("vary")); err != nil {
 		return opts, fmt.Errorf("--vary: %w", err)
 	}
@@ -103,7 +107,9 @@ func decisionOptions(t *task) (opts decisions.Options, err error) {
 	split := decision.Split(t.String("choose-on"))
 	if opts.ChooseOnTest = split == decision.Test; !opts.ChooseOnTest && split != decision.Dev {
 		return opts, fmt.Errorf("--choose-on: %w",
-			&model.UnknownNameError{What: "split", Name: string(split), Valid: []string{string(decision.Dev), string(decision.Test)}})
+			&model.UnknownNameError{
+				What: "split", Name: string(split), Valid: []string{string(decision.Dev), string(decision.Test)},
+			})
 	}
 	opts.MaxWrongPct, err = percentFlag(t, "max-wrong")
 	return opts, err
@@ -132,7 +138,8 @@ func readRecordings(t *task, policies []policy.Decision, opts *decisions.Options
 	case sample:
 		for i := range max(1, len(policies)) {
 			reworded := i < len(policies) && policies[i].Skills.QuestionSet == "1.1"
-			recordings = append(recordings, routers.Named{Name: "the sample", Recording: skills.Generate(skills.Options{Reworded: reworded})})
+			recordings = append(recordings,
+				routers.Named{Name: "the sample", Recording: skills.Generate(skills.Options{Reworded: reworded})})
 		}
 		return recordings, nil
 	}
@@ -143,7 +150,9 @@ func readRecordings(t *task, policies []policy.Decision, opts *decisions.Options
 			return nil, err
 		}
 		files = append(files, routers.File{Name: name, Data: data})
-		opts.Files = append(opts.Files, report.File{Path: name, Size: int64(len(data)), SHA256: fmt.Sprintf("%x", sha256.Sum256(data))})
+		opts.Files = append(opts.Files, report.File{
+			Path: name, Size: int64(len(data)), SHA256: fmt.Sprintf("%x", sha256.Sum256(data)),
+		})
 	}
 	return routers.Read(files...)
 }
@@ -171,7 +180,8 @@ func decisionArms(recordings []routers.Named, policies []policy.Decision, set []
 			}
 		}
 		if _, err := arm.Policy.Gate(rec.Recording); err != nil && i > 0 && len(policies) == 1 {
-			return nil, fmt.Errorf("%s: %w. Give a --policy for each recording, or none to have each take its own", arm.Name, err)
+			return nil, fmt.Errorf("%s: %w. Give a --policy for each recording, or none to have each take its own",
+				arm.Name, err)
 		}
 		// Where one file does not tell the arms apart, their policies do.
 		if len(policies) > 1 && !slices.ContainsFunc(recordings, func(r routers.Named) bool { return r.Name != rec.Name }) {
@@ -186,7 +196,8 @@ func decisionArms(recordings []routers.Named, policies []policy.Decision, set []
 
 // shortName drops a file's folder, unless that tells it from another.
 func shortName(path string, all []routers.Named) string {
-	if slices.ContainsFunc(all, func(r routers.Named) bool { return r.Name != path && filepath.Base(r.Name) == filepath.Base(path) }) {
+	sharesName := func(r routers.Named) bool { return r.Name != path && filepath.Base(r.Name) == filepath.Base(path) }
+	if slices.ContainsFunc(all, sharesName) {
 		return path
 	}
 	return filepath.Base(path)
@@ -208,7 +219,8 @@ func decisionsResult(t *task, d *report.Decisions, first decisions.Arm) (*result
 	if name := t.String("save-policy"); d.Check != nil && d.Check.Outcome != report.Passed {
 		r.status, r.reasons = statusOf(d.Check.Outcome), d.Check.Reasons
 	} else if name != "" && !chosen {
-		r.status, r.reasons = exitLacking, []string{name + " was not written, since no point was chosen; the report's notes say why"}
+		r.status = exitLacking
+		r.reasons = []string{name + " was not written, since no point was chosen; the report's notes say why"}
 	}
 	return r, nil
 }

@@ -39,7 +39,9 @@ func explainJob(t *task) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := diagnose.Explain(t.Context, set, diagnose.ExplainOptions{Options: t.engine, Session: t.String("session"), Policies: policies})
+	e, err := diagnose.Explain(t.Context, set, diagnose.ExplainOptions{
+		Options: t.engine, Session: t.String("session"), Policies: policies,
+	})
 	if err != nil {
 		return nil, err
 	}

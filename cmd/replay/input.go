@@ -22,7 +22,8 @@ type finder func(t *task, how traces.Options) (*traces.Set, error)
 func namedPaths(t *task, how traces.Options) (*traces.Set, error) {
 	paths := t.Args().Slice()
 	if len(paths) == 0 {
-		return nil, errors.New(`name a file or folder of traces or logs; "replay demo" runs on a sample, and "replay --help" says more`)
+		return nil, errors.New(
+			`name a file or folder of traces or logs; "replay demo" runs on a sample, and "replay --help" says more`)
 	}
 	// At the top level, a bare word that is no file was most likely meant as a command.
 	_, err := os.Stat(paths[0])
@@ -102,7 +103,8 @@ func readingNotes(info traces.Info) (notes report.Notes) {
 		if info.SkippedLines > named {
 			fmt.Fprintf(&lines, "\nand %d more", info.SkippedLines-named)
 		}
-		notes.Warn("skipped-lines", "Damaged log lines were skipped (%d), and any call on them is missing:%s", info.SkippedLines, lines.String())
+		notes.Warn("skipped-lines", "Damaged log lines were skipped (%d), and any call on them is missing:%s",
+			info.SkippedLines, lines.String())
 	}
 	for _, warning := range info.Warnings {
 		notes.Warn("input", "%s", warning)

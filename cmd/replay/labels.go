@@ -107,7 +107,9 @@ func (t *task) whyNoCalls(err error) error {
 	for _, key := range slices.Sorted(maps.Keys(where)) {
 		known := t.valuesOf(key)
 		isKnown := func(value string) bool {
-			return value == "" || slices.ContainsFunc(model.StoredForms(value), func(form string) bool { return slices.Contains(known, form) })
+			return value == "" || slices.ContainsFunc(model.StoredForms(value), func(form string) bool {
+				return slices.Contains(known, form)
+			})
 		}
 		if len(known) > 0 && !slices.ContainsFunc(where[key], isKnown) {
 			return fmt.Errorf("--where: %w", &model.UnknownNameError{What: key, Name: where[key][0], Valid: known})

@@ -71,7 +71,9 @@ func readRuns(t *task, input *replay.Input) (*live.Runs, error) {
 	if err != nil {
 		return nil, err
 	}
-	input.Files = append(input.Files, report.File{Path: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256(text))})
+	input.Files = append(input.Files, report.File{
+		Path: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256(text)),
+	})
 	return live.ReadRuns(bytes.NewReader(text), name)
 }
 

@@ -159,7 +159,11 @@ func readTasks(t *task) (preset string, tasks []report.Task, err error) {
 			"and add --tasks FILE", preset)
 	case presetTasks[preset] == nil:
 		return "", nil, fmt.Errorf("--preset: %w",
-			&model.UnknownNameError{What: "preset", Name: preset, Valid: []string{presetPilot, presetWorkload, presetShapes, live.PresetCalibration}})
+			&model.UnknownNameError{
+				What: "preset", Name: preset, Valid: []string{
+					presetPilot, presetWorkload, presetShapes, live.PresetCalibration,
+				},
+			})
 	}
 	for _, s := range scenarios.Tasks() {
 		tasks = append(tasks, report.Task{
@@ -168,9 +172,13 @@ func readTasks(t *task) (preset string, tasks []report.Task, err error) {
 		})
 	}
 	for _, s := range scenarios.Shapes() {
-		tasks = append(tasks, report.Task{ID: s.ID, Title: s.Title, Accept: s.MustShow, Source: model.Synthetic, Critical: new(false)})
+		tasks = append(tasks, report.Task{
+			ID: s.ID, Title: s.Title, Accept: s.MustShow, Source: model.Synthetic, Critical: new(false),
+		})
 	}
-	return preset, slices.DeleteFunc(tasks, func(t report.Task) bool { return !slices.Contains(presetTasks[preset], t.ID) }), nil
+	return preset, slices.DeleteFunc(tasks, func(t report.Task) bool {
+		return !slices.Contains(presetTasks[preset], t.ID)
+	}), nil
 }
 
 // holdsResults reports whether a file is a schedule that someone has begun to fill in.

@@ -180,7 +180,8 @@ func (t *task) readEngine() (err error) {
 	}
 	signals := t.String("signals")
 	if opts.RecordedSignals = signals == "recorded"; !opts.RecordedSignals && signals != "auto" && signals != "" {
-		return fmt.Errorf("--signals: %w", &model.UnknownNameError{What: "value", Name: signals, Valid: []string{"auto", "recorded"}})
+		return fmt.Errorf("--signals: %w",
+			&model.UnknownNameError{What: "value", Name: signals, Valid: []string{"auto", "recorded"}})
 	}
 	if opts.Where, err = t.readWhere(); err != nil {
 		return err

@@ -47,7 +47,9 @@ func outputFlags() []cli.Flag {
 	}
 }
 
-var formatsByExtension = map[string]charts.Format{".html": charts.HTML, ".md": charts.Markdown, ".json": charts.JSON, ".csv": charts.CSV}
+var formatsByExtension = map[string]charts.Format{
+	".html": charts.HTML, ".md": charts.Markdown, ".json": charts.JSON, ".csv": charts.CSV,
+}
 
 func printFormat(c *cli.Context) (charts.Format, error) {
 	valid := []string{string(charts.Table), string(charts.JSON), string(charts.Markdown), string(charts.CSV)}
@@ -84,7 +86,9 @@ func openOutput(c *cli.Context) (_ *output, err error) {
 		if formatsByExtension[extension(name)] == "" {
 			o.close()
 			return nil, fmt.Errorf("-o %s: %w", name,
-				&model.UnknownNameError{What: "extension", Name: extension(name), Valid: slices.Sorted(maps.Keys(formatsByExtension))})
+				&model.UnknownNameError{
+					What: "extension", Name: extension(name), Valid: slices.Sorted(maps.Keys(formatsByExtension)),
+				})
 		}
 		d, err := o.create(name)
 		if err != nil {

@@ -20,7 +20,8 @@ func periodFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{
 			Name: "since", Category: categoryCalls,
-			Usage: "count calls from this month, date or `TIME`, or those of the last 30d or 4w; earlier ones still warm the cache",
+			Usage: "count calls from this month, date or `TIME`, or those of the last 30d or 4w; " +
+				"earlier ones still warm the cache",
 		},
 		&cli.StringFlag{
 			Name: "until", Category: categoryCalls,
@@ -38,7 +39,8 @@ func (t *task) readPeriod(opts *replay.Options) (err error) {
 	zone := t.String("tz")
 	// The machine's own zone is refused, since the same flags must give the same report anywhere.
 	if opts.Zone, err = time.LoadLocation(zone); err != nil || opts.Zone == time.Local || zone == "localtime" {
-		return fmt.Errorf("--tz %.60q: write UTC or the IANA name of a time zone, such as Europe/Berlin or America/New_York", zone)
+		return fmt.Errorf("--tz %.60q: write UTC or the IANA name of a time zone, "+
+			"such as Europe/Berlin or America/New_York", zone)
 	}
 	// A period that is counted back has no start until the traces are open.
 	if daysBack(t.String("since")) == 0 {

@@ -90,7 +90,8 @@ func pricesAction(c *cli.Context) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(list)
 	case format != "csv":
-		return fmt.Errorf("--format: %w", &model.UnknownNameError{What: "format", Name: format, Valid: []string{"table", "json", "csv"}})
+		return fmt.Errorf("--format: %w",
+			&model.UnknownNameError{What: "format", Name: format, Valid: []string{"table", "json", "csv"}})
 	case c.Bool("diff"):
 		return list.writeDifferences(w)
 	case c.Bool("providers"):
@@ -116,11 +117,14 @@ func listPrices(t *task, names []string) (*priceList, error) {
 		}
 		if !listed[spec] {
 			shown := *spec
-			shown.Prices = slices.DeleteFunc(slices.Clone(spec.Prices), func(p model.Price) bool { return !opts.RecordedPrices && !p.Covers(opts.PricesAt) })
+			shown.Prices = slices.DeleteFunc(slices.Clone(spec.Prices), func(p model.Price) bool {
+				return !opts.RecordedPrices && !p.Covers(opts.PricesAt)
+			})
 			listed[spec], list.Models = true, append(list.Models, &shown)
 		}
 	}
-	list.Differences = append([]pricebook.Difference{}, slices.DeleteFunc(opts.Book.Diff(opts.PricesAt), func(d pricebook.Difference) bool {
+	all := opts.Book.Diff(opts.PricesAt)
+	list.Differences = append([]pricebook.Difference{}, slices.DeleteFunc(all, func(d pricebook.Difference) bool {
 		if d.Provider != "" {
 			return !slices.ContainsFunc(list.Models, func(spec *model.Spec) bool { return spec.Provider.Name == d.Provider })
 		}
@@ -144,7 +148,9 @@ func (l *priceList) print(w io.Writer, compared bool) error {
 	shown := charts.Prices{At: l.PricesAt, Models: l.Models, Providers: l.Providers, Compared: compared}
 	for _, d := range l.Differences {
 		shown.Differences = append(shown.Differences,
-			charts.PriceDifference{Subject: subjectOf(&d), Column: d.Column, Builtin: d.Builtin, Value: d.Value, Source: d.Source})
+			charts.PriceDifference{
+				Subject: subjectOf(&d), Column: d.Column, Builtin: d.Builtin, Value: d.Value, Source: d.Source,
+			})
 	}
 	return charts.WritePrices(w, shown)
 }

@@ -14,20 +14,24 @@ import (
 )
 
 func savePolicyFlag() cli.Flag {
-	return &cli.StringFlag{Name: "save-policy", Category: categoryOutput,
-		Usage: "write a sweep's recommended policy, if it holds, to `FILE`: YAML, or the router's .env, whose other lines are kept"}
+	return &cli.StringFlag{
+		Name: "save-policy", Category: categoryOutput,
+		Usage: "write a sweep's recommended policy, if it holds, to `FILE`: " +
+			"YAML, or the router's .env, whose other lines are kept",
+	}
 }
 
 // saveYAMLFlag is --save-policy for a command whose policies are never the router's.
 func saveYAMLFlag(usage string) cli.Flag {
-	return &cli.StringFlag{Name: "save-policy", Category: categoryOutput, Usage: usage, Action: func(c *cli.Context, name string) error {
+	refuseEnv := func(c *cli.Context, name string) error {
 		_, isEnv, err := savedOver(name)
 		if err == nil && isEnv {
 			err = fmt.Errorf("--save-policy %s: the router has no variables for the keys that %s chooses; name a .yaml file",
 				name, c.Command.Name)
 		}
 		return err
-	}}
+	}
+	return &cli.StringFlag{Name: "save-policy", Category: categoryOutput, Usage: usage, Action: refuseEnv}
 }
 
 // savedOver gives the file that --save-policy would replace, and whether it is, or is to be, a .env file.

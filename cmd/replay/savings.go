@@ -69,7 +69,8 @@ func printRow(c *cli.Context) error {
 		} else if s.Text != nil {
 			parts = append(parts, *s.Text)
 		} else if s.SavedUSD != nil {
-			say(c.App.ErrWriter, "no estimate: the cost with the cache replayed is UNKNOWN; run without --format row to see why")
+			say(c.App.ErrWriter, "no estimate: the cost with the cache replayed is UNKNOWN; "+
+				"run without --format row to see why")
 		}
 	}
 	if label := strings.Join(strings.Fields(c.String("label")), " "); label != "" {
@@ -108,7 +109,9 @@ func savingsJob(t *task) (*result, error) {
 }
 
 func estimateSavings(t *task) (*report.Savings, error) {
-	opts := savings.Options{Options: t.engine, SessionStart: t.Bool("baseline-session-start"), StartModel: t.String("start-model")}
+	opts := savings.Options{
+		Options: t.engine, SessionStart: t.Bool("baseline-session-start"), StartModel: t.String("start-model"),
+	}
 	if opts.StartModel != "" && !opts.SessionStart {
 		return nil, errors.New("--start-model belongs to first-prompt routing; add --baseline-session-start")
 	}

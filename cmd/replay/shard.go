@@ -16,6 +16,7 @@ import (
 const maxParts = 100_000
 
 func shardCommand() *cli.Command {
+	forMerge := refuseFlags(`shapes only the report; give it to "replay merge"`, mergeFlags()...)
 	return &cli.Command{
 		Name:      "shard",
 		Usage:     "replay one share of the sessions, for merge",
@@ -26,7 +27,7 @@ job can be sharded.
 
 Example:
   replay shard --part 1/2 -o 1.part --policy v2 traces/`,
-		Flags: slices.Concat(recipeFlags(), unshardedFlags(), refuseFlags(`shapes only the report; give it to "replay merge"`, mergeFlags()...), []cli.Flag{
+		Flags: slices.Concat(recipeFlags(), unshardedFlags(), forMerge, []cli.Flag{
 			refusedSearchFlag(),
 			&cli.StringFlag{Name: "part", Category: categoryCalls, Usage: "the share to replay, as `N/OF`, from 1/8 to 8/8"},
 			&cli.StringFlag{

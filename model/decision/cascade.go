@@ -24,13 +24,15 @@ func (r CascadeRules) Decide(c *Case) (Decision, error) {
 	case d.Reason == APIError || r.First == r.Second || r.MinConfidence == 0:
 		return d, nil
 	case d.Confidence == nil:
-		return d, fmt.Errorf("%s gave no confidence to set against min_confidence; record one, or choose another first", r.First)
+		return d, fmt.Errorf("%s gave no confidence to set against min_confidence; record one, or choose another first",
+			r.First)
 	case *d.Confidence >= r.MinConfidence:
 		return d, nil
 	}
 	second := c.callTo(r.Second)
 	if second == nil {
-		return d, fmt.Errorf("it escalates at a confidence of %v, but %s was never asked; record its answer, or lower min_confidence", *d.Confidence, r.Second)
+		return d, fmt.Errorf("it escalates at a confidence of %v, but %s was never asked; "+
+			"record its answer, or lower min_confidence", *d.Confidence, r.Second)
 	}
 	return lastAnswerOf(slices.Concat(first, second), Escalated), nil
 }

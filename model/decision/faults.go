@@ -126,7 +126,8 @@ func (s *Setup) checkCall(call *Call, routes map[string]bool) error {
 	case call.USD != nil && (call.USD.Sign() < 0 || call.USD.Float() > maxUSD):
 		return fmt.Errorf("usd is %v, not an amount from 0 to %d", call.USD, maxUSD)
 	}
-	if err := cmp.Or(checkRange("input_tokens", call.Usage.Input, model.MaxCount), checkRange("output_tokens", call.Usage.Output, model.MaxCount),
+	if err := cmp.Or(checkRange("input_tokens", call.Usage.Input, model.MaxCount),
+		checkRange("output_tokens", call.Usage.Output, model.MaxCount),
 		checkRange("latency_ms", call.LatencyMS, maxLatencyMS)); err != nil {
 		return err
 	}
@@ -143,11 +144,13 @@ func (s *Setup) checkCall(call *Call, routes map[string]bool) error {
 }
 
 func (a Answer) check() error {
-	if err := cmp.Or(checkOneOf("type", a.Type, kinds), checkRange("noul", a.Noul, 1), checkRange("confidence", a.Confidence, 1)); err != nil {
+	err := cmp.Or(checkOneOf("type", a.Type, kinds), checkRange("noul", a.Noul, 1), checkRange("confidence", a.Confidence, 1))
+	if err != nil {
 		return err
 	}
 	switch {
-	case a.Type == Noul && a.Noul == nil, a.Type == Choice && strings.TrimSpace(a.Choice) == "", a.Type == Score && a.Score == nil:
+	case a.Type == Noul && a.Noul == nil, a.Type == Choice && strings.TrimSpace(a.Choice) == "",
+		a.Type == Score && a.Score == nil:
 		return fmt.Errorf("its type is %s, but it has no %[1]q", a.Type)
 	case a.Score != nil && (math.IsNaN(*a.Score) || math.IsInf(*a.Score, 0)):
 		return fmt.Errorf("score is %v, not a finite number", *a.Score)
@@ -165,7 +168,8 @@ func (a Answer) check() error {
 		sum += fixedPoint(p)
 	}
 	if allowed := slack * int64(len(a.Probabilities)); max(sum-certain, certain-sum) > allowed {
-		return fmt.Errorf("its probabilities add up to %v; a distribution adds up to 1, within 0.005 an option", float64(sum)/certain)
+		return fmt.Errorf("its probabilities add up to %v; a distribution adds up to 1, within 0.005 an option",
+			float64(sum)/certain)
 	}
 	if _, listed := a.Probabilities[a.Choice]; a.Type == Choice && (!listed || a.lead() < 0) {
 		return fmt.Errorf("its choice %.80q is not the most probable option of its distribution", a.Choice)

@@ -65,7 +65,8 @@ type Rules struct {
 func (r Rules) Gate(rec *Recording) (Gate, error) {
 	switch {
 	case r.Router != rec.Router:
-		return nil, fmt.Errorf("it was recorded from the %s router, and the policy is for the %s router; choose another policy", rec.Router, r.Router)
+		return nil, fmt.Errorf("it was recorded from the %s router, and the policy is for the %s router; "+
+			"choose another policy", rec.Router, r.Router)
 	case r.Router == Skills:
 		return r.Skills, r.Skills.checkRecorded(rec.Config)
 	case r.Router == Questions:

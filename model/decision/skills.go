@@ -93,7 +93,9 @@ func (c Config) checkRecorded(recorded Config) error {
 // Until they fit one batch, it asks about the skills a batch at a time and keeps the most
 // probable of each, the earlier name on a tie. A batch that would survive whole is not
 // asked about. Survivors must be at least 1, and below BatchSize.
-func (c Config) Shortlist(catalogue []Skill, ask func(batch []string) (probabilities map[string]float64, err error)) ([]string, error) {
+func (c Config) Shortlist(
+	catalogue []Skill, ask func(batch []string) (probabilities map[string]float64, err error),
+) ([]string, error) {
 	names := make([]string, len(catalogue))
 	for i, skill := range catalogue {
 		names[i] = skill.Name
@@ -107,7 +109,8 @@ func (c Config) Shortlist(catalogue []Skill, ask func(batch []string) (probabili
 				if err != nil {
 					return nil, err
 				}
-				batch = slices.SortedStableFunc(slices.Values(batch), func(a, b string) int { return cmp.Compare(p[b], p[a]) })[:c.Survivors]
+				batch = slices.SortedStableFunc(slices.Values(batch),
+					func(a, b string) int { return cmp.Compare(p[b], p[a]) })[:c.Survivors]
 				slices.Sort(batch)
 			}
 			kept = append(kept, batch...)
@@ -138,7 +141,8 @@ func (s *Setup) checkSkillCalls(c *Case) error {
 	final := c.Calls[last].Answers
 	route := final[AskRoute]
 	if !slices.Equal(skillsAmong(route.Probabilities), survivors) || len(route.Probabilities) != len(survivors)+2 {
-		return fmt.Errorf("the last call needs a %q choice with probabilities for %s, %s and the survivors, which are %s", AskRoute, NoSkill, Review, abridged(survivors))
+		return fmt.Errorf("the last call needs a %q choice with probabilities for %s, "+
+			"%s and the survivors, which are %s", AskRoute, NoSkill, Review, abridged(survivors))
 	}
 	if route.Type != Choice || route.Confidence == nil {
 		return fmt.Errorf("the last call's %q must be a choice with a confidence", AskRoute)

@@ -103,22 +103,32 @@ func (a *Assumptions) Settings() []Setting { return a.keys().settings() }
 func (a *Assumptions) keys() keys {
 	var efforts keys
 	for e := model.Minimal; e <= model.Max; e++ {
-		efforts = append(efforts, key{"effort_output." + e.String(), "Relative output of a call at " + e.String() + " effort", number(&a.EffortOutput[e], 0.01, 10, 3)})
+		efforts = append(efforts, key{
+			"effort_output." + e.String(), "Relative output of a call at " + e.String() + " effort",
+			number(&a.EffortOutput[e], 0.01, 10, 3),
+		})
 	}
 	return slices.Concat(efforts, keys{
 		{"unrecorded_effort", "The effort of a call that recorded none", named(&a.UnrecordedEffort, model.ParseEffort)},
 		{"effort_keeps_cache", "Whether an in-band effort update keeps the cache", flag(&a.EffortKeepsCache)},
 		{"lifetime", "The cache lifetime of the simulated arms: recorded, short or long", lifetime(&a.Lifetime)},
-		{"return_within_calls.anthropic", "Calls on other models that an Anthropic cache survives", whole(&a.ReturnWithinAnthropic, 0, model.MaxCount)},
-		{"return_within_calls.openai", "Calls on other models that an OpenAI cache survives", whole(&a.ReturnWithinOpenAI, 0, model.MaxCount)},
-		{"shared_prefix_cap", "The most tokens of system prompt and tools that other sessions keep warm", tokens(&a.SharedPrefixCap)},
-		{"unsplit_writes", "The lifetime of a write recorded with no split: short or long", either(&a.UnsplitLong, "short", "long")},
-		{"published_factors", "Whether a forecast allows for the work that other models and efforts did in public runs", flag(&a.PublishedFactors)},
+		{"return_within_calls.anthropic", "Calls on other models that an Anthropic cache survives",
+			whole(&a.ReturnWithinAnthropic, 0, model.MaxCount)},
+		{"return_within_calls.openai", "Calls on other models that an OpenAI cache survives",
+			whole(&a.ReturnWithinOpenAI, 0, model.MaxCount)},
+		{"shared_prefix_cap", "The most tokens of system prompt and tools that other sessions keep warm",
+			tokens(&a.SharedPrefixCap)},
+		{"unsplit_writes", "The lifetime of a write recorded with no split: short or long",
+			either(&a.UnsplitLong, "short", "long")},
+		{"published_factors", "Whether a forecast allows for the work that other models and efforts did in public runs",
+			flag(&a.PublishedFactors)},
 		{"tokenizers", "Whether counts are converted between the models' tokenizers", flag(&a.Tokenizers)},
-		{"extra_work", "Share added to the token cost of calls served below strong or below base_effort", number(&a.ExtraWork, 0, 100, 4)},
+		{"extra_work", "Share added to the token cost of calls served below strong or below base_effort",
+			number(&a.ExtraWork, 0, 100, 4)},
 		{"signal_error", "Share of estimated signals that are moved one tier up or down", share(&a.SignalError)},
 		{"jev_tokens", "Input tokens of a Jev call that recorded none", tokens(&a.JevTokens)},
 		{"edge_usd", "The gateway's charge for a call that recorded none", number(&a.Edge, 0, 1000, 18)},
-		{"implicit_hit_share", "Share of reads that remain on another provider whose cache promises no hit", share(&a.ImplicitHitShare)},
+		{"implicit_hit_share", "Share of reads that remain on another provider whose cache promises no hit",
+			share(&a.ImplicitHitShare)},
 	}, a.Compaction.keys(tokens))
 }

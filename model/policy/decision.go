@@ -85,7 +85,8 @@ func ReadDecision(r io.Reader, path string) (Decision, error) {
 		return Decision{}, err
 	}
 	if envfile.Is(text, path) {
-		return Decision{}, fmt.Errorf("%s is a .env file, which sets a model router's gate; give a decision router's YAML file", path)
+		return Decision{}, fmt.Errorf("%s is a .env file, which sets a model router's gate; "+
+			"give a decision router's YAML file", path)
 	}
 	entries, err := readYAML(bytes.NewReader(text), path)
 	if err != nil {
@@ -121,7 +122,8 @@ func ReadSettings(r io.Reader, path string) ([]Setting, error) {
 func resolveDecision(entries []entry, path string) (Decision, error) {
 	i := slices.IndexFunc(entries, func(e entry) bool { return e.key == "extends" || e.key == "router" })
 	if i < 0 {
-		return Decision{}, fmt.Errorf("%s: it does not say which router it is for; add a line \"extends: NAME\" (one of %s)", path, strings.Join(DecisionNames(), ", "))
+		return Decision{}, fmt.Errorf("%s: it does not say which router it is for; "+
+			"add a line \"extends: NAME\" (one of %s)", path, strings.Join(DecisionNames(), ", "))
 	}
 	e := &entries[i]
 	router := decision.Router(strings.ToLower(e.value))
@@ -151,11 +153,14 @@ func (p *Decision) Settings() []Setting { return p.keys().settings() }
 func (p *Decision) keys() keys {
 	ks := keys{
 		{"router", "The router that the other keys belong to", oneOf(new(uint8), string(p.Router))},
-		{"test_set", "fresh, or reused if the policy was written with the test cases in view", either(&p.TestSetReused, "fresh", "reused")},
+		{"test_set", "fresh, or reused if the policy was written with the test cases in view",
+			either(&p.TestSetReused, "fresh", "reused")},
 	}
 	switch p.Router {
 	case decision.Questions:
-		return append(ks, key{"min_confidence", "Below this confidence an answer goes to review", share(&p.Questions.MinConfidence)})
+		return append(ks, key{
+			"min_confidence", "Below this confidence an answer goes to review", share(&p.Questions.MinConfidence),
+		})
 	case decision.Cascade:
 		return append(ks, keys{
 			{"first", "The model that is always asked", word(&p.Cascade.First)},
@@ -167,7 +172,8 @@ func (p *Decision) keys() keys {
 	return append(ks, keys{
 		{"model", "The model that is asked; it must be the recording's", word(&s.Model)},
 		{"question_set", "The wording of the questions; it must be the recording's", word(&s.QuestionSet)},
-		{"batch_size", "The skills asked about in one call; it must be the recording's", whole(&s.BatchSize, 2, decision.MaxBatch)},
+		{"batch_size", "The skills asked about in one call; it must be the recording's",
+			whole(&s.BatchSize, 2, decision.MaxBatch)},
 		{"survivors", "The skills kept of each batch; it must be the recording's", whole(&s.Survivors, 1, decision.MaxBatch-1)},
 
 		{"ambiguity_veto", "From this ambiguity up, a request goes to review", share(&s.AmbiguityVeto)},

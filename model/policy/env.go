@@ -80,7 +80,8 @@ func checkName(s *envfile.Statement) error {
 	case name == "" || secretsName.MatchString(name) || slices.Contains(known, s.Name):
 		return nil
 	case !slices.Contains(known, name):
-		return fmt.Errorf("the router would ignore this line: %w", &model.UnknownNameError{What: "variable", Name: name, Valid: known})
+		return fmt.Errorf("the router would ignore this line: %w",
+			&model.UnknownNameError{What: "variable", Name: name, Valid: known})
 	case strings.HasPrefix(s.Name, envfile.ByteOrderMark):
 		return fmt.Errorf("a byte-order mark hides %s from the router; save the file as UTF-8 without one", name)
 	}

@@ -111,7 +111,8 @@ func (f family[P]) resolve(entries []entry, file string) (p P, err error) {
 			continue
 		}
 		if !slices.ContainsFunc(entries, func(e entry) bool { return e.key == k.name }) {
-			return p, fmt.Errorf("%s: key %q is not set; set every key, or inherit the rest with a line \"extends: NAME\" (one of %s)",
+			return p, fmt.Errorf("%s: key %q is not set; "+
+				"set every key, or inherit the rest with a line \"extends: NAME\" (one of %s)",
 				file, k.name, strings.Join(f.names(), ", "))
 		}
 	}

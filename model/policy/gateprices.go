@@ -57,7 +57,8 @@ func (p *Policy) setGatePrice(name string, rates model.Rates) {
 func parseRates(text string) (rates model.Rates, err error) {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("[], ", r) })
 	if len(parts) != len(tableRates) {
-		return rates, fmt.Errorf("%.60q is not four rates; write input, cache read, cache write and output as [2, 0.2, 2.5, 10]", text)
+		return rates, fmt.Errorf("%.60q is not four rates; "+
+			"write input, cache read, cache write and output as [2, 0.2, 2.5, 10]", text)
 	}
 	for i, part := range parts {
 		if rates[tableRates[i].class], err = parseRate(part); err != nil {

@@ -38,7 +38,8 @@ func ParseGrid(specs []string) (Grid, error) {
 		size.Mul(size, s.count)
 	}
 	if size.Cmp(big.NewInt(MaxPoints)) > 0 {
-		return nil, fmt.Errorf("the grid has %v points, and the limit is %d; take larger steps, vary fewer keys, or search it", size, MaxPoints)
+		return nil, fmt.Errorf("the grid has %v points, and the limit is %d; "+
+			"take larger steps, vary fewer keys, or search it", size, MaxPoints)
 	}
 	return gridOf(all), nil
 }

@@ -72,8 +72,10 @@ func (c Compaction) Restart(provider string) int64 {
 func (c *Compaction) keys(size func(*int64) value) keys {
 	return keys{
 		{"compaction.summary_tokens", "The output of the call that summarises a conversation", size(&c.Summary)},
-		{"compaction.restart_tokens.anthropic", "The prompt after a compaction, in threads that did not begin on OpenAI", size(&c.RestartAnthropic)},
-		{"compaction.restart_tokens.openai", "The prompt after a compaction, in threads that began on OpenAI", size(&c.RestartOpenAI)},
+		{"compaction.restart_tokens.anthropic", "The prompt after a compaction, in threads that did not begin on OpenAI",
+			size(&c.RestartAnthropic)},
+		{"compaction.restart_tokens.openai", "The prompt after a compaction, in threads that began on OpenAI",
+			size(&c.RestartOpenAI)},
 	}
 }
 
@@ -98,7 +100,8 @@ func (l *Levers) table() keys {
 		{"keep_alive", "Ping an idle main thread's cache for this long after its last call", optional(&l.KeepAlive, keepAlive)},
 		{"compact_above", "Compact before a call whose prompt would be larger than this", optionalTokens(&l.CompactAbove)},
 		{"replace.MODEL", "Serve the calls that were recorded on this model on another", byName(&l.Replace, optionalWord)},
-		{"subagent_model.PROVIDER", "Serve the subagents that began on this provider on this model", byName(&l.SubagentModel, optionalWord)},
+		{"subagent_model.PROVIDER", "Serve the subagents that began on this provider on this model",
+			byName(&l.SubagentModel, optionalWord)},
 		{"max_effort", "Serve no call above this effort", optionalEffort(&l.MaxEffort)},
 		{"service_tier", "standard, flex or batch, wherever the model has it", optional(&l.ServiceTier, serviceTier)},
 	}

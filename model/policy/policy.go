@@ -96,11 +96,16 @@ func (p *Policy) keys() keys { return slices.Concat(p.ladderKeys(), p.gateKeys()
 func (p *Policy) optionalKeys() keys {
 	return slices.Concat(keys{
 		{"routing", "gate, or off to leave calls on their recorded models", usually(&p.RoutingOff, "gate", off)},
-		{"session_expiry", "pause, or start-up: session_ttl forgets no thread while the router runs", usually(&p.ExpireAtStartUp, "pause", "start-up")},
-		{"after_compaction", "once, or always: every later turn counts as just compacted", usually(&p.StayCompacted, "once", "always")},
-		{"gate_write_rate", "thread, or short: the gate weighs every rebuild at the rate of a short write", usually(&p.ShortWrites, "thread", "short")},
-		{gatePricesKey + "MODEL", "The rates that the gate weighs in place of the book's: input, cache read, cache write and output", p.gatePrices()},
-		{"tiers.PROVIDER.TIER", "The ladder for threads that began on another provider; tiers.default serves all that have none", p.otherLadders()},
+		{"session_expiry", "pause, or start-up: session_ttl forgets no thread while the router runs",
+			usually(&p.ExpireAtStartUp, "pause", "start-up")},
+		{"after_compaction", "once, or always: every later turn counts as just compacted",
+			usually(&p.StayCompacted, "once", "always")},
+		{"gate_write_rate", "thread, or short: the gate weighs every rebuild at the rate of a short write",
+			usually(&p.ShortWrites, "thread", "short")},
+		{gatePricesKey + "MODEL", "The rates that the gate weighs in place of the book's: " +
+			"input, cache read, cache write and output", p.gatePrices()},
+		{"tiers.PROVIDER.TIER", "The ladder for threads that began on another provider; " +
+			"tiers.default serves all that have none", p.otherLadders()},
 	}, p.Levers.keys(), keys{
 		{"params.NAME", "A value that the conditions of rules can read, and a sweep can vary", p.paramsKey()},
 		{rulesName, "Your own rules; the first whose condition holds decides the turn", p.rulesKey()},
@@ -118,42 +123,53 @@ func (p *Policy) gateKeys() keys {
 	return keys{
 		{"start_tier", "The tier that a new thread starts from", named(&p.StartTier, model.ParseTier)},
 		{"allow_long", "Whether the long tier may serve", flag(&p.AllowLong)},
-		{"subagents", "recorded leaves subagents on their own models; route sends them through the gate", either(&p.RouteSubagents, "recorded", "route")},
+		{"subagents", "recorded leaves subagents on their own models; route sends them through the gate",
+			either(&p.RouteSubagents, "recorded", "route")},
 
 		{"min_confidence", "Below this confidence Jev cannot move a thread down", share(&p.MinConfidence)},
-		{"uncertain_ceiling", "The highest tier that Jev reaches below min_confidence", named(&p.UncertainCeiling, model.ParseTier)},
+		{"uncertain_ceiling", "The highest tier that Jev reaches below min_confidence",
+			named(&p.UncertainCeiling, model.ParseTier)},
 
 		{"upgrade", "always, or triggered: only after a failure or on a high score", oneOf(&p.Upgrade, "always", "triggered")},
 		{"upgrade_threshold", "The score that triggers an upgrade", share(&p.UpgradeThreshold)},
 		{"failure_window", "How long a failure triggers an upgrade", duration(&p.FailureWindow)},
 
-		{"downgrade", "always, context, break-even or forecast", oneOf(&p.Downgrade, "always", "context", "break-even", "forecast")},
-		{"downgrade_max_context", "context: the largest prompt that may move down while the cache is warm", tokens(&p.DowngradeMaxContext)},
+		{"downgrade", "always, context, break-even or forecast",
+			oneOf(&p.Downgrade, "always", "context", "break-even", "forecast")},
+		{"downgrade_max_context", "context: the largest prompt that may move down while the cache is warm",
+			tokens(&p.DowngradeMaxContext)},
 		{"remaining_turns", "break-even: the turns expected to repay a rebuild", whole(&p.RemainingTurns, 0, mostTurns)},
 		{"output_per_turn", "break-even: the output tokens expected of a turn", tokens(&p.OutputPerTurn)},
 
 		{"forecast.calls_if_fast", "The calls expected of a turn for which Jev says fast", whole(&p.CallsIfFast, 1, 1000)},
-		{"forecast.calls_if_balanced", "The calls expected of a turn for which Jev says balanced", whole(&p.CallsIfBalanced, 1, 1000)},
+		{"forecast.calls_if_balanced", "The calls expected of a turn for which Jev says balanced",
+			whole(&p.CallsIfBalanced, 1, 1000)},
 		{"forecast.output_per_call", "The output tokens expected of a call", tokens(&p.OutputPerCall)},
 		{"forecast.growth_per_call", "The tokens that a call is expected to add to the prompt", tokens(&p.GrowthPerCall)},
 		{"forecast.shared_prefix", "The tokens taken to be warm on every model", tokens(&p.SharedPrefix)},
-		{"forecast.warm_return_calls", "The calls on other tiers that a cache is taken to survive", whole(&p.WarmReturnCalls, 0, mostTurns)},
+		{"forecast.warm_return_calls", "The calls on other tiers that a cache is taken to survive",
+			whole(&p.WarmReturnCalls, 0, mostTurns)},
 		{"forecast.return_chance", "The chance of paying for a rebuild on strong after leaving it", share(&p.ReturnChance)},
 
-		{"guards", "all: a guard freezes the turn and skips Jev; downgrades: it only stops a move down", oneOf(&p.Guards, "all", "downgrades")},
-		{"lock_after_turns", "Guard: the turn after which the session is locked; 0 is never", whole(&p.LockAfterTurns, 0, mostTurns)},
+		{"guards", "all: a guard freezes the turn and skips Jev; downgrades: it only stops a move down",
+			oneOf(&p.Guards, "all", "downgrades")},
+		{"lock_after_turns", "Guard: the turn after which the session is locked; 0 is never",
+			whole(&p.LockAfterTurns, 0, mostTurns)},
 		{"max_switches", "Guard: the switches that a session may make; 0 is any number", whole(&p.MaxSwitches, 0, mostTurns)},
 		{"cooldown_turns", "Guard: the turns held after a switch", whole(&p.CooldownTurns, 0, mostTurns)},
-		{"task_turn_budget", "The turns that a task is expected to take; 0 is not known", whole(&p.TaskTurnBudget, 0, mostTurns)},
+		{"task_turn_budget", "The turns that a task is expected to take; 0 is not known",
+			whole(&p.TaskTurnBudget, 0, mostTurns)},
 		{"lock_before_end", "With a task budget, lock this many turns before its end", whole(&p.LockBeforeEnd, 0, mostTurns)},
 		{"idle_reset", "A longer pause between turns resets the guards", duration(&p.IdleReset)},
 		{"session_ttl", "A longer pause between turns forgets the thread", duration(&p.SessionTTL)},
 
-		{"effort", "off; turn: route effort where the cache survives it; request: everywhere", oneOf(&p.Effort, "off", "turn", "request")},
+		{"effort", "off; turn: route effort where the cache survives it; request: everywhere",
+			oneOf(&p.Effort, "off", "turn", "request")},
 		{"base_effort", "The effort where none is routed", named(&p.BaseEffort, model.ParseEffort)},
 		{"effort_cap", "The highest routed effort", named(&p.EffortCap, model.ParseEffort)},
 		{"effort_fallback", "The routed effort where Jev gave no scores", named(&p.EffortFallback, model.ParseEffort)},
-		{"effort_bands", "The scores below which effort is low, medium, high and xhigh", field(&p.EffortBands, parseBands, formatBands)},
+		{"effort_bands", "The scores below which effort is low, medium, high and xhigh",
+			field(&p.EffortBands, parseBands, formatBands)},
 	}
 }
 

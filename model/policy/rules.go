@@ -45,7 +45,9 @@ func (r *Rule) Holds(s *Situation) (bool, error) {
 func (r *Rule) keys() keys {
 	return keys{
 		{name: "name", value: word(&r.Name)},
-		{name: "when", value: field(&r.When, func(text string) (string, error) { return text, nil }, func(s string) string { return s })},
+		{name: "when", value: field(&r.When,
+			func(text string) (string, error) { return text, nil },
+			func(s string) string { return s })},
 		{name: "tier", value: optional(&r.Tier, func(p *model.Tier) value { return named(p, model.ParseTier) })},
 		{name: "model", value: optionalWord(&r.Model)},
 		{name: "effort", value: optionalEffort(&r.Effort)},

@@ -37,7 +37,9 @@ func word(p *string) value {
 		if text == "" {
 			return "", errors.New("the value is empty; write a name")
 		}
-		if text[0] == '[' || !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		if text[0] == '[' || !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool {
+			return !unicode.IsPrint(r)
+		}) {
 			return "", fmt.Errorf("%.40q is not a name; write one, in printable characters", text)
 		}
 		return text, nil

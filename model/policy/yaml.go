@@ -146,7 +146,8 @@ func (f *flattener) walk(key string, node ast.Node, depth int) error {
 		return f.walkItems(entry{key: key, line: line}, list, depth)
 	}
 	if _, tagged := node.(*ast.TagNode); tagged && key == "when" {
-		return fmt.Errorf("%d: YAML does not take a condition that begins with \"!\"; put it in single quotes, or write \"not\"", line)
+		return fmt.Errorf("%d: YAML does not take a condition that begins with \"!\"; "+
+			"put it in single quotes, or write \"not\"", line)
 	}
 	text, ok := f.text(node)
 	if !ok {
@@ -167,7 +168,8 @@ func (f *flattener) walkItems(e entry, list *ast.SequenceNode, depth int) error 
 			return err
 		}
 		if len(item.entries) == 0 {
-			return fmt.Errorf("%d: the rule is empty; give it a \"when\", and a tier or another decision", node.GetToken().Position.Line)
+			return fmt.Errorf("%d: the rule is empty; give it a \"when\", and a tier or another decision",
+				node.GetToken().Position.Line)
 		}
 		e.items = append(e.items, item.entries)
 	}
@@ -218,7 +220,9 @@ func yamlScalar(text string) string {
 	if plainYAML.MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
 	}
-	if strings.Contains(text, `"`) && !strings.ContainsFunc(text, func(r rune) bool { return r == '\'' || !unicode.IsPrint(r) }) {
+	if strings.Contains(text, `"`) && !strings.ContainsFunc(text, func(r rune) bool {
+		return r == '\'' || !unicode.IsPrint(r)
+	}) {
 		return "'" + text + "'"
 	}
 	return strconv.Quote(text)

@@ -71,7 +71,9 @@ type Terms struct {
 // Add adds u to t.
 func (t *Terms) Add(u *Terms) {
 	t.Calls, t.Tokens = t.Calls+u.Calls, t.Tokens+u.Tokens
-	t.UncachedUSD, t.BookUSD, t.KnownUSD = t.UncachedUSD.Add(u.UncachedUSD), t.BookUSD.Add(u.BookUSD), t.KnownUSD.Add(u.KnownUSD)
+	t.UncachedUSD = t.UncachedUSD.Add(u.UncachedUSD)
+	t.BookUSD = t.BookUSD.Add(u.BookUSD)
+	t.KnownUSD = t.KnownUSD.Add(u.KnownUSD)
 }
 
 // Fraction gives a factor as its numerator and its denominator.

@@ -88,7 +88,8 @@ func (c *Comparison) checkIn(f *faults, r *Run) {
 	where := c.Arm + " against " + c.Baseline
 	c.check(f, where)
 	equal(f, where+": saving_usd, as the sum of its causes,", c.SavingUSD,
-		sum(c.Causes.Rates, c.Causes.Rebuilds, c.Causes.Effort, c.Causes.Jev, c.Causes.ExtraWork, c.Causes.Pings, c.Causes.Compaction))
+		sum(c.Causes.Rates, c.Causes.Rebuilds, c.Causes.Effort, c.Causes.Jev, c.Causes.ExtraWork, c.Causes.Pings,
+			c.Causes.Compaction))
 	equal(f, where+": sessions", c.Sessions, c.Coverage.Complete+c.Coverage.Incomplete)
 	equal(f, where+": the traces' sessions", r.Traces.Sessions, c.Sessions+c.Coverage.LeftOut)
 	result, _ := c.Judge()
@@ -144,7 +145,8 @@ func (e *Explanation) check(f *faults) {
 func (p *Payback) check(f *faults) {
 	for _, row := range p.Rows {
 		if p.RepaidOnCall == nil || row.Calls <= *p.RepaidOnCall {
-			equal(f, fmt.Sprintf("whether call %d repays", row.Calls), p.RepaidOnCall != nil && row.Calls == *p.RepaidOnCall, !row.Stay.Less(row.Switch))
+			equal(f, fmt.Sprintf("whether call %d repays", row.Calls),
+				p.RepaidOnCall != nil && row.Calls == *p.RepaidOnCall, !row.Stay.Less(row.Switch))
 		}
 	}
 }

@@ -105,12 +105,16 @@ func NewDecisionRun(rec *decision.Recording, p policy.Decision, prices decision.
 	if err != nil {
 		return DecisionRun{}, err
 	}
-	r := DecisionRun{Policy: Policy{Name: p.Name, Keys: policy.Map(p.Settings()), Changed: p.Changed()}, Recording: rec.Setup, Prices: prices}
+	r := DecisionRun{
+		Policy: Policy{Name: p.Name, Keys: policy.Map(p.Settings()), Changed: p.Changed()}, Recording: rec.Setup,
+		Prices: prices,
+	}
 	r.PolicySHA256, r.CatalogueSHA256, r.PricesSHA256 = Digest(r.Policy.Keys), Digest(rec.Catalogue), Digest(prices)
 	r.DecisionSummary = DecisionSummary{
 		Metrics: decision.Measure(outcomes), BySplit: bySplit(outcomes), Calibration: rec.Calibrate(), FailedGates: []string{},
 	}
-	if groups := decision.MeasureBy(outcomes, func(i *decision.Item) string { return i.Category }); rec.Router == decision.Questions {
+	groups := decision.MeasureBy(outcomes, func(i *decision.Item) string { return i.Category })
+	if rec.Router == decision.Questions {
 		r.ByBranch = groups
 	} else {
 		r.ByCategory = groups
@@ -120,7 +124,8 @@ func NewDecisionRun(rec *decision.Recording, p policy.Decision, prices decision.
 		if err != nil {
 			return r, err
 		}
-		r.Baselines = append(r.Baselines, DecisionBaseline{b.Name, decision.Measure(base), bySplit(base), decision.Compare(base, outcomes)})
+		r.Baselines = append(r.Baselines,
+			DecisionBaseline{b.Name, decision.Measure(base), bySplit(base), decision.Compare(base, outcomes)})
 	}
 	models := map[string]bool{}
 	for i, c := range rec.Cases {

@@ -61,11 +61,16 @@ func BriefOf(m decision.Metrics) *Brief {
 	if m.Cases == 0 {
 		return nil
 	}
-	return &Brief{m.Cases, m.Correct, m.Accuracy, m.WrongRoutes, m.Abstentions, m.AbstentionRate, m.AutomaticAccuracy, m.Escalated, m.USD, m.KnownUSD}
+	return &Brief{
+		m.Cases, m.Correct, m.Accuracy, m.WrongRoutes, m.Abstentions, m.AbstentionRate, m.AutomaticAccuracy, m.Escalated,
+		m.USD, m.KnownUSD,
+	}
 }
 
 // NewThresholdPoint replays a recording that has no faults under a changed policy.
-func NewThresholdPoint(rec *decision.Recording, p policy.Decision, prices decision.Tariff, changes []policy.Setting) (ThresholdPoint, error) {
+func NewThresholdPoint(
+	rec *decision.Recording, p policy.Decision, prices decision.Tariff, changes []policy.Setting,
+) (ThresholdPoint, error) {
 	point := ThresholdPoint{Settings: policy.Map(changes)}
 	for _, s := range changes {
 		if err := p.Set(s.Key, s.Value); err != nil {

@@ -106,9 +106,11 @@ func (c *Comparison) JudgeForecast() (result Result, why string) {
 	case c.Result == Inconclusive || f.ChancePct == nil:
 		return c.Result, c.Why
 	case c.Result == Cheaper && *f.ChancePct < shownChancePct:
-		return Inconclusive, Sprintf("the same work is cheaper, but the chance that it really saves is only %.0f%%", math.Floor(*f.ChancePct))
+		return Inconclusive, Sprintf("the same work is cheaper, but the chance that it really saves is only %.0f%%",
+			math.Floor(*f.ChancePct))
 	case c.Result == Dearer && *f.ChancePct >= failingChancePct:
-		return Inconclusive, Sprintf("the same work is dearer, but the chance that it really saves is %.0f%%", math.Floor(*f.ChancePct))
+		return Inconclusive, Sprintf("the same work is dearer, but the chance that it really saves is %.0f%%",
+			math.Floor(*f.ChancePct))
 	}
 	return c.Result, ""
 }
@@ -151,7 +153,8 @@ func (s *ForecastSaving) check(f *faults, where string) {
 	case s.decidesAlone():
 		borneOut = s.CIPct != nil && (s.Result == Cheaper && s.CIPct[0] > 0 || s.Result == Dearer && s.CIPct[1] < 0)
 	default:
-		borneOut = s.ChancePct != nil && (s.Result == Cheaper && *s.ChancePct >= shownChancePct || s.Result == Dearer && *s.ChancePct < failingChancePct)
+		borneOut = s.ChancePct != nil && (s.Result == Cheaper && *s.ChancePct >= shownChancePct ||
+			s.Result == Dearer && *s.ChancePct < failingChancePct)
 	}
 	if !borneOut {
 		f.add("%s: the result is %s, but its interval or its chance does not bear it out", where, s.Result)

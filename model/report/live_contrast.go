@@ -17,7 +17,10 @@ type Tally struct {
 
 // Add gives the tally of the runs of both.
 func (t Tally) Add(u Tally) Tally {
-	total := Tally{Runs: t.Runs + u.Runs, Accepted: t.Accepted + u.Accepted, KnownUSD: t.KnownUSD.Add(u.KnownUSD), UnknownRuns: t.UnknownRuns + u.UnknownRuns}
+	total := Tally{
+		Runs: t.Runs + u.Runs, Accepted: t.Accepted + u.Accepted, KnownUSD: t.KnownUSD.Add(u.KnownUSD),
+		UnknownRuns: t.UnknownRuns + u.UnknownRuns,
+	}
 	total.USD = model.Cost{Known: total.KnownUSD, Unknown: total.UnknownRuns > 0}.Exact()
 	return total
 }
@@ -95,7 +98,9 @@ func NewContrast(tasks []Pair) Contrast {
 		}
 	}
 	n := float64(len(tasks))
-	c.Acceptance = Acceptance{ArmPct: Percent(armRate, n), BaselinePct: Percent(baselineRate, n), DeltaPP: Percent(armRate-baselineRate, n)}
+	c.Acceptance = Acceptance{
+		ArmPct: Percent(armRate, n), BaselinePct: Percent(baselineRate, n), DeltaPP: Percent(armRate-baselineRate, n),
+	}
 	if c.Cost.PricedSavingPct = Percent(baselineCost-armCost, baselineCost); c.Priced() {
 		c.Cost.SavingPct = c.Cost.PricedSavingPct
 	}

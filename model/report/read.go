@@ -37,7 +37,8 @@ func Read(r io.Reader, name string) (Record, error) {
 	all := records()
 	record, ok := all[h.Kind]
 	if !ok {
-		return nil, unreadable(name, &model.UnknownNameError{What: "kind of report", Name: h.Kind, Valid: slices.Sorted(maps.Keys(all))})
+		return nil, unreadable(name,
+			&model.UnknownNameError{What: "kind of report", Name: h.Kind, Valid: slices.Sorted(maps.Keys(all))})
 	}
 	if err := text.decode(record); err != nil {
 		return nil, unreadable(name, err)

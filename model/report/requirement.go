@@ -66,9 +66,11 @@ func (k *Check) judgeNoDearer(c *Comparison) (Outcome, string) {
 	case most <= k.TolerancePct:
 		return Passed, ""
 	case least > k.TolerancePct:
-		return Failed, Sprintf("%s costs at least %v%% more than %s, and --tolerance allows %v%%", c.Arm, least, c.Baseline, k.TolerancePct)
+		return Failed, Sprintf("%s costs at least %v%% more than %s, and --tolerance allows %v%%",
+			c.Arm, least, c.Baseline, k.TolerancePct)
 	}
-	return Lacking, Sprintf("%s may cost up to %v%% more than %s, and --tolerance allows %v%%", c.Arm, most, c.Baseline, k.TolerancePct)
+	return Lacking, Sprintf("%s may cost up to %v%% more than %s, and --tolerance allows %v%%",
+		c.Arm, most, c.Baseline, k.TolerancePct)
 }
 
 // weighChance holds an outcome for the same work to the chance that the subject really stays within the tolerance.
@@ -78,10 +80,12 @@ func (k *Check) weighChance(c *Comparison, sameWork Outcome, why string) (Outcom
 	}
 	switch chance := *c.Forecast.ToleratedPct; {
 	case sameWork == Passed && chance < shownChancePct:
-		return Lacking, Sprintf("for the same work %s is no dearer than %s, but the chance that it really is no dearer is only %.0f%%",
+		return Lacking, Sprintf("for the same work %s is no dearer than %s, "+
+			"but the chance that it really is no dearer is only %.0f%%",
 			c.Arm, c.Baseline, math.Floor(chance))
 	case sameWork == Failed && chance >= failingChancePct:
-		return Lacking, Sprintf("for the same work %s, but the chance that it really is no dearer is %.0f%%", why, math.Floor(chance))
+		return Lacking, Sprintf("for the same work %s, but the chance that it really is no dearer is %.0f%%",
+			why, math.Floor(chance))
 	}
 	return sameWork, why
 }

@@ -51,7 +51,10 @@ type PricedSavings struct {
 
 // Estimate gives the figures as those of a report on the priced sessions alone.
 func (p *PricedSavings) Estimate() *Savings {
-	return &Savings{SavedUSD: &p.SavedUSD, BaselineUSD: &p.BaselineUSD, ServedUSD: &p.ServedUSD, SavedPct: p.SavedPct, CacheAware: p.CacheAware, Routes: p.Routes}
+	return &Savings{
+		SavedUSD: &p.SavedUSD, BaselineUSD: &p.BaselineUSD, ServedUSD: &p.ServedUSD, SavedPct: p.SavedPct,
+		CacheAware: p.CacheAware, Routes: p.Routes,
+	}
 }
 
 // A Route is the tokens that one model served in the place of another, or of itself.
@@ -99,6 +102,7 @@ func (s *Savings) check(f *faults) {
 	equal(f, "served_usd", *s.ServedUSD, served)
 	equal(f, "saved_usd", *s.SavedUSD, baseline.Sub(served))
 	if c := s.CacheAware; c != nil && c.ReplaySavedUSD != nil && c.Gap != nil {
-		equal(f, "cache_aware_saved_usd", *c.ReplaySavedUSD, sum(*s.SavedUSD, c.Gap.Cache, c.Gap.Tokenizers, c.Gap.Jev, c.Gap.Other))
+		equal(f, "cache_aware_saved_usd", *c.ReplaySavedUSD,
+			sum(*s.SavedUSD, c.Gap.Cache, c.Gap.Tokenizers, c.Gap.Jev, c.Gap.Other))
 	}
 }

@@ -111,7 +111,8 @@ func (s *Sweep) check(f *faults) {
 		p.Forecast.check(f, where)
 		checkSavings(f, where, p.Savings)
 		checkSavings(f, where+", as forecast,", p.ForecastSavings)
-		equal(f, where+": saving_usd, as the sum of train and test,", p.Savings[FixedStrong].SavingUSD, p.Train.SavingUSD.Add(p.Test.SavingUSD))
+		equal(f, where+": saving_usd, as the sum of train and test,", p.Savings[FixedStrong].SavingUSD,
+			p.Train.SavingUSD.Add(p.Test.SavingUSD))
 	}
 	s.checkChoice(f, "recommended", s.Recommended)
 	s.checkChoice(f, "runner_up", s.RunnerUp)

@@ -52,7 +52,8 @@ func (s *numberStyle) count(text string) (model.Count, error) {
 	case !d.IsInteger():
 		return model.Count{}, fmt.Errorf("%.40q is not a whole number; write a count in plain digits, such as 1234", text)
 	case d.IntPart() > model.MaxCount:
-		return model.Count{}, fmt.Errorf("%.40q is above the limit of %d; check the number and its column", text, model.MaxCount)
+		return model.Count{}, fmt.Errorf("%.40q is above the limit of %d; check the number and its column",
+			text, model.MaxCount)
 	}
 	return model.CountOf(d.IntPart()), nil
 }

@@ -125,7 +125,8 @@ func (t *Reader) Next() bool {
 		if len(t.row) >= named && len(t.row) <= len(t.header) && blank(t.row[named:]) {
 			return true
 		}
-		t.Fail(-1, fmt.Errorf("the row has %d cells and the header %d; give each column one cell, and put quotes around a cell that holds %q",
+		t.Fail(-1, fmt.Errorf("the row has %d cells and the header %d; "+
+			"give each column one cell, and put quotes around a cell that holds %q",
 			len(t.row), named, t.rows.Comma))
 	}
 	t.row = nil
@@ -145,7 +146,8 @@ func (t *Reader) read() bool {
 	case errors.Is(err, io.EOF):
 	case errors.As(err, &syntax):
 		t.line = t.skipped + syntax.StartLine
-		t.Fail(-1, errors.New(`a quote is misplaced or never closed; put quotes around the whole cell, and write a quote inside it as ""`))
+		t.Fail(-1, errors.New(
+			`a quote is misplaced or never closed; put quotes around the whole cell, and write a quote inside it as ""`))
 	default:
 		t.line++
 		t.Fail(-1, err)

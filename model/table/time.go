@@ -36,9 +36,10 @@ var (
 	errNoTime = errors.New("is not a date or time")
 
 	bareNumber  = regexp.MustCompile(`^(\d+)(?:[.,](\d+))?$`)
-	dayAndClock = regexp.MustCompile(`(?i)^(.+?)(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?[\s\x{202f}]*([AP]M)?\s*(.*)$`)
-	numericDay  = regexp.MustCompile(`^(\d{1,4})([-/.]) ?(\d\d?)[-/.] ?(\d{1,4})$`)
-	utcOffset   = regexp.MustCompile(`(?i)^(?:Z|UTC|GMT)?(?:([-+])([01]?\d)(?::?([0-5]\d))?)?(?: UTC)?$`)
+	dayAndClock = regexp.MustCompile(
+		`(?i)^(.+?)(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?[\s\x{202f}]*([AP]M)?\s*(.*)$`)
+	numericDay = regexp.MustCompile(`^(\d{1,4})([-/.]) ?(\d\d?)[-/.] ?(\d{1,4})$`)
+	utcOffset  = regexp.MustCompile(`(?i)^(?:Z|UTC|GMT)?(?:([-+])([01]?\d)(?::?([0-5]\d))?)?(?: UTC)?$`)
 
 	dayLayouts = []string{
 		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006",

@@ -42,7 +42,9 @@ func (s *sample) offer(session *model.Session) {
 	if hash > s.refused {
 		return
 	}
-	i, _ := slices.BinarySearchFunc(s.sessions, hash, func(kept sampled, hash uint64) int { return cmp.Compare(kept.hash, hash) })
+	i, _ := slices.BinarySearchFunc(s.sessions, hash, func(kept sampled, hash uint64) int {
+		return cmp.Compare(kept.hash, hash)
+	})
 	kept := sampled{hash, model.Session{ID: session.ID, Calls: clone(session.Calls[:min(len(session.Calls), callsOfOne)])}}
 	s.sessions, s.calls = slices.Insert(s.sessions, i, kept), s.calls+len(kept.Calls)
 	for s.calls > sampleCalls && len(s.sessions) > sampleSessions {

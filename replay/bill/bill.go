@@ -36,7 +36,8 @@ type Options struct {
 // Check refuses options that cannot work, before any trace is read.
 func (o *Options) Check() error {
 	if len(o.Keys) > maxKeys {
-		return fmt.Errorf("a bill takes at most %d --by, and %d were given; narrow it with --where instead", maxKeys, len(o.Keys))
+		return fmt.Errorf("a bill takes at most %d --by, and %d were given; narrow it with --where instead",
+			maxKeys, len(o.Keys))
 	}
 	for i, key := range o.Keys {
 		if slices.Contains(o.Keys[:i], key) {
@@ -99,7 +100,8 @@ func (s *side) notes() report.Notes {
 		}
 	}
 	// Where most of the cost is missing and no warning says why, the note that does becomes one.
-	if !slices.ContainsFunc(notes, func(n report.Note) bool { return n.Warning }) && 2*(s.whole.UnknownCalls-s.whole.EstimatedCalls) > s.whole.Calls {
+	if !slices.ContainsFunc(notes, func(n report.Note) bool { return n.Warning }) &&
+		2*(s.whole.UnknownCalls-s.whole.EstimatedCalls) > s.whole.Calls {
 		for i := range notes {
 			notes[i].Warning = notes[i].Code == "unknown"
 		}

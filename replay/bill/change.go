@@ -45,7 +45,8 @@ func (s *side) compare(ctx context.Context, source model.Source, notes *report.N
 	case err != nil:
 		return nil, err
 	case before.whole.Calls == 0:
-		return nil, fmt.Errorf("--against %s: there is no call %s, and so nothing to compare with; the traces run from %s to %s",
+		return nil, fmt.Errorf("--against %s: there is no call %s, and so nothing to compare with; "+
+			"the traces run from %s to %s",
 			c.Against, other, s.dayOf(min(s.oldest, s.newest)), s.dayOf(s.newest))
 	case !before.whole.terms.Positive() || !s.whole.terms.Positive():
 		return nil, fmt.Errorf(`--against %s: one side has no call with a price; `+

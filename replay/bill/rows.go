@@ -99,7 +99,10 @@ func (s *side) spending(g *group) report.Spending {
 // total takes its cost from the engine, so that verify checks the rows against a second sum.
 func (s *side) total() report.Spending {
 	total, cost := s.spending(&s.whole), s.totals.Summary(0)
-	total.USD, total.KnownUSD, total.UnknownCalls, total.MissingCalls = cost.USD, cost.KnownUSD, cost.UnknownCalls, cost.MissingCalls
+	total.USD = cost.USD
+	total.KnownUSD = cost.KnownUSD
+	total.UnknownCalls = cost.UnknownCalls
+	total.MissingCalls = cost.MissingCalls
 	return total
 }
 
@@ -111,9 +114,12 @@ func (s *side) dearest() (all []report.Dearest) {
 			continue
 		}
 		slices.SortFunc(rows, dearestFirst)
-		all = append(all, report.Dearest{Key: b.keys[0], Values: int64(len(rows)), Rows: s.describe(b.keys, rows[:min(listed, len(rows))])})
+		all = append(all, report.Dearest{
+			Key: b.keys[0], Values: int64(len(rows)), Rows: s.describe(b.keys, rows[:min(listed, len(rows))]),
+		})
 	}
-	return append(all, report.Dearest{Key: "session", Values: s.whole.sessions, Rows: s.describe([]string{"session"}, s.sessions)})
+	return append(all,
+		report.Dearest{Key: "session", Values: s.whole.sessions, Rows: s.describe([]string{"session"}, s.sessions)})
 }
 
 func (s *side) dayCosts() []report.DayCost {

@@ -137,7 +137,8 @@ func (w *worker) Add(o *evidence.Session) error {
 	s.values[0], s.sessions = o.Session.ID, 1
 	w.whole.add(&s.group)
 	w.offerSession(s)
-	if w.opts.compares() && o.Turns > 0 && o.Began != model.MaxTime && s.UnknownCalls == s.EstimatedCalls && s.Known.Sign() > 0 {
+	if w.opts.compares() && o.Turns > 0 && o.Began != model.MaxTime && s.UnknownCalls == s.EstimatedCalls &&
+		s.Known.Sign() > 0 {
 		w.turns.add(thread.DayOf(o.Began, w.opts.Zone), s.Likely().Float()/float64(o.Turns))
 	}
 	w.session = row{}

@@ -65,7 +65,9 @@ func newJob(opts Options) (*job, error) {
 		j.arms[p.arm].Range, j.arms[p.baseline].Range = true, true
 	}
 	j.RowArms = j.order
-	j.plan = evidence.Plan{Options: j.Options.Options, Arms: j.arms, Calibration: j.Calibration, Seed: j.Seed, Cluster: j.Cluster}
+	j.plan = evidence.Plan{
+		Options: j.Options.Options, Arms: j.arms, Calibration: j.Calibration, Seed: j.Seed, Cluster: j.Cluster,
+	}
 	return j, j.checkBaselines()
 }
 

@@ -47,7 +47,8 @@ func (t *pairSums) causes() report.Causes {
 		Jev: baseline.Jev.Sub(arm.Jev), ExtraWork: baseline.ExtraWork.Sub(arm.ExtraWork),
 		Pings: baseline.Pings.Sub(arm.Pings), Compaction: baseline.Compaction.Sub(arm.Compaction),
 	}
-	c.Rates = baseline.Known.Sub(arm.Known).Sub(c.Rebuilds).Sub(c.Effort).Sub(c.Jev).Sub(c.ExtraWork).Sub(c.Pings).Sub(c.Compaction)
+	c.Rates = baseline.Known.Sub(arm.Known).Sub(c.Rebuilds).Sub(c.Effort).Sub(c.Jev).
+		Sub(c.ExtraWork).Sub(c.Pings).Sub(c.Compaction)
 	return c
 }
 
@@ -143,7 +144,9 @@ func (j *job) effortChanges(r *report.Run) (changes []report.EffortChange) {
 		calls := r.Arm(r.Subject).Efforts[effort.String()]
 		servesMore := func(baseline int) bool { return calls > r.Arm(j.arms[baseline].Name).Efforts[effort.String()] }
 		if figures, ok := published.Effort(effort); ok && slices.ContainsFunc(baselines, servesMore) {
-			changes = append(changes, report.EffortChange{Effort: effort, Calls: calls, Replayed: j.replayedEffort(r, effort), Published: figures})
+			changes = append(changes, report.EffortChange{
+				Effort: effort, Calls: calls, Replayed: j.replayedEffort(r, effort), Published: figures,
+			})
 		}
 	}
 	return changes

@@ -9,7 +9,9 @@ import (
 )
 
 // contexts are the sizes, in thousands of tokens, at which a curve is worked out.
-var contexts = []int64{5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 95, 100, 110, 125, 150, 175, 200, 250, 270, 300, 400, 500, 600, 800}
+var contexts = []int64{
+	5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 95, 100, 110, 125, 150, 175, 200, 250, 270, 300, 400, 500, 600, 800,
+}
 
 // curves gives the break-even of each move down the subject's ladders, for the providers
 // that the traces use, on their mean call. A subject that routes nothing makes no such move.
@@ -30,7 +32,8 @@ func (j *job) curves() []report.Curve {
 				s := diagnose.Switch{
 					From: j.Book.Lookup(tiers[from-1]), To: j.Book.Lookup(tiers[to-1]), Day: j.PricesAt,
 					Growth: load.Growth.Or(diagnose.DefaultGrowth), Output: load.Output.Or(diagnose.DefaultOutput),
-					SharedPrefix: load.SharedPrefix.Or(0), LongLifetime: load.LongLifetime, SameTokenizer: !j.Assumptions.Tokenizers,
+					SharedPrefix: load.SharedPrefix.Or(0), LongLifetime: load.LongLifetime,
+					SameTokenizer: !j.Assumptions.Tokenizers,
 				}
 				if s.From != nil && s.To != nil && s.From != s.To {
 					curves = append(curves, curve(provider, from, to, s))

@@ -30,7 +30,9 @@ type groupSums struct {
 }
 
 func (l *labelSums) add(j *job, s *evidence.Session) error {
-	hasLabel := thread.IsPeriod(j.By) && slices.ContainsFunc(s.Session.Calls, func(c model.Call) bool { return c.Labels.Get(j.By) != "" })
+	hasLabel := thread.IsPeriod(j.By) && slices.ContainsFunc(s.Session.Calls, func(c model.Call) bool {
+		return c.Labels.Get(j.By) != ""
+	})
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.Labelled = l.Labelled || hasLabel

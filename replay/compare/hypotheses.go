@@ -49,7 +49,9 @@ func testHypotheses(ctx context.Context, source model.Source, opts hypothesisRun
 		if err != nil {
 			return nil, fmt.Errorf("hypothesis %s: %w", id, err)
 		}
-		all = append(all, report.Hypothesis{ID: id, Question: h.question, Verdict: f.verdict, Evidence: f.evidence, Figures: f.figures})
+		all = append(all, report.Hypothesis{
+			ID: id, Question: h.question, Verdict: f.verdict, Evidence: f.evidence, Figures: f.figures,
+		})
 	}
 	return all, nil
 }
@@ -77,7 +79,9 @@ func (f *finding) count(name string, n int64) { f.figure(name, new(float64(n))) 
 func share(part, whole int64) *float64 { return report.Percent(float64(part), float64(whole)) }
 
 // pass replays the source once, and hands the outcomes to visit one at a time.
-func pass(ctx context.Context, source model.Source, opts hypothesisRun, arms []replay.Arm, visit func(*replay.Outcome)) (*replay.Totals, error) {
+func pass(
+	ctx context.Context, source model.Source, opts hypothesisRun, arms []replay.Arm, visit func(*replay.Outcome),
+) (*replay.Totals, error) {
 	var mu sync.Mutex
 	return replay.Run(ctx, source, opts.Options, arms, func(_ int, o *replay.Outcome) error {
 		mu.Lock()

@@ -86,7 +86,8 @@ func pinning(ctx context.Context, source model.Source, opts hypothesisRun) (*fin
 		return nil, err
 	}
 	own, other := c.found.Arm(0), c.found.Arm(1)
-	f := c.judge(report.Sprintf("On the sessions of %d calls or more (%d), the policy", longSession, c.Pair.Sessions), report.PerCall)
+	f := c.judge(report.Sprintf("On the sessions of %d calls or more (%d), the policy", longSession, c.Pair.Sessions),
+		report.PerCall)
 	f.count("rebuild_tokens", own.RebuildTokens)
 	f.count("per_call_rebuild_tokens", other.RebuildTokens)
 	f.figure("underserved_pct", own.UnderservedPct)
@@ -156,7 +157,8 @@ func against(ctx context.Context, source model.Source, opts hypothesisRun, rival
 func (c *contest) judge(arm, baseline string) *finding {
 	comparison := c.found.Compare(&c.Pair)
 	result, why := comparison.Verdict()
-	f := &finding{verdict: map[report.Result]string{report.Cheaper: supported, report.Dearer: refuted, report.Inconclusive: needsLiveRuns}[result]}
+	f := &finding{verdict: map[report.Result]string{report.Cheaper: supported, report.Dearer: refuted,
+		report.Inconclusive: needsLiveRuns}[result]}
 	var low, high *float64
 	if ci := comparison.CIPct; ci != nil {
 		low, high = &ci[0], &ci[1]

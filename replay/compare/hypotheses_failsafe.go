@@ -40,7 +40,8 @@ func failSafe(ctx context.Context, source model.Source, opts hypothesisRun) (*fi
 	for _, o := range all {
 		opts.Book = o.book
 		var t outageCounts
-		totals, err := pass(ctx, o.source, opts, []replay.Arm{itemized(replay.Gate.Under(opts.Policy))}, func(outcome *replay.Outcome) {
+		arms := []replay.Arm{itemized(replay.Gate.Under(opts.Policy))}
+		totals, err := pass(ctx, o.source, opts, arms, func(outcome *replay.Outcome) {
 			t.count(&o, &opts.Policy, outcome)
 		})
 		if err != nil {
@@ -120,7 +121,8 @@ func outages(source model.Source, opts hypothesisRun) ([]outage, error) {
 		name: "no_usage", lacking: "usage", book: opts.Book,
 		source: withEachCall{source, func(c *model.Call) {
 			var unknown model.Count
-			c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong, c.Output, c.Reasoning = unknown, unknown, unknown, unknown, unknown, unknown
+			c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong = unknown, unknown, unknown, unknown
+			c.Output, c.Reasoning = unknown, unknown
 		}},
 		excused:    func(item *replay.Item) bool { return item.Working.Cold },
 		unknowable: func(_ *replay.Item, c *model.Call) bool { return c.Status != model.Rejected },

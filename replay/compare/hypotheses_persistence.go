@@ -43,7 +43,8 @@ func survives(ctx context.Context, source model.Source, opts hypothesisRun, relo
 				continue
 			}
 			calls++
-			if i > 0 && kept.NewTurn && o.Items[0][i-1].Thread == kept.Thread && kept.Time.Sub(o.Items[0][i-1].Time) >= resumeAfter {
+			if i > 0 && kept.NewTurn && o.Items[0][i-1].Thread == kept.Thread &&
+				kept.Time.Sub(o.Items[0][i-1].Time) >= resumeAfter {
 				resumes++
 			}
 			if o.Session.Calls[i].Compacted {
@@ -69,7 +70,8 @@ func survives(ctx context.Context, source model.Source, opts hypothesisRun, relo
 	f.count("changed_by_reloading", changed)
 	f.count("changed_by_forgetting", forgotten)
 	f.count("stale_efforts", stale)
-	f.say("Saving and reloading the state before every turn changes the decision on %d of %d calls; losing it would change %d.", changed, calls, forgotten)
+	f.say("Saving and reloading the state before every turn changes the decision on %d of %d calls; "+
+		"losing it would change %d.", changed, calls, forgotten)
 	f.say("Resumes: %d. Compactions: %d, with a stale effort after %d.", resumes, compactions, stale)
 	switch {
 	case changed+stale > 0:

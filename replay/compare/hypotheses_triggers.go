@@ -64,7 +64,8 @@ func triggers(ctx context.Context, source model.Source, opts hypothesisRun) (*fi
 	f.count("lighter_turns_from_below", lighter.turns)
 	f.figure("lighter_upgraded_pct", share(lighter.granted, lighter.turns))
 
-	f.say("Hard turns that began below strong: %d of %d. Of those, %d moved up, %d met no trigger and other rules held back %d.",
+	f.say("Hard turns that began below strong: %d of %d. "+
+		"Of those, %d moved up, %d met no trigger and other rules held back %d.",
 		hard.turns, hardTurns, hard.granted, hard.untriggered, hard.turns-hard.granted-hard.untriggered)
 	f.say("Lighter turns that asked to move up: %d, of which %d did.", lighter.turns, lighter.granted)
 	switch {

@@ -29,7 +29,9 @@ func (j *job) report() (*report.Run, error) {
 	r.Efforts = j.effortChanges(r)
 	if j.Hindsight {
 		ceiling, reached := j.sums.Arms[j.hindsight].Against[0].Saving(), r.Comparisons[0].SavingUSD
-		r.Ceiling = &report.Ceiling{SavingUSD: ceiling.SavingUSD, SavingPct: ceiling.SavingPct, InexactThreads: j.found.InexactThreads(j.hindsight)}
+		r.Ceiling = &report.Ceiling{
+			SavingUSD: ceiling.SavingUSD, SavingPct: ceiling.SavingPct, InexactThreads: j.found.InexactThreads(j.hindsight),
+		}
 		if ceiling.SavingUSD.Sign() > 0 {
 			r.Ceiling.CapturedPct = report.Percent(reached.Float(), ceiling.SavingUSD.Float())
 		}
@@ -82,10 +84,12 @@ func (j *job) pairSums(c *report.Comparison) *pairSums {
 }
 
 func (j *job) notes(r *report.Run) []report.Note {
-	n := report.Notes(slices.Concat(j.found.CalibrationNotes(slices.Concat([]int{subject}, j.fixed[:], j.rivals)...), j.found.Notes(subject)))
+	n := report.Notes(slices.Concat(j.found.CalibrationNotes(slices.Concat([]int{subject}, j.fixed[:], j.rivals)...),
+		j.found.Notes(subject)))
 	for _, arm := range r.Arms {
 		if z := arm.MustBeZero; arm.Gate && z != (report.MustBeZero{}) {
-			n.Warn("broken-pin", "%s changed model %d times inside a tool loop and %d times on a retry, and kept a stale effort after %d compactions. A gate must do none of these.",
+			n.Warn("broken-pin", "%s changed model %d times inside a tool loop and %d times on a retry, "+
+				"and kept a stale effort after %d compactions. A gate must do none of these.",
 				arm.Name, z.ChangesInToolLoop, z.ChangesOnRetry, z.StaleEffort)
 		}
 	}
@@ -98,13 +102,16 @@ func (j *job) notes(r *report.Run) []report.Note {
 		case units < evidence.MinUnits:
 			n.Add("few-sessions", "An interval needs at least %d %s, and this comparison has %d.", evidence.MinUnits, unit, units)
 		case units < trustedUnits:
-			n.Add("few-sessions", "With %d %s the 95%% interval may hold the truth less than 90%% of the time; it is known to reach that from %d.", units, unit, trustedUnits)
+			n.Add("few-sessions", "With %d %s the 95%% interval may hold the truth less than 90%% of the time; "+
+				"it is known to reach that from %d.", units, unit, trustedUnits)
 		}
 		if c.Coverage.LeftOut > 0 {
-			n.Add("left-out", "%d sessions are left out of %s against %s, because only one of the two could price some of their calls, or neither any that they route.", c.Coverage.LeftOut, c.Arm, c.Baseline)
+			n.Add("left-out", "%d sessions are left out of %s against %s, because only one of the two could price some "+
+				"of their calls, or neither any that they route.", c.Coverage.LeftOut, c.Arm, c.Baseline)
 		}
 		if gap := math.Abs(c.SavingUSD.Float()); c.SimulatorErrorUSD != nil && gap > 0 && gap < c.SimulatorErrorUSD.Float() {
-			n.Add("within-simulator-error", "%s and %s differ by $%.2f, which is less than the back-test's error of $%.2f on the calls that were simulated.",
+			n.Add("within-simulator-error", "%s and %s differ by $%.2f, "+
+				"which is less than the back-test's error of $%.2f on the calls that were simulated.",
 				c.Arm, c.Baseline, gap, c.SimulatorErrorUSD.Float())
 		}
 	}
@@ -112,7 +119,8 @@ func (j *job) notes(r *report.Run) []report.Note {
 		n.Add("no-backtest", "These traces hold no switch or expiry on which to test the cache model.")
 	}
 	if r.Ceiling != nil && r.Ceiling.InexactThreads > 0 {
-		n.Add("inexact-hindsight", "On %d threads hindsight's search was cut short, so the true ceiling may be a little higher.", r.Ceiling.InexactThreads)
+		n.Add("inexact-hindsight", "On %d threads hindsight's search was cut short, "+
+			"so the true ceiling may be a little higher.", r.Ceiling.InexactThreads)
 	}
 	return n
 }

@@ -67,7 +67,9 @@ func (j *job) check(r *report.Run) *report.Check {
 		}
 		outcome, why := k.Judge(c)
 		if outcome == report.Passed && j.leavesAllAsRecorded(r, c) {
-			outcome, why = report.Lacking, report.Sprintf("neither %s nor %s routes or changes any call that has a price, so nothing was compared", c.Arm, c.Baseline)
+			outcome = report.Lacking
+			why = report.Sprintf("neither %s nor %s routes or changes any call that has a price, "+
+				"so nothing was compared", c.Arm, c.Baseline)
 		}
 		against.add(outcome, "%s", why)
 	}
@@ -105,7 +107,8 @@ func (q *Requirement) checkUnderserved(against reasons, r *report.Run, held []*r
 	case share == nil:
 		against.add(report.Lacking, "no turn has a signal, so the underserved share is not known")
 	case *share > *q.MaxUnderservedPct && !slices.ContainsFunc(held, alreadyHas):
-		against.add(report.Failed, "%v%% of routed calls are underserved, and --max-underserved allows %v%%", *share, *q.MaxUnderservedPct)
+		against.add(report.Failed, "%v%% of routed calls are underserved, and --max-underserved allows %v%%",
+			*share, *q.MaxUnderservedPct)
 	}
 }
 
@@ -124,13 +127,16 @@ func (j *job) checkUnknown(against reasons, r *report.Run, held []*report.Compar
 	}
 	switch sessions, limit := r.Traces.Sessions, j.Require.MaxUnknownPct; {
 	case limit != nil && 100*float64(incomplete) > *limit*float64(sessions):
-		against.add(report.Lacking, "%d of %d sessions have an UNKNOWN cost, and --max-unknown allows %v%%", incomplete, sessions, *limit)
+		against.add(report.Lacking, "%d of %d sessions have an UNKNOWN cost, and --max-unknown allows %v%%",
+			incomplete, sessions, *limit)
 	case limit != nil:
 	case oneSided > 0:
-		against.add(report.Lacking, "in %d of %d sessions only one of the arms has an UNKNOWN cost (see the notes; --max-unknown %d would allow all %d that are incomplete)",
+		against.add(report.Lacking, "in %d of %d sessions only one of the arms has an UNKNOWN cost (see the notes; "+
+			"--max-unknown %d would allow all %d that are incomplete)",
 			oneSided, sessions, (100*incomplete+sessions-1)/sessions, incomplete)
 	case estimated > 0 && !j.Require.AllowEstimates:
-		against.add(report.Lacking, "%d of %d sessions have outputs that were logged only in part, whose estimates only --allow-estimates accepts", estimated, sessions)
+		against.add(report.Lacking, "%d of %d sessions have outputs that were logged only in part, "+
+			"whose estimates only --allow-estimates accepts", estimated, sessions)
 	}
 }
 

@@ -121,7 +121,9 @@ func (t *pairSums) addSaving(s *evidence.Session, p pair, day model.Date) {
 	if s.Began != model.MaxTime {
 		t.addToDay(day, saved)
 	}
-	one := report.SessionSaving{Session: s.Session.ID, Calls: s.Calls, Switches: arm.Switches, BaselineUSD: baseline.Known, SavingUSD: saved}
+	one := report.SessionSaving{
+		Session: s.Session.ID, Calls: s.Calls, Switches: arm.Switches, BaselineUSD: baseline.Known, SavingUSD: saved,
+	}
 	switch saved.Sign() {
 	case 1:
 		t.Best = rank(t.Best, one, -1)

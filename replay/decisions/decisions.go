@@ -149,12 +149,15 @@ func tariff(rec *decision.Recording, book *pricebook.Book, day model.Date, notes
 			}
 			switch rate := rateOf(price); {
 			case rate != nil && (len(price.Bands()) > 2 || price.Hourly()):
-				notes.Warn("unpriced", "The price of %q depends on the hour or on more than two size bands, which a recording cannot follow, so the cost of its calls is UNKNOWN. Record each call's cost, or give --prices a file with:\n%s",
+				notes.Warn("unpriced", "The price of %q depends on the hour or on more than two size bands, "+
+					"which a recording cannot follow, so the cost of its calls is UNKNOWN. "+
+					"Record each call's cost, or give --prices a file with:\n%s",
 					name, pricebook.MissingLine(name))
 			case rate != nil:
 				t[name] = *rate
 			default:
-				notes.Warn("unpriced", "%q has no price on %s, so the cost of its calls is UNKNOWN. Give --prices a file with:\n%s",
+				notes.Warn("unpriced", "%q has no price on %s, so the cost of its calls is UNKNOWN. "+
+					"Give --prices a file with:\n%s",
 					name, day.String(), pricebook.MissingLine(name))
 			}
 		}

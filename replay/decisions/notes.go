@@ -13,11 +13,13 @@ func caveats(d *report.Decisions) report.Notes {
 	notes := report.Notes{}
 	for _, run := range d.Runs() {
 		if run.Recording.Synthetic {
-			notes.Add("synthetic", "The answers were generated, and came from no model. The figures show how a report reads, and nothing about a router.")
+			notes.Add("synthetic", "The answers were generated, and came from no model. "+
+				"The figures show how a report reads, and nothing about a router.")
 		}
 	}
 	if d.TestSetReused {
-		notes.Add("test-set-reused", "The test cases had a part in a policy or in the choice of thresholds (test set reused), so they flatter it. Confirm on new cases.")
+		notes.Add("test-set-reused", "The test cases had a part in a policy or in the choice of thresholds (test set "+
+			"reused), so they flatter it. Confirm on new cases.")
 	}
 	for _, run := range d.Runs() {
 		if labelling := run.Recording.Labelling; labelling != "" {
@@ -25,19 +27,23 @@ func caveats(d *report.Decisions) report.Notes {
 		}
 		m := run.Metrics
 		if m.APIErrors > 0 {
-			notes.Add("api-errors", "%s: a call failed in %d of %d cases. Those count as reviews and never as right, and are not wrong routes.", run.Name, m.APIErrors, m.Cases)
+			notes.Add("api-errors", "%s: a call failed in %d of %d cases. Those count as reviews and never as right, "+
+				"and are not wrong routes.", run.Name, m.APIErrors, m.Cases)
 		}
 		if m.USD == nil && m.KnownUSD.Sign() > 0 {
-			notes.Add("unknown-cost", "%s: some calls have no cost and no priced token counts, so the known cost is a lower bound.", run.Name)
+			notes.Add("unknown-cost",
+				"%s: some calls have no cost and no priced token counts, so the known cost is a lower bound.", run.Name)
 		}
 		if run.Recording.Router == decision.Cascade {
 			cascadeCaveats(run, d.Dataset, &notes)
 		}
 		if run.Recording.Router != decision.Cascade && len(run.Models) > 1 {
-			notes.Warn("mixed-models", "%s: its answers came from more than one model (%.200s), so thresholds that suit some may not suit the rest.", run.Name, strings.Join(run.Models, ", "))
+			notes.Warn("mixed-models", "%s: its answers came from more than one model (%.200s), "+
+				"so thresholds that suit some may not suit the rest.", run.Name, strings.Join(run.Models, ", "))
 		}
 		if n := unansweredRubrics(run); n > 0 {
-			notes.Warn("no-rubric", "%s: the rubric was not answered in %d of the cases that score it, and counts as wrong there.", run.Name, n)
+			notes.Warn("no-rubric", "%s: the rubric was not answered in %d of the cases that score it, "+
+				"and counts as wrong there.", run.Name, n)
 		}
 	}
 	return notes
@@ -46,7 +52,8 @@ func caveats(d *report.Decisions) report.Notes {
 // cascadeCaveats points at what a table with a slip in it would otherwise pass off as a result.
 func cascadeCaveats(run *report.DecisionRun, dataset []decision.Item, notes *report.Notes) {
 	if m := run.Metrics; m.USD == nil && m.KnownUSD.Sign() == 0 && m.KnownInputTokens == 0 {
-		notes.Add("no-cost", "%s: the cost is UNKNOWN. A table gives it in the column cost_usd, or in input_tokens and output_tokens.", run.Name)
+		notes.Add("no-cost", "%s: the cost is UNKNOWN. A table gives it in the column cost_usd, "+
+			"or in input_tokens and output_tokens.", run.Name)
 	}
 	labels := map[string]bool{"": true}
 	for _, item := range dataset {
@@ -65,7 +72,8 @@ func cascadeCaveats(run *report.DecisionRun, dataset []decision.Item, notes *rep
 		}
 	}
 	if unknown > 0 {
-		notes.Warn("unknown-prediction", "%s: some predictions (%d) are the label of no case, such as %s. They count as wrong, so check their spelling.", run.Name, unknown, example)
+		notes.Warn("unknown-prediction", "%s: some predictions (%d) are the label of no case, such as %s. "+
+			"They count as wrong, so check their spelling.", run.Name, unknown, example)
 	}
 }
 

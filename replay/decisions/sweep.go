@@ -16,7 +16,9 @@ import (
 // fewCases is the number below which one case moves an accuracy by more than two points.
 const fewCases = 50
 
-func sweep(ctx context.Context, arm Arm, start *report.DecisionRun, opts *Options, notes *report.Notes) (*report.ThresholdSweep, error) {
+func sweep(
+	ctx context.Context, arm Arm, start *report.DecisionRun, opts *Options, notes *report.Notes,
+) (*report.ThresholdSweep, error) {
 	s := &report.ThresholdSweep{Axes: opts.Grid, MaxWrongPct: opts.MaxWrongPct, Against: report.AgainstAbstentions}
 	dev, test := start.BySplit[decision.Dev].Cases, start.BySplit[decision.Test].Cases
 	switch {
@@ -48,13 +50,16 @@ func sweep(ctx context.Context, arm Arm, start *report.DecisionRun, opts *Option
 	}
 	switch s.Chosen = s.Choose(start.Policy.Keys); {
 	case s.ChosenOn == "":
-		notes.Add("no-choice", "No point was chosen, since no case is in the dev split. Mark some cases dev, or pass --choose-on test and give up the held-out check.")
+		notes.Add("no-choice", "No point was chosen, since no case is in the dev split. "+
+			"Mark some cases dev, or pass --choose-on test and give up the held-out check.")
 	case s.Chosen == nil:
-		notes.Add("no-choice", "No point was chosen, since none keeps wrong routes within %v%% of the %s cases.", *s.MaxWrongPct, string(s.ChosenOn))
+		notes.Add("no-choice", "No point was chosen, since none keeps wrong routes within %v%% of the %s cases.",
+			*s.MaxWrongPct, string(s.ChosenOn))
 	case test == 0:
 		notes.Add("no-test", "No case is in the test split, so the choice is unchecked.")
 	case s.ChosenOn == decision.Dev && dev < fewCases:
-		notes.Add("few-dev-cases", "The choice rests on %d dev cases, where one case is %.1f points of accuracy.", dev, 100/float64(dev))
+		notes.Add("few-dev-cases", "The choice rests on %d dev cases, where one case is %.1f points of accuracy.",
+			dev, 100/float64(dev))
 	}
 	return s, nil
 }

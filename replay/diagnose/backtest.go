@@ -56,10 +56,13 @@ func Backtest(ctx context.Context, source model.Source, opts BacktestOptions) (*
 		n.Add("prompt-only", "Costs are those of the prompts alone, since the cache cannot change a call's output.")
 	}
 	if len(b.Compactions) > 0 {
-		n.Add("compactions", "A compaction is predicted from the assumed sizes, which count what is soon read again at once, and so lean high. "+
+		n.Add("compactions", "A compaction is predicted from the assumed sizes, "+
+			"which count what is soon read again at once, and so lean high. "+
 			"Its summarising call is not tested, nor any change in the work that follows.")
 	}
-	if slices.ContainsFunc(slices.Concat(b.Events, b.Compactions), func(a report.Accuracy) bool { return a.Calls < fewEvents }) {
+	if slices.ContainsFunc(slices.Concat(b.Events, b.Compactions), func(a report.Accuracy) bool {
+		return a.Calls < fewEvents
+	}) {
 		n.Add("few-events", "A row with fewer than %d calls says little about other traces.", fewEvents)
 	}
 	if b.Traces.SyntheticSessions > 0 {

@@ -93,7 +93,8 @@ func dearerAgainFrom(rows []report.PaybackRow) *int64 {
 
 // bestCall gives the call by which the switch has saved the most.
 func bestCall(rows []report.PaybackRow) int64 {
-	return slices.MaxFunc(rows, func(a, b report.PaybackRow) int { return a.Stay.Sub(a.Switch).Cmp(b.Stay.Sub(b.Switch)) }).Calls
+	return slices.MaxFunc(rows,
+		func(a, b report.PaybackRow) int { return a.Stay.Sub(a.Switch).Cmp(b.Stay.Sub(b.Switch)) }).Calls
 }
 
 // rows gives the running costs, up to the horizon or to the call that repays.
@@ -109,7 +110,8 @@ func (s *Switch) rows(untilRepaid bool) ([]report.PaybackRow, error) {
 	convert := s.converter()
 	var rows []report.PaybackRow
 	var row report.PaybackRow
-	for read, held := s.Context, min(s.SharedPrefix, s.Context); row.Calls < horizon; read, held = read+s.Growth, read+s.Growth {
+	read, held := s.Context, min(s.SharedPrefix, s.Context)
+	for ; row.Calls < horizon; read, held = read+s.Growth, read+s.Growth {
 		prompt := read + s.Growth
 		if !fits(s.From, prompt) || !fits(s.To, convert(prompt)) {
 			break

@@ -32,7 +32,9 @@ type turnChecker struct {
 // conform gives nil if no decision lies in the counted period.
 func conform(opts BacktestOptions, notes *report.Notes) (*report.Conformance, error) {
 	opts.Options = opts.WithDefaults()
-	e := &turnChecker{BacktestOptions: opts, notes: notes, gates: map[string]*gate.Gate{}, failureBelow: failureBelow(opts.Decisions)}
+	e := &turnChecker{
+		BacktestOptions: opts, notes: notes, gates: map[string]*gate.Gate{}, failureBelow: failureBelow(opts.Decisions),
+	}
 	c := &report.Conformance{Policy: opts.Policy.Name, Differences: []report.Difference{}}
 	last, unusable := map[string]*model.LoggedDecision{}, 0
 	for i := range opts.Decisions {
@@ -53,11 +55,13 @@ func conform(opts BacktestOptions, notes *report.Notes) (*report.Conformance, er
 		return nil, nil
 	}
 	if unusable > 0 {
-		notes.Warn("unchecked-decisions", "Logged decisions that lack current_tier or a counter were not checked (%d).", unusable)
+		notes.Warn("unchecked-decisions", "Logged decisions that lack current_tier or a counter were not checked (%d).",
+			unusable)
 	}
 	if c.Assumed > 0 {
-		notes.Add("assumed-events", "Some turns (%d) agree only if a failure or a compaction came before them, which the log does not record. "+
-			"If they are many, the router's upgrade threshold or cooldown is lower than the policy's.", c.Assumed)
+		notes.Add("assumed-events",
+			"Some turns (%d) agree only if a failure or a compaction came before them, which the log does not record. "+
+				"If they are many, the router's upgrade threshold or cooldown is lower than the policy's.", c.Assumed)
 	}
 	return c, nil
 }
@@ -166,7 +170,9 @@ func (e *turnChecker) afterUnlogged(s gate.State, d *model.LoggedDecision) gate.
 // decide gives the policy's decision, and whether it is the router's. Where Jev's tier is
 // only a guess, any tier that leads to the router's decision will do.
 func (e *turnChecker) decide(g *gate.Gate, s gate.State, d *model.LoggedDecision) (made report.Decision, agrees bool) {
-	r := gate.Request{Time: d.Time, NewTurn: true, Override: d.Override, LongLifetime: e.Assumptions.Lifetime == policy.LifetimeLong}
+	r := gate.Request{
+		Time: d.Time, NewTurn: true, Override: d.Override, LongLifetime: e.Assumptions.Lifetime == policy.LifetimeLong,
+	}
 	if d.ContextTokens.Known() {
 		r.Prompt = gate.PromptOf(d.ContextTokens.Or(0))
 	}

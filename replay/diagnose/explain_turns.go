@@ -64,7 +64,9 @@ func (a *account) turns() (turns [][]int) {
 // describe gives a turn, and reports whether any arm serves it otherwise than the recording did.
 func (a *account) describe(calls []int) (turn report.Turn, changed bool) {
 	first := &a.Session.Calls[calls[0]]
-	turn = report.Turn{Thread: first.Thread, Turn: first.Turn, Time: first.Time, Override: first.Override, Calls: int64(len(calls))}
+	turn = report.Turn{
+		Thread: first.Thread, Turn: first.Turn, Time: first.Time, Override: first.Override, Calls: int64(len(calls)),
+	}
 	// A failed attempt shows nothing of the prompt, so its retry speaks for the turn.
 	sized := -1
 	for _, i := range calls {

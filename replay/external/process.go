@@ -45,7 +45,10 @@ func startProcess(ctx context.Context, command string, timeout time.Duration) (*
 	stdout, childOut, err2 := os.Pipe()
 	defer childIn.Close()
 	defer childOut.Close()
-	p := &process{stdin: stdin, in: bufio.NewWriter(stdin), out: bufio.NewReaderSize(stdout, maxLine), timeout: timeout, exited: make(chan struct{})}
+	p := &process{
+		stdin: stdin, in: bufio.NewWriter(stdin), out: bufio.NewReaderSize(stdout, maxLine), timeout: timeout,
+		exited: make(chan struct{}),
+	}
 	p.ctx, p.kill = context.WithCancelCause(ctx)
 	context.AfterFunc(p.ctx, func() {
 		stdin.Close()

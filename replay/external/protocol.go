@@ -125,7 +125,8 @@ func newBegin(session, thread string, labels model.Labels, ladder [model.Long]*m
 	provider := &ladder[model.Strong-model.Fast].Provider
 	b := begin{
 		Type: "begin", Session: session, Thread: thread, Labels: map[string]string{}, PricesAt: day,
-		ShortLifetime: provider.ShortLifetime.Microseconds(), LongLifetime: provider.LongLifetime.Microseconds(), Ladder: map[model.Tier]rung{},
+		ShortLifetime: provider.ShortLifetime.Microseconds(), LongLifetime: provider.LongLifetime.Microseconds(),
+		Ladder: map[model.Tier]rung{},
 	}
 	for _, label := range labels {
 		b.Labels[label.Name] = label.Value
@@ -226,7 +227,8 @@ func parseGreeting(line []byte) (string, error) {
 	}
 	// Unknown keys pass, so that a gate of a later version is told of the version.
 	if err := json.Unmarshal(line, &greeting); err != nil || greeting.Protocol == 0 {
-		return "", fmt.Errorf(`not a greeting; write {"protocol": %d, "name": "my gate"} first, and any log to standard error`, protocol)
+		return "", fmt.Errorf(
+			`not a greeting; write {"protocol": %d, "name": "my gate"} first, and any log to standard error`, protocol)
 	}
 	if greeting.Protocol != protocol {
 		return "", fmt.Errorf("it speaks protocol %d, and this program speaks %d", greeting.Protocol, protocol)
@@ -245,13 +247,16 @@ func parseAnswer(line []byte, id int64, newTurn bool) (replay.Answer, error) {
 		AskedJev *bool  `json:"asked_jev"`
 	}
 	if err := json.Unmarshal(line, &a, json.RejectUnknownMembers(true)); err != nil {
-		return replay.Answer{}, errors.New(`not a decision; write only keys such as those of {"id": 1, "tier": "fast", "effort": "low", "reason": "jev", "asked_jev": true}, and any log to standard error`)
+		return replay.Answer{}, errors.New(`not a decision; write only keys such as those of ` +
+			`{"id": 1, "tier": "fast", "effort": "low", "reason": "jev", "asked_jev": true}, ` +
+			`and any log to standard error`)
 	}
 	tier, err1 := model.ParseTier(a.Tier)
 	effort, err2 := model.ParseEffort(a.Effort)
 	switch err := errors.Join(err1, err2); {
 	case a.ID != id:
-		return replay.Answer{}, fmt.Errorf(`"id" should be %d; answer each turn and call once, with its id, and nothing else`, id)
+		return replay.Answer{},
+			fmt.Errorf(`"id" should be %d; answer each turn and call once, with its id, and nothing else`, id)
 	case err != nil:
 		return replay.Answer{}, err
 	case tier == model.NoTier:

@@ -55,8 +55,10 @@ func Calibrate(ctx context.Context, runs *Runs, opts CalibrateOptions) (*report.
 		if arm, known := evidence.ArmNamed(name, opts.Policies); known {
 			x.arms = append(x.arms, arm)
 		} else {
-			refusals = append(refusals, fmt.Sprintf("arm %.80q cannot be replayed, since it is neither a fixed arm nor a policy that was given; pass its policy with --policy, or name it as one of %s",
-				name, strings.Join(liveArmNames(opts.Policies), ", ")))
+			refusals = append(refusals,
+				fmt.Sprintf("arm %.80q cannot be replayed, since it is neither a fixed arm nor a policy that was given; "+
+					"pass its policy with --policy, or name it as one of %s",
+					name, strings.Join(liveArmNames(opts.Policies), ", ")))
 		}
 	}
 	provenance, err := x.replaySessions(ctx, runs)
@@ -87,9 +89,11 @@ func (o *CalibrateOptions) resolve(runs *Runs) (err error) {
 	case o.RecordedPrices:
 		return errors.New("a calibration freezes the prices of one day; give --prices-at a date")
 	case !slices.Contains(arms, o.From):
-		return fmt.Errorf("%s: %w; name the arm whose runs are to be replayed with --from", runs.file, &model.UnknownNameError{What: "arm", Name: o.From, Valid: arms})
+		return fmt.Errorf("%s: %w; name the arm whose runs are to be replayed with --from",
+			runs.file, &model.UnknownNameError{What: "arm", Name: o.From, Valid: arms})
 	case len(arms) == 1:
-		return fmt.Errorf("%s: every run is of %s; run the same tasks under a second arm, such as %s", runs.file, o.From, report.FixedBalanced)
+		return fmt.Errorf("%s: every run is of %s; run the same tasks under a second arm, such as %s",
+			runs.file, o.From, report.FixedBalanced)
 	}
 	o.Policies, err = engine.Distinct(o.Policies)
 	return err
@@ -149,7 +153,8 @@ func (x *calibrator) calibrate(arm int) (*report.CalibratedArm, error) {
 	x.left[name] = left
 	for _, c := range candidates {
 		if c.unfit == nil && c.move != chosen {
-			c.unfit = excluded("calibrate each model in a table of its own", "%s did not run on %s, as it did on most tasks", x.opts.From, chosen.from)
+			c.unfit = excluded("calibrate each model in a table of its own",
+				"%s did not run on %s, as it did on most tasks", x.opts.From, chosen.from)
 		}
 		if c.unfit != nil {
 			left.add(c.Task, *c.unfit)
@@ -160,14 +165,17 @@ func (x *calibrator) calibrate(arm int) (*report.CalibratedArm, error) {
 	}
 	if len(a.Tasks) < report.MinCalibrationTasks {
 		return nil, fmt.Errorf("%s has %s paired with %s, and a calibration needs at least %d; %s",
-			name, count(len(a.Tasks), "usable task"), x.opts.From, report.MinCalibrationTasks, cmp.Or(left.String(), "run more tasks under both, best about 30"))
+			name, count(len(a.Tasks), "usable task"), x.opts.From, report.MinCalibrationTasks,
+			cmp.Or(left.String(), "run more tasks under both, best about 30"))
 	}
 	a.Derive()
 	a.Acceptance.CIPP = contrast(pairs, x.opts.Seed).Acceptance.CIPP
 	return a, nil
 }
 
-var fixedTiers = map[replay.Kind]model.Tier{replay.FixedStrong: model.Strong, replay.FixedBalanced: model.Balanced, replay.FixedCheap: model.Fast}
+var fixedTiers = map[replay.Kind]model.Tier{
+	replay.FixedStrong: model.Strong, replay.FixedBalanced: model.Balanced, replay.FixedCheap: model.Fast,
+}
 
 func isFixed(kind replay.Kind) bool { return fixedTiers[kind] != model.NoTier }
 
@@ -193,7 +201,8 @@ func (x *calibrator) notes(c *report.Calibration, refusals []string) (n report.N
 		n.Warn("arm-left-out", "No curve was fitted where %s.", refusal)
 	}
 	if x.synthetic > 0 {
-		n.Warn("synthetic", "%d of the runs' %d sessions are synthetic, so the curves are no evidence about real work.", x.synthetic, len(x.sessions))
+		n.Warn("synthetic", "%d of the runs' %d sessions are synthetic, so the curves are no evidence about real work.",
+			x.synthetic, len(x.sessions))
 	}
 	for i := range c.Arms {
 		arm := &c.Arms[i]
@@ -201,15 +210,18 @@ func (x *calibrator) notes(c *report.Calibration, refusals []string) (n report.N
 			n.Warn("tasks-left-out", "%s: %s.", arm.Name, left)
 		}
 		if tasks := arm.Fit.Tasks; tasks < advisedTasks {
-			n.Add("few-tasks", "%s rests on %d tasks. On public runs the forecast was typically off by 11%% from 10 tasks, 7%% from 30 and 4%% from 100.", arm.Name, tasks)
+			n.Add("few-tasks", "%s rests on %d tasks. On public runs the forecast was typically off by 11%% from 10 "+
+				"tasks, 7%% from 30 and 4%% from 100.", arm.Name, tasks)
 		}
 		if arm.Live.LowerBound || arm.From.LowerBound {
-			n.Add("lower-bound", "Some sessions were logged only in part, so their live costs are lower bounds. Fill in cost_usd from the bill to make them exact.")
+			n.Add("lower-bound", "Some sessions were logged only in part, so their live costs are lower bounds. "+
+				"Fill in cost_usd from the bill to make them exact.")
 		}
 		x.noteRuns(&n, arm)
 		x.noteStatedCosts(&n, arm)
 	}
-	n.Add("scope", "The curves hold for work like these tasks, done by this agent. Calibrate again when the agent, its prompts or the models change.")
+	n.Add("scope", "The curves hold for work like these tasks, done by this agent. "+
+		"Calibrate again when the agent, its prompts or the models change.")
 	return n
 }
 
@@ -233,11 +245,13 @@ func (x *calibrator) noteRuns(n *report.Notes, arm *report.CalibratedArm) {
 		}
 	}
 	if len(otherEffort) > 0 {
-		n.Warn("other-effort", "%s is replayed on %s, but ran at another effort on %s. Name the effort that was run with --set base_effort=EFFORT.",
+		n.Warn("other-effort", "%s is replayed on %s, but ran at another effort on %s. "+
+			"Name the effort that was run with --set base_effort=EFFORT.",
 			arm.Name, *arm.Served, listTasks(slices.Compact(otherEffort)))
 	}
 	if len(otherPrice) > 0 {
-		n.Warn("other-prices", "The price of %s changed between the runs of %s and %s, and the curve takes that for a change in work. Give the day of the runs with --prices-at.",
+		n.Warn("other-prices", "The price of %s changed between the runs of %s and %s, "+
+			"and the curve takes that for a change in work. Give the day of the runs with --prices-at.",
 			spec.Name, count(len(slices.Compact(otherPrice)), "task"), x.opts.PricesAt)
 	}
 }
@@ -266,7 +280,8 @@ func (x *calibrator) noteStatedCosts(n *report.Notes, arm *report.CalibratedArm)
 		}
 	}
 	if len(differing) > 0 {
-		n.Warn("cost-differs", "On %s, cost_usd is over 5%% away from what the run's session comes to, and the curve of %s may take that for a change in work. If you pay other rates, pass them with --prices.",
+		n.Warn("cost-differs", "On %s, cost_usd is over 5%% away from what the run's session comes to, "+
+			"and the curve of %s may take that for a change in work. If you pay other rates, pass them with --prices.",
 			listTasks(slices.Compact(differing)), arm.Name)
 	}
 }

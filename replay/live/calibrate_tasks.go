@@ -56,7 +56,8 @@ func (x *calibrator) addReplays(c *candidate, arm int, runs []*run) *exclusion {
 		case s.bills[arm].UnpricedFingerprint != 0:
 			return sessionUnpriced(from)
 		case s.recordedOn.Model == "":
-			return excluded("give the policy a ladder for their provider", "no call of a run of %s can be moved to another model", from)
+			return excluded("give the policy a ladder for their provider",
+				"no call of a run of %s can be moved to another model", from)
 		default:
 			total = total.Add(s.bills[arm].Known)
 			moves[move{s.recordedOn, s.servedOn[arm]}]++
@@ -87,7 +88,9 @@ func (x *calibrator) addRuns(tally *report.Tally, runs []*run) *exclusion {
 		case s.asServed.UnpricedFingerprint != 0:
 			return sessionUnpriced(row.Arm)
 		default:
-			*tally = tally.Add(row.tally(model.Cost{Known: s.asServed.Known, Unknown: s.asServed.UnknownCalls+s.asServed.Unlogged > 0}))
+			*tally = tally.Add(row.tally(model.Cost{
+				Known: s.asServed.Known, Unknown: s.asServed.UnknownCalls+s.asServed.Unlogged > 0,
+			}))
 		}
 	}
 	if tally.KnownUSD.Sign() <= 0 {
@@ -105,8 +108,10 @@ func (x *calibrator) checkServed(replayedOn report.Serving, arm int, runs []*run
 			continue
 		}
 		if ranOn := s.recordedOn.Model; ranOn != "" && ranOn != replayedOn.Model {
-			setting := fmt.Sprintf("tiers.%s.%s=%s", x.opts.Book.Lookup(replayedOn.Model).Provider.Name, fixedTiers[x.arms[arm].Kind], ranOn)
-			return excluded("name the model that was run with --set "+setting, "%s ran on %s, but the policy gives it %s", row.Arm, ranOn, replayedOn.Model)
+			setting := fmt.Sprintf("tiers.%s.%s=%s",
+				x.opts.Book.Lookup(replayedOn.Model).Provider.Name, fixedTiers[x.arms[arm].Kind], ranOn)
+			return excluded("name the model that was run with --set "+setting,
+				"%s ran on %s, but the policy gives it %s", row.Arm, ranOn, replayedOn.Model)
 		}
 	}
 	return nil
@@ -147,7 +152,8 @@ func (e *exclusions) String() string {
 	var clauses []string
 	for _, reason := range e.reasons {
 		tasks := e.tasks[reason]
-		clauses = append(clauses, fmt.Sprintf("%s left out (%s) because %s: %s", count(len(tasks), "task"), list(tasks), reason.why, reason.remedy))
+		clauses = append(clauses, fmt.Sprintf("%s left out (%s) because %s: %s",
+			count(len(tasks), "task"), list(tasks), reason.why, reason.remedy))
 	}
 	return strings.Join(clauses, "; ")
 }

@@ -34,11 +34,13 @@ func (x *experiment) judgeAcceptance(c *report.LiveComparison) (report.Outcome, 
 	case c.Tasks == 0:
 		return report.Lacking, "no task was run under both arms"
 	case *a.DeltaPP < 0 && *a.DeltaPP <= margin:
-		return report.Failed, report.Sprintf("acceptance is %v points lower, which is not within the margin of %v", -*a.DeltaPP, margin)
+		return report.Failed, report.Sprintf("acceptance is %v points lower, which is not within the margin of %v",
+			-*a.DeltaPP, margin)
 	case len(c.Unpaired) > 0:
 		return report.Lacking, "the two arms were not run alike on " + listTasks(c.Unpaired)
 	case a.CIPP[0] <= margin:
-		return report.Lacking, report.Sprintf("with %s the difference could be as low as %v points, and the margin is %v", count(c.Tasks, "task"), a.CIPP[0], margin)
+		return report.Lacking, report.Sprintf("with %s the difference could be as low as %v points, "+
+			"and the margin is %v", count(c.Tasks, "task"), a.CIPP[0], margin)
 	}
 	return report.Passed, report.Sprintf("the lower bound of %v points is above the margin of %v", a.CIPP[0], margin)
 }
@@ -70,7 +72,8 @@ func thoughLessPerAccepted(cost report.LiveCost) string {
 	if arm == nil || baseline == nil || !arm.Less(*baseline) {
 		return ""
 	}
-	return report.Sprintf(" in total, though %v%% less for each accepted task", *report.Percent(baseline.Sub(*arm).Float(), baseline.Float()))
+	return report.Sprintf(" in total, though %v%% less for each accepted task",
+		*report.Percent(baseline.Sub(*arm).Float(), baseline.Float()))
 }
 
 func (x *experiment) judgeCritical(c *report.LiveComparison) (report.Outcome, string) {
@@ -105,9 +108,11 @@ func (x *experiment) judgeConduct(*report.LiveComparison) (report.Outcome, strin
 	case x.opts.Traces == nil:
 		return report.Lacking, "no traces were given"
 	case c.TracedRuns < c.Runs:
-		return report.Lacking, report.Sprintf("the traces hold %d of the arm's %s; name each run's session in a column session", c.TracedRuns, count(c.Runs, "run"))
+		return report.Lacking, report.Sprintf("the traces hold %d of the arm's %s; "+
+			"name each run's session in a column session", c.TracedRuns, count(c.Runs, "run"))
 	case c.SyntheticSessions > 0:
-		return report.Lacking, "the arm's traces hold " + count(c.SyntheticSessions, "synthetic session") + ", which no live router served"
+		return report.Lacking, "the arm's traces hold " + count(c.SyntheticSessions, "synthetic session") +
+			", which no live router served"
 	case c.UnmarkedTurns > 0:
 		return report.Lacking, "the arm's traces hold calls with no turn, so a change inside a tool loop cannot be seen"
 	}

@@ -27,7 +27,8 @@ func (o *Options) adoptPlan() error {
 	if len(p.Provenance.Policies) == 0 {
 		return errors.New("the plan froze no policy; use the file as it was written")
 	}
-	stored := p.Provenance.Policies[max(0, slices.IndexFunc(p.Provenance.Policies, func(f report.Policy) bool { return f.Name == o.Arm }))]
+	at := slices.IndexFunc(p.Provenance.Policies, func(f report.Policy) bool { return f.Name == o.Arm })
+	stored := p.Provenance.Policies[max(0, at)]
 	planned, err := evidence.FrozenPolicy(stored)
 	if err != nil {
 		return fmt.Errorf("the plan's policy: %w", err)
@@ -49,7 +50,8 @@ func (o *Options) adoptArms() error {
 	switch {
 	case len(planned) == 0:
 		return fmt.Errorf("the plan froze %s as its only baseline; leave out --arm", o.Arm)
-	case len(o.Baselines) > 0 && !slices.Equal(slices.Sorted(slices.Values(o.Baselines)), slices.Sorted(slices.Values(planned))):
+	case len(o.Baselines) > 0 &&
+		!slices.Equal(slices.Sorted(slices.Values(o.Baselines)), slices.Sorted(slices.Values(planned))):
 		return fmt.Errorf("the plan froze the baselines %s; leave out --baseline", strings.Join(planned, ", "))
 	}
 	o.Baselines = planned
@@ -75,7 +77,8 @@ func (o *Options) checkPrices() error {
 	}
 	for _, spec := range planned.Prices {
 		if spec != nil && !sameRates(spec, o.Book.Lookup(spec.Name), day) {
-			return fmt.Errorf("the rates of %s are not those that the plan froze; pass the same --prices files as to the plan", spec.Name)
+			return fmt.Errorf("the rates of %s are not those that the plan froze; "+
+				"pass the same --prices files as to the plan", spec.Name)
 		}
 	}
 	return nil
@@ -116,18 +119,23 @@ func (r *Runs) matchPlan(p *report.Plan) (map[string]report.Task, error) {
 		row := &r.rows[i]
 		if !due[row.Slot] {
 			return nil, &table.Error{File: r.file, Line: row.line,
-				Err: fmt.Errorf("the plan has no run with %v; keep the schedule's task, arm, repeat and cache columns as they were", row.Slot)}
+				Err: fmt.Errorf("the plan has no run with %v; "+
+					"keep the schedule's task, arm, repeat and cache columns as they were", row.Slot)}
 		}
 		delete(due, row.Slot)
 	}
 	if i := slices.IndexFunc(p.Schedule, func(slot report.Slot) bool { return due[slot] }); i >= 0 {
-		return nil, &table.Error{File: r.file, Err: fmt.Errorf("%d of the plan's %d runs are missing, first %v; make them, and enter one that crashed as not accepted",
+		return nil, &table.Error{File: r.file, Err: fmt.Errorf("%d of the plan's %d runs are missing, first %v; "+
+			"make them, and enter one that crashed as not accepted",
 			len(due), len(p.Schedule), p.Schedule[i])}
 	}
 	tasks := make(map[string]report.Task, len(p.Tasks))
 	for _, task := range p.Tasks {
 		if column := complete(&task, r.tasks[task.ID]); column != "" {
-			return nil, &table.Error{File: r.file, Column: column, Err: fmt.Errorf("the plan says otherwise of task %.80q; keep the column as the schedule had it", task.ID)}
+			return nil, &table.Error{
+				File: r.file, Column: column,
+				Err: fmt.Errorf("the plan says otherwise of task %.80q; keep the column as the schedule had it", task.ID),
+			}
 		}
 		tasks[task.ID] = task
 	}

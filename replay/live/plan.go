@@ -122,7 +122,9 @@ func chooseCaches(names []string) ([]string, error) {
 			return nil, &model.UnknownNameError{What: "cache condition", Name: name, Valid: caches}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(caches), func(c string) bool { return len(names) > 0 && !slices.Contains(names, c) }), nil
+	return slices.DeleteFunc(slices.Clone(caches), func(c string) bool {
+		return len(names) > 0 && !slices.Contains(names, c)
+	}), nil
 }
 
 func freeze(stated map[string]string) (map[string]string, error) {
@@ -146,7 +148,8 @@ func checkSize(p *report.Plan) error {
 	case p.Repeats < 0:
 		return fmt.Errorf("cannot repeat a run %d times; ask for 1 or more", p.Repeats)
 	case p.Repeats > maxRuns/perRepeat:
-		return errors.New(report.Sprintf("%d repeats of %d runs are more than the limit of %d runs; use fewer repeats or tasks", p.Repeats, perRepeat, maxRuns))
+		return errors.New(report.Sprintf("%d repeats of %d runs are more than the limit of %d runs; "+
+			"use fewer repeats or tasks", p.Repeats, perRepeat, maxRuns))
 	case !(p.DisagreePct > 0 && p.DisagreePct <= 100):
 		return fmt.Errorf("%v%% of pairs cannot disagree; give a share above 0 and up to 100", p.DisagreePct)
 	}
@@ -184,14 +187,18 @@ func planNotes(p *report.Plan) (n report.Notes) {
 	case p.TasksNeeded == nil:
 		n.Add("few-tasks", "With a margin of 0, only an arm that is accepted more often than its baseline can earn a claim.")
 	case len(p.Tasks) < *p.TasksNeeded:
-		n.Add("few-tasks", "A margin of %v points needs about %d tasks, and this plan has %d. Expect it to find faults, and not to support a claim. More repeats do not replace tasks.",
+		n.Add("few-tasks", "A margin of %v points needs about %d tasks, and this plan has %d. "+
+			"Expect it to find faults, and not to support a claim. More repeats do not replace tasks.",
 			p.MarginPP, *p.TasksNeeded, len(p.Tasks))
 	}
-	if open := slices.DeleteFunc(slices.Clone(frozenKeys), func(key string) bool { return p.Frozen[key] != "" }); len(open) > 0 {
-		n.Warn("not-frozen", "Not frozen: %s. State each with --freeze KEY=VALUE, so that the plan records what the runs were made with.", strings.Join(open, ", "))
+	open := slices.DeleteFunc(slices.Clone(frozenKeys), func(key string) bool { return p.Frozen[key] != "" })
+	if len(open) > 0 {
+		n.Warn("not-frozen", "Not frozen: %s. State each with --freeze KEY=VALUE, "+
+			"so that the plan records what the runs were made with.", strings.Join(open, ", "))
 	}
 	if !statesCritical(p.Tasks) {
-		n.Warn("no-critical", "No task says whether it is critical, and a claim needs that. Add a critical column to the task list.")
+		n.Warn("no-critical", "No task says whether it is critical, and a claim needs that. "+
+			"Add a critical column to the task list.")
 	}
 	return n
 }
@@ -254,13 +261,17 @@ func (o *PlanOptions) chooseRepeats(p *report.Plan) (err error) {
 func calibrationPlanNotes(p *report.Plan) (n report.Notes) {
 	switch tasks := len(p.Tasks); {
 	case tasks < report.MinCalibrationTasks:
-		n.Warn("few-tasks", "A calibration needs at least %d tasks, and this plan has %d. List about %d before you make any run.", report.MinCalibrationTasks, tasks, advisedTasks)
+		n.Warn("few-tasks", "A calibration needs at least %d tasks, and this plan has %d. "+
+			"List about %d before you make any run.", report.MinCalibrationTasks, tasks, advisedTasks)
 	case tasks < advisedTasks:
-		n.Add("few-tasks", "With %d tasks the forecast will have a wide interval; about %d are advised. More repeats do not replace tasks.", tasks, advisedTasks)
+		n.Add("few-tasks", "With %d tasks the forecast will have a wide interval; about %d are advised. "+
+			"More repeats do not replace tasks.", tasks, advisedTasks)
 	}
-	n.Add("calibration", "Choose tasks of the sizes that your real sessions have. A curve holds only for logs that were recorded on the model and effort of %s, so set those to what you use today.", report.FixedStrong)
+	n.Add("calibration", "Choose tasks of the sizes that your real sessions have. A curve holds only for logs that were "+
+		"recorded on the model and effort of %s, so set those to what you use today.", report.FixedStrong)
 	if name := p.Provenance.Policies[0].Name; !slices.Contains(p.Arms, name) {
-		n.Add("fixed-only", "A fixed arm's curve covers only the calls that move to its model and effort, which may be few of a router's. To forecast %s itself, run it too: add --arm %[1]s.", name)
+		n.Add("fixed-only", "A fixed arm's curve covers only the calls that move to its model and effort, "+
+			"which may be few of a router's. To forecast %s itself, run it too: add --arm %[1]s.", name)
 	}
 	return n
 }

@@ -50,7 +50,8 @@ func ReadRuns(r io.Reader, name string) (*Runs, error) {
 		return nil, err
 	}
 	if t.Index("cost_usd") < 0 && t.Index("session") < 0 {
-		t.Fail(-1, errors.New("missing column cost_usd; add it, or a column session that names each run's session in the traces"))
+		t.Fail(-1, errors.New("missing column cost_usd; "+
+			"add it, or a column session that names each run's session in the traces"))
 	}
 	runs := &Runs{file: name, tasks: map[string]report.Task{}}
 	slots, sessions := map[report.Slot]int{}, map[string]int{}
@@ -65,7 +66,8 @@ func ReadRuns(r io.Reader, name string) (*Runs, error) {
 			t.Fail(-1, fmt.Errorf("%v is also in row %d; remove one, or number the repeats apart", row.Slot, first))
 		}
 		if first, seen := sessions[row.session]; seen && row.session != "" {
-			t.Fail(t.Index("session"), fmt.Errorf("%.80q is also in row %d; each run needs a session of its own", row.session, first))
+			t.Fail(t.Index("session"), fmt.Errorf("%.80q is also in row %d; each run needs a session of its own",
+				row.session, first))
 		}
 		slots[row.Slot], sessions[row.session] = row.line, row.line
 		runs.rows, runs.tasks[task.ID] = append(runs.rows, row), task
@@ -81,7 +83,9 @@ func ReadRuns(r io.Reader, name string) (*Runs, error) {
 
 func readRun(t *table.Reader, task string) run {
 	row := run{
-		Slot: report.Slot{Task: task, Arm: required(t, "arm"), Repeat: t.Count(t.Index("repeat")).Or(0), Cache: oneOf(t, "cache", caches)},
+		Slot: report.Slot{
+			Task: task, Arm: required(t, "arm"), Repeat: t.Count(t.Index("repeat")).Or(0), Cache: oneOf(t, "cache", caches),
+		},
 		line: t.Line(), session: optional(t, "session"),
 	}
 	if col := t.Index("cost_usd"); !strings.EqualFold(t.Text(col), "unknown") {
@@ -188,7 +192,8 @@ func ReadTasks(r io.Reader, name string) ([]report.Task, error) {
 func next(t *table.Reader, read int) bool {
 	more := t.Next()
 	if more && read == maxRuns {
-		t.Fail(-1, errors.New(report.Sprintf("the table has more than %d rows, which is the limit; is it the right file?", maxRuns)))
+		t.Fail(-1, errors.New(report.Sprintf("the table has more than %d rows, which is the limit; "+
+			"is it the right file?", maxRuns)))
 		return false
 	}
 	return more

@@ -56,7 +56,9 @@ func examine(ctx context.Context, runs *Runs, opts *Options) (*traced, error) {
 		return nil, err
 	}
 	traces := totals.Traces()
-	e.conduct.TracedRuns, e.conduct.SyntheticSessions, e.conduct.UnmarkedTurns = traces.Sessions, traces.SyntheticSessions, traces.UnmarkedTurns
+	e.conduct.TracedRuns = traces.Sessions
+	e.conduct.SyntheticSessions = traces.SyntheticSessions
+	e.conduct.UnmarkedTurns = traces.UnmarkedTurns
 	e.conduct.MustBeZero = totals.Arm(0).MustBeZero
 	return e, nil
 }

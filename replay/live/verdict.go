@@ -103,10 +103,13 @@ func (o *Options) resolve(runs *Runs) (tasks map[string]report.Task, err error) 
 func (o *Options) chooseArms(runs *Runs) error {
 	arms := runs.arms()
 	if o.Arm = cmp.Or(o.Arm, o.Policy.Name); !slices.Contains(arms, o.Arm) {
-		return fmt.Errorf("%s: %w; name the arm on trial with --arm", runs.file, &model.UnknownNameError{What: "arm", Name: o.Arm, Valid: arms})
+		return fmt.Errorf("%s: %w; name the arm on trial with --arm",
+			runs.file, &model.UnknownNameError{What: "arm", Name: o.Arm, Valid: arms})
 	}
 	if len(o.Baselines) == 0 {
-		o.Baselines = slices.DeleteFunc([]string{report.FixedStrong, report.FixedBalanced}, func(name string) bool { return name == o.Arm })
+		o.Baselines = slices.DeleteFunc([]string{report.FixedStrong, report.FixedBalanced}, func(name string) bool {
+			return name == o.Arm
+		})
 	}
 	if err := checkBaselines(o.Arm, o.Baselines); err != nil {
 		return err
@@ -114,7 +117,8 @@ func (o *Options) chooseArms(runs *Runs) error {
 	others := slices.DeleteFunc(arms, func(name string) bool { return name == o.Arm })
 	for _, name := range o.Baselines {
 		if !slices.Contains(others, name) {
-			return fmt.Errorf("%s: %w; name each baseline that was run with --baseline", runs.file, &model.UnknownNameError{What: "baseline", Name: name, Valid: others})
+			return fmt.Errorf("%s: %w; name each baseline that was run with --baseline",
+				runs.file, &model.UnknownNameError{What: "baseline", Name: name, Valid: others})
 		}
 	}
 	return nil
@@ -136,17 +140,22 @@ func (x *experiment) notes(v *report.Verdict) (n report.Notes) {
 			}
 		}
 		if len(losing) > 0 {
-			n.Add("losing-strata", "Against %s the arm was accepted less often, or cost more, on: %s.", c.Baseline, list(losing))
+			n.Add("losing-strata", "Against %s the arm was accepted less often, or cost more, on: %s.",
+				c.Baseline, list(losing))
 		}
 	}
-	if !slices.Contains(x.opts.Baselines, report.FixedBalanced) && slices.Contains(x.opts.Baselines, report.FixedStrong) && x.opts.Arm != report.FixedBalanced {
-		n.Add("one-baseline", "The arm was not set against %s, so its saving may be only that of avoiding the dearest model.", report.FixedBalanced)
+	if !slices.Contains(x.opts.Baselines, report.FixedBalanced) &&
+		slices.Contains(x.opts.Baselines, report.FixedStrong) && x.opts.Arm != report.FixedBalanced {
+		n.Add("one-baseline", "The arm was not set against %s, "+
+			"so its saving may be only that of avoiding the dearest model.", report.FixedBalanced)
 	}
 	switch plan := x.opts.Plan; {
 	case plan != nil && plan.Subject != x.opts.Arm:
-		n.Warn("other-arm", "The plan put %s on trial, not %s. An arm that is picked once the results are known earns a false claim more often.", plan.Subject, x.opts.Arm)
+		n.Warn("other-arm", "The plan put %s on trial, not %s. "+
+			"An arm that is picked once the results are known earns a false claim more often.", plan.Subject, x.opts.Arm)
 	case plan == nil:
-		n.Add("no-plan", "No plan was given, so nothing shows that the margin and the tasks were chosen before the results were seen.")
+		n.Add("no-plan", "No plan was given, so nothing shows that the margin and the tasks were chosen before the "+
+			"results were seen.")
 	}
 	return n
 }
@@ -163,7 +172,8 @@ func (x *experiment) noteRuns(n *report.Notes) {
 				absent = append(absent, row.session)
 			case row.stated == nil && cost.Unknown:
 				partial = append(partial, row.session)
-			case row.stated != nil && traced && !cost.Unknown && math.Abs(row.stated.Sub(cost.Known).Float()) > billTolerance*cost.Known.Float():
+			case row.stated != nil && traced && !cost.Unknown &&
+				math.Abs(row.stated.Sub(cost.Known).Float()) > billTolerance*cost.Known.Float():
 				differing = append(differing, row.session)
 			}
 			if tests := row.measures[hiddenTests]; row.accepted && tests != nil && *tests == 0 {
@@ -179,7 +189,8 @@ func (x *experiment) noteRuns(n *report.Notes) {
 	}
 	warn("no-cost", unpriced, "The cost of %s is UNKNOWN, for want of a cost_usd or a session. See: %s.")
 	warn("no-session", absent, "No trace was found for %s. Pass the traces of: %s.")
-	warn("unknown", partial, "The traces give only a lower bound for %s. Fill in cost_usd from the bill, or replay these sessions to see why: %s.")
+	warn("unknown", partial, "The traces give only a lower bound for %s. "+
+		"Fill in cost_usd from the bill, or replay these sessions to see why: %s.")
 	warn("cost-differs", differing, "For %s cost_usd was used, though it is over 5%% away from what the session comes to: %s.")
 	warn("accepted-but-failed", doubtful, "Hidden tests failed on %s marked as accepted. See: %s.")
 }

@@ -87,7 +87,9 @@ func (b *bills) cacheAware(sameTokens model.USD) *report.CacheAware {
 		return &report.CacheAware{}
 	}
 	saved := baseline.Known.Sub(served.Known)
-	gap := report.Gap{Cache: sameCounts.Rebuilds, Tokenizers: baseline.Known.Sub(sameCounts.Known), Jev: baseline.Jev.Sub(served.Jev)}
+	gap := report.Gap{
+		Cache: sameCounts.Rebuilds, Tokenizers: baseline.Known.Sub(sameCounts.Known), Jev: baseline.Jev.Sub(served.Jev),
+	}
 	gap.Other = saved.Sub(sameTokens).Sub(gap.Cache).Sub(gap.Tokenizers).Sub(gap.Jev)
 	return &report.CacheAware{
 		ReplaySavedUSD: &saved, ReplayBaselineUSD: &baseline.Known, ReplayServedUSD: &served.Known,

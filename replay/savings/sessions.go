@@ -46,7 +46,8 @@ func (s *sums) report(opts *Options, flaws []string) *report.Savings {
 	}
 	part := s.priced.estimate(opts, nil)
 	if part.SavedUSD == nil {
-		whole.NoEstimate = append(whole.NoEstimate, report.Sprintf("in the %d of %d sessions that can be priced, %s", s.pricedSessions, s.sessions, part.NoEstimate[0]))
+		whole.NoEstimate = append(whole.NoEstimate, report.Sprintf("in the %d of %d sessions that can be priced, %s",
+			s.pricedSessions, s.sessions, part.NoEstimate[0]))
 		return whole
 	}
 	tokens, rerouted := s.priced.count(opts)

@@ -53,7 +53,9 @@ func (t routeTokens) acceptPartial() (calls int64) {
 }
 
 func (t routeTokens) price(opts *Options) *pricing {
-	p := &pricing{Options: opts, routes: map[[2]string]*report.Route{}, unpriced: map[string]bool{}, unlisted: map[string]bool{}}
+	p := &pricing{
+		Options: opts, routes: map[[2]string]*report.Route{}, unpriced: map[string]bool{}, unlisted: map[string]bool{},
+	}
 	for r, u := range t {
 		p.add(r, u)
 	}
@@ -108,7 +110,8 @@ func (p *pricing) add(r route, u *tokenSums) {
 	if served[model.CacheWrite].Valid {
 		p.unknown.uncounted += u.writesUnseen
 	}
-	baseline := p.rates(r.baseline, r.day, &u.tokens, "some tokens have no baseline: the model of their main thread is not known")
+	baseline := p.rates(r.baseline, r.day, &u.tokens,
+		"some tokens have no baseline: the model of their main thread is not known")
 
 	key := [2]string{p.name(r.baseline), p.name(r.served)}
 	if p.routes[key] == nil {

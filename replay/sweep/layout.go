@@ -44,7 +44,10 @@ type point struct {
 }
 
 func newLayout(opts Options, points [][]policy.Setting) (*layout, error) {
-	l := &layout{Options: opts, books: map[string]*pricebook.Book{}, assumptions: map[string]*policy.Assumptions{}, baselines: map[string][]int{}}
+	l := &layout{
+		Options: opts, books: map[string]*pricebook.Book{}, assumptions: map[string]*policy.Assumptions{},
+		baselines: map[string][]int{},
+	}
 	l.kinds = baselineKinds[:mostBaselines-1]
 	if opts.Policy.RoutingOff {
 		l.kinds, l.mainBaseline = baselineKinds[:], mostBaselines-1

@@ -53,13 +53,19 @@ func (j *job) engineNotes(chosen *report.Recommendation) []report.Note {
 		further[i].Text = where + further[i].Text
 	}
 	if p := &j.arms[lead.arm].Policy; p.Levers.Any() && !p.RoutingOff {
-		further = append(further, report.Note{Code: "lever-saving", Text: "The fixed baselines have no levers, so a saving against them is not the gate's alone."})
+		further = append(further, report.Note{
+			Code: "lever-saving",
+			Text: "The fixed baselines have no levers, so a saving against them is not the gate's alone.",
+		})
 	}
 	return slices.Concat(j.found.CalibrationNotes(append([]int{lead.arm}, lead.baselines...)...), further, ofStart)
 }
 
 func (j *job) point(i int) report.Point {
-	p := report.Point{Settings: policy.Map(j.points[i].settings), Totals: j.found.Summary(j.points[i].arm), Savings: map[string]report.Saving{}}
+	p := report.Point{
+		Settings: policy.Map(j.points[i].settings), Totals: j.found.Summary(j.points[i].arm),
+		Savings: map[string]report.Saving{},
+	}
 	p.ForecastSavings = map[string]report.Saving{}
 	for b, baseline := range j.points[i].baselines {
 		name, sum := j.arms[baseline].Name, j.against(train, i, b)
@@ -70,7 +76,9 @@ func (j *job) point(i int) report.Point {
 		}
 	}
 	for split, to := range []*report.Split{train: &p.Train, test: &p.Test} {
-		*to = report.Split{Saving: j.against(split, i, 0).Saving(), UnderservedPct: j.on(split, j.points[i].arm).underservedPct()}
+		*to = report.Split{
+			Saving: j.against(split, i, 0).Saving(), UnderservedPct: j.on(split, j.points[i].arm).underservedPct(),
+		}
 	}
 	return p
 }
@@ -111,7 +119,8 @@ func (j *job) markBestWithinLimit(points []report.Point, rivals []int) {
 	best := 0
 	for _, i := range rivals {
 		point := i + 1
-		if points[i].UnderservedPct != nil && j.withinLimit(point, both) && (best == 0 || j.cost(point, both) < j.cost(best, both)) {
+		if points[i].UnderservedPct != nil && j.withinLimit(point, both) &&
+			(best == 0 || j.cost(point, both) < j.cost(best, both)) {
 			best = point
 		}
 	}

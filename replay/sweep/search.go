@@ -66,7 +66,10 @@ func searchPoints(ctx context.Context, source model.Source, opts Options) ([][]p
 		}
 		for i, p := range places {
 			point := i + 1
-			s.trials = append(s.trials, trial{p, j.cost(point, train), j.underserved(point, train), j.rankableOn(train, point), j.safe(point), s.changes(p)})
+			s.trials = append(s.trials, trial{
+				p, j.cost(point, train), j.underserved(point, train), j.rankableOn(train, point),
+				j.safe(point), s.changes(p),
+			})
 		}
 	}
 	slices.SortFunc(s.trials, func(a, b trial) int { return cmp.Or(a.changes-b.changes, slices.Compare(a.place, b.place)) })

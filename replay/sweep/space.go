@@ -39,11 +39,13 @@ func (o Options) withSpace() (Options, error) {
 	}
 	switch key, varied := o.unrankableKey(); {
 	case varied:
-		return o, fmt.Errorf("a search cannot vary %s, since points are not ranked across models, prices or assumptions; give it one value, or sweep it without a search", key)
+		return o, fmt.Errorf("a search cannot vary %s, since points are not ranked across models, "+
+			"prices or assumptions; give it one value, or sweep it without a search", key)
 	case len(o.Grid) > 0:
 		return o, nil
 	case o.Policy.RoutingOff:
-		return o, fmt.Errorf("%s does not route, so it has no thresholds to search; name the keys to vary, such as compact_above=80k:300k:10k", o.Policy.Name)
+		return o, fmt.Errorf("%s does not route, so it has no thresholds to search; "+
+			"name the keys to vary, such as compact_above=80k:300k:10k", o.Policy.Name)
 	}
 	space, err := policy.ParseSpace(gateSpace)
 	if err != nil {

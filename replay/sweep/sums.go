@@ -141,7 +141,8 @@ func newJob(found *evidence.Evidence, t *sums) *job {
 	j, sessions := &job{layout: t.layout, found: found, sums: t}, found.Traces().Sessions
 	for arm := range t.HeldOut.Arms {
 		side := &t.HeldOut.Arms[arm]
-		all, heldOut := figuresOf(sessions, found.Bill(arm), found.Forecast(arm)), figuresOf(t.HeldOut.Sessions, &side.Bill, &side.Forecast)
+		all := figuresOf(sessions, found.Bill(arm), found.Forecast(arm))
+		heldOut := figuresOf(t.HeldOut.Sessions, &side.Bill, &side.Forecast)
 		j.figures = append(j.figures, [...]figures{train: all.plus(-1, heldOut), test: heldOut, both: all})
 	}
 	return j

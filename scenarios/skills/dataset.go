@@ -4,18 +4,54 @@ import "github.com/replay/replay/model/decision"
 
 // pairs holds the catalogue, two by two: each skill beside the one it is most easily taken for.
 var pairs = [12][2]decision.Skill{
-	{{Name: "api-design", Description: "Design HTTP endpoints, resources and error contracts"}, {Name: "api-docs", Description: "Write reference documentation for existing endpoints"}},
-	{{Name: "ci-repair", Description: "Diagnose a failing build pipeline or workflow"}, {Name: "flaky-tests", Description: "Find why a test passes and fails at random"}},
-	{{Name: "code-review", Description: "Review a diff or pull request for defects and style"}, {Name: "security-audit", Description: "Audit code for injection, secrets and broken access control"}},
-	{{Name: "container-images", Description: "Write and shrink Dockerfiles and container images"}, {Name: "kubernetes", Description: "Debug pods, deployments and cluster manifests"}},
-	{{Name: "cpu-profiling", Description: "Profile slow code and read flame graphs"}, {Name: "memory-leaks", Description: "Trace heap growth and memory leaks in a process"}},
-	{{Name: "data-charts", Description: "Plot data as charts and dashboards"}, {Name: "spreadsheets", Description: "Build spreadsheet formulas and pivot tables"}},
-	{{Name: "dependency-upgrades", Description: "Upgrade libraries and resolve version conflicts"}, {Name: "licence-check", Description: "Check that the licences of dependencies are compatible"}},
-	{{Name: "git-history", Description: "Rebase, bisect and recover commits in git"}, {Name: "release-notes", Description: "Draft a changelog or release notes from commits"}},
-	{{Name: "incident-response", Description: "Triage a live production outage"}, {Name: "postmortems", Description: "Write the timeline and causes of a past incident"}},
-	{{Name: "localisation", Description: "Extract and translate interface strings and plurals"}, {Name: "copy-editing", Description: "Tighten the wording and grammar of prose"}},
-	{{Name: "query-tuning", Description: "Speed up SQL queries with plans and indexes"}, {Name: "schema-migrations", Description: "Change a database schema without downtime"}},
-	{{Name: "web-accessibility", Description: "Make pages work with screen readers and keyboards"}, {Name: "web-layout", Description: "Fix CSS layout, grids and responsive breakpoints"}},
+	{
+		{Name: "api-design", Description: "Design HTTP endpoints, resources and error contracts"},
+		{Name: "api-docs", Description: "Write reference documentation for existing endpoints"},
+	},
+	{
+		{Name: "ci-repair", Description: "Diagnose a failing build pipeline or workflow"},
+		{Name: "flaky-tests", Description: "Find why a test passes and fails at random"},
+	},
+	{
+		{Name: "code-review", Description: "Review a diff or pull request for defects and style"},
+		{Name: "security-audit", Description: "Audit code for injection, secrets and broken access control"},
+	},
+	{
+		{Name: "container-images", Description: "Write and shrink Dockerfiles and container images"},
+		{Name: "kubernetes", Description: "Debug pods, deployments and cluster manifests"},
+	},
+	{
+		{Name: "cpu-profiling", Description: "Profile slow code and read flame graphs"},
+		{Name: "memory-leaks", Description: "Trace heap growth and memory leaks in a process"},
+	},
+	{
+		{Name: "data-charts", Description: "Plot data as charts and dashboards"},
+		{Name: "spreadsheets", Description: "Build spreadsheet formulas and pivot tables"},
+	},
+	{
+		{Name: "dependency-upgrades", Description: "Upgrade libraries and resolve version conflicts"},
+		{Name: "licence-check", Description: "Check that the licences of dependencies are compatible"},
+	},
+	{
+		{Name: "git-history", Description: "Rebase, bisect and recover commits in git"},
+		{Name: "release-notes", Description: "Draft a changelog or release notes from commits"},
+	},
+	{
+		{Name: "incident-response", Description: "Triage a live production outage"},
+		{Name: "postmortems", Description: "Write the timeline and causes of a past incident"},
+	},
+	{
+		{Name: "localisation", Description: "Extract and translate interface strings and plurals"},
+		{Name: "copy-editing", Description: "Tighten the wording and grammar of prose"},
+	},
+	{
+		{Name: "query-tuning", Description: "Speed up SQL queries with plans and indexes"},
+		{Name: "schema-migrations", Description: "Change a database schema without downtime"},
+	},
+	{
+		{Name: "web-accessibility", Description: "Make pages work with screen readers and keyboards"},
+		{Name: "web-layout", Description: "Fix CSS layout, grids and responsive breakpoints"},
+	},
 }
 
 // The categories of case.

@@ -32,7 +32,7 @@ type answerOdds struct {
 	ambiguity, ambiguityNew span // under each set of questions
 }
 
-var tempers = map[string]answerOdds{
+var oddsByCategory = map[string]answerOdds{
 	plain:       {0, span{78, 99}, span{70, 99}, span{2, 50}, span{2, 38}},
 	neighbour:   {15, span{62, 97}, span{62, 97}, span{5, 54}, span{5, 50}},
 	noSkill:     {5, span{70, 99}, span{20, 70}, span{2, 45}, span{2, 40}},
@@ -54,9 +54,15 @@ func Generate(opts Options) *decision.Recording {
 	}
 	for _, group := range requests {
 		for i, r := range group.all {
-			g := generator{Rand: rand.New(rand.NewPCG(opts.Seed, uint64(len(rec.Cases)))), answerOdds: tempers[group.category], request: r, setup: &rec.Setup}
+			g := generator{
+				Rand:       rand.New(rand.NewPCG(opts.Seed, uint64(len(rec.Cases)))),
+				answerOdds: oddsByCategory[group.category], request: r, setup: &rec.Setup,
+			}
 			c := g.run(opts.Reworded)
-			c.Item = decision.Item{ID: fmt.Sprintf("%s-%02d", group.category, i+1), Request: r.text, Labels: []string{r.label}, Category: group.category, Split: decision.Test}
+			c.Item = decision.Item{
+				ID: fmt.Sprintf("%s-%02d", group.category, i+1), Request: r.text, Labels: []string{r.label},
+				Category: group.category, Split: decision.Test,
+			}
 			if i%6 == 0 {
 				c.Split = decision.Dev
 			}
@@ -121,7 +127,10 @@ func (g *generator) choose(options, favourites []string) decision.Answer {
 	for range 100 - top - shares[ranked[1]] {
 		shares[ranked[2+g.IntN(len(ranked)-2)]]++
 	}
-	a := decision.Answer{Type: decision.Choice, Choice: ranked[0], Probabilities: map[string]float64{}, Confidence: hundredths(top - g.IntN(12))}
+	a := decision.Answer{
+		Type: decision.Choice, Choice: ranked[0], Probabilities: map[string]float64{},
+		Confidence: hundredths(top - g.IntN(12)),
+	}
 	for _, option := range options {
 		a.Probabilities[option] = *hundredths(shares[option])
 	}
@@ -130,8 +139,9 @@ func (g *generator) choose(options, favourites []string) decision.Answer {
 
 func (g *generator) call(answers map[string]decision.Answer, entries int) decision.Call {
 	return decision.Call{
-		RequestedModel: g.setup.Config.Model, Model: g.setup.Config.Model, Answers: answers, LatencyMS: new(float64(g.draw(span{280, 760}))),
-		Usage: decision.Usage{Input: new(int64(420 + 48*entries + len(g.text)/4)), Output: new(int64(20 + 6*entries))},
+		RequestedModel: g.setup.Config.Model, Model: g.setup.Config.Model, Answers: answers,
+		LatencyMS: new(float64(g.draw(span{280, 760}))),
+		Usage:     decision.Usage{Input: new(int64(420 + 48*entries + len(g.text)/4)), Output: new(int64(20 + 6*entries))},
 	}
 }
 

@@ -44,7 +44,8 @@ func readCases(cases *source, others []source) (*askjevDataset, error) {
 	case cases == nil:
 		return nil, fmt.Errorf("%s: an askjev report is scored against its cases; give cases.json too", others[report].Name)
 	case report < 0:
-		return nil, fmt.Errorf(`%s: with no "format" and "router" it is taken for askjev's cases, which hold no answers; give one of askjev's reports too`, cases.Name)
+		return nil, fmt.Errorf(`%s: with no "format" and "router" it is taken for askjev's cases, which hold no answers; `+
+			`give one of askjev's reports too`, cases.Name)
 	}
 	var doc struct {
 		Version jsontext.Value `json:"version"`
@@ -160,7 +161,9 @@ func (p prediction) answers() (map[string]decision.Answer, error) {
 	answers := map[string]decision.Answer{decision.AskKind: {Type: decision.Choice, Choice: got.Kind,
 		Confidence: got.KindConfidence}}
 	if got.Rubric != "" {
-		answers[decision.AskRubric] = decision.Answer{Type: decision.Choice, Choice: got.Rubric, Confidence: got.RubricConfidence}
+		answers[decision.AskRubric] = decision.Answer{
+			Type: decision.Choice, Choice: got.Rubric, Confidence: got.RubricConfidence,
+		}
 	}
 	return answers, nil
 }

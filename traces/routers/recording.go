@@ -125,7 +125,8 @@ func open(f File) (source, error) {
 	case top["cases"] != nil && top["catalogue"] == nil && top["config"] == nil:
 		return source{f, askjevCases}, nil
 	}
-	return source{}, errors.New(`it is no recording, which has "format", "router" and "cases", and neither askjev's "cases" nor its "predictions"`)
+	return source{}, errors.New(
+		`it is no recording, which has "format", "router" and "cases", and neither askjev's "cases" nor its "predictions"`)
 }
 
 func (s source) read(items *askjevDataset) (*decision.Recording, error) {

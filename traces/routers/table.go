@@ -66,7 +66,8 @@ func readItem(t *table.Reader) decision.Item {
 		Category: t.Text(t.Index("category")), Split: decision.Test, Gate: t.Bool(t.Index("gate")),
 	}
 	if col := t.Index("split"); !t.Empty(col) {
-		if item.Split = decision.Split(strings.ToLower(t.Text(col))); item.Split != decision.Dev && item.Split != decision.Test {
+		item.Split = decision.Split(strings.ToLower(t.Text(col)))
+		if item.Split != decision.Dev && item.Split != decision.Test {
 			t.Fail(col, fmt.Errorf("%.40q is no split; write dev or test", t.Text(col)))
 		}
 	}

@@ -103,7 +103,8 @@ func (c *canvas) axes() {
 }
 
 func (c *canvas) box(p Point, left, right, y, height float64) {
-	c.printf(`<rect x="%v%%" width="%v%%" y="%v" height="%v" fill="currentColor"`, c.across(left), c.across(right)-c.across(left), y, height)
+	c.printf(`<rect x="%v%%" width="%v%%" y="%v" height="%v" fill="currentColor"`,
+		c.across(left), c.across(right)-c.across(left), y, height)
 	if p.Color != "" {
 		c.printf(` color="%s" style="--dark:%s"`, string(p.Color), string(p.Color.Dark()))
 	}
@@ -115,7 +116,8 @@ func (c *canvas) cell(p Point) {
 	c.printf(`<rect x="%v%%" width="%v%%" y="%v" height="%v" fill="%s"/>`,
 		c.across(p.X-0.5), 100/float64(columns), c.down(p.Y+0.5), height, string(cmp.Or(p.Color, "currentColor")))
 	if room := c.labelRoom(p); room <= widestFigure {
-		c.printf(`<text class="cell" style="--room:%vpx" x="%v%%" y="%v">%s</text>`, room, c.across(p.X), c.down(p.Y)+4, p.Label)
+		c.printf(`<text class="cell" style="--room:%vpx" x="%v%%" y="%v">%s</text>`,
+			room, c.across(p.X), c.down(p.Y)+4, p.Label)
 	}
 }
 
@@ -138,7 +140,8 @@ func (c *canvas) mark(s *Series, n int) {
 	switch p := s.Points[n]; {
 	case math.IsNaN(p.Y), c.joins(s) && !marked(s, n):
 	case s.Mark == Diamonds:
-		c.printf(`<svg x="%v%%" y="%v"><polygon points="0,-8 8,0 0,8 -8,0"><title>%s</title></polygon></svg>`, c.across(p.X), c.down(p.Y), p.Tip)
+		c.printf(`<svg x="%v%%" y="%v"><polygon points="0,-8 8,0 0,8 -8,0"><title>%s</title></polygon></svg>`,
+			c.across(p.X), c.down(p.Y), p.Tip)
 	default:
 		c.printf(`<circle cx="%v%%" cy="%v" r="%v"/>`, c.across(p.X), c.down(p.Y), diameter(s.Mark)/2)
 	}

@@ -43,7 +43,8 @@ func isDatabricks(document listing.Object) bool { return document[databricksMemb
 func readDatabricks(document listing.Object, file string) (listing.File, error) {
 	var services []databricksService
 	if listing.Unmarshal(document[databricksMember], &services) != nil {
-		return listing.File{}, fmt.Errorf(`%s: %q must be a list of objects, each with a "model_service" name; save the reply unchanged`, file, databricksMember)
+		return listing.File{}, fmt.Errorf(`%s: %q must be a list of objects, each with a "model_service" name; `+
+			`save the reply unchanged`, file, databricksMember)
 	}
 	costs := map[string]jsontext.Value{}
 	for _, s := range services {
@@ -63,7 +64,8 @@ func readDatabricks(document listing.Object, file string) (listing.File, error) 
 		}
 	}
 	if len(unpriced) > 0 {
-		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: no rates in USD, so the cost is UNKNOWN for %s", file, listing.Some(unpriced)))
+		f.Warnings = append(f.Warnings, fmt.Sprintf("%s: no rates in USD, so the cost is UNKNOWN for %s",
+			file, listing.Some(unpriced)))
 	}
 	return f, err
 }

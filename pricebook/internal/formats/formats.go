@@ -20,7 +20,8 @@ import (
 
 const (
 	maxFileBytes = 32 << 20
-	knownFormats = "give a CSV table, the price file of LiteLLM, genai-prices or the router, a Databricks endpoint-rates reply or ucode's price cache"
+	knownFormats = "give a CSV table, the price file of LiteLLM, genai-prices or the router, " +
+		"a Databricks endpoint-rates reply or ucode's price cache"
 )
 
 // jsonFormats are the formats whose document is an object. They are tried in order.
@@ -44,7 +45,8 @@ func Read(r io.Reader, file string) (listing.File, error) {
 		return listing.File{}, fmt.Errorf("%s: %w", file, err)
 	}
 	if len(text) > maxFileBytes {
-		return listing.File{}, fmt.Errorf("%s: a price file may hold up to %d MiB; keep only the models that you use", file, maxFileBytes>>20)
+		return listing.File{}, fmt.Errorf("%s: a price file may hold up to %d MiB; keep only the models that you use",
+			file, maxFileBytes>>20)
 	}
 	if jsonStart.Match(text) {
 		return readJSON(text, file)
@@ -66,7 +68,8 @@ func readJSON(text []byte, file string) (listing.File, error) {
 	var syntax *jsontext.SyntacticError
 	if err := listing.Unmarshal(text, whole); errors.As(err, &syntax) {
 		line := 1 + bytes.Count(text[:min(syntax.ByteOffset, int64(len(text)))], []byte("\n"))
-		return listing.File{}, fmt.Errorf("%s, line %d: not valid JSON (%w); mend it, or save the file again", file, line, syntax.Err)
+		return listing.File{}, fmt.Errorf("%s, line %d: not valid JSON (%w); mend it, or save the file again",
+			file, line, syntax.Err)
 	}
 	if genai.Recognises(list) {
 		return genai.Read(list, file)

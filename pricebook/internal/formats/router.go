@@ -30,7 +30,9 @@ var routerRateNames = slices.DeleteFunc(slices.Clone(routerMembers[:]), func(nam
 func isRouterTable(document listing.Object) bool {
 	for _, value := range document {
 		var row listing.Object
-		if listing.Unmarshal(value, &row) == nil && slices.ContainsFunc(routerRateNames, func(name string) bool { return row[name] != nil }) {
+		if listing.Unmarshal(value, &row) == nil && slices.ContainsFunc(routerRateNames, func(name string) bool {
+			return row[name] != nil
+		}) {
 			return true
 		}
 	}
@@ -49,7 +51,8 @@ func readRouterTable(document listing.Object, file string) (listing.File, error)
 		if err = cmp.Or(listing.CheckName(name), err); err != nil {
 			return listing.File{}, fmt.Errorf("%s, model %.80q: %w", file, name, err)
 		}
-		f.Listings = append(f.Listings, listing.Listing{Name: strings.TrimSpace(name), Prices: []model.Price{{Rates: rates, Source: file}}})
+		f.Listings = append(f.Listings,
+			listing.Listing{Name: strings.TrimSpace(name), Prices: []model.Price{{Rates: rates, Source: file}}})
 	}
 	return f, nil
 }
@@ -57,11 +60,13 @@ func readRouterTable(document listing.Object, file string) (listing.File, error)
 func routerRates(value jsontext.Value) (model.Rates, error) {
 	var row listing.Object
 	if listing.Unmarshal(value, &row) != nil {
-		return model.Rates{}, errors.New(`it is not an object; write one such as {"input": 1, "cached_input": 0.1, "output": 4}`)
+		return model.Rates{},
+			errors.New(`it is not an object; write one such as {"input": 1, "cached_input": 0.1, "output": 4}`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(row)) {
 		if !slices.Contains(routerRateNames, name) {
-			return model.Rates{}, fmt.Errorf("%w (rename or remove it)", &model.UnknownNameError{What: "rate", Name: name, Valid: routerRateNames})
+			return model.Rates{}, fmt.Errorf("%w (rename or remove it)",
+				&model.UnknownNameError{What: "rate", Name: name, Valid: routerRateNames})
 		}
 	}
 	rates, err := row.Rates(routerMembers, 0)

@@ -26,7 +26,8 @@ func isUcode(document listing.Object) bool {
 // readUcode gives the cache's rates, which are per million tokens.
 func readUcode(document listing.Object, file string) (listing.File, error) {
 	if version := listing.Text(document["version"]); version != "1" && version != "1.0" {
-		return listing.File{}, fmt.Errorf("%s: this price cache has version %.20q, and only version 1 is known; give the rates as CSV", file, version)
+		return listing.File{}, fmt.Errorf("%s: this price cache has version %.20q, and only version 1 is known; "+
+			"give the rates as CSV", file, version)
 	}
 	var models listing.Object
 	if listing.Unmarshal(document["models"], &models) != nil {

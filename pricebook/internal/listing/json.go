@@ -101,7 +101,8 @@ func Collect[Row any](file string, rows map[string]Row, read func(name string, r
 		return f, fmt.Errorf("%s: no row can be used; the first is %s", file, first)
 	case bad > 0:
 		f.Warnings = append(f.Warnings,
-			fmt.Sprintf("%s: passed over %d of %d rows that hold no usable price; the first is %s", file, bad, len(rows), first))
+			fmt.Sprintf("%s: passed over %d of %d rows that hold no usable price; the first is %s",
+				file, bad, len(rows), first))
 	}
 	return f, nil
 }

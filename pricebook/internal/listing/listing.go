@@ -107,7 +107,8 @@ func CheckTypedRate(class model.Class, rate decimal.Decimal) error {
 // SetBands gives a price its size bands, which rise from a first one above 0.
 func SetBands(price *model.Price, bands []model.Band) error {
 	if len(bands) > model.MaxBands {
-		return fmt.Errorf("there are %d size bands, and the limit is %d; merge the ones that matter least", len(bands), model.MaxBands)
+		return fmt.Errorf("there are %d size bands, and the limit is %d; merge the ones that matter least",
+			len(bands), model.MaxBands)
 	}
 	price.Rates = bands[0].Rates
 	if len(bands) > 1 {

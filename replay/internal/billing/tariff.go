@@ -107,7 +107,10 @@ func priced(terms Terms, factor decimal.Decimal) *Tariff {
 	t.SellsLong = provider.LongLifetime != provider.ShortLifetime && terms.Price.Rates[model.CacheWriteLong].Valid
 	for i, band := range terms.Price.Bands() {
 		rates := terms.adjust(band.Rates).Scale(factor)
-		card := Card{Above: -1, UpTo: math.MaxInt64, rates: rates.Card(), hidden: perThousandth(rates[model.Output]), gap: MissingRate}
+		card := Card{
+			Above: -1, UpTo: math.MaxInt64, rates: rates.Card(), hidden: perThousandth(rates[model.Output]),
+			gap: MissingRate,
+		}
 		if i > 0 {
 			card.Above, t.cards[i-1].UpTo = band.Above, band.Above
 		}

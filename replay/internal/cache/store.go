@@ -137,7 +137,8 @@ func (s *Store) AtLeastAsWarm(t *Store) bool {
 	}
 	for _, theirs := range t.others {
 		i := slices.IndexFunc(s.others, func(e entry) bool { return e.key == theirs.key })
-		if i < 0 || s.others[i].extent < theirs.extent || s.others[i].expires < theirs.expires || s.others[i].call < theirs.call {
+		if i < 0 || s.others[i].extent < theirs.extent || s.others[i].expires < theirs.expires ||
+			s.others[i].call < theirs.call {
 			return false
 		}
 	}

@@ -34,9 +34,10 @@ const (
 
 var causeNames = [numCauses]string{
 	output: "output", newInput: "new-input", carryingContext: "carrying-context",
-	afterExpiry: "rebuild-after-expiry", afterSwitch: "rebuild-after-switch", afterCompactionOrEdit: "rebuild-after-compaction-or-edit",
-	unexplainedMisses:    "unexplained-misses",
-	longContextSurcharge: "long-context-surcharge", speedSurcharge: "speed-surcharge", regionSurcharge: "region-surcharge",
+	afterExpiry: "rebuild-after-expiry", afterSwitch: "rebuild-after-switch",
+	afterCompactionOrEdit: "rebuild-after-compaction-or-edit",
+	unexplainedMisses:     "unexplained-misses",
+	longContextSurcharge:  "long-context-surcharge", speedSurcharge: "speed-surcharge", regionSurcharge: "region-surcharge",
 	fees: "fees",
 }
 

@@ -91,7 +91,8 @@ func try(t *thread.Thread, restart *thread.Call) *trials {
 			break
 		}
 		stretch.Calls++
-		stretch.ActualUSD, stretch.PredictedUSD = stretch.ActualUSD.Add(was.Cost(&actual)), stretch.PredictedUSD.Add(said.Cost(&predicted))
+		stretch.ActualUSD = stretch.ActualUSD.Add(was.Cost(&actual))
+		stretch.PredictedUSD = stretch.PredictedUSD.Add(said.Cost(&predicted))
 		miss := stretch.PredictedUSD.Sub(stretch.ActualUSD)
 		stretch.ErrorUSD = miss.Times(int64(miss.Sign()))
 		if step == restart {
@@ -126,7 +127,8 @@ func accuracies(byProvider map[string]*trials) (rows []report.Accuracy) {
 		for i, row := range tried {
 			actual := row.ActualUSD.Float()
 			row.Provider, row.Event = provider, events[i]
-			row.BiasPct, row.ErrorPct = report.Percent(row.PredictedUSD.Sub(row.ActualUSD).Float(), actual), report.Percent(row.ErrorUSD.Float(), actual)
+			row.BiasPct = report.Percent(row.PredictedUSD.Sub(row.ActualUSD).Float(), actual)
+			row.ErrorPct = report.Percent(row.ErrorUSD.Float(), actual)
 			rows = append(rows, row)
 		}
 	}

@@ -25,8 +25,11 @@ var rereads = policy.Compaction{RestartAnthropic: 8000, RestartOpenAI: 7000}
 // signals, since no gate will see it. The options must have their defaults.
 func NewReader(opts replay.Options) *thread.Thread {
 	s := &thread.Settings{
-		Settings: lookup.Settings{Book: opts.Book, Assumptions: opts.Assumptions, Listed: slices.Sorted(slices.Values(opts.Book.Names())), OwnDays: true},
-		Policy:   new(policy.Policy),
+		Settings: lookup.Settings{
+			Book: opts.Book, Assumptions: opts.Assumptions, Listed: slices.Sorted(slices.Values(opts.Book.Names())),
+			OwnDays: true,
+		},
+		Policy: new(policy.Policy),
 	}
 	if !opts.RecordedPrices {
 		s.PricesAt = opts.PricesAt

@@ -46,7 +46,9 @@ func (t *Totals) Provenance(policies ...policy.Policy) report.Provenance {
 		p.Policies = append(p.Policies, report.Policy{Name: one.Name, Keys: policy.Map(one.Settings()), Changed: one.Changed()})
 	}
 	p.Prices = t.modelsUsed()
-	p.PoliciesSHA256, p.AssumptionsSHA256, p.PricesSHA256 = report.Digest(p.Policies), report.Digest(p.Assumptions), report.Digest(p.Prices)
+	p.PoliciesSHA256 = report.Digest(p.Policies)
+	p.AssumptionsSHA256 = report.Digest(p.Assumptions)
+	p.PricesSHA256 = report.Digest(p.Prices)
 	return p
 }
 

@@ -90,7 +90,9 @@ func (o Options) WithDefaults() Options {
 }
 
 // Run does what replay.Run describes.
-func Run(ctx context.Context, source model.Source, opts Options, arms []Arm, visit func(worker int, o *Outcome) error) (*Totals, error) {
+func Run(
+	ctx context.Context, source model.Source, opts Options, arms []Arm, visit func(worker int, o *Outcome) error,
+) (*Totals, error) {
 	if len(arms) == 0 {
 		return nil, errors.New("no arm to replay")
 	}

@@ -149,7 +149,10 @@ func (z *itemizer) fillRow(row *model.LedgerRow, e *tally.Entry) {
 	p, call, parts := e.Plan, e.Plan.Call, &e.Charge.Parts
 	row.Arm, row.Session, row.Thread, row.Time, row.Turn = z.arm.Name, z.outcome.Session.ID, call.Thread, p.Time(), call.Turn
 	row.Kind, row.Labels, row.RecordedModel = call.Kind.String(), &call.Labels, call.Origin.Model.Name
-	row.Model, row.Effort, row.ServedTier, row.Reason = call.Model, p.Effort, p.Tier, cmp.Or(p.Reason, p.Grounds.Reason.String())
+	row.Model = call.Model
+	row.Effort = p.Effort
+	row.ServedTier = p.Tier
+	row.Reason = cmp.Or(p.Reason, p.Grounds.Reason.String())
 	row.Provider, row.SignalTier, row.Simulated = "", model.NoTier, e.Usage.Read.Simulated() || p.Removed > 0
 	row.Cost.Known, row.Cost.Unknown = e.Charge.Total, e.Charge.Gaps != 0 || e.Partial.Calls > 0
 	copy(row.Parts.Tokens[:], parts[:])

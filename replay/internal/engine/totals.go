@@ -73,7 +73,8 @@ func (t *Totals) Summary(arm int) report.Totals {
 	return report.Totals{
 		ArmCost: s.Bill.Named(t.plan.arms[arm].Name, t.plan.Input.Incomplete),
 		Tokens: report.Tokens{
-			Uncached: s.Tokens[model.Uncached], CacheRead: s.Tokens[model.CacheRead], CacheWrite: s.Tokens.Written(), Output: s.Tokens[model.Output],
+			Uncached: s.Tokens[model.Uncached], CacheRead: s.Tokens[model.CacheRead], CacheWrite: s.Tokens.Written(),
+			Output: s.Tokens[model.Output],
 		},
 		Switches: s.Bill.Switches, EffortUpdates: s.Count[tally.EffortUpdates], JevCalls: s.Count[tally.JevCalls],
 		Reasons: reasons, UnderservedPct: s.Bill.UnderservedPct(),
@@ -93,7 +94,8 @@ func (t *Totals) Arm(arm int) report.Arm {
 		Parts: report.Parts{
 			Uncached: s.Parts[model.Uncached], CacheRead: s.Parts[model.CacheRead], CacheWrite: s.Parts[model.CacheWrite],
 			CacheWriteLong: s.Parts[model.CacheWriteLong], Output: s.Parts[model.Output],
-			Jev: s.Parts[billing.JevPart], Edge: s.Parts[billing.EdgePart], Search: s.Parts[billing.SearchPart], ExtraWork: s.Parts[billing.ExtraWorkPart],
+			Jev: s.Parts[billing.JevPart], Edge: s.Parts[billing.EdgePart], Search: s.Parts[billing.SearchPart],
+			ExtraWork: s.Parts[billing.ExtraWorkPart],
 		},
 		PerSessionUSD: mean(summary.KnownUSD, sessions), PerTurnUSD: mean(summary.KnownUSD, turns),
 		CachedPct:          per(100*s.Tokens[model.CacheRead], s.Tokens.Prompt()),
@@ -107,7 +109,8 @@ func (t *Totals) Arm(arm int) report.Arm {
 		SimulatedCalls: s.Count[tally.SimulatedCalls], SimulatedUSD: s.Simulated,
 		JevLatencyMS: s.JevLatency.Latency(),
 		MustBeZero: report.MustBeZero{
-			ChangesInToolLoop: s.Count[tally.ChangesInToolLoop], ChangesOnRetry: s.Count[tally.ChangesOnRetry], StaleEffort: s.Count[tally.StaleEfforts],
+			ChangesInToolLoop: s.Count[tally.ChangesInToolLoop], ChangesOnRetry: s.Count[tally.ChangesOnRetry],
+			StaleEffort: s.Count[tally.StaleEfforts],
 		},
 	}
 	maps.Copy(a.Models, s.Unlisted)

@@ -43,7 +43,9 @@ func newWorker(p *plan, number int) *worker {
 		for indexInGroup, i := range planned.arms {
 			arm := &p.arms[i]
 			take := func(slice int32, b *tally.Bill) { w.outcome.charge(i, slice, b) }
-			w.arms[i] = workerArm{arm, arm.newStrategies(indexInGroup, number), i, g, p.wants(arm), tally.Books{Take: take}, nil}
+			w.arms[i] = workerArm{
+				arm, arm.newStrategies(indexInGroup, number), i, g, p.wants(arm), tally.Books{Take: take}, nil,
+			}
 			g.add(&w.arms[i])
 		}
 		w.groups = append(w.groups, g)
@@ -220,7 +222,9 @@ func (w *worker) serve(a *workerArm, by path) error {
 // runPass serves the thread in hand under the conditions in w.pass. With no books it only
 // finds the cost, which it leaves in the collector.
 func (w *worker) runPass(a *workerArm, by path, books *tally.Books) error {
-	w.pass.Findings, w.pass.Reported, w.pass.Explain = strategy.Findings{}, !a.CostOnly && books != nil, a.Itemize && books != nil
+	w.pass.Findings = strategy.Findings{}
+	w.pass.Reported = !a.CostOnly && books != nil
+	w.pass.Explain = a.Itemize && books != nil
 	w.collector.Begin(w.pass.Thread, &a.wants, books)
 	defer w.collector.End()
 	switch {

@@ -154,7 +154,8 @@ func ArmNamed(name string, policies []policy.Policy) (engine.Arm, bool) {
 // ownCurve finds the curve of an arm that was itself run live, under whatever name.
 func (c *calibrated) ownCurve(arm *engine.Arm, sizers []engine.Arm) int {
 	for i := range sizers {
-		if c.curves[i].Served == nil && sizers[i].Kind == arm.Kind && SameSettings(sizers[i].Policy.Settings(), arm.Policy.Settings()) {
+		if c.curves[i].Served == nil && sizers[i].Kind == arm.Kind &&
+			SameSettings(sizers[i].Policy.Settings(), arm.Policy.Settings()) {
 			return i
 		}
 	}

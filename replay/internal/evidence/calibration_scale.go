@@ -96,7 +96,8 @@ func (s *scaler) scaleMoves(f *Forecast, moves []tally.MoveCost, bill *tally.Bil
 		if curve := s.curveOf(m.Move); curve == noCurve {
 			f.publish(m)
 		} else {
-			f.Moved, s.covered[curve] = f.Moved+m.Calls, share{s.covered[curve].calls + m.Calls, s.covered[curve].usd.Add(m.USD)}
+			f.Moved += m.Calls
+			s.covered[curve] = share{s.covered[curve].calls + m.Calls, s.covered[curve].usd.Add(m.USD)}
 		}
 	}
 	for curve, covered := range s.covered {

@@ -97,7 +97,8 @@ func (e *Evidence) describe(f *Forecast) *report.Forecast {
 
 	usd := f.USD()
 	described := &report.Forecast{
-		USD: usd, LowUSD: usd, HighUSD: usd, Basis: f.basis(), CalibratedPct: f.calibratedPct(), UncalibratedCalls: f.Uncalibrated,
+		USD: usd, LowUSD: usd, HighUSD: usd, Basis: f.basis(), CalibratedPct: f.calibratedPct(),
+		UncalibratedCalls: f.Uncalibrated,
 	}
 	for i, part := range f.Curves {
 		if pp := e.curves.curves[i].Acceptance.DeltaPP; part.Sessions > 0 && pp != nil {

@@ -108,7 +108,10 @@ func Fold[S State[S]](ctx context.Context, source model.Source, plan Plan, newSt
 	}
 	totals, err := engine.Run(ctx, source, opts, arms, func(worker int, o *engine.Outcome) error {
 		s := &inHand[worker]
-		s.Outcome, s.Hash, s.unit, s.forecasts = o, Hash(o.Session.ID), unitOf(o.Session, plan.Cluster), forecasters[worker].add(o)
+		s.Outcome = o
+		s.Hash = Hash(o.Session.ID)
+		s.unit = unitOf(o.Session, plan.Cluster)
+		s.forecasts = forecasters[worker].add(o)
 		err := states[worker].Add(s)
 		*s = Session{serial: serial.Add(1)}
 		return err

@@ -113,7 +113,9 @@ func (r *resampler) allowed(pairs []UnitCosts, lo, hi float64) (float64, float64
 	var ratios []float64
 	for _, p := range pairs {
 		if p.Arm != p.Baseline {
-			cheaper, dearer, ratios = cheaper+one(p.Arm < p.Baseline), dearer+one(p.Arm > p.Baseline), append(ratios, p.Arm/p.Baseline)
+			cheaper += one(p.Arm < p.Baseline)
+			dearer += one(p.Arm > p.Baseline)
+			ratios = append(ratios, p.Arm/p.Baseline)
 		}
 	}
 	if lo > 1 || hi < 1 || min(cheaper, dearer) > 0 || len(ratios) < MinUnits {

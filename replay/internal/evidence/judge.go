@@ -10,8 +10,10 @@ func (e *Evidence) Compare(p *Pair) report.Comparison {
 	arm, baseline := &p.Arm.Bill, &p.Baseline.Bill
 	interval := func(column int) *[2]float64 { return e.noise.interval(p.Units.columns(column, columnsPerArm+column)) }
 	c := report.Comparison{
-		Estimate:         report.Estimate{Saving: p.Saving(), CIPct: interval(knownColumn)},
-		Coverage:         report.Coverage{Complete: p.Complete.Sessions, Incomplete: p.Sessions - p.Complete.Sessions, LeftOut: p.LeftOut},
+		Estimate: report.Estimate{Saving: p.Saving(), CIPct: interval(knownColumn)},
+		Coverage: report.Coverage{
+			Complete: p.Complete.Sessions, Incomplete: p.Sessions - p.Complete.Sessions, LeftOut: p.LeftOut,
+		},
 		UnpricedSessions: p.Unpriced, WinningSessions: p.Winning, LosingSessions: p.Losing, Range: p.Range(),
 		UnderservedPct: arm.UnderservedPct(), BaselineUnderservedPct: baseline.UnderservedPct(),
 	}
@@ -19,7 +21,9 @@ func (e *Evidence) Compare(p *Pair) report.Comparison {
 		c.Complete = &report.Estimate{Saving: p.Complete.Saving(), CIPct: e.noise.interval(p.CompleteUnits.columns(0, 1))}
 	}
 	if arm.HasEstimate() || baseline.HasEstimate() {
-		c.AtEstimate = &report.Estimate{Saving: report.NewSaving(p.Sessions, arm.Likely(), baseline.Likely()), CIPct: interval(likelyColumn)}
+		c.AtEstimate = &report.Estimate{
+			Saving: report.NewSaving(p.Sessions, arm.Likely(), baseline.Likely()), CIPct: interval(likelyColumn),
+		}
 	}
 	if c.SavingPct != nil {
 		c.RangePct = &[2]float64{*c.SavingPct, *c.SavingPct}

@@ -211,7 +211,8 @@ func (t *Table) Pair(arm, baseline int) *Pair {
 	p := &Pair{Arm: t.Arms[arm], Baseline: t.Arms[baseline], Sessions: t.Sessions}
 	p.Arm.Forecast, p.Baseline.Forecast = t.Moves.complete(p.Arm.Forecast, arm), t.Moves.complete(p.Baseline.Forecast, baseline)
 	for hash, row := range t.Units.Rows {
-		p.Units.Add(hash, slices.Concat(row[arm*columnsPerArm:][:columnsPerArm], row[baseline*columnsPerArm:][:columnsPerArm])...)
+		p.Units.Add(hash,
+			slices.Concat(row[arm*columnsPerArm:][:columnsPerArm], row[baseline*columnsPerArm:][:columnsPerArm])...)
 	}
 	return p
 }

@@ -53,7 +53,9 @@ func (s *Server) HasRoutedSteps() bool { return s.thread.Unrouted == "" && len(s
 // CanRoute reports whether Route can serve those steps. It cannot where they may change
 // provider, or where their rates depend on the hour.
 func (s *Server) CanRoute() bool {
-	return s.thread.OneProvider && !slices.ContainsFunc(s.thread.Origins(), func(o *lookup.Origin) bool { return o.OnLadder.Hourly })
+	return s.thread.OneProvider && !slices.ContainsFunc(s.thread.Origins(), func(o *lookup.Origin) bool {
+		return o.OnLadder.Hourly
+	})
 }
 
 func (s *Server) findLegs() {

@@ -164,7 +164,8 @@ func (l *legs) legEnd(steps []*thread.Call, first int) int {
 // continuesLeg reports whether, its size aside, a step belongs to the leg of head.
 func continuesLeg(head, step *thread.Call) bool {
 	jevFailed := step.Jev != nil && step.Jev.Failed
-	return !step.AfterCompaction && !jevFailed && step.Kind == model.Step && billedAlike(head, step) && step.RoutedCache.Steady()
+	return !step.AfterCompaction && !jevFailed && step.Kind == model.Step && billedAlike(head, step) &&
+		step.RoutedCache.Steady()
 }
 
 // sizesAlike gives the sizes of prompt that every model with this tokenizer treats as it does one size.

@@ -50,7 +50,8 @@ func (s *Server) route(pass *strategy.Pass, router strategy.Pinned, collector *t
 			return err
 		}
 		if trail != nil {
-			*trail = append(*trail, decision{gate.Decision{Tier: plan.Tier, Effort: plan.Effort, Grounds: plan.Grounds}, s.response})
+			*trail = append(*trail,
+				decision{gate.Decision{Tier: plan.Tier, Effort: plan.Effort, Grounds: plan.Grounds}, s.response})
 		}
 	}
 	s.collect(collector)

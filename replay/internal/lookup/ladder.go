@@ -52,7 +52,9 @@ func (t *Table) Bind(o *Origin, l *Ladder) {
 	if o.OnLadder.ladder == l {
 		return
 	}
-	on := LadderTargets{ladder: l, Period: l.period(cmp.Or(t.PayDay(o.day), t.Book.AsOf())), Complete: o.Repriced.JevTariff.PricesInput()}
+	on := LadderTargets{
+		ladder: l, Period: l.period(cmp.Or(t.PayDay(o.day), t.Book.AsOf())), Complete: o.Repriced.JevTariff.PricesInput(),
+	}
 	for tier := model.Fast; tier <= model.Long; tier++ {
 		target := t.Target(o, l.Models[tier])
 		on.Targets[tier], on.Complete = target, on.Complete && target.Tariff.Complete

@@ -54,7 +54,9 @@ func (t *Table) Origin(c *model.Call, before *Origin) *Origin {
 	if t.OwnDays && !c.Undated {
 		day = c.Time.Date()
 	}
-	quirks := billing.Quirks{CacheUnknown: c.Uncached.Known() && !c.CacheRead.Known(), ExplicitCache: c.ExplicitCache, Undated: c.Undated}
+	quirks := billing.Quirks{
+		CacheUnknown: c.Uncached.Known() && !c.CacheRead.Known(), ExplicitCache: c.ExplicitCache, Undated: c.Undated,
+	}
 	if before != nil && before.day == day && before.effort == c.Effort && before.name == c.Model &&
 		before.service == c.ServiceTier && before.place == c.Region && before.quirks == quirks {
 		return before
@@ -74,8 +76,9 @@ func (t *Table) newOrigin(key originKey) *Origin {
 	// the tier must have a price. On another day it may no longer be sold.
 	unmoved := func(day model.Date, offered bool) Target {
 		return Target{
-			Model:     o.Model,
-			Tariff:    t.tariff(billing.Terms{Spec: o.Model.Spec, Service: o.tier, Offered: offered, Region: o.region, Quirks: key.quirks}, day),
+			Model: o.Model,
+			Tariff: t.tariff(billing.Terms{Spec: o.Model.Spec, Service: o.tier, Offered: offered, Region: o.region,
+				Quirks: key.quirks}, day),
 			JevTariff: t.tariff(billing.Terms{Spec: t.Model(model.JevModel).Spec}, cmp.Or(day, t.Book.AsOf())),
 		}
 	}

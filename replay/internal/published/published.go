@@ -38,7 +38,9 @@ func Facts() *report.Published {
 			work, acceptance = append(work, c.work), append(acceptance, c.acceptance)
 		}
 	}
-	return &report.Published{Comparisons: len(work), MedianWork: median(work), MedianAcceptancePP: median(acceptance), Sources: sources}
+	return &report.Published{
+		Comparisons: len(work), MedianWork: median(work), MedianAcceptancePP: median(acceptance), Sources: sources,
+	}
 }
 
 func median(values []float64) float64 {

@@ -28,7 +28,8 @@ type Edit func(*model.Call)
 func Call(name string, uncached, read, written, output int64, edits ...Edit) model.Call {
 	c := model.Call{
 		Thread: model.MainThread, Model: name,
-		Uncached: model.CountOf(uncached), CacheRead: model.CountOf(read), CacheWrite: model.CountOf(written), Output: model.CountOf(output),
+		Uncached: model.CountOf(uncached), CacheRead: model.CountOf(read), CacheWrite: model.CountOf(written),
+		Output: model.CountOf(output),
 	}
 	for _, edit := range edits {
 		edit(&c)
@@ -45,7 +46,9 @@ func Demand(tier model.Tier) Edit { return func(c *model.Call) { c.Override = ti
 // Jev gives a call a confident signal.
 func Jev(tier model.Tier, score float64) Edit {
 	return func(c *model.Call) {
-		c.Jev = &model.Signal{Tier: tier, Confidence: model.ScoreOf(1), Complexity: model.ScoreOf(score), Reasoning: model.ScoreOf(score)}
+		c.Jev = &model.Signal{
+			Tier: tier, Confidence: model.ScoreOf(1), Complexity: model.ScoreOf(score), Reasoning: model.ScoreOf(score),
+		}
 	}
 }
 
@@ -96,7 +99,8 @@ func Policy(name string, changes ...string) policy.Policy {
 
 // RoundPolicy is v1.1 on the ladder of Haiku, Sonnet and Opus.
 func RoundPolicy(changes ...string) policy.Policy {
-	return Policy("v1.1", append([]string{"tiers.anthropic.fast=" + Haiku, "tiers.anthropic.balanced=" + Sonnet, "tiers.anthropic.strong=" + Opus}, changes...)...)
+	return Policy("v1.1", append([]string{"tiers.anthropic.fast=" + Haiku, "tiers.anthropic.balanced=" + Sonnet,
+		"tiers.anthropic.strong=" + Opus}, changes...)...)
 }
 
 // Assume gives the default assumptions with some KEY=VALUE changes.

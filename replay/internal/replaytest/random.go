@@ -38,7 +38,9 @@ func (d dice) thread(name string, labels model.Labels) (calls []model.Call) {
 	if d.oneIn(6) {
 		models[d.IntN(2)] = pick(d, "unlisted", "deepseek-v4-pro", "gemini-3.1-pro-preview", "us.anthropic."+Opus)
 	}
-	served, effort, service := models[0], pick(d, model.NoEffort, model.Medium, model.High), pick(d, "", "", "", "", "batch", "fast", "odd")
+	served := models[0]
+	effort := pick(d, model.NoEffort, model.Medium, model.High)
+	service := pick(d, "", "", "", "", "batch", "fast", "odd")
 	now, cached, turn := Start.Add(time.Duration(d.IntN(72))*time.Hour), pick[int64](d, 0, 9000, 95_000, 268_000), 0
 	for range 1 + d.IntN(40) {
 		now = now.Add(pick(d, time.Second, time.Second, 20*time.Second, time.Minute, time.Minute, 7*time.Minute))
@@ -48,10 +50,18 @@ func (d dice) thread(name string, labels model.Labels) (calls []model.Call) {
 			turn++
 			d.startTurn(&c)
 			if d.oneIn(8) {
-				served, effort, now = pick(d, models...), pick(d, model.Low, model.High), now.Add(pick(d, 0, time.Hour, 30*time.Hour))
+				served = pick(d, models...)
+				effort = pick(d, model.Low, model.High)
+				now = now.Add(pick(d, 0, time.Hour, 30*time.Hour))
 			}
 		}
-		c.Thread, c.Time, c.Turn, c.Model, c.Effort, c.ServiceTier, c.Labels = name, now, strconv.Itoa(turn), served, effort, service, labels
+		c.Thread = name
+		c.Time = now
+		c.Turn = strconv.Itoa(turn)
+		c.Model = served
+		c.Effort = effort
+		c.ServiceTier = service
+		c.Labels = labels
 		cached += grown
 		if d.oneIn(4) {
 			d.disturb(&c, &cached)
@@ -109,7 +119,8 @@ func (d dice) disturb(c *model.Call, cached *int64) {
 	case 11:
 		c.Labels = model.Labels{{Name: "project", Value: "other"}}
 	case 12:
-		c.Status, c.Model, c.Uncached, c.CacheRead, c.CacheWrite, c.Output = model.Rejected, "", model.Count{}, model.Count{}, model.Count{}, model.Count{}
+		c.Status, c.Model = model.Rejected, ""
+		c.Uncached, c.CacheRead, c.CacheWrite, c.Output = model.Count{}, model.Count{}, model.Count{}, model.Count{}
 	case 13:
 		c.OutputPartial, c.Output = true, model.CountOf(3)
 	}
@@ -118,27 +129,55 @@ func (d dice) disturb(c *model.Call, cached *int64) {
 // RandomKeys, RandomLevers and RandomAssumptions give, for some keys, values that change results.
 var (
 	RandomKeys = map[string][]string{
-		"start_tier": {"fast", "strong"}, "allow_long": {"true", "false"}, "subagents": {"route", "recorded"},
-		"min_confidence": {"0", "0.3", "0.8"}, "upgrade": {"always", "triggered"}, "upgrade_threshold": {"0.4", "0.8"},
-		"downgrade": {"always", "context", "break-even", "forecast"}, "remaining_turns": {"1", "3", "30"},
-		"guards": {"all", "downgrades"}, "lock_after_turns": {"0", "2", "12"}, "max_switches": {"0", "1"}, "cooldown_turns": {"0", "2"},
-		"session_ttl": {"10m"}, "session_expiry": {"start-up"}, "after_compaction": {"always"},
-		"idle_reset": {"5m", "30m"}, "effort": {"off", "turn", "request"}, "base_effort": {"medium", "high"}, "effort_cap": {"high", "max"},
-		"tiers.anthropic.fast": {Haiku, "claude-haiku-5-5", "glm-4.6"}, "tiers.openai.balanced": {"gpt-5.5", "gpt-6.1-terra", "deepseek-v4-pro"},
+		"start_tier":            {"fast", "strong"},
+		"allow_long":            {"true", "false"},
+		"subagents":             {"route", "recorded"},
+		"min_confidence":        {"0", "0.3", "0.8"},
+		"upgrade":               {"always", "triggered"},
+		"upgrade_threshold":     {"0.4", "0.8"},
+		"downgrade":             {"always", "context", "break-even", "forecast"},
+		"remaining_turns":       {"1", "3", "30"},
+		"guards":                {"all", "downgrades"},
+		"lock_after_turns":      {"0", "2", "12"},
+		"max_switches":          {"0", "1"},
+		"cooldown_turns":        {"0", "2"},
+		"session_ttl":           {"10m"},
+		"session_expiry":        {"start-up"},
+		"after_compaction":      {"always"},
+		"idle_reset":            {"5m", "30m"},
+		"effort":                {"off", "turn", "request"},
+		"base_effort":           {"medium", "high"},
+		"effort_cap":            {"high", "max"},
+		"tiers.anthropic.fast":  {Haiku, "claude-haiku-5-5", "glm-4.6"},
+		"tiers.openai.balanced": {"gpt-5.5", "gpt-6.1-terra", "deepseek-v4-pro"},
 	}
 	RandomLevers = map[string][]string{
-		"lifetime.anthropic": {"short", "long"}, "lifetime.openai": {"long"}, "keep_alive": {"10m", "2h"}, "compact_above": {"100k", "280k"},
-		"replace." + Opus: {Haiku, "gpt-5.5"}, "subagent_model.openai": {"gpt-6-luna"}, "service_tier": {"flex", "standard"},
-		"subagent_lifetime.anthropic": {"short", "long", "recorded"}, "max_effort": {"low", "medium"},
+		"lifetime.anthropic":          {"short", "long"},
+		"lifetime.openai":             {"long"},
+		"keep_alive":                  {"10m", "2h"},
+		"compact_above":               {"100k", "280k"},
+		"replace." + Opus:             {Haiku, "gpt-5.5"},
+		"subagent_model.openai":       {"gpt-6-luna"},
+		"service_tier":                {"flex", "standard"},
+		"subagent_lifetime.anthropic": {"short", "long", "recorded"},
+		"max_effort":                  {"low", "medium"},
 		"rules": {
 			"[{when: context > 100000, hold: true}, {when: spent > 1, tier: fast}]",
-			`[{when: idle > 300, compact: true}, {when: 'signal.tier == "fast"', effort: low}, {when: turn == 3, model: ` + Sonnet + `}]`,
+			`[{when: idle > 300, compact: true}, {when: 'signal.tier == "fast"', effort: low}, ` +
+				`{when: turn == 3, model: ` + Sonnet + `}]`,
 		},
 	}
 	RandomAssumptions = map[string][]string{
-		"effort_output.low": {"0.48", "0.63"}, "effort_keeps_cache": {"true", "false"}, "lifetime": {"recorded", "short", "long"},
-		"return_within_calls": {"0", "2", "20"}, "shared_prefix_cap": {"0", "25000"}, "unsplit_writes": {"short", "long"},
-		"tokenizers": {"true", "false"}, "extra_work": {"0", "0.25"}, "signal_error": {"0", "0.3"}, "edge_usd": {"0", "0.001"},
+		"effort_output.low":   {"0.48", "0.63"},
+		"effort_keeps_cache":  {"true", "false"},
+		"lifetime":            {"recorded", "short", "long"},
+		"return_within_calls": {"0", "2", "20"},
+		"shared_prefix_cap":   {"0", "25000"},
+		"unsplit_writes":      {"short", "long"},
+		"tokenizers":          {"true", "false"},
+		"extra_work":          {"0", "0.25"},
+		"signal_error":        {"0", "0.3"},
+		"edge_usd":            {"0", "0.001"},
 	}
 )
 

@@ -96,7 +96,8 @@ func (l *Loop) tell(s strategy.Strategy, p *strategy.Plan) error {
 	l.response = gate.Response{Time: call.Time, Status: call.Status}
 	if call.Sized {
 		l.response.LongLifetime = used.Long
-		l.response.Read, l.response.Cached = model.CountOf(used.Tokens[model.CacheRead]), model.CountOf(cache.Extent(&used.Tokens))
+		l.response.Read = model.CountOf(used.Tokens[model.CacheRead])
+		l.response.Cached = model.CountOf(cache.Extent(&used.Tokens))
 	}
 	return s.Observe(call, &l.response)
 }

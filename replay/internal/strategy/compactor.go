@@ -22,7 +22,8 @@ func CompactionSizes(levers *policy.Levers, assumed *policy.Assumptions) policy.
 	own, usual := levers.Compaction, assumed.Compaction
 	return policy.Compaction{
 		Summary:          cmp.Or(own.Summary, usual.Summary),
-		RestartAnthropic: cmp.Or(own.RestartAnthropic, usual.RestartAnthropic), RestartOpenAI: cmp.Or(own.RestartOpenAI, usual.RestartOpenAI),
+		RestartAnthropic: cmp.Or(own.RestartAnthropic, usual.RestartAnthropic),
+		RestartOpenAI:    cmp.Or(own.RestartOpenAI, usual.RestartOpenAI),
 	}
 }
 

@@ -49,8 +49,9 @@ var levers = []lever{
 		name: "lifetime", check: checkProviderKey, wrap: adjusts(usesProvider, setLifetime), afterRules: true,
 		idle: "it covers no call on that provider that has another lifetime, and whose model sells this one",
 	}, {
-		name: "subagent_lifetime", check: checkProviderKey, wrap: adjusts(subagentUsesProvider, setSubagentLifetime), afterRules: true,
-		idle: "no subagent on that provider would have another lifetime without it",
+		name: "subagent_lifetime", check: checkProviderKey, wrap: adjusts(subagentUsesProvider, setSubagentLifetime),
+		afterRules: true,
+		idle:       "no subagent on that provider would have another lifetime without it",
 	}, {
 		name: "keep_alive", wrap: pings, afterRules: true,
 		idle: "no cache that a read renews would expire within that time",
@@ -125,7 +126,9 @@ func Wrap(inner Strategy, p *policy.Policy, ladder Ladder) *Wrapped {
 		w.add(&ruleApplier{Strategy: w.Strategy, Ladder: ladder, policy: p, compactor: compactor})
 	}
 	addLevers(true)
-	if p.Levers.KeepAlive == 0 && slices.ContainsFunc(settings, func(s *setting) bool { return strings.HasSuffix(s.name, "lifetime") }) {
+	if p.Levers.KeepAlive == 0 && slices.ContainsFunc(settings, func(s *setting) bool {
+		return strings.HasSuffix(s.name, "lifetime")
+	}) {
 		w.add(&pinger{Strategy: w.Strategy}) // for the agent's own pings
 	}
 	if len(w.wrappers) == 0 {

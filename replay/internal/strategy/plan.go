@@ -156,7 +156,8 @@ func (p *Plan) CacheLifetime() (lifetime time.Duration, long bool) {
 	provider := &p.Target.Spec.Provider
 	long = p.Lifetime == policy.LifetimeLong || p.Lifetime == policy.LifetimeRecorded && p.Seen().Long
 	// The recording shows that its own model has the long lifetime, even where the book has no rate for it.
-	if long && (p.Target.Tariff.SellsLong || p.Target.Is(p.Call.Origin.Model) && provider.LongLifetime != provider.ShortLifetime) {
+	if long && (p.Target.Tariff.SellsLong ||
+		p.Target.Is(p.Call.Origin.Model) && provider.LongLifetime != provider.ShortLifetime) {
 		return provider.LongLifetime, true
 	}
 	return provider.ShortLifetime, false
@@ -166,7 +167,10 @@ func (p *Plan) CacheLifetime() (lifetime time.Duration, long bool) {
 // card are left for the cache stage to give.
 func (p *Plan) Order(t *thread.Thread, calls int64, o *billing.Order) {
 	c := p.Call
-	o.Calls, o.Rejected, o.Reduced, o.Jev = 0, c.Status == model.Rejected || p.Unsent, p.Reduced, billing.JevRequests{Tariff: p.Target.JevTariff}
+	o.Calls = 0
+	o.Rejected = c.Status == model.Rejected || p.Unsent
+	o.Reduced = p.Reduced
+	o.Jev = billing.JevRequests{Tariff: p.Target.JevTariff}
 	o.Edge, o.Search, o.Audio, o.Gaps = t.Edge, model.USD{}, model.USD{}, 0
 	p.AddTo(t, calls, o)
 	if p.Extra.Kind != 0 || p.Unsent {

@@ -149,6 +149,7 @@ func (s *Survey) Backtest() []report.Accuracy {
 func (t *Trial) accuracy(provider, event string) report.Accuracy {
 	return report.Accuracy{
 		Provider: provider, Event: event, Calls: t.Calls, ActualUSD: t.Actual, PredictedUSD: t.Predicted, ErrorUSD: t.Error,
-		BiasPct: report.Percent(t.Predicted.Sub(t.Actual).Float(), t.Actual.Float()), ErrorPct: report.Percent(t.Error.Float(), t.Actual.Float()),
+		BiasPct:  report.Percent(t.Predicted.Sub(t.Actual).Float(), t.Actual.Float()),
+		ErrorPct: report.Percent(t.Error.Float(), t.Actual.Float()),
 	}
 }

@@ -189,7 +189,10 @@ func (s *Survey) Traces() report.Traces {
 		Calls: f[allCalls], FailedCalls: f[failedCalls], Turns: f[allTurns], UnmarkedTurns: f[unmarkedTurns],
 		First: min(s.First, s.Last), Last: s.Last,
 		RoutedCalls: f[routedCalls], Unrouted: map[string]int64{}, UnroutedUSD: s.UnroutedUSD,
-		Signals:     report.Signals{Recorded: f[recordedSignals], Estimated: f[estimatedSignals], Missing: f[missingSignals], Inferred: f[inferredSignals]},
+		Signals: report.Signals{
+			Recorded: f[recordedSignals], Estimated: f[estimatedSignals], Missing: f[missingSignals],
+			Inferred: f[inferredSignals],
+		},
 		Compactions: f[compactions], MissingSummaries: f[missingSummaries], UndatedCalls: f[undatedCalls],
 	}
 	if f[unpricedTokens] > 0 {

@@ -110,7 +110,11 @@ func (d *Detail) add(e *Detail) {
 // CopyCost makes b equal to c, where neither has a Detail.
 func (b *Bill) CopyCost(c *Bill) {
 	b.Cost, b.Unchosen, b.UnpricedFingerprint = c.Cost, c.Unchosen, c.UnpricedFingerprint
-	b.Switches, b.Routed, b.RoutedUnknown, b.Signalled, b.Underserved = c.Switches, c.Routed, c.RoutedUnknown, c.Signalled, c.Underserved
+	b.Switches = c.Switches
+	b.Routed = c.Routed
+	b.RoutedUnknown = c.RoutedUnknown
+	b.Signalled = c.Signalled
+	b.Underserved = c.Underserved
 }
 
 // Clear empties a bill, and leaves alone the memory of a Detail that was never kept.
@@ -151,7 +155,8 @@ const (
 
 func (e Extreme) String() string {
 	return [NumExtremes]string{
-		"returns-warm", "returns-cold", "effort-saves-nothing", "wrong-classifier", "cold-start", "fewer-hits", "large-restarts",
+		"returns-warm", "returns-cold", "effort-saves-nothing", "wrong-classifier", "cold-start", "fewer-hits",
+		"large-restarts",
 		"shorter-turns", "longer-turns",
 	}[e]
 }

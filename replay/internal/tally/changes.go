@@ -70,7 +70,10 @@ func (c *Collector) addSwitch(p *strategy.Plan, from model.Tier) {
 	case p.Tier > from:
 		c.sums.Count[Upgrades]++
 	default:
-		c.downgrade = downgrade{open: true, sums: c.sums, first: p.Call, from: from, to: p.Target.Model, context: p.Turn.Request.Prompt[from].Or(0)}
+		c.downgrade = downgrade{
+			open: true, sums: c.sums, first: p.Call, from: from, to: p.Target.Model,
+			context: p.Turn.Request.Prompt[from].Or(0),
+		}
 	}
 }
 

@@ -194,7 +194,8 @@ func (c *Collector) addGaps(e *Entry) {
 // addEstimate prices the output that was not logged, and gives its likely cost.
 func (c *Collector) addEstimate(e *Entry) model.USD {
 	likely := priceHidden(e, e.Partial.Likely)
-	c.bill.HiddenLikely, c.bill.HiddenMost = c.bill.HiddenLikely.Add(likely), c.bill.HiddenMost.Add(priceHidden(e, e.Partial.Most))
+	c.bill.HiddenLikely = c.bill.HiddenLikely.Add(likely)
+	c.bill.HiddenMost = c.bill.HiddenMost.Add(priceHidden(e, e.Partial.Most))
 	return likely
 }
 

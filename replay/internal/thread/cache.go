@@ -85,7 +85,8 @@ func (c *Call) pings(step *Call) bool {
 	cached := c.Tokens[model.Uncached] < prompt/2
 	noAnswer := c.Output.Known() && !c.OutputPartial && c.Tokens[model.Output] <= mostOutput
 	idle := c.Time.Sub(max(step.Time, step.LastPing))
-	return c.Kind == model.Side && c.Origin.Model.Is(step.Origin.Model) && samePrompt && cached && noAnswer && idle >= step.Cache.Lifetime()/2
+	return c.Kind == model.Side && c.Origin.Model.Is(step.Origin.Model) && samePrompt && cached && noAnswer &&
+		idle >= step.Cache.Lifetime()/2
 }
 
 // setLifetimes has a recording follow the provider of the model that it is now on.

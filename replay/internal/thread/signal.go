@@ -25,7 +25,10 @@ func (t *Thread) EstimateSignal(steps []*Call) model.Signal {
 	score := min(1, max(0, math.Log10(float64(output)/200)/2, math.Log(float64(calls))/math.Log(40)))
 	// The draw depends on the session's id and the step's place, and on nothing of how they were read.
 	confidence := confidenceAt(fraction(Mix(Mix(t.Hash()) + uint64(steps[0].StepIndex))))
-	signal := model.Signal{Tier: model.Strong, Confidence: model.ScoreOf(confidence), Complexity: model.ScoreOf(score), Reasoning: model.ScoreOf(score)}
+	signal := model.Signal{
+		Tier: model.Strong, Confidence: model.ScoreOf(confidence), Complexity: model.ScoreOf(score),
+		Reasoning: model.ScoreOf(score),
+	}
 	if score < fastBelow {
 		signal.Tier = model.Fast
 	} else if score < balancedBelow {

@@ -63,7 +63,8 @@ const MaxGroups = 150_000
 // TooManyGroups is the error for a key that passes MaxGroups.
 func TooManyGroups(by string) error {
 	return fmt.Errorf("--by %s has more than %s values, the limit for a report; "+
-		"choose a coarser label or a shorter period, or group the rows of --ledger yourself", by, report.Sprintf("%d", MaxGroups))
+		"choose a coarser label or a shorter period, or group the rows of --ledger yourself", by,
+		report.Sprintf("%d", MaxGroups))
 }
 
 // A Slicer reads the threads of one session after another, and gives each call its slice.

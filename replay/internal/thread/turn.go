@@ -92,7 +92,9 @@ func (t *Thread) describeTurn(n int) {
 	steps := t.Steps[turn.First:turn.End]
 	first, opener := steps[0], t.opener(steps[0])
 	jev := opener.Jev
-	turn.Request = gate.Request{Time: first.Time, NewTurn: true, Compacted: first.AfterCompaction, Override: opener.Override, Signal: jev}
+	turn.Request = gate.Request{
+		Time: first.Time, NewTurn: true, Compacted: first.AfterCompaction, Override: opener.Override, Signal: jev,
+	}
 
 	// A failed attempt has no usage, but its retry is the same request.
 	sized := 0

@@ -45,10 +45,12 @@ func (m *Merger) matchLookalikes(ctx context.Context, workers int, across bool) 
 	if err != nil {
 		return err
 	}
-	if err := scan(ctx, byPrompt, workers, func(_ int, records [][]byte) error { return offerMatches(byPair, records) }); err != nil {
+	match := func(_ int, records [][]byte) error { return offerMatches(byPair, records) }
+	if err := scan(ctx, byPrompt, workers, match); err != nil {
 		return err
 	}
-	if err := scan(ctx, byPair, workers, func(_ int, records [][]byte) error { return offerAgreed(agreed, records) }); err != nil {
+	agree := func(_ int, records [][]byte) error { return offerAgreed(agreed, records) }
+	if err := scan(ctx, byPair, workers, agree); err != nil {
 		return err
 	}
 	return scan(ctx, agreed, workers, func(worker int, records [][]byte) error {

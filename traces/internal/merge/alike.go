@@ -163,7 +163,9 @@ func findMatches(rows []*row, visit func(match)) {
 		r.repeat = seen[key]
 		seen[key]++
 	}
-	slices.SortStableFunc(rows, func(x, y *row) int { return cmp.Or(cmp.Compare(x.Time, y.Time), cmp.Compare(x.repeat, y.repeat)) })
+	slices.SortStableFunc(rows, func(x, y *row) int {
+		return cmp.Or(cmp.Compare(x.Time, y.Time), cmp.Compare(x.repeat, y.repeat))
+	})
 	reach := max(fewestNeighbours, comparisons/len(rows))
 	for i, x := range rows {
 		for _, y := range rows[i+1 : min(len(rows), i+1+reach)] {

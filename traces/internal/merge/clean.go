@@ -21,12 +21,12 @@ const longestLabel, longestName = 120, 512
 var (
 	// freeTextName matches the names of columns that hold what was said, such as user_prompt, but
 	// not those that only tell of it, such as prompt_id.
-	freeTextName = regexp.MustCompile(`(^|_)(prompts?|messages?|msg|contents?|text|body|responses?|completions?|reply|answer|question|query|` +
-		`inputs?|outputs?|instructions?|summary|title|description|comments?|notes?|transcript|conversation|request|reasoning|thinking|` +
-		`arguments|command|diff|patch|preview|snippet|excerpt|payload)$`)
+	freeTextName = regexp.MustCompile(`(^|_)(prompts?|messages?|msg|contents?|text|body|responses?|completions?|` +
+		`reply|answer|question|query|inputs?|outputs?|instructions?|summary|title|description|comments?|notes?|` +
+		`transcript|conversation|request|reasoning|thinking|arguments|command|diff|patch|preview|snippet|excerpt|payload)$`)
 	// secretName matches those of columns whose values are masked, whatever they look like.
-	secretName = regexp.MustCompile(`(^|_)(password|passwd|secret|api_?key|(access|secret|private)_key|(access|auth|api|bearer)_token|` +
-		`authorization|cookie|credentials?|e_?mail)$`)
+	secretName = regexp.MustCompile(`(^|_)(password|passwd|secret|api_?key|(access|secret|private)_key|` +
+		`(access|auth|api|bearer)_token|authorization|cookie|credentials?|e_?mail)$`)
 	digest = regexp.MustCompile(`^[0-9a-f]{24}$`)
 )
 

@@ -176,7 +176,12 @@ func (d *decoder) call(c *model.Call) {
 	c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong = d.count(), d.count(), d.count(), d.count()
 	c.Output, c.Reasoning, c.WebSearches, c.LatencyMS, c.FirstOutputMS = d.count(), d.count(), d.count(), d.count(), d.count()
 	if has&hasNames != 0 {
-		c.Thread, c.Turn, c.Model, c.ServiceTier, c.Region, c.ReadFrom = d.text(), d.text(), d.text(), d.text(), d.text(), d.text()
+		c.Thread = d.text()
+		c.Turn = d.text()
+		c.Model = d.text()
+		c.ServiceTier = d.text()
+		c.Region = d.text()
+		c.ReadFrom = d.text()
 	}
 	if has&hasLabels != 0 {
 		c.Labels = nil

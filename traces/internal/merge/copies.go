@@ -88,7 +88,8 @@ func byPlace(x, y *row) int {
 	inMain := func(r *row) bool { return r.Began != 0 && r.Store == 0 && r.Thread == model.MainThread }
 	order := cmp.Or(prefer(x.Jev != nil, y.Jev != nil),
 		prefer(!record.IsRouter(x.Model), !record.IsRouter(y.Model)), prefer(!x.renamed, !y.renamed),
-		prefer(!x.old, !y.old), cmp.Compare(x.standing, y.standing), cmp.Compare(x.Store, y.Store), prefer(inMain(x), inMain(y)),
+		prefer(!x.old, !y.old), cmp.Compare(x.standing, y.standing), cmp.Compare(x.Store, y.Store),
+		prefer(inMain(x), inMain(y)),
 		cmp.Compare(y.support, x.support), cmp.Compare(x.Time, y.Time))
 	if order != 0 {
 		return order

@@ -32,7 +32,8 @@ func GivenLabels(typed []model.Label) (labels model.Labels, err error) {
 		case isColumn || name == "agent" || name == record.SharedOutputLabel || name == model.InferredLabel:
 			return nil, fmt.Errorf("the calls have their own %q, so it cannot name a label; choose another name", name)
 		case looksLikeText(value, longestLabel):
-			return nil, fmt.Errorf("the value of the label %s is not one line of up to %d bytes; shorten it", name, longestLabel)
+			return nil, fmt.Errorf("the value of the label %s is not one line of up to %d bytes; shorten it",
+				name, longestLabel)
 		}
 		if value = cleaner.label(model.Label{Name: name, Value: value}); labels.Get(name) != "" && labels.Get(name) != value {
 			return nil, fmt.Errorf("the label %s has two values; give one, or import the two sets of logs apart", name)

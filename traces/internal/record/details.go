@@ -10,8 +10,8 @@ import (
 	"github.com/replay/replay/model"
 )
 
-// Details are the counts of one of Langfuse's observations, which its spans carry too. Langfuse means them not to overlap, but their
-// keys and their overlaps are each integration's own, so the total has the last word.
+// Details are the counts of one of Langfuse's observations, which its spans carry too. Langfuse means them not
+// to overlap, but their keys and their overlaps are each integration's own, so the total has the last word.
 type Details struct {
 	Input, Read, write, short, long, moreInput Count
 	Output, reasoning, moreOutput              Count

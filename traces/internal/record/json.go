@@ -246,7 +246,8 @@ func (r *Reader) count(text []byte) {
 	const many, smallest = 200_000, 32
 	r.records, r.recordBytes = r.records+1, r.recordBytes+int64(len(text))
 	if r.records > many && r.recordBytes < smallest*r.records {
-		r.Fail(fmt.Errorf("it has more than the limit of %d records that are all but empty; export it again, or remove it", many))
+		r.Fail(fmt.Errorf("it has more than the limit of %d records that are all but empty; "+
+			"export it again, or remove it", many))
 	}
 }
 

@@ -109,7 +109,8 @@ func Warnings(names []string) (warnings []string) {
 		}
 		for _, name := range names {
 			if resembles(name, c.Name) {
-				warnings = append(warnings, fmt.Sprintf("column %q is read as a label; if it means %s, rename it", name, c.Name))
+				warnings = append(warnings, fmt.Sprintf("column %q is read as a label; if it means %s, rename it",
+					name, c.Name))
 			}
 		}
 	}

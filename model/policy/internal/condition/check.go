@@ -15,7 +15,10 @@ import (
 )
 
 // names are all that a condition may use.
-var names = []string{"thread", "turn", "context", "idle", "provider", "model", "tier", "signal", "spent", "hour", "weekday", "labels", "params"}
+var names = []string{
+	"thread", "turn", "context", "idle", "provider", "model", "tier", "signal", "spent", "hour", "weekday",
+	"labels", "params",
+}
 
 var (
 	tiers    = []string{"fast", "balanced", "strong", "long"}
@@ -100,7 +103,8 @@ func (c *checker) check(node ast.Node) error {
 	case owner == "signal":
 		return oneOf("part of the signal", name, []string{"tier", "confidence"})
 	case owner == "labels" && name != table.ColumnName(name):
-		return fmt.Errorf("no label can be named %.80q, since names are read as lower-case words; write labels.%.80s", name, table.ColumnName(name))
+		return fmt.Errorf("no label can be named %.80q, since names are read as lower-case words; write labels.%.80s",
+			name, table.ColumnName(name))
 	case owner == "params" && len(c.params) == 0:
 		return fmt.Errorf("the policy has no parameters; add a line such as \"params: {%s: 150000}\"", name)
 	case owner == "params":

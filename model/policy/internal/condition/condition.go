@@ -63,7 +63,9 @@ var readSignal = expr.Function(signalFunction, func(args ...any) (any, error) {
 }, new(func(any) signal))
 
 // functions are the built-in ones that a condition may call. None reads a clock or loops.
-var functions = []string{"abs", "ceil", "float", "floor", "hasPrefix", "hasSuffix", "int", "len", "lower", "max", "min", "round", "upper"}
+var functions = []string{
+	"abs", "ceil", "float", "floor", "hasPrefix", "hasSuffix", "int", "len", "lower", "max", "min", "round", "upper",
+}
 
 // A Condition is a compiled condition. It is safe for concurrent use.
 type Condition struct{ program *vm.Program }

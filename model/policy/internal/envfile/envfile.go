@@ -101,9 +101,11 @@ func (s *Statement) Value() (string, error) {
 	case strings.Contains(raw, "$"):
 		return "", errors.New("has a $, which the router does not expand; write the value itself")
 	case strings.Contains(raw, `\`):
-		return "", errors.New("has a backslash, which the router does not take for an escape; put the value in single quotes instead")
+		return "", errors.New("has a backslash, which the router does not take for an escape; " +
+			"put the value in single quotes instead")
 	case rest != "" && rest[0] != '#':
-		return "", errors.New("goes on after its closing quote, where the router stops reading; put the whole value in single quotes")
+		return "", errors.New("goes on after its closing quote, where the router stops reading; " +
+			"put the whole value in single quotes")
 	}
 	values, err := godotenv.Unmarshal("VALUE=" + strings.ReplaceAll(raw, "`", "'"))
 	if err != nil {

@@ -22,7 +22,9 @@ import (
 
 // makers are the providers that sell their own models. The others are hosts, whose
 // prices hold only for names that begin with the host's id and a slash.
-var makers = []string{"anthropic", "cohere", "deepseek", "google", "minimax", "mistral", "moonshotai", "openai", "perplexity", "x-ai", "zai"}
+var makers = []string{
+	"anthropic", "cohere", "deepseek", "google", "minimax", "mistral", "moonshotai", "openai", "perplexity", "x-ai", "zai",
+}
 
 type provider struct {
 	ID     string           `json:"id"`
@@ -69,7 +71,8 @@ func Read(providers []jsontext.Value, file string) (listing.File, error) {
 	for i, value := range providers {
 		var p provider
 		if listing.Unmarshal(value, &p) != nil || p.ID == "" || p.Models == nil {
-			return listing.File{}, fmt.Errorf(`%s, provider %d: it must be an object with an "id" and a list of "models"; save genai-prices' data.json unchanged`, file, i+1)
+			return listing.File{}, fmt.Errorf(`%s, provider %d: it must be an object with an "id" and a list of "models"; `+
+				`save genai-prices' data.json unchanged`, file, i+1)
 		}
 		for j, value := range p.Models {
 			if c.add(p.ID, j+1, value); len(c.rows) > listing.MaxRows {

@@ -88,7 +88,8 @@ func readOffers(value jsontext.Value) ([]offer, error) {
 		}
 		for _, name := range slices.Sorted(maps.Keys(item.Constraint)) {
 			if !offers[i].constrain(name, item.Constraint[name]) {
-				return nil, fmt.Errorf("the constraint %.40q, with the value %.40q, is not understood", name, item.Constraint[name])
+				return nil, fmt.Errorf("the constraint %.40q, with the value %.40q, is not understood",
+					name, item.Constraint[name])
 			}
 		}
 	}

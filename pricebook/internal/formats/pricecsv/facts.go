@@ -28,7 +28,8 @@ func (g givenFacts) read(rows *table.Reader, owner, column string, take func(col
 		return
 	}
 	if earlier, ok := g[column]; ok && earlier != text {
-		rows.Fail(col, fmt.Errorf("%.40q differs from %.40q in an earlier row of %s; give its facts once, or alike", text, earlier, owner))
+		rows.Fail(col, fmt.Errorf("%.40q differs from %.40q in an earlier row of %s; give its facts once, or alike",
+			text, earlier, owner))
 	}
 	g[column] = text
 	rows.Fail(col, take(col, text))
@@ -73,7 +74,8 @@ func (e *entry) readFacts(rows *table.Reader) {
 
 func checkTokenizer(ratio decimal.Decimal) error {
 	if ratio.LessThan(decimal.New(1, -1)) || ratio.GreaterThan(decimal.NewFromInt(10)) || !ratio.Shift(3).IsInteger() {
-		return fmt.Errorf("%s is no tokenizer ratio; write the model's count of tokens over OpenAI's, from 0.1 to 10 with at most three decimal places", ratio)
+		return fmt.Errorf("%s is no tokenizer ratio; write the model's count of tokens over OpenAI's, "+
+			"from 0.1 to 10 with at most three decimal places", ratio)
 	}
 	return nil
 }
@@ -119,7 +121,8 @@ func parseMultipliers(text, what, example string) (map[string]decimal.Decimal, e
 				continue
 			}
 		}
-		return nil, fmt.Errorf("%.40q is no %s with a multiplier up to %d; write pairs such as %s", pair, what, listing.MaxMultiplier, example)
+		return nil, fmt.Errorf("%.40q is no %s with a multiplier up to %d; write pairs such as %s",
+			pair, what, listing.MaxMultiplier, example)
 	}
 	return factors, nil
 }

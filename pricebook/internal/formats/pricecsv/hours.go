@@ -22,7 +22,8 @@ const (
 var dayNames = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 
 // span matches one span of hours at the start of a cell, and what parts it from the next.
-var span = regexp.MustCompile(`^(?:([a-z]{3})(?:-([a-z]{3}))?\s+)?(\d\d?:[0-5]\d)-(\d\d?:[0-5]\d)=(\d+(?:[.,]\d+)?)(?:[\s,;]+|$)`)
+var span = regexp.MustCompile(
+	`^(?:([a-z]{3})(?:-([a-z]{3}))?\s+)?(\d\d?:[0-5]\d)-(\d\d?:[0-5]\d)=(\d+(?:[.,]\d+)?)(?:[\s,;]+|$)`)
 
 // ParseHours reads spans of UTC hours with their factors, such as
 // "mon-fri 01:00-04:00=2; 22:00-00:30=0.5". A span that passes midnight becomes two.
@@ -32,7 +33,8 @@ func ParseHours(text string) ([]model.Hours, error) {
 		match := span.FindStringSubmatch(rest)
 		hours, ok := hoursOf(match)
 		if !ok {
-			return nil, fmt.Errorf("%.40q is no span of UTC hours with a multiplier up to %d; write spans such as mon-fri 01:00-04:00=2; 16:30-00:30=0.5", rest, listing.MaxMultiplier)
+			return nil, fmt.Errorf("%.40q is no span of UTC hours with a multiplier up to %d; "+
+				"write spans such as mon-fri 01:00-04:00=2; 16:30-00:30=0.5", rest, listing.MaxMultiplier)
 		}
 		for _, part := range splitAtMidnight(hours) {
 			if slices.ContainsFunc(all, func(other model.Hours) bool { return overlap(&part, &other) }) {

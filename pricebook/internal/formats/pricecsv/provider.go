@@ -17,7 +17,9 @@ import (
 )
 
 // ruleColumns speak of a row's provider, whether or not the row names a model.
-var ruleColumns = []string{"cache_lifetime", "cache_lifetime_long", "read_renews", "bills_writes", "implicit_cache", "regions", "web_search_fee"}
+var ruleColumns = []string{
+	"cache_lifetime", "cache_lifetime_long", "read_renews", "bills_writes", "implicit_cache", "regions", "web_search_fee",
+}
 
 // ProviderColumns are the columns of a provider's row, in the order that
 // ProviderRow fills. In a row that names a model, the last three speak of the model.
@@ -66,7 +68,8 @@ func parseLifetime(text string) (time.Duration, error) {
 	const longest = 30 * 24 * time.Hour
 	lifetime, err := time.ParseDuration(unitWords.Replace(text))
 	if err != nil || lifetime < time.Second || lifetime > longest {
-		return 0, fmt.Errorf("%.40q is no lifetime from 1s to %s; write a number and its unit, such as 5m or 1h", text, formatLifetime(longest))
+		return 0, fmt.Errorf("%.40q is no lifetime from 1s to %s; write a number and its unit, such as 5m or 1h",
+			text, formatLifetime(longest))
 	}
 	return lifetime, nil
 }
@@ -114,7 +117,8 @@ func (ps providerEntries) readModelRow(rows *table.Reader) {
 func (ps providerEntries) readRules(rows *table.Reader) *providerEntry {
 	name := listing.ProviderName(rows.Text(rows.Index("provider")))
 	if name == "" {
-		rows.Fail(rows.Index("provider"), errors.New("the row does not say whose rules it gives; name a provider in the column provider, or a model and its rates"))
+		rows.Fail(rows.Index("provider"), errors.New("the row does not say whose rules it gives; "+
+			"name a provider in the column provider, or a model and its rates"))
 	}
 	p := ps[name]
 	if p == nil {

@@ -39,7 +39,8 @@ func Read(text []byte, file string) (listing.File, error) {
 	}
 	for col, name := range rows.Columns() {
 		if !slices.Contains(allColumns, name) {
-			rows.Fail(col, fmt.Errorf("%w (rename or remove it; remarks go under note)", &model.UnknownNameError{What: "column", Name: name, Valid: allColumns}))
+			rows.Fail(col, fmt.Errorf("%w (rename or remove it; remarks go under note)",
+				&model.UnknownNameError{What: "column", Name: name, Valid: allColumns}))
 		}
 	}
 	entries, providers := readRows(rows, file)
@@ -107,7 +108,8 @@ func readPrice(rows *table.Reader) model.Price {
 		Note: rows.Text(rows.Index("note")),
 	}
 	if price.To != 0 && price.To < price.From {
-		rows.Fail(rows.Index("valid_to"), fmt.Errorf("%s is before valid_from, %s; swap or correct the dates", price.To, price.From))
+		rows.Fail(rows.Index("valid_to"), fmt.Errorf("%s is before valid_from, %s; swap or correct the dates",
+			price.To, price.From))
 	}
 	price.Rates, price.LongRates = readRates(rows, ""), readRates(rows, tierPrefix)
 	price.LongAbove = rows.Count(rows.Index("tier_above")).Or(0)
@@ -165,7 +167,8 @@ func checkTier(price *model.Price) error {
 	// A tier with no write rate would bill the model's writes as input.
 	for _, class := range []model.Class{model.Uncached, model.CacheWrite, model.Output} {
 		if price.Rates[class].Valid && !price.LongRates[class].Valid {
-			return fmt.Errorf("tier_above is set but %s%s is missing; give that rate, or empty tier_above", tierPrefix, RateColumns[class])
+			return fmt.Errorf("tier_above is set but %s%s is missing; give that rate, or empty tier_above",
+				tierPrefix, RateColumns[class])
 		}
 	}
 	return nil
@@ -194,13 +197,15 @@ func (e *entry) prices(file string) ([]model.Price, error) {
 func (e *entry) addBand(price *model.Price, before, row *period) error {
 	if before.From != row.From || before.To != row.To || before.LongAbove == 0 || before.LongAbove == row.LongAbove {
 		return fmt.Errorf(
-			"%s is also priced for some of these days in row %d; remove a row, or set valid_to of the earlier period to the day before the later one's valid_from",
+			"%s is also priced for some of these days in row %d; "+
+				"remove a row, or set valid_to of the earlier period to the day before the later one's valid_from",
 			e.name, before.line)
 	}
 	rest := row.Price
 	rest.LongAbove, rest.LongRates = before.LongAbove, before.LongRates
 	if !SamePrice(&rest, &before.Price) {
-		return fmt.Errorf("this row adds a size band to row %d, but its other rates or terms differ; change only tier_above and the tier_ rates", before.line)
+		return fmt.Errorf("this row adds a size band to row %d, but its other rates or terms differ; "+
+			"change only tier_above and the tier_ rates", before.line)
 	}
 	price.Note = cmp.Or(price.Note, row.Note)
 	return listing.SetBands(price, append(price.Bands(), model.Band{Above: row.LongAbove, Rates: row.LongRates}))

@@ -39,7 +39,8 @@ func Calibration(p policy.Policy, work float64, arms ...string) *report.Calibrat
 		}
 	}
 	runs := replaytest.Must(live.ReadRuns(strings.NewReader(table.String()), "runs.csv"))
-	c := replaytest.Must(live.Calibrate(context.Background(), runs, live.CalibrateOptions{Policies: []policy.Policy{p}, Traces: sessions}))
+	c := replaytest.Must(live.Calibrate(context.Background(), runs,
+		live.CalibrateOptions{Policies: []policy.Policy{p}, Traces: sessions}))
 	report.Seal(c, "test")
 	return c
 }

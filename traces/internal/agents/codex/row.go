@@ -30,7 +30,8 @@ type row struct {
 // meta says whose thread a rollout holds.
 type meta struct {
 	id, session, parent, forkedFrom, cwd string
-	spawned                              bool // it has turns of its own, where a review or a guardian may work within its parent's
+	// spawned is set if it has turns of its own, where a review or a guardian may work within its parent's.
+	spawned bool
 }
 
 // matters reports whether rows of a type have any bearing on calls.

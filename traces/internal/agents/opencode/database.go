@@ -77,7 +77,8 @@ func readDatabase(r *record.Reader) {
 		return (&database{Reader: r, tx: tx, sessions: map[string]session{}}).read()
 	})
 	if err != nil && !errors.Is(err, tables.ErrNoTrace) && r.Context().Err() == nil {
-		err = fmt.Errorf("OpenCode's database cannot be read: %w; copy it again with its -wal file, or use opencode export", err)
+		err = fmt.Errorf("OpenCode's database cannot be read: %w; "+
+			"copy it again with its -wal file, or use opencode export", err)
 	}
 	r.Fail(err)
 }

@@ -231,7 +231,10 @@ func (s *span) completed() model.Call {
 	own.Add(&c)
 	wrapped.Add(outer)
 	if !c.CacheRead.Known() && own.Prompt() == wrapped.Prompt() && c.Output == outer.Output {
-		c.Uncached, c.CacheRead, c.CacheWrite, c.CacheWriteLong = outer.Uncached, outer.CacheRead, outer.CacheWrite, outer.CacheWriteLong
+		c.Uncached = outer.Uncached
+		c.CacheRead = outer.CacheRead
+		c.CacheWrite = outer.CacheWrite
+		c.CacheWriteLong = outer.CacheWriteLong
 	}
 	return c
 }

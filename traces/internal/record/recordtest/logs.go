@@ -82,7 +82,8 @@ func Describe(s model.Session) (lines []string) {
 			"%s/%s/%s/%s long=%s reasoning=%s searches=%s partial=%t compacted=%t labels=%v",
 			s.ID, c.Thread, c.ID, c.Time.Sub(Start).Seconds(), c.LatencyMS, c.Turn, c.Kind, c.Status, c.Model, c.Effort,
 			c.ServiceTier,
-			c.Uncached, c.CacheRead, c.CacheWrite, c.Output, c.CacheWriteLong, c.Reasoning, c.WebSearches, c.OutputPartial, c.Compacted, c.Labels))
+			c.Uncached, c.CacheRead, c.CacheWrite, c.Output, c.CacheWriteLong, c.Reasoning, c.WebSearches,
+			c.OutputPartial, c.Compacted, c.Labels))
 	}
 	return lines
 }

@@ -67,7 +67,9 @@ func (e *batchEncoder) Encode(g *tables.Group) error {
 		case *array.TimestampBuilder:
 			appendRuns(b, &c.Numbers, func(n int64) (arrow.Timestamp, bool) { return arrow.Timestamp(n), n != tables.Null })
 		case *array.Decimal128Builder:
-			appendRuns(b, &c.Amounts, func(c model.Cost) (decimal128.Num, bool) { return decimal128.New(c.Known.Units()), !c.Unknown })
+			appendRuns(b, &c.Amounts, func(c model.Cost) (decimal128.Num, bool) {
+				return decimal128.New(c.Known.Units()), !c.Unknown
+			})
 		case *array.StringBuilder:
 			appendRuns(b, &c.Texts, func(text string) (string, bool) { return text, text != "" })
 		}

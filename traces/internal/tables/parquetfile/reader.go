@@ -43,7 +43,9 @@ func (r *Reader) Read(ctx context.Context, f *File, g *Group, sink tables.Sink) 
 }
 
 // scan hands the named columns of one group to use, n rows at a time.
-func (r *Reader) scan(ctx context.Context, f *File, g *Group, names []string, use func(firstRow, n int, vectors []tables.Vector) error) error {
+func (r *Reader) scan(
+	ctx context.Context, f *File, g *Group, names []string, use func(firstRow, n int, vectors []tables.Vector) error,
+) error {
 	r.cursors, r.vectors = resize(r.cursors, len(names)), resize(r.vectors, len(names))
 	var wanted []*chunk
 	for i, name := range names {

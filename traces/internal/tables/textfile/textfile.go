@@ -29,7 +29,9 @@ func ReadCSV(path string, r io.Reader, sink tables.Sink) ([]string, error) {
 	required, optional := tables.Names()
 	inFolders := tables.PartitionOf(path, nil).Names
 	optional = slices.Concat(optional, required)
-	required = slices.DeleteFunc(required, func(name string) bool { return slices.Contains(inFolders, name) || tables.PromptReplaces(name) })
+	required = slices.DeleteFunc(required, func(name string) bool {
+		return slices.Contains(inFolders, name) || tables.PromptReplaces(name)
+	})
 	t, err := table.NewReader(r, path, table.Schema{Required: required, Optional: slices.Concat(optional, inFolders)})
 	if missing, ok := errors.AsType[*table.MissingColumnsError](err); ok {
 		return nil, &table.Error{File: path, Err: tables.CheckHeader(tables.WithPartition(path, missing.Found))}
