@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,12 +60,16 @@ func (f *finder) name(path string, info fs.FileInfo) *input {
 }
 
 func (f *finder) add(in *input) *input {
-	if f.known != nil {
-		key := realPath(in.path)
-		if first := f.known[key]; first != nil {
+	if f.known == nil {
+		in.realPath = ""
+	} else {
+		if in.realPath == "" {
+			in.realPath = realPath(in.path)
+		}
+		if first := f.known[in.realPath]; first != nil {
 			return first
 		}
-		f.known[key], in.realPath = in, key
+		f.known[in.realPath] = in
 	}
 	f.inputs = append(f.inputs, in)
 	return in
@@ -89,7 +94,8 @@ func (f *finder) folder(ctx context.Context, fsys fs.FS, path string) error {
 // walk adds what lies below one folder. It follows links, and enters no folder twice. Hidden
 // files are lock files, half-written files and other programs' litter.
 func (f *finder) walk(ctx context.Context, fsys fs.FS, start string, r *root, entered map[string]bool) error {
-	var links []string // followed last, so that a folder goes by its own name where it has one
+	places := map[string]string{} // the real path of each folder
+	var links []string            // followed last, so that a folder goes by its own name where it has one
 	err := fs.WalkDir(fsys, start, func(name string, entry fs.DirEntry, err error) error {
 		shown := filepath.Join(r.path, name)
 		switch {
@@ -100,7 +106,7 @@ func (f *finder) walk(ctx context.Context, fsys fs.FS, start string, r *root, en
 			if entered[place] || name != start && slices.Contains(passedFolders, entry.Name()) {
 				return fs.SkipDir
 			}
-			entered[place] = true
+			entered[place], places[name] = true, place
 			return ctx.Err()
 		case entry.Name() == "_metadata" || entry.Name() == "_common_metadata": // the footers of a dataset, with no rows
 			return nil
@@ -113,8 +119,11 @@ func (f *finder) walk(ctx context.Context, fsys fs.FS, start string, r *root, en
 		case err != nil:
 			return unreadable(shown, err)
 		case info.Mode().IsRegular():
-			r.inputs = append(r.inputs, f.add(&input{path: shown, size: info.Size(), modified: info.ModTime(),
-				fsys: fsys, name: name}))
+			in := &input{path: shown, size: info.Size(), modified: info.ModTime(), fsys: fsys, name: name}
+			if entry.Type().IsRegular() { // it is no link, which spares a look at each folder above it
+				in.realPath = filepath.Join(places[path.Dir(name)], entry.Name())
+			}
+			r.inputs = append(r.inputs, f.add(in))
 		}
 		return nil
 	})

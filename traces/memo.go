@@ -1,8 +1,6 @@
 package traces
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -15,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/traces/internal/merge"
@@ -27,7 +25,8 @@ import (
 // subagent is in the session of its root, and a decision belongs to some turn; and the file that
 // says so may come on another day. A replay never reads the memo.
 //
-// It is compressed with zstd, and each entry stands after its length in four bytes. An entry is
+// It is an S2 stream, which has checksums and takes a quarter of zstd's time. Each entry stands
+// after its length in four bytes. An entry is
 // a memoEntry in JSON, or else a part as package merge encodes it: there may be millions of those.
 // A memo only ever gains entries, so one that is ahead of the calls after a crash does no harm.
 const (
@@ -60,25 +59,23 @@ type memo struct {
 	began     map[string]model.Time // by session
 	decisions []model.LoggedDecision
 
-	packer  *zstd.Encoder
-	out     *bufio.Writer // keeps its first error for Flush
+	out     *s2.Writer // keeps its first error for Close
+	size    [4]byte
 	entries int
 	format  string // of the last part
 }
 
 // newMemo begins to write a memo to the draft. The same knowledge gives the same bytes.
 func newMemo(dir string, draft io.Writer) *memo {
-	// These options are valid, so there is no error.
-	packer, _ := zstd.NewWriter(draft, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(1<<16))
-	m := &memo{path: filepath.Join(dir, memoName), began: map[string]model.Time{}, packer: packer, out: bufio.NewWriter(packer)}
+	m := &memo{path: filepath.Join(dir, memoName), began: map[string]model.Time{}}
+	m.out = s2.NewWriter(draft, s2.WriterConcurrency(1), s2.WriterBlockSize(64<<10))
 	m.writeEntry(memoEntry{Version: memoVersion})
 	return m
 }
 
 func (m *memo) write(entry []byte) {
 	m.entries++
-	_, _ = m.out.Write(binary.LittleEndian.AppendUint32(m.out.AvailableBuffer(), uint32(len(entry))))
+	_, _ = m.out.Write(binary.LittleEndian.AppendUint32(m.size[:0], uint32(len(entry))))
 	_, _ = m.out.Write(entry)
 }
 
@@ -113,7 +110,7 @@ func (s *Set) finishMemo() (needed bool, err error) {
 		decision.File = storedPath(decision.File)
 		m.writeEntry(memoEntry{Decision: &decision})
 	}
-	return m.entries > 1, cmp.Or(m.out.Flush(), m.packer.Close())
+	return m.entries > 1, m.out.Close()
 }
 
 // recall reads the old memo, if there is one.
@@ -125,10 +122,7 @@ func (s *Set) recall(ctx context.Context) error {
 		return unreadable(s.memo.path, err)
 	}
 	defer file.Close()
-	text, err := zstandard.open(file)
-	if err == nil {
-		err = s.recallEntries(ctx, bufio.NewReader(text))
-	}
+	err = s.recallEntries(ctx, s2.NewReader(file))
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%s cannot be read: %w; restore it, or remove it and import all the files again", s.memo.path, err)
 	}

@@ -1,13 +1,15 @@
 package traces
 
 import (
+	"bytes"
 	"encoding/binary"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 
 	"github.com/replay/replay/model"
 )
@@ -18,14 +20,23 @@ func TestDamagedMemoIsRefusedByName(t *testing.T) {
 	importPaths(t, dir, in)
 	path := filepath.Join(dir, memoName)
 	packed := must(os.ReadFile(path))
-	entries := must(must(zstd.NewReader(nil)).DecodeAll(packed, nil))
-	pack := func(entries []byte) []byte { return must(zstd.NewWriter(nil)).EncodeAll(entries, nil) }
+	entries := must(io.ReadAll(s2.NewReader(bytes.NewReader(packed))))
+	pack := func(entries []byte) []byte {
+		var out bytes.Buffer
+		w := s2.NewWriter(&out)
+		must(w.Write(entries))
+		must(0, w.Close())
+		return out.Bytes()
+	}
+	flipped := slices.Clone(packed)
+	flipped[len(flipped)-1] ^= 1
 	entry := func(text string) []byte {
 		return append(binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text...)
 	}
 	for want, memo := range map[string][]byte{
 		"cannot be read":          nil,
-		"unexpected EOF":          packed[:len(packed)-5],
+		"s2: corrupt input":       flipped,
+		"corrupt":                 packed[:len(packed)-5],
 		"it is damaged":           pack(slices.Concat(entries, []byte{0xff, 0xff, 0xff, 0xff})),
 		"a span in it is damaged": pack(slices.Concat(entries, entry("\x00\x7f"))),
 		"unknown format":          pack(slices.Concat(entries, entry(`{"format":"other"}`), entry("\x00"))),

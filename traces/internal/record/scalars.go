@@ -119,17 +119,12 @@ func parseCount(text []byte) (model.Count, error) {
 	return model.CountOf(int64(n)), nil
 }
 
-// parseNumber is quick for a few plain digits, which nearly every number is.
+// parseNumber is quick for plain digits, which nearly every number is.
 func parseNumber(text []byte) (float64, error) {
-	const exactDigits = 15
-	var n int64
-	for i, c := range text {
-		if c-'0' > 9 || i == exactDigits {
-			return strconv.ParseFloat(string(text), 64)
-		}
-		n = n*10 + int64(c-'0')
+	if n, ok := digits(text); ok {
+		return float64(n), nil
 	}
-	return float64(n), nil
+	return strconv.ParseFloat(string(text), 64)
 }
 
 // Plus adds a part that a format may list apart. The sum is unknown if c is.
@@ -180,18 +175,15 @@ func ParseTime(text string) (Time, error) {
 // parseTime first tries the spellings of logs and of spans, which are too many for the general rules.
 func parseTime(text []byte) (model.Time, error) {
 	const nanosecondDigits = 19
-	var stamp time.Time
-	switch {
-	case len(text) == 0:
+	switch n, isNumber := digits(text); {
+	case isNumber && n == 0:
 		return 0, nil
-	case len(text) > nanosecondDigits && text[4] == '-':
+	case isNumber && len(text) == nanosecondDigits && n/1000 < uint64(model.MaxTime):
+		return model.Time(n / 1000), nil
+	case len(text) >= len("2006-01-02T15:04:05Z"):
+		var stamp time.Time
 		if stamp.UnmarshalText(text) == nil && stamp.Unix() >= 0 && stamp.Before(model.MaxTime.UTC()) {
 			return model.TimeOf(stamp), nil
-		}
-	default:
-		n, err := strconv.ParseUint(string(text), 10, 63)
-		if err == nil && (n == 0 || len(text) == nanosecondDigits && n/1000 < uint64(model.MaxTime)) {
-			return model.Time(n / 1000), nil
 		}
 	}
 	at, err := table.ParseTime(string(text))
@@ -199,6 +191,17 @@ func parseTime(text []byte) (model.Time, error) {
 		return 0, errBadTime
 	}
 	return at, nil
+}
+
+// digits reads up to nineteen digits and nothing else. No digits at all are zero.
+func digits(text []byte) (n uint64, ok bool) {
+	for _, c := range text {
+		if c-'0' > 9 {
+			return 0, false
+		}
+		n = n*10 + uint64(c-'0')
+	}
+	return n, len(text) <= 19
 }
 
 // Embedded is an object that an export may have written as a string of JSON.

@@ -215,6 +215,11 @@ func hold(reader *file, r *entry) {
 
 func settle(group string, parts []record.Part) error {
 	if trace, ok := strings.CutPrefix(group, traceGroup); ok {
+		for i := range parts {
+			if p := &parts[i]; p.Call != nil && p.Call.ID == "" {
+				p.Call.ID = trace + "/" + p.ID
+			}
+		}
 		return spantree.Settle(trace, parts)
 	}
 	return settleEvents(strings.TrimPrefix(group, eventGroup), parts)

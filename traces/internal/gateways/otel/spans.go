@@ -122,7 +122,9 @@ func (r *entry) spanPart(reader *file) record.Part {
 	if r.failed {
 		c.Status = model.Cut
 	}
-	c.ID = cmp.Or(c.ID, r.trace+"/"+p.ID)
+	if c.ID == "" && r.trace == "" { // settle names the others, which keeps their parts short
+		c.ID = "/" + p.ID
+	}
 	c.Time, c.LatencyMS = cmp.Or(r.start, r.end), record.Latency(r.start, r.end)
 	reader.call, p.Call = c, &reader.call
 	return p
