@@ -177,7 +177,7 @@ func (c *contest) judge(arm, baseline string) *finding {
 			from, to := sign**low, sign**high
 			interval = report.Sprintf(" (95%% interval %.1f%% to %.1f%%)", min(from, to), max(from, to))
 		}
-		f.say("%s costs %.1f%% %s than %s for the same work%s.", arm, math.Abs(*pct), direction, baseline, interval)
+		f.say("%s costs, for the same work, %.1f%% %s than %s%s.", arm, math.Abs(*pct), direction, baseline, interval)
 		f.sayForecast(comparison.Forecast, low != nil)
 	}
 	if c.Incomplete > 0 {
@@ -202,7 +202,7 @@ func (f *finding) sayForecast(s *report.ForecastSaving, hasInterval bool) {
 	}
 	if hasInterval && s.ChancePct != nil {
 		f.figure("chance_pct", s.ChancePct)
-		chance = report.Sprintf(", and saves in %.0f%% of the draws", math.Floor(*s.ChancePct))
+		chance = report.Sprintf(", and the chance that it saves is %.0f%%", min(99, math.Floor(*s.ChancePct)))
 	}
 	f.say("By the forecast it costs %.1f%% %s%s.", math.Abs(*s.SavingPct), direction, chance)
 }

@@ -112,8 +112,10 @@ var (
 )
 
 // escape makes text stay text within a line or a cell.
-func escape(text string) string {
-	return markup.ReplaceAllStringFunc(unlink(withoutPlaces(text)), func(match string) string {
+func escape(text string) string { return escapeKeepingPlaces(withoutPlaces(text)) }
+
+func escapeKeepingPlaces(text string) string {
+	return markup.ReplaceAllStringFunc(unlink(text), func(match string) string {
 		switch {
 		case len(match) > 1:
 			return match

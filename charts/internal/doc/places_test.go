@@ -19,3 +19,12 @@ func TestCommentNamesNoPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestALineToPasteKeepsTheFileThatItGoesIn(t *testing.T) {
+	got := markdownSteps(Steps{{Text: "Compact.", Lines: []Line{
+		{Words: "Codex, in ~/.codex/config.toml:", Code: "a = 1"}, {Words: "Also pick /home/ann/model"},
+	}}})
+	if want := "1. Compact.\n    - Codex, in \\~/.codex/config.toml: ` a = 1 `\n    - Also pick …/model"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -3,8 +3,6 @@ package doc
 import (
 	"strconv"
 	"strings"
-
-	"github.com/replay/replay/charts/internal/show"
 )
 
 // Steps are things to do, numbered from 1.
@@ -53,9 +51,14 @@ func markdownSteps(steps Steps) string {
 	for i, step := range steps {
 		lines = append(lines, strconv.Itoa(i+1)+". "+escapeLine(step.Text))
 		for _, line := range step.Lines {
+			if line.Code == "" {
+				lines = append(lines, "    - "+escapeLine(line.Words))
+				continue
+			}
 			// Only as many backticks as opened a span of code can close it.
 			fence := strings.Repeat("`", strings.Count(line.Code, "`")+1)
-			lines = append(lines, "    - "+escapeLine(line.Words)+show.If(line.Code != "", " "+fence+" "+line.Code+" "+fence))
+			// The words may name the file that the code goes in, which is the same for every user.
+			lines = append(lines, "    - "+escapeKeepingPlaces(line.Words)+" "+fence+" "+line.Code+" "+fence)
 		}
 	}
 	return strings.Join(lines, "\n")
