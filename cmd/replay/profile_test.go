@@ -11,7 +11,7 @@ import (
 )
 
 // BenchmarkProfile writes default.pgo, the profile by which Go optimises the program. It
-// runs each job for roughly as long as the others. "make pgo" runs it.
+// gives the main job the most time, since its own is spread over the most functions. "make pgo" runs it.
 func BenchmarkProfile(b *testing.B) {
 	data, dir := realData(b), b.TempDir()
 	calls, home := repeatSessions(b, data, dir, 20), padLogs(b, data, dir)
@@ -21,7 +21,8 @@ func BenchmarkProfile(b *testing.B) {
 		{"--ledger", filepath.Join(dir, "ledger.parquet"), calls},
 	}
 	for i := range 10 {
-		jobs = append(jobs, []string{calls}, []string{"import", "-o", filepath.Join(dir, fmt.Sprint("imported", i)), home + "/.claude", home + "/.codex"})
+		jobs = append(jobs, []string{calls}, []string{calls}, []string{calls})
+		jobs = append(jobs, []string{"import", "-o", filepath.Join(dir, fmt.Sprint("imported", i)), home + "/.claude", home + "/.codex"})
 	}
 
 	var profile, stderr bytes.Buffer
