@@ -72,7 +72,7 @@ func (j *job) findRanges(ctx context.Context, source model.Source, points []int)
 	arms := make([]replay.Arm, len(judged))
 	for i, arm := range judged {
 		arms[i] = j.arms[arm]
-		arms[i].CostOnly, arms[i].Range = false, true
+		arms[i].CostOnly, arms[i].Range, arms[i].RangeOnly = false, true, true
 	}
 	totals, err := replay.Run(ctx, sessionsOf(test, source), j.Options.Options, arms, nil)
 	if err != nil {
