@@ -115,7 +115,8 @@ func (t *task) whyNoCalls(err error) error {
 			return fmt.Errorf("--where: %w", &model.UnknownNameError{What: key, Name: where[key][0], Valid: known})
 		}
 	}
-	return fmt.Errorf("%w and matches --where; widen that, or --since and --until", err)
+	return fmt.Errorf(`%w and matches --where; widen that, or --since and --until. `+
+		`A value must match in full, and "replay bill --by KEY" lists those of a key`, err)
 }
 
 // valuesOf reads the traces again for the values of a label, to help with one that was mistyped.

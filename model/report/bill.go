@@ -85,19 +85,22 @@ type DayCost struct {
 type Budget struct {
 	USD     model.USD `json:"usd"`
 	Outcome Outcome   `json:"outcome"`
+	// UncheckedCalls may have cost any amount, and so keep the bill from passing.
+	UncheckedCalls int64 `json:"unchecked_calls,omitempty"`
 }
 
-// NewBudget holds the cost of some calls, with its estimate, to a limit. If any has no price, they can
+// NewBudget holds the cost of some calls, with its estimate, to a limit. If any is unchecked, they can
 // break the limit but cannot be shown to keep it. Calls that the input lacks have no date or label,
 // and most logs lack a few, so they stand in the way of no budget.
-func NewBudget(limit model.USD, s *Spending) *Budget {
+func NewBudget(limit model.USD, s *Spending, uncheckedCalls int64) *Budget {
+	b := &Budget{limit, Passed, uncheckedCalls}
 	switch {
 	case limit.Less(s.Likely()):
-		return &Budget{limit, Failed}
-	case s.UnpricedCalls > 0:
-		return &Budget{limit, Lacking}
+		b.Outcome = Failed
+	case uncheckedCalls > 0:
+		b.Outcome = Lacking
 	}
-	return &Budget{limit, Passed}
+	return b
 }
 
 // A Projection is what a month will have cost at its end, if each day to come is like the same
@@ -139,7 +142,7 @@ func (b *Bill) check(f *faults) {
 		equal(f, "total: the estimate, as the sum of the days,", b.Total.Likely(), days)
 	}
 	if b.Budget != nil {
-		equal(f, "budget: outcome", b.Budget.Outcome, NewBudget(b.Budget.USD, &b.Total).Outcome)
+		equal(f, "budget: outcome", b.Budget.Outcome, NewBudget(b.Budget.USD, &b.Total, b.Budget.UncheckedCalls).Outcome)
 	}
 	if p := b.Projection; p != nil && p.USD.Less(b.Total.Likely()) {
 		f.add("projection: %v is less than the month has cost so far", p.USD)

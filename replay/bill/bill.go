@@ -77,7 +77,7 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Bill, 
 	}
 	b.Provenance.PricesAt = "recorded"
 	if opts.Budget != nil {
-		b.Budget = report.NewBudget(*opts.Budget, &b.Total)
+		b.Budget = report.NewBudget(*opts.Budget, &b.Total, s.whole.uncheckedCalls())
 	}
 	b.Projection = s.project()
 	notes := s.notes()

@@ -132,6 +132,10 @@ func TestOnlyACallWithNoPriceLeavesABudgetOpen(t *testing.T) {
 	known := spend(noon("2026-12-01"), 10)
 	unlisted, partial := spend(noon("2026-12-02"), 1), spend(noon("2026-12-03"), 0)
 	unlisted.Calls[0].Model, partial.Calls[0].OutputPartial = "no-such-model", true
+	interrupted, unsplit := spend(noon("2026-12-04"), 0), spend(noon("2026-12-05"), 1)
+	interrupted.Calls[0].Output = model.Count{}
+	unsplit.Calls[0].Uncached, unsplit.Calls[0].CacheWrite = model.CountOf(1000), model.Count{}
+	hundred := daily("2026-01-01", "2026-04-10", func(time.Time) float64 { return 1 })
 	for _, c := range []struct {
 		name       string
 		sessions   model.Sessions
@@ -145,6 +149,9 @@ func TestOnlyACallWithNoPriceLeavesABudgetOpen(t *testing.T) {
 		{"within, with the estimate", model.Sessions{known, partial}, false, "11", report.Passed},
 		{"a call with no price", model.Sessions{known, unlisted}, false, "100", report.Lacking},
 		{"over even without that call", model.Sessions{known, unlisted}, false, "9", report.Failed},
+		{"one call in two with no count", model.Sessions{known, interrupted}, false, "100", report.Lacking},
+		{"one call in 101 with no count", append(hundred, interrupted), false, "101", report.Passed},
+		{"a call whose writes are not known", model.Sessions{known, unsplit}, false, "100", report.Passed},
 		{"a call that the input lacks", model.Sessions{known}, true, "100", report.Passed},
 	} {
 		opts := bill.Options{Budget: new(rt.USD(c.limit))}

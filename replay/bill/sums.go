@@ -20,14 +20,27 @@ type group struct {
 	sessions       int64
 	tokens         model.Tokens
 	unpricedTokens int64
-	terms          report.Terms // only where two bills are compared
+	// These count the calls that lack a rate, and those that lack the size of their prompt or output.
+	noRate, noCount int64
+	terms           report.Terms // only where two bills are compared
 }
 
 func (g *group) add(h *group) {
 	g.Add(&h.Spending)
 	g.sessions, g.unpricedTokens = g.sessions+h.sessions, g.unpricedTokens+h.unpricedTokens
+	g.noRate, g.noCount = g.noRate+h.noRate, g.noCount+h.noCount
 	g.tokens.Add(&h.tokens)
 	g.terms.Add(&h.terms)
+}
+
+// uncheckedCalls counts those that leave a budget open. Real logs always hold a few answers that were
+// interrupted before their counts came, so up to one such call in a hundred is let pass. So is a call
+// whose size is known and whose cache writes are not, since those add only a fraction to its input.
+func (g *group) uncheckedCalls() int64 {
+	if 100*g.noCount > g.Calls {
+		return g.noRate + g.noCount
+	}
+	return g.noRate
 }
 
 // values are those that some calls have under the keys of a breakdown.

@@ -97,6 +97,12 @@ func (w *worker) addCall(e *tally.Entry) {
 	if spec := c.Origin.Model.Spec; spec == nil || !c.Undated && spec.PriceOn(c.Time.Date()) == nil {
 		w.stretch.unpricedTokens += tokens
 	}
+	switch {
+	case e.Charge.Gaps&^(billing.MissingCount.Set()|billing.PartialOutput.Set()|billing.JevFailed.Set()) != 0:
+		w.stretch.noRate++
+	case c.Gaps&billing.MissingCount.Set() != 0:
+		w.stretch.noCount++
+	}
 	if !w.opts.compares() || e.Charge.Total.Sign() == 0 {
 		return
 	}
