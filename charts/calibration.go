@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/replay/replay/charts/internal/doc"
 	"github.com/replay/replay/charts/internal/plot"
 	"github.com/replay/replay/charts/internal/show"
@@ -171,7 +169,7 @@ func usdOf(dollars float64) model.USD {
 	if math.IsNaN(dollars) || math.IsInf(dollars, 0) {
 		return model.USD{}
 	}
-	return model.USDOf(decimal.NewFromFloat(dollars).Round(9))
+	return model.RoundedUSD(dollars, 9)
 }
 
 // meanCost shows the cost of one run, or its lower bound.

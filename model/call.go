@@ -170,6 +170,24 @@ type Session struct {
 	Calls []Call
 }
 
+// Clone copies a session out of the memory that its source may reuse.
+func (s *Session) Clone() Session {
+	calls := slices.Clone(s.Calls)
+	for i := range calls {
+		c := &calls[i]
+		c.Edge, c.Logged = copyOf(c.Edge), copyOf(c.Logged)
+		c.Jev, c.Reply, c.Audio = copyOf(c.Jev), copyOf(c.Reply), copyOf(c.Audio)
+	}
+	return Session{ID: s.ID, Calls: calls}
+}
+
+func copyOf[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
 // A Source yields sessions.
 type Source interface {
 	// Each calls visit once for every session, in no particular order, from up

@@ -31,6 +31,12 @@ func USDOf(d decimal.Decimal) USD {
 	return USD{hi: n.Rsh(n, 64).Int64(), lo: lo.Uint64()}
 }
 
+// RoundedUSD converts an amount that is not exact, such as a mean or a forecast, to so many places.
+// It must be finite.
+func RoundedUSD(dollars float64, places int32) USD {
+	return USDOf(decimal.NewFromFloat(dollars).Round(places))
+}
+
 // ParseDecimal reads a decimal number exactly. It refuses one of 10^15 or more,
 // and one with so many digits or so wide an exponent that arithmetic on it
 // would stall.

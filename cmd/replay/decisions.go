@@ -1,7 +1,6 @@
 package main
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -150,9 +149,7 @@ func readRecordings(t *task, policies []policy.Decision, opts *decisions.Options
 			return nil, err
 		}
 		files = append(files, routers.File{Name: name, Data: data})
-		opts.Files = append(opts.Files, report.File{
-			Path: name, Size: int64(len(data)), SHA256: fmt.Sprintf("%x", sha256.Sum256(data)),
-		})
+		opts.Files = append(opts.Files, describeFile(name, data))
 	}
 	return routers.Read(files...)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/replay/replay/model/report"
 )
 
 // A draft is a file that takes its name only once it is whole, so that a failure or an
@@ -133,4 +136,9 @@ func readAll(r io.Reader, name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MB; is it the right file?", name, maxWholeFile>>20)
 	}
 	return data, nil
+}
+
+// describeFile gives what a report records of an input that was read whole.
+func describeFile(name string, data []byte) report.File {
+	return report.File{Path: name, Size: int64(len(data)), SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}
 }

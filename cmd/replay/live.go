@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"math"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/live"
 	"github.com/replay/replay/traces"
@@ -71,9 +69,7 @@ func readRuns(t *task, input *replay.Input) (*live.Runs, error) {
 	if err != nil {
 		return nil, err
 	}
-	input.Files = append(input.Files, report.File{
-		Path: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256(text)),
-	})
+	input.Files = append(input.Files, describeFile(name, text))
 	return live.ReadRuns(bytes.NewReader(text), name)
 }
 

@@ -3,8 +3,6 @@ package report
 import (
 	"math"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/replay/replay/model"
 )
 
@@ -121,7 +119,7 @@ func SplitChange(before, after *Terms) (factors map[Factor]model.USD, largest Fa
 		if math.IsNaN(amount) || math.IsInf(amount, 0) {
 			amount = 0 // only a report that was edited can hold such terms
 		}
-		factors[f] = model.USDOf(decimal.NewFromFloat(amount).Round(factorPlaces))
+		factors[f] = model.RoundedUSD(amount, factorPlaces)
 		if rest = rest.Sub(factors[f]); math.Abs(factors[f].Float()) > math.Abs(factors[largest].Float()) {
 			largest = f
 		}

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/replay/replay/model"
 )
 
@@ -126,16 +124,11 @@ func (s *yieldSum) add(runs Tally, chance float64) {
 }
 
 func (s *yieldSum) yield(tasks int) Yield {
-	y := Yield{KnownUSD: roundedUSD(s.usd), AcceptedPct: Percent(s.accepted, float64(tasks)), LowerBound: s.lowerBound}
+	y := Yield{KnownUSD: model.RoundedUSD(s.usd, 6), AcceptedPct: Percent(s.accepted, float64(tasks)), LowerBound: s.lowerBound}
 	if s.accepted > 0 {
-		y.PerAcceptedUSD = new(roundedUSD(s.usd / s.accepted))
+		y.PerAcceptedUSD = new(model.RoundedUSD(s.usd/s.accepted, 6))
 	}
 	return y
-}
-
-// roundedUSD rounds a mean of amounts to six places.
-func roundedUSD(dollars float64) model.USD {
-	return model.USDOf(decimal.NewFromFloat(dollars).Round(6))
 }
 
 func (c *Calibration) check(f *faults) {

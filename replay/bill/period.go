@@ -39,11 +39,7 @@ func (s *side) local(t model.Time) time.Time { return t.UTC().In(s.opts.Zone) }
 
 func (s *side) dayOf(t model.Time) model.Date { return thread.DayOf(t, s.opts.Zone) }
 
-// midnight gives the start of a day in the bill's time zone.
-func (s *side) midnight(day model.Date) model.Time {
-	year, month, date := day.Start().UTC().Date()
-	return model.TimeOf(time.Date(year, month, date, 0, 0, 0, 0, s.opts.Zone))
-}
+func (s *side) midnight(day model.Date) model.Time { return thread.Midnight(day, s.opts.Zone) }
 
 // monthStart gives the start of the month that lies so many months after that of Since.
 func (s *side) monthStart(later int) model.Time {

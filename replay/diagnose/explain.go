@@ -82,7 +82,7 @@ func find(ctx context.Context, source model.Source, opts *ExplainOptions) (model
 				other = append(other, s.ID)
 			}
 		case len(matches) == 0 || s.ID == opts.Session:
-			found = clone(s)
+			found = s.Clone()
 			fallthrough
 		default:
 			matches = append(matches, s.ID)
@@ -101,18 +101,4 @@ func find(ctx context.Context, source model.Source, opts *ExplainOptions) (model
 			opts.Session, matches[0], matches[1])
 	}
 	return found, nil
-}
-
-// clone copies all of a session that its source may reuse.
-func clone(s *model.Session) model.Session {
-	calls := slices.Clone(s.Calls)
-	for i := range calls {
-		if c := &calls[i]; c.Jev != nil {
-			c.Jev = new(*c.Jev)
-		}
-		if c := &calls[i]; c.Edge != nil {
-			c.Edge = new(*c.Edge)
-		}
-	}
-	return model.Session{ID: s.ID, Calls: calls}
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/pricebook"
-	"github.com/replay/replay/replay/internal/compaction"
 	"github.com/replay/replay/replay/internal/estimate"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -28,9 +28,7 @@ type worker struct {
 	sums      *sums
 	replayed  replayed
 
-	// These say which calls are counted, just as they will in the engine.
-	thread *thread.Thread
-	slicer *thread.Slicer
+	reader *evidence.Reader
 }
 
 func newMeasurer(source model.Source, opts Options) *measurer {
@@ -38,7 +36,7 @@ func newMeasurer(source model.Source, opts Options) *measurer {
 	for i := range m.workers {
 		w := &m.workers[i]
 		w.tokens, w.sums, m.workerOf[&w.session] = routeTokens{}, newSums(), w
-		w.thread, w.slicer = compaction.NewReader(opts.Options), thread.NewSlicer(opts.Slicing())
+		w.reader = evidence.NewReader(opts.Options)
 	}
 	return m
 }
@@ -51,14 +49,12 @@ func (m *measurer) Each(ctx context.Context, workers int, visit func(int, *model
 		w.baselines = baselines(w.baselines[:0], w.session.Calls, &m.opts)
 		estimateOutputs(w.session.Calls, m.opts.Book)
 		clear(w.tokens)
-		w.slicer.Reset()
-		err := w.slicer.Each(w.thread, &w.session, func() error {
-			for i := range w.thread.Calls {
-				if c := &w.thread.Calls[i]; c.Slice != thread.Uncounted && c.Status != model.Rejected {
+		err := w.reader.Each(&w.session, func(t *thread.Thread) {
+			for i := range t.Calls {
+				if c := &t.Calls[i]; c.Slice != thread.Uncounted && c.Status != model.Rejected {
 					w.add(c.Call, w.baselines[c.Index], &m.opts)
 				}
 			}
-			return nil
 		})
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/caching"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -31,41 +32,34 @@ func (t *trials) add(u *trials) {
 // Backtest predicts the prompts that follow each recorded compaction as a replay would, blind
 // to the size at which they really restarted. The options must have their defaults.
 func Backtest(ctx context.Context, source model.Source, opts replay.Options) ([]report.Accuracy, error) {
-	type worker struct {
-		thread     *thread.Thread
-		slices     *thread.Slicer
-		byProvider map[string]*trials
-	}
-	workers := make([]worker, opts.Workers)
-	for i := range workers {
-		workers[i] = worker{NewReader(opts), thread.NewSlicer(opts.Slicing()), map[string]*trials{}}
-	}
-	err := source.Each(ctx, opts.Workers, func(n int, s *model.Session) error {
-		w := workers[n]
-		w.slices.Reset()
-		return w.slices.Each(w.thread, s, func() error {
-			for restart := range restarts(w.thread) {
-				addTo(w.byProvider, w.thread.Provider.Name, try(w.thread, restart))
-			}
-			return nil
-		})
-	})
-	for _, w := range workers[1:] {
-		for provider, tried := range w.byProvider {
-			addTo(workers[0].byProvider, provider, tried)
-		}
-	}
-	return accuracies(workers[0].byProvider), err
+	tried, err := evidence.Scan(ctx, source, opts, func() trialsByProvider { return trialsByProvider{} })
+	return accuracies(tried), err
 }
 
-func addTo(byProvider map[string]*trials, provider string, tried *trials) {
+type trialsByProvider map[string]*trials
+
+func (p trialsByProvider) AddThread(t *thread.Thread) {
+	for restart := range restarts(t) {
+		p.add(t.Provider.Name, try(t, restart))
+	}
+}
+
+func (trialsByProvider) EndSession(*model.Session) {}
+
+func (p trialsByProvider) Merge(other trialsByProvider) {
+	for provider, tried := range other {
+		p.add(provider, tried)
+	}
+}
+
+func (p trialsByProvider) add(provider string, tried *trials) {
 	if tried[0].Calls == 0 {
 		return
 	}
-	if byProvider[provider] == nil {
-		byProvider[provider] = new(trials)
+	if p[provider] == nil {
+		p[provider] = new(trials)
 	}
-	byProvider[provider].add(tried)
+	p[provider].add(tried)
 }
 
 // try predicts one compaction. The prompt restarts at the assumed size, reads only the shared
@@ -121,7 +115,7 @@ func predict(t *thread.Thread, step *thread.Call, tokens model.Tokens, excess in
 }
 
 // accuracies gives each provider's rows, and then those of all.
-func accuracies(byProvider map[string]*trials) (rows []report.Accuracy) {
+func accuracies(byProvider trialsByProvider) (rows []report.Accuracy) {
 	var all trials
 	add := func(provider string, tried *trials) {
 		for i, row := range tried {

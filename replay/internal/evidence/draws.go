@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/shopspring/decimal"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/replay/replay/model"
@@ -107,10 +106,8 @@ func (e *Evidence) describe(f *Forecast) *report.Forecast {
 	}
 	if described.Basis != report.BasisSameWork {
 		low, high := middle(e.draw(f))
-		described.LowUSD = slices.MinFunc([]model.USD{usd, roundedUSD(low)}, model.USD.Cmp)
-		described.HighUSD = slices.MaxFunc([]model.USD{usd, roundedUSD(high)}, model.USD.Cmp)
+		described.LowUSD = slices.MinFunc([]model.USD{usd, model.RoundedUSD(low, 6)}, model.USD.Cmp)
+		described.HighUSD = slices.MaxFunc([]model.USD{usd, model.RoundedUSD(high, 6)}, model.USD.Cmp)
 	}
 	return described
 }
-
-func roundedUSD(amount float64) model.USD { return model.USDOf(decimal.NewFromFloat(amount).Round(6)) }

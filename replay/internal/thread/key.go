@@ -27,6 +27,12 @@ func DayOf(at model.Time, zone *time.Location) model.Date {
 	return at.Add(time.Duration(offset) * time.Second).Date()
 }
 
+// Midnight gives the start of a calendar day in a time zone.
+func Midnight(day model.Date, zone *time.Location) model.Time {
+	year, month, date := day.Start().UTC().Date()
+	return model.TimeOf(time.Date(year, month, date, 0, 0, 0, 0, zone))
+}
+
 // PeriodOf names the day, the ISO week or the month in which a day lies. The names sort as time runs.
 func PeriodOf(dimension string, day model.Date) string {
 	midnight := day.Start().UTC()
