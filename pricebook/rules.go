@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,6 +55,9 @@ func (b *Book) RegionFactor(name, region string) decimal.Decimal {
 		return one
 	}
 	named, recorded := names.Region(name), strings.ToLower(strings.TrimSpace(region))
+	if _, listed := spec.Provider.Regions[recorded]; !listed && cloudRegion.MatchString(recorded) {
+		recorded = cmp.Or(cloudRegion.FindStringSubmatch(recorded)[1], names.InRegion)
+	}
 	// A log may hold a word such as not_available, which does not say where the call ran.
 	_, hasPremium := spec.Provider.Regions[recorded]
 	if named == "" || named == names.InRegion && (hasPremium || recorded == "global") {
@@ -61,6 +65,9 @@ func (b *Book) RegionFactor(name, region string) decimal.Decimal {
 	}
 	return spec.RegionFactor(named)
 }
+
+// cloudRegion matches the name of one region of Bedrock or Vertex, such as us-east-1 or europe-west1.
+var cloudRegion = regexp.MustCompile(`^(?:(us-gov)|[a-z]+)-[a-z]+-?\d+$`)
 
 // family gives what is assumed of a model when only its provider's name is known,
 // and whether the book has that provider's rules.
