@@ -23,7 +23,10 @@ func advicePage(record *report.Advice) *doc.Document {
 	if a.RepricedUSD.Sign() != 0 {
 		d.Add(doc.Details(a.leverSection(), a.causeSection(), a.placeSection()))
 	}
-	d.Add(doc.Details(doc.Section("Notes", a.scope(), doc.Remarks(a.Notes), publishedSources(a.Published)), provenance(&a.Header, &a.Provenance)))
+	d.Add(doc.Details(
+		doc.Section("Notes", a.scope(), doc.Remarks(a.Notes), publishedSources(a.Published)),
+		provenance(&a.Header, &a.Provenance),
+	))
 	return d
 }
 

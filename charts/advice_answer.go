@@ -102,7 +102,8 @@ func (a advice) faults() (blocks []doc.Block) {
 	said := []string{"Fix the cache first."}
 	for _, f := range broken[:min(most, len(broken))] {
 		who := cmp.Or(show.If(f.Label != "", f.Label+" "+f.Value+"'s calls"), "calls")
-		said = append(said, report.Sprintf("From %s to %s, %d of %s missed a cache that should have been warm. That cost %s, or %s of their bill for those days.",
+		said = append(said, report.Sprintf("From %s to %s, %d of %s missed a cache that should have been warm. "+
+			"That cost %s, or %s of their bill for those days.",
 			f.First, f.Last, f.Calls, show.If(f.Label == "", "the ")+who, show.RoughUSD(f.USD), show.Rough(f.SharePct)))
 	}
 	if more := len(broken) - most; more > 0 {
@@ -143,7 +144,8 @@ func (a advice) caveat() doc.Block {
 	}
 	for i := range a.Levers {
 		if l := &a.Levers[i]; a.finding(l).usd.Sign() > 0 && l.Why != "" {
-			return doc.Textf("No change is shown to save money. To %s might save %s, but is unproven: %s.", lowerFirst(l.Title), a.saving(l), l.Why)
+			return doc.Textf("No change is shown to save money. To %s might save %s, but is unproven: %s.",
+				lowerFirst(l.Title), a.saving(l), l.Why)
 		}
 	}
 	return doc.Textf("No change that was tried would save money.")
@@ -240,7 +242,8 @@ func (a advice) closing(hint string) (list doc.List) {
 		which := cmp.Or(show.If(len(members) == 2, "1 and 2"), "1 to "+show.Int(len(members)))
 		interval := a.finding(all).interval
 		text := "Savings overlap: " + which + " together save " + a.saving(all) + show.If(interval != nil, " ("+roughSpan(interval)+")") + "."
-		if i := slices.IndexFunc(members, func(l *report.Lever) bool { return a.finding(all).usd.Less(a.finding(l).usd) }); i >= 0 {
+		savesMore := func(l *report.Lever) bool { return a.finding(all).usd.Less(a.finding(l).usd) }
+		if i := slices.IndexFunc(members, savesMore); i >= 0 {
 			text += " That is less than " + show.Int(i+1) + " alone."
 		}
 		list = append(list, text)

@@ -95,7 +95,8 @@ var extremeWords = map[string]string{
 // doubts gives a sentence for each thing that a lever's saving rests on.
 func (a advice) doubts(l *report.Lever) (sentences []string) {
 	if l.Sessions < a.Traces.Sessions {
-		sentences = append(sentences, report.Sprintf("It could be priced in only %d of %d sessions.", l.Sessions, a.Traces.Sessions))
+		sentences = append(sentences,
+			report.Sprintf("It could be priced in only %d of %d sessions.", l.Sessions, a.Traces.Sessions))
 	}
 	if len(l.Range) > 0 {
 		// An extreme that takes away less than a tenth is not worth the reader's time.
@@ -105,7 +106,8 @@ func (a advice) doubts(l *report.Lever) (sentences []string) {
 			if least.SavingUSD.Sign() < 0 {
 				outcome = "the same work loses " + show.RoughUSD(least.SavingUSD.Times(-1))
 			}
-			sentences = append(sentences, cmp.Or(extremeWords[least.Name], "At the cost model's extreme "+least.Name)+", "+outcome+".")
+			sentences = append(sentences,
+				cmp.Or(extremeWords[least.Name], "At the cost model's extreme "+least.Name)+", "+outcome+".")
 		}
 	}
 	return sentences
@@ -142,9 +144,11 @@ func (a advice) leverChart() *plot.Chart {
 
 // method says what the savings are measured against, and who decided the verdicts.
 func (a advice) method() doc.Paragraph {
-	text := report.Sprintf("The table gives savings in the whole period, against the %s that these calls cost at %s.", a.money.USD(a.RepricedUSD), pricesOf(a.Provenance.PricesAt))
+	text := report.Sprintf("The table gives savings in the whole period, against the %s that these calls cost at %s.",
+		a.money.USD(a.RepricedUSD), pricesOf(a.Provenance.PricesAt))
 	if a.HeldOutSessions > 0 {
-		text += report.Sprintf(" Settings were chosen on %d sessions; the other %d were held out, and must bear a saving out.", a.ChoosingSessions, a.HeldOutSessions)
+		text += report.Sprintf(" Settings were chosen on %d sessions; the other %d were held out, and must bear a saving out.",
+			a.ChoosingSessions, a.HeldOutSessions)
 	}
 	return doc.Paragraph{Tone: doc.Quiet, Text: text}
 }

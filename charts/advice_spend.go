@@ -41,7 +41,10 @@ func causeOf(code string) causeWords {
 
 func (a advice) causeSection() doc.Block {
 	t := doc.NewTable()
-	chart := &plot.Chart{Kind: plot.StackedBars, Title: "The bill, by cause", X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}, Series: make([]plot.Series, 1)}
+	chart := &plot.Chart{
+		Kind: plot.StackedBars, Title: "The bill, by cause",
+		X: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars}, Series: make([]plot.Series, 1),
+	}
 	for _, c := range a.Spend.Causes {
 		if c.USD.Sign() == 0 {
 			continue
@@ -54,7 +57,10 @@ func (a advice) causeSection() doc.Block {
 			doc.Figure("Share", a.shareOfBill(c.USD)),
 			doc.Text("What it is", words.about),
 		).Color = words.color
-		point := plot.Point{X: c.USD.Float(), Y: float64(len(chart.Y.Labels)), Color: words.color, Tip: name + ": " + amount + "\n" + words.about}
+		point := plot.Point{
+			X: c.USD.Float(), Y: float64(len(chart.Y.Labels)), Color: words.color,
+			Tip: name + ": " + amount + "\n" + words.about,
+		}
 		chart.Series[0].Points = append(chart.Series[0].Points, point)
 		chart.Y.Labels, chart.Totals = append(chart.Y.Labels, name), append(chart.Totals, amount+" ("+a.shareOfBill(c.USD)+")")
 	}
@@ -63,7 +69,8 @@ func (a advice) causeSection() doc.Block {
 		estimate = doc.Asidef("Some outputs were logged only in part. With them the bill is about %s, and unlikely above %s.",
 			roughly(e.USD, a.Spend.KnownUSD), roughly(e.HighUSD, a.Spend.KnownUSD))
 	}
-	return doc.Section("Where it went", doc.Charts{chart}, doc.Only(doc.Terminal|doc.Markdown, t), doc.Only(doc.HTML, doc.Fold("What each cause is", t)), estimate)
+	return doc.Section("Where it went", doc.Charts{chart},
+		doc.Only(doc.Terminal|doc.Markdown, t), doc.Only(doc.HTML, doc.Fold("What each cause is", t)), estimate)
 }
 
 // mainCause is empty for a group that cost nothing.
@@ -85,7 +92,8 @@ func mainCauseInWords(g *report.Spender) string {
 
 // addSpender adds a group's cost, its share of the bill and its main cause, after the cells that name it.
 func (a advice) addSpender(t *doc.Table, g *report.Spender, names ...doc.Cell) {
-	t.Add(append(names, doc.Figure("Cost", a.spent(g)), doc.Figure("Share", a.shareOfBill(g.KnownUSD)), doc.Text("Main cause", mainCauseInWords(g)))...)
+	t.Add(append(names, doc.Figure("Cost", a.spent(g)), doc.Figure("Share", a.shareOfBill(g.KnownUSD)),
+		doc.Text("Main cause", mainCauseInWords(g)))...)
 }
 
 func spenderName(g *report.Spender) string {
@@ -124,9 +132,11 @@ func (a advice) placeSection() doc.Block {
 			a.addSpender(dearest, &g, doc.Text("Dearest", spenders.Label+"s").If(i == 0), doc.Text("Which", spenderName(&g)))
 		}
 		title := "The dearest " + spenders.Label + "s"
-		charts, tables = append(charts, a.spenderChart(title, groups[:min(inChart, len(groups))])), append(tables, a.spenderTable(spenders, 10))
+		charts = append(charts, a.spenderChart(title, groups[:min(inChart, len(groups))]))
+		tables = append(tables, a.spenderTable(spenders, 10))
 	}
-	return doc.Section("When and where", doc.Charts{a.weekChart()}, charts, doc.Only(doc.Terminal|doc.Markdown, a.weekLine(), dearest), doc.Fold("The ten dearest of each", tables...))
+	return doc.Section("When and where", doc.Charts{a.weekChart()}, charts,
+		doc.Only(doc.Terminal|doc.Markdown, a.weekLine(), dearest), doc.Fold("The ten dearest of each", tables...))
 }
 
 // spenderChart splits each group's bar by cause.
@@ -140,7 +150,9 @@ func (a advice) spenderChart(title string, groups []report.Spender) *plot.Chart 
 		for row, g := range groups {
 			if i := slices.IndexFunc(g.Causes, func(c report.SpendCause) bool { return c.Name == words.code }); i >= 0 {
 				amount := g.Causes[i].USD
-				s.Points = append(s.Points, plot.Point{X: amount.Float(), Y: float64(row), Tip: spenderName(&g) + "\n" + s.Name + ": " + a.money.USD(amount)})
+				s.Points = append(s.Points, plot.Point{
+					X: amount.Float(), Y: float64(row), Tip: spenderName(&g) + "\n" + s.Name + ": " + a.money.USD(amount),
+				})
 			}
 		}
 		if len(s.Points) > 0 {
@@ -171,13 +183,18 @@ func (a advice) weekChart() *plot.Chart {
 	const most = 106
 	weeks := a.lastWeeks(most)
 	c := &plot.Chart{
-		Kind: plot.GroupedBars, Title: "The bill, by week", Caption: show.If(len(weeks) == most, "Only the last two years are drawn."),
-		X: plot.Axis{Title: "Week from Monday (" + zoneOf(&a.Provenance).String() + ")"}, Y: plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars},
-		Series: []plot.Series{{Color: causeOf("new-input").color}},
+		Kind: plot.GroupedBars, Title: "The bill, by week",
+		Caption: show.If(len(weeks) == most, "Only the last two years are drawn."),
+		X:       plot.Axis{Title: "Week from Monday (" + zoneOf(&a.Provenance).String() + ")"},
+		Y:       plot.Axis{Title: "Known cost (USD)", Unit: plot.Dollars},
+		Series:  []plot.Series{{Color: causeOf("new-input").color}},
 	}
 	for i, w := range weeks {
 		if c.X.Labels = append(c.X.Labels, w.Monday.String()); w.Calls > 0 {
-			c.Series[0].Points = append(c.Series[0].Points, plot.Point{X: float64(i), Y: w.KnownUSD.Float(), Tip: spenderName(&w) + "\n" + a.spent(&w) + "\nMain cause: " + mainCauseInWords(&w)})
+			c.Series[0].Points = append(c.Series[0].Points, plot.Point{
+				X: float64(i), Y: w.KnownUSD.Float(),
+				Tip: spenderName(&w) + "\n" + a.spent(&w) + "\nMain cause: " + mainCauseInWords(&w),
+			})
 		}
 	}
 	return c

@@ -14,7 +14,8 @@ import (
 
 func adviseCommand() *cli.Command {
 	// Advice chooses the policy itself.
-	notTaken := refuseFlags(`is not for advise, which tries its own changes to what was recorded; give it to "replay PATH"`, policyFlags()...)
+	notTaken := refuseFlags(
+		`is not for advise, which tries its own changes to what was recorded; give it to "replay PATH"`, policyFlags()...)
 	return &cli.Command{
 		Name:      "advise",
 		Usage:     "say what would lower the bill, with the lines to paste",
@@ -28,8 +29,10 @@ Example:
   replay advise --since 2026-12-01 -o advice.html --save-policy advised.yaml traces/`,
 		Flags: slices.Concat(without(replayFlags(), "policy", "set"), notTaken, outputFlags(), []cli.Flag{
 			calibrationFlag(),
-			&cli.StringFlag{Name: "by", Category: categoryReport, Usage: "also break the bill down by a `LABEL`, or by day, week, month, model, provider, session or thread"},
-			&cli.BoolFlag{Name: "slow-tiers", Category: categoryReport, DisableDefaultText: true, Usage: "also try the service tiers flex and batch, which answer late"},
+			&cli.StringFlag{Name: "by", Category: categoryReport,
+				Usage: "also break the bill down by a `LABEL`, or by day, week, month, model, provider, session or thread"},
+			&cli.BoolFlag{Name: "slow-tiers", Category: categoryReport, DisableDefaultText: true,
+				Usage: "also try the service tiers flex and batch, which answer late"},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Category: categoryReport, Usage: "seed the bootstrap with `N`"},
 			saveYAMLFlag("write the advised changes together to a policy `FILE`"),
 		}),

@@ -47,7 +47,9 @@ func (l *lever) settle(results []evidence.Pair) {
 	best, bestScore := 0, model.USD{}
 	for i := range results {
 		saving, least := results[i].Saving(), least(&results[i])
-		l.Tried = append(l.Tried, report.TriedSetting{Title: l.options[i].title, Settings: l.options[i].settings, SavingPct: saving.SavingPct, LeastPct: least.SavingPct})
+		l.Tried = append(l.Tried, report.TriedSetting{
+			Title: l.options[i].title, Settings: l.options[i].settings, SavingPct: saving.SavingPct, LeastPct: least.SavingPct,
+		})
 		if score := saving.SavingUSD.Add(least.SavingUSD); score.Sign() != 0 && (bestScore.Sign() == 0 || bestScore.Less(score)) {
 			best, bestScore = i, score
 		}
@@ -101,7 +103,9 @@ func combine(levers []*lever) *lever {
 			l.YieldsTo = members[i].Name
 		}
 	}
-	all := &lever{Lever: report.Lever{Name: "together", Title: "All of these together", Settings: map[string]string{}, Evidence: report.SameWork}}
+	all := &lever{Lever: report.Lever{
+		Name: "together", Title: "All of these together", Settings: map[string]string{}, Evidence: report.SameWork,
+	}}
 	for _, l := range levers {
 		if !slices.Contains(members, l) {
 			continue

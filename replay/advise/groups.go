@@ -76,7 +76,9 @@ func (g *groups) report(label string, most int, whole model.USD) report.Spenders
 	r := report.Spenders{Label: label, Groups: []report.Spender{}, OthersUSD: whole}
 	for _, value := range g.dearest()[:min(most, len(g.byValue))] {
 		s := g.byValue[value]
-		r.Groups = append(r.Groups, report.Spender{Value: value, Calls: s.Calls, UnknownCalls: s.UnknownCalls, KnownUSD: s.Known, Causes: s.Paid()})
+		r.Groups = append(r.Groups, report.Spender{
+			Value: value, Calls: s.Calls, UnknownCalls: s.UnknownCalls, KnownUSD: s.Known, Causes: s.Paid(),
+		})
 		r.OthersUSD = r.OthersUSD.Sub(s.Known)
 	}
 	return r

@@ -22,6 +22,8 @@ type lever struct {
 	milder []option
 	// Levers that share a subject are rivals: a user would pull only one of them.
 	subjects []string
+	// cacheOnly is set if it changes only how long a cache lives, and so has no range in the cost model.
+	cacheOnly bool
 	// worthPulling is set if it is recommended, or is easy to try and lacks nothing but more sessions.
 	worthPulling bool
 }
@@ -66,7 +68,8 @@ func (j *job) levers() (distinct []*lever) {
 	}
 	for _, l := range slices.Concat(
 		lifetimes, []*lever{j.keepAlive()}, j.serviceTiers(), []*lever{j.compactEarlier()}, subagents, j.calibratedModels(),
-		[]*lever{j.lowerEffort(), j.otherModels("newer", j.models.newer), j.otherModels("smaller", j.models.smaller), j.routing()},
+		[]*lever{j.lowerEffort(), j.otherModels("newer", j.models.newer),
+			j.otherModels("smaller", j.models.smaller), j.routing()},
 	) {
 		// A move that the user ran live may be the very one that a later lever offers.
 		if l != nil && !slices.ContainsFunc(distinct, l.offersTheSameAs) {
@@ -76,7 +79,11 @@ func (j *job) levers() (distinct []*lever) {
 	return distinct
 }
 
-const noRisk = "It changes nothing else."
+func newCacheLever(name, subject string, options ...option) *lever {
+	l := newLever(name, subject, report.SameWork, "It changes nothing else.", options...)
+	l.cacheOnly = true
+	return l
+}
 
 func sellsLongLifetime(u *use) bool {
 	hasRate := func(price model.Price) bool { return price.Rates[model.CacheWriteLong].Valid }
@@ -91,7 +98,8 @@ func (j *job) lifetimes(provider string) []*lever {
 	if len(calls) == 0 {
 		return nil
 	}
-	rules, name := &calls[0].model.Provider, cmp.Or(map[string]string{"anthropic": "Anthropic", "openai": "OpenAI"}[provider], provider)
+	rules := &calls[0].model.Provider
+	name := cmp.Or(map[string]string{"anthropic": "Anthropic", "openai": "OpenAI"}[provider], provider)
 	forAll := func(value string, lifetime time.Duration) option {
 		return option{
 			fmt.Sprintf("Cache %s prompts for %s", name, inWords(lifetime)), map[string]string{key: value},
@@ -107,9 +115,9 @@ func (j *job) lifetimes(provider string) []*lever {
 			map[string]string{key: "long", "subagent_" + key: "short"}, mainOnly,
 		})
 	}
-	levers := []*lever{newLever(longLifetimeLever(provider), key, report.SameWork, noRisk, long...)}
+	levers := []*lever{newCacheLever(longLifetimeLever(provider), key, long...)}
 	if calls.has(func(u *use) bool { return u.WroteLong }) {
-		levers = append(levers, newLever("short-lifetime."+provider, key, report.SameWork, noRisk, forAll("short", rules.ShortLifetime)))
+		levers = append(levers, newCacheLever("short-lifetime."+provider, key, forAll("short", rules.ShortLifetime)))
 	}
 	return levers
 }
@@ -123,7 +131,7 @@ func (j *job) keepAlive() *lever {
 			map[string]string{"keep_alive": fmt.Sprintf("%dm", minutes)}, turnOn(useProxy{}, j.usage),
 		})
 	}
-	l := newLever("keep-alive", "keep_alive", report.SameWork, noRisk, options...)
+	l := newCacheLever("keep-alive", "keep_alive", options...)
 	for _, provider := range j.usage.providers() {
 		l.subjects = append(l.subjects, "lifetime."+provider)
 	}
@@ -149,7 +157,8 @@ func (j *job) serviceTiers() (levers []*lever) {
 		offer("standard", "Stop paying for speed", "Answers will come more slowly.", turnOn(useTier("standard"), fast))
 	}
 	if j.SlowTiers {
-		offer("flex", "Use the flex tier", "Answers will come late, and some requests may be refused.", turnOn(useTier("flex"), j.usage))
+		offer("flex", "Use the flex tier", "Answers will come late, and some requests may be refused.",
+			turnOn(useTier("flex"), j.usage))
 		offer("batch", "Use the batch tier", "An answer may take a day.", turnOn(useProxy{}, j.usage))
 	}
 	return levers
@@ -170,7 +179,9 @@ func (j *job) compactEarlier() *lever {
 		settings := maps.Clone(own)
 		settings["compact_above"] = strconv.FormatInt(threshold, 10)
 		calls := j.usage.where(func(u *use) bool { return u.largestPrompt > threshold })
-		options = append(options, option{fmt.Sprintf("Compact above %dk tokens", thousands), settings, turnOn(compactAbove(threshold), calls)})
+		options = append(options, option{
+			fmt.Sprintf("Compact above %dk tokens", thousands), settings, turnOn(compactAbove(threshold), calls),
+		})
 	}
 	return newLever(compactionLever, "compact_above", report.NeedsLiveRuns, "The agent will remember less.", options...)
 }
@@ -194,17 +205,20 @@ func (j *job) compactionSizes() (sizes policy.Compaction, own map[string]string)
 // lowerEffort offers one level below the recorded effort that cost most. Each further level would
 // save more, and so always be chosen, at a loss in tasks passed that no replay can weigh.
 func (j *job) lowerEffort() *lever {
-	recorded := j.recent.where(func(u *use) bool { return u.effort != model.NoEffort && u.model.Efforts.Highest != model.NoEffort })
+	recorded := j.recent.where(func(u *use) bool {
+		return u.effort != model.NoEffort && u.model.Efforts.Highest != model.NoEffort
+	})
 	usual := cmp.Or(dearestFirst(recorded, func(u *use) model.Effort { return u.effort })...)
 	if usual <= model.Low {
 		return nil
 	}
-	lower, agents := usual-1, dearestFirst(recorded.where(func(u *use) bool { return u.effort >= usual }), func(u *use) *agent { return u.agent })
+	lower, calls := usual-1, recorded.ofAgentsThat(func(u *use) bool { return u.effort >= usual })
 	return newLever("lower-effort", "max_effort", report.NeedsLiveRuns,
 		effortRisk(usual, lower),
 		option{
-			fmt.Sprintf("Use %s effort, not %s", lower, usual), map[string]string{"max_effort": lower.String(), "max_effort_for": "recorded"},
-			turnOn(capEffort(lower), recorded.where(func(u *use) bool { return slices.Contains(agents, u.agent) })),
+			fmt.Sprintf("Use %s effort, not %s", lower, usual),
+			map[string]string{"max_effort": lower.String(), "max_effort_for": "recorded"},
+			turnOn(capEffort(lower), calls),
 		})
 }
 
@@ -247,8 +261,7 @@ func (j *job) otherModels(adjective string, replacement func(*model.Spec) *model
 
 // moveAgents gives a line for each agent that ran any of the models that are replaced.
 func (j *job) moveAgents(moves replaceModels) []report.AgentSetting {
-	agents := dearestFirst(j.recent.where(func(u *use) bool { return moves[u.model] != nil }), func(u *use) *agent { return u.agent })
-	return turnOn(moves, j.recent.where(func(u *use) bool { return slices.Contains(agents, u.agent) }))
+	return turnOn(moves, j.recent.ofAgentsThat(func(u *use) bool { return moves[u.model] != nil }))
 }
 
 func inSubagent(u *use) bool { return u.subagent }
@@ -268,7 +281,8 @@ func (j *job) subagentModel(provider string) *lever {
 	}
 	key, calls := "subagent_model."+provider, j.recent.on(provider).where(inSubagent)
 	return newLever("subagent-model."+provider, key, report.NeedsLiveRuns, modelRisk(replaceModels{from: to}), option{
-		fmt.Sprintf("Run subagents on %s (not %s)", to.Name, from.Name), map[string]string{key: to.Name}, turnOn(runSubagentsOn{to}, calls),
+		fmt.Sprintf("Run subagents on %s (not %s)", to.Name, from.Name),
+		map[string]string{key: to.Name}, turnOn(runSubagentsOn{to}, calls),
 	})
 }
 
@@ -283,8 +297,12 @@ func (j *job) calibratedModels() (levers []*lever) {
 		}
 		from, to := j.Book.Lookup(arm.Recorded.Model), j.Book.Lookup(arm.Served.Model)
 		if to != nil && to != from && isQuotable(to.Name) && slices.Contains(j.recent.models(), from) {
-			levers = append(levers, newLever("calibrated-model."+arm.Name, mainModel, report.NeedsLiveRuns, modelRisk(replaceModels{from: to}),
-				option{"Use " + to.Name + " for " + from.Name, map[string]string{"replace." + from.Name: to.Name}, j.moveAgents(replaceModels{from: to})}))
+			levers = append(levers, newLever("calibrated-model."+arm.Name, mainModel, report.NeedsLiveRuns,
+				modelRisk(replaceModels{from: to}),
+				option{
+					"Use " + to.Name + " for " + from.Name, map[string]string{"replace." + from.Name: to.Name},
+					j.moveAgents(replaceModels{from: to}),
+				}))
 		}
 	}
 	return levers
@@ -303,6 +321,7 @@ func (j *job) routing() *lever {
 		return nil
 	}
 	return newLever(routingLever, mainModel, report.NeedsLiveRuns, "On its smaller models, fewer tasks may pass.", option{
-		"Route each turn with policy " + carefulRouter, policy.Map(policy.Changes(j.base.Settings(), router.Settings())), turnOn(useProxy{}, calls),
+		"Route each turn with policy " + carefulRouter, policy.Map(policy.Changes(j.base.Settings(), router.Settings())),
+		turnOn(useProxy{}, calls),
 	})
 }

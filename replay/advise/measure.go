@@ -46,8 +46,7 @@ func (j *job) replay(ctx context.Context, source model.Source, levers []*lever) 
 		if err != nil {
 			return nil, nil, err
 		}
-		// A change to how long a cache lives has no range, and is replayed the quicker way.
-		arms = append(arms, replay.Arm{Name: l.Name, Kind: replay.Gate, Policy: p, Range: true, CostOnly: l.Risk == noRisk})
+		arms = append(arms, replay.Arm{Name: l.Name, Kind: replay.Gate, Policy: p, Range: true, CostOnly: l.cacheOnly})
 		if l.Name == routingLever {
 			strongOnly = append(strongOnly, replay.FixedStrong.Under(p))
 			strongOnly[0].CostOnly = true

@@ -22,7 +22,8 @@ import (
 // lineBelow gives the next smaller line. Prices cannot say which that is: the next cheaper model is often
 // a retired one. A line that is not listed has no smaller model.
 var lineBelow = map[string]string{
-	"claude-mythos": "claude-opus", "claude-fable": "claude-opus", "claude-opus": "claude-sonnet", "claude-sonnet": "claude-haiku",
+	"claude-mythos": "claude-opus", "claude-fable": "claude-opus",
+	"claude-opus": "claude-sonnet", "claude-sonnet": "claude-haiku",
 	"gpt-pro": "gpt-sol", "gpt-astra": "gpt-sol", "gpt-sol": "gpt-terra", "gpt-terra": "gpt-luna",
 	"gemini-pro": "gemini-flash", "gemini-flash": "gemini-flash-lite",
 	"deepseek-v-pro":  "deepseek-v-flash",
@@ -124,7 +125,9 @@ func modelRisk(moves replaceModels) string {
 		if line(from.Name) == line(to.Name) {
 			continue
 		}
-		points, ok := published.ModelAcceptance(func(a, b string) bool { return line(a) == line(from.Name) && line(b) == line(to.Name) })
+		points, ok := published.ModelAcceptance(func(a, b string) bool {
+			return line(a) == line(from.Name) && line(b) == line(to.Name)
+		})
 		if !ok {
 			points, _ = published.ModelAcceptance(func(a, b string) bool { return line(a) != line(b) })
 			runs = "published runs of other smaller models"

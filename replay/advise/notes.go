@@ -22,23 +22,28 @@ func (j *job) notes(a *report.Advice, found *evidence.Evidence) []report.Note {
 	n.Add("api-prices", "All figures are API prices. A flat subscription is not modelled.")
 	switch held := a.HeldOutSessions; {
 	case held == 0:
-		n.Add("few-sessions", "It takes %d sessions to hold some out, and these traces have %d. The settings were chosen on the very sessions "+
-			"that they are reported on, which flatters them, so none is recommended.", sampleSessions, a.Traces.Sessions)
+		n.Add("few-sessions", "It takes %d sessions to hold some out, and these traces have %d. "+
+			"The settings were chosen on the very sessions that they are reported on, which flatters them, "+
+			"so none is recommended.", sampleSessions, a.Traces.Sessions)
 	case held < trustedSessions:
-		n.Add("few-sessions", "With only %d held-out sessions, a 95%% interval may hold the truth less than 90%% of the time.", held)
+		n.Add("few-sessions", "With only %d held-out sessions, a 95%% interval may hold the truth less than 90%% of the time.",
+			held)
 	}
 	if p := j.period; p.olderSessions > 0 {
-		n.Add("older-sessions", "Advice is about the calls from %s on, which leaves out %d older sessions. --since sets another period.",
+		n.Add("older-sessions",
+			"Advice is about the calls from %s on, which leaves out %d older sessions. --since sets another period.",
 			thread.DayOf(p.since, j.Zone), p.olderSessions)
 	}
 	if p := j.period; p.undatedCalls > 0 {
-		n.Warn("undated", "%d calls have no date, so they belong to no period and are left out. For advice on them, name their files alone.",
+		n.Warn("undated",
+			"%d calls have no date, so they belong to no period and are left out. For advice on them, name their files alone.",
 			p.undatedCalls)
 	}
 	j.noteCompactions(&n, found.Providers())
 	for _, l := range a.Levers {
 		if l.Sessions < a.Traces.Sessions {
-			n.Add("left-out", "%d sessions are left out of the saving of %s, because some of their calls could not be priced alike.",
+			n.Add("left-out",
+				"%d sessions are left out of the saving of %s, because some of their calls could not be priced alike.",
 				a.Traces.Sessions-l.Sessions, l.Name)
 		}
 	}
@@ -47,7 +52,8 @@ func (j *job) notes(a *report.Advice, found *evidence.Evidence) []report.Note {
 		*groups
 	}{{"project", &j.survey.byProject}, {"model", &j.survey.byModel}, {"the label of --by", &j.survey.byLabel}} {
 		if g.tooMany {
-			n.Warn("too-many-values", "The bill is not broken down by %s, which has more than %d values.", g.label, thread.MaxGroups)
+			n.Warn("too-many-values", "The bill is not broken down by %s, which has more than %d values.",
+				g.label, thread.MaxGroups)
 		}
 	}
 	return slices.Concat(n, found.CalibrationNotes(), billNotes(found))
@@ -69,7 +75,8 @@ func (j *job) noteCompactions(n *report.Notes, providers []string) {
 		restarts = append(restarts, "on OpenAI at "+size("restart_tokens.openai", sizes.RestartOpenAI))
 	}
 	if len(restarts) > 0 {
-		n.Add("compaction", "In tokens, a compaction's summary is %s, and the prompt restarts %s.", size("summary_tokens", sizes.Summary), strings.Join(restarts, ", or "))
+		n.Add("compaction", "In tokens, a compaction's summary is %s, and the prompt restarts %s.",
+			size("summary_tokens", sizes.Summary), strings.Join(restarts, ", or "))
 	}
 }
 

@@ -207,7 +207,9 @@ func geminiSetting(change any, calls usage) (none report.AgentSetting) {
 	case compactAbove:
 		return inFile("~/.gemini/settings.json", "0.13", `{"model": {"compressionThreshold": %.3f}}`, float64(c)/window)
 	case replaceModels:
-		return c.setUsual(calls, func(m *model.Spec) report.AgentSetting { return inShell("", "GEMINI_MODEL="+shellWord(m.Name)) })
+		return c.setUsual(calls, func(m *model.Spec) report.AgentSetting {
+			return inShell("", "GEMINI_MODEL="+shellWord(m.Name))
+		})
 	}
 	return none
 }
@@ -267,7 +269,9 @@ func inFile(path, version, format string, args ...any) report.AgentSetting {
 // isQuotable reports whether quotes alone make a name plain text in TOML, in JSON and in any shell. A price
 // file may hold any name, and shells differ in their escapes, so a model that would need one is never advised.
 func isQuotable(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || r < '!' || strings.ContainsRune("'\"\\\x7f", r) })
+	return !strings.ContainsFunc(name, func(r rune) bool {
+		return r > unicode.MaxASCII || r < '!' || strings.ContainsRune("'\"\\\x7f", r)
+	})
 }
 
 // shellWord quotes a name that isQuotable, if a shell would read anything into it.

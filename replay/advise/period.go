@@ -41,7 +41,9 @@ type period struct {
 func findPeriod(ctx context.Context, source model.Source, opts replay.Options) (period, error) {
 	diaries := make([]*diary, opts.Workers)
 	for i := range diaries {
-		diaries[i] = &diary{firstOfDay: map[model.Date]model.Time{}, thread: compaction.NewReader(opts), slicer: thread.NewSlicer(opts.Slicing())}
+		diaries[i] = &diary{
+			firstOfDay: map[model.Date]model.Time{}, thread: compaction.NewReader(opts), slicer: thread.NewSlicer(opts.Slicing()),
+		}
 	}
 	err := source.Each(ctx, opts.Workers, func(worker int, s *model.Session) error { return diaries[worker].add(s) })
 	for _, other := range diaries[1:] {
@@ -110,7 +112,8 @@ func (d *diary) period(opts *replay.Options) (p period) {
 	}
 	days := slices.Sorted(maps.Keys(d.firstOfDay))
 	if opts.Since != 0 {
-		return period{since: opts.Since, first: d.firstOfDay[days[0]], recent: recent, days: max(1, int64((end.Sub(opts.Since)+day-1)/day))}
+		begun := int64((end.Sub(opts.Since) + day - 1) / day)
+		return period{since: opts.Since, first: d.firstOfDay[days[0]], recent: recent, days: max(1, begun)}
 	}
 
 	afterBreak := len(days) - 1

@@ -48,6 +48,13 @@ func (u usage) on(provider string) usage {
 	return u.where(func(each *use) bool { return each.model.Provider.Name == provider })
 }
 
+// ofAgentsThat gives all the calls of the agents that made any call of some kind.
+func (u usage) ofAgentsThat(made func(*use) bool) usage {
+	return u.where(func(each *use) bool {
+		return u.has(func(other *use) bool { return other.agent == each.agent && made(other) })
+	})
+}
+
 func (u usage) cost() (total model.USD) {
 	for _, each := range u {
 		total = total.Add(each.Known)
@@ -85,12 +92,14 @@ func (u usage) usualModel() *model.Spec {
 // usageOf lists uses in an order that does not depend on that of the calls.
 func usageOf(uses map[habit]*use) usage {
 	return slices.SortedFunc(maps.Values(uses), func(a, b *use) int {
-		return cmp.Or(cmp.Compare(a.model.Name, b.model.Name), cmp.Compare(a.agent.name, b.agent.name), cmp.Compare(a.effort, b.effort))
+		return cmp.Or(cmp.Compare(a.model.Name, b.model.Name), cmp.Compare(a.agent.name, b.agent.name),
+			cmp.Compare(a.effort, b.effort))
 	})
 }
 
 // viaGateway reports whether a call shows that it passed through a gateway: by the log that it was read
 // from, by a charge of the gateway's own, or by the name of its model.
 func viaGateway(c *model.Call) bool {
-	return c.ReadFrom == "litellm" || c.Edge != nil || strings.HasPrefix(c.Model, "openrouter/") || strings.HasPrefix(c.Model, "litellm")
+	return c.ReadFrom == "litellm" || c.Edge != nil ||
+		strings.HasPrefix(c.Model, "openrouter/") || strings.HasPrefix(c.Model, "litellm")
 }
