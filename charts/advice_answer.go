@@ -51,11 +51,14 @@ func (a advice) headline() doc.Headline {
 	if s.USD == nil && s.KnownUSD.Sign() == 0 {
 		return doc.Headline{Tone: doc.Caution, Text: "The cost of " + show.Count(a.Traces.Sessions, "session") + " is UNKNOWN."}
 	}
-	cost := costInOneFigure(a.money, s.ArmCost, usableEstimate(s.Estimate, a.Traces.UnpricedTokensPct))
-	text := a.period() + " cost " + cost + " at API prices"
-	// The amount for a month is of the known cost alone, so beside an estimate it is a bound.
+	estimate := usableEstimate(s.Estimate, a.Traces.UnpricedTokensPct)
+	text := a.period() + " cost " + costInOneFigure(a.money, s.ArmCost, estimate) + " at API prices"
 	if a.speaksOfMonths() && s.Days != 30 {
-		text += " (" + show.If(s.USD == nil, "at least ") + show.RoughUSD(*s.Per30DaysUSD) + " a month)"
+		about, amount := show.If(s.USD == nil, "at least "), s.KnownUSD
+		if estimate != nil {
+			about, amount = "about ", estimate.USD
+		}
+		text += " (" + about + show.RoughUSD(*s.Per30Days(amount)) + " a month)"
 	}
 	if len(s.Causes) > 0 && s.KnownUSD.Sign() > 0 {
 		cause := causeOf(s.Causes[0].Name)
@@ -210,8 +213,8 @@ func (a advice) saving(l *report.Lever) string {
 func (a advice) sureness(l *report.Lever) string {
 	v := a.finding(l)
 	parts := []string{show.Rough(v.pct)}
-	if v.interval != nil && v.interval[0] != v.interval[1] {
-		parts = append(parts, "range "+roughSpan(v.interval))
+	if span := roughSpan(v.interval); span != "" {
+		parts = append(parts, "range "+span)
 	}
 	if v.forecast && v.chance != nil {
 		parts = append(parts, show.Chance(v.chance)+" chance of a saving")
@@ -219,8 +222,10 @@ func (a advice) sureness(l *report.Lever) string {
 	return " (" + strings.Join(parts, "; ") + ")"
 }
 
+// roughSpan gives nothing if there is no interval, or both its ends round alike.
 func roughSpan(interval *[2]float64) string {
-	return show.Rough(lowEnd(interval)) + " to " + show.Rough(highEnd(interval))
+	low, high := show.Rough(lowEnd(interval)), show.Rough(highEnd(interval))
+	return show.If(low != high, low+" to "+high)
 }
 
 // aboutRouting keeps routing from being credited with what its models save, or with a classifier that sees ahead.
@@ -240,8 +245,8 @@ func (a advice) closing(hint string) (list doc.List) {
 	members := a.members()
 	if all := &a.Together; len(members) > 1 {
 		which := cmp.Or(show.If(len(members) == 2, "1 and 2"), "1 to "+show.Int(len(members)))
-		interval := a.finding(all).interval
-		text := "Savings overlap: " + which + " together save " + a.saving(all) + show.If(interval != nil, " ("+roughSpan(interval)+")") + "."
+		span := roughSpan(a.finding(all).interval)
+		text := "Savings overlap: " + which + " together save " + a.saving(all) + show.If(span != "", " ("+span+")") + "."
 		savesMore := func(l *report.Lever) bool { return a.finding(all).usd.Less(a.finding(l).usd) }
 		if i := slices.IndexFunc(members, savesMore); i >= 0 {
 			text += " That is less than " + show.Int(i+1) + " alone."
@@ -260,7 +265,7 @@ func (a advice) closing(hint string) (list doc.List) {
 		list = append(list, hint)
 	}
 	const bill = "replay bill --since 30d --against previous"
-	switch same := cmp.Or(show.If(len(a.Provenance.Where) > 0, "--where"), "logs"); {
+	switch same := "logs" + show.If(len(a.Provenance.Where) > 0, " and --where"); {
 	case a.Spend.Days == 0:
 		return list
 	case len(members) == 0:
