@@ -77,7 +77,8 @@ func (b bill) span(first, last model.Time) string {
 // subject names the calls that are billed.
 func (b bill) subject() string {
 	where := whereInWords(b.Provenance.Where)
-	return show.Count(b.Total.Sessions, "session") + show.If(where != "", " with "+where) + b.span(b.Traces.First, b.Traces.Last)
+	return show.Count(b.Total.Sessions, "session") + show.If(where != "", " with "+where) +
+		b.span(b.Traces.First, b.Traces.Last)
 }
 
 func (b bill) headline() doc.Block {
@@ -89,7 +90,8 @@ func (b bill) headline() doc.Block {
 		text = b.bothBills()
 	case len(b.Total.Causes) > 0 && b.Total.KnownUSD.Sign() > 0:
 		main := b.Total.Causes[0]
-		text += ", " + show.Rough(new(100*main.USD.Float()/b.Total.KnownUSD.Float())) + " of it for " + causeOf(main.Name).name + "."
+		text += ", " + show.Rough(new(100*main.USD.Float()/b.Total.KnownUSD.Float())) + " of it for " +
+			causeOf(main.Name).name + "."
 	default:
 		text += "."
 	}
@@ -101,7 +103,8 @@ func (b bill) headline() doc.Block {
 	if n := b.Traces.SyntheticSessions; n > 0 {
 		caveats += report.Sprintf(" %d of the sessions are synthetic.", n)
 	}
-	return doc.Only(doc.Everywhere, doc.Headline{Text: text}, b.largestFactor(), doc.Paragraph{Tone: doc.Caution, Text: strings.TrimSpace(caveats)})
+	return doc.Only(doc.Everywhere, doc.Headline{Text: text}, b.largestFactor(),
+		doc.Paragraph{Tone: doc.Caution, Text: strings.TrimSpace(caveats)})
 }
 
 // leftOut says what a cost lacks, even with its estimate. It has a space before it.
@@ -114,7 +117,8 @@ func leftOut(s *report.Spending, side string) string {
 		parts = append(parts, "any calls that are missing from the input")
 	}
 	return show.If(len(parts) > 0, " Not counted in full"+side+": "+strings.Join(parts, ", and ")+".") +
-		show.If(muchIsUnpriced(s.UnpricedTokensPct), " Calls with no price hold "+show.Rough(s.UnpricedTokensPct)+" of the tokens.")
+		show.If(muchIsUnpriced(s.UnpricedTokensPct),
+			" Calls with no price hold "+show.Rough(s.UnpricedTokensPct)+" of the tokens.")
 }
 
 func (b bill) budget() doc.Block {
@@ -134,9 +138,13 @@ func (b bill) budget() doc.Block {
 	}
 	switch b.Budget.Outcome {
 	case report.Failed:
-		return doc.Paragraph{Tone: doc.Bad, Text: "It is over the budget of " + limit + " by " + margin(left.Times(-1), "at least ") + "."}
+		return doc.Paragraph{
+			Tone: doc.Bad, Text: "It is over the budget of " + limit + " by " + margin(left.Times(-1), "at least ") + ".",
+		}
 	case report.Passed:
-		return doc.Paragraph{Tone: doc.Good, Text: "It is within the budget of " + limit + ", with " + margin(left, "at most ") + " left."}
+		return doc.Paragraph{
+			Tone: doc.Good, Text: "It is within the budget of " + limit + ", with " + margin(left, "at most ") + " left.",
+		}
 	}
 	return doc.Paragraph{Tone: doc.Caution, Text: "The budget of " + limit +
 		" cannot be checked: it holds only if what is not counted cost less than " + money.USD(left) + "."}
@@ -199,7 +207,8 @@ func (b bill) cells(keys []string, row *report.BillRow) (cells []doc.Cell) {
 		doc.Int("Sessions", row.Sessions).CSV("sessions"),
 		doc.Int("Calls", row.Calls).CSV("calls"),
 		doc.Exact("unpriced_calls", row.UnpricedCalls),
-		doc.Figure("Cached", show.Share(t.CacheRead, t.Uncached+t.CacheRead+t.CacheWrite)), doc.Exact("cached_pct", row.CachedPct),
+		doc.Figure("Cached", show.Share(t.CacheRead, t.Uncached+t.CacheRead+t.CacheWrite)),
+		doc.Exact("cached_pct", row.CachedPct),
 		doc.Text("Main cause", causeOf(cause).name), doc.Exact("main_cause", cause),
 	)
 }
@@ -243,7 +252,8 @@ func (b bill) dearestOfEach() doc.Block {
 			row := &d.Rows[i]
 			t.Add(
 				doc.Text("Dearest", d.Key+"s").If(i == 0), doc.Text("Which", valueInWords(row.Keys[d.Key])),
-				doc.Figure("Cost", b.cost(&row.Spending)), doc.Figure("Share", show.Share(row.Likely().Float(), b.Total.Likely().Float())),
+				doc.Figure("Cost", b.cost(&row.Spending)),
+				doc.Figure("Share", show.Share(row.Likely().Float(), b.Total.Likely().Float())),
 			)
 		}
 	}
@@ -285,7 +295,8 @@ func (b bill) causes() doc.Block {
 func (b bill) causeChart(title string, keys []string, rows []report.BillRow) *plot.Chart {
 	c := &plot.Chart{Kind: plot.StackedBars, Title: title, X: plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars}}
 	if slices.Equal(keys, b.By) && len(rows) < len(b.Rows) {
-		c.Caption = report.Sprintf("The %s %d of %d rows.", cmp.Or(show.If(b.runsInTime(), "latest"), "first"), len(rows), len(b.Rows))
+		c.Caption = report.Sprintf("The %s %d of %d rows.",
+			cmp.Or(show.If(b.runsInTime(), "latest"), "first"), len(rows), len(b.Rows))
 	}
 	for i := range rows {
 		var names []string
@@ -299,7 +310,9 @@ func (b bill) causeChart(title string, keys []string, rows []report.BillRow) *pl
 		for y := range rows {
 			if i := slices.IndexFunc(rows[y].Causes, func(c report.SpendCause) bool { return c.Name == words.code }); i >= 0 {
 				amount := rows[y].Causes[i].USD
-				s.Points = append(s.Points, plot.Point{X: amount.Float(), Y: float64(y), Tip: c.Y.Labels[y] + "\n" + s.Name + ": " + b.money.USD(amount)})
+				s.Points = append(s.Points, plot.Point{
+					X: amount.Float(), Y: float64(y), Tip: c.Y.Labels[y] + "\n" + s.Name + ": " + b.money.USD(amount),
+				})
 			}
 		}
 		if len(s.Points) > 0 {
@@ -329,8 +342,9 @@ func (b bill) dayChart() *plot.Chart {
 	c := &plot.Chart{
 		Kind: plot.GroupedBars, Title: "Each day's cost",
 		Caption: show.If(first > b.Days[0].Day, report.Sprintf("The last %d days.", most)),
-		X:       plot.Axis{Title: "Day (" + zoneOf(&b.Provenance).String() + ")"}, Y: plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars},
-		Series: []plot.Series{{Color: causeOf("new-input").color}},
+		X:       plot.Axis{Title: "Day (" + zoneOf(&b.Provenance).String() + ")"},
+		Y:       plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars},
+		Series:  []plot.Series{{Color: causeOf("new-input").color}},
 	}
 	if b.Total.Estimate != nil {
 		c.Y.Title = "Cost, with its estimate (USD)"

@@ -19,7 +19,8 @@ var factorWords = map[report.Factor]struct {
 	format              func(value float64) string
 }{
 	report.Volume: {"priced calls", "more work", "less work", func(v float64) string { return show.Number(&v, 0) }},
-	report.Size:   {"tokens for each call", "longer conversations", "shorter conversations", func(v float64) string { return show.Number(&v, 0) }},
+	report.Size: {"tokens for each call", "longer conversations", "shorter conversations",
+		func(v float64) string { return show.Number(&v, 0) }},
 	report.Models: {"a million tokens, uncached", "dearer models or tiers", "cheaper models or tiers",
 		func(v float64) string { return "$" + show.Number(new(v*1e6), 2) }},
 	report.Caching: {"cost over cost with no cache", "the cache did less", "the cache did more", asShare},
@@ -150,7 +151,8 @@ func (b bill) change() doc.Block {
 
 	groups := doc.NewTable()
 	for _, part := range c.LargestIn {
-		groups.Add(doc.Text("By", part.Key), doc.Text("Group", valueInWords(part.Value)), doc.Figure("Part of "+string(c.Largest), b.signed(part.USD)))
+		groups.Add(doc.Text("By", part.Key), doc.Text("Group", valueInWords(part.Value)),
+			doc.Figure("Part of "+string(c.Largest), b.signed(part.USD)))
 	}
 	return doc.Only(doc.Everywhere, doc.Charts{b.waterfall()}, t, b.perTurn(), doc.Details(
 		groups, doc.Asidef("Fixed prices are those of %s. Each key divides the same factor, "+
@@ -162,7 +164,9 @@ func (b bill) change() doc.Block {
 func (b bill) waterfall() *plot.Chart {
 	const unseen plot.Color = "#00000000"
 	c := b.Change
-	chart := &plot.Chart{Kind: plot.StackedBars, Title: "From one bill to the other", X: plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars}}
+	chart := &plot.Chart{
+		Kind: plot.StackedBars, Title: "From one bill to the other", X: plot.Axis{Title: "Cost (USD)", Unit: plot.Dollars},
+	}
 	offsets, bills := plot.Series{Color: unseen}, plot.Series{Name: "Bill", Color: plot.Faint}
 	rises, falls := plot.Series{Name: "Raises it", Color: plot.Loss}, plot.Series{Name: "Lowers it", Color: plot.Gain}
 	add := func(to *plot.Series, name, amount string, from, length float64) {
@@ -220,10 +224,11 @@ func (b bill) perTurn() doc.Block {
 	case p.Result == report.Dearer:
 		verdict = doc.Paragraph{Tone: doc.Bad, Text: "A typical turn is dearer: " + figure + "."}
 	case p.CIPct == nil:
-		return doc.Textf("The cost of a turn is inconclusive: these data could show no change of any size. It takes priced turns " +
-			"on two days or more on each side.")
+		return doc.Textf("The cost of a turn is inconclusive: these data could show no change of any size. " +
+			"It takes priced turns on two days or more on each side.")
 	case orNaN(p.DetectablePct) >= 99:
-		return doc.Textf("The cost of a turn is inconclusive: it varies too much, on too few days, for these data to show any cut.")
+		return doc.Textf("The cost of a turn is inconclusive: " +
+			"it varies too much, on too few days, for these data to show any cut.")
 	default:
 		verdict.Text = "The cost of a typical turn is inconclusive: " + figure + ". These data could show a cut of " +
 			show.Rough(p.DetectablePct) + " or more."
@@ -235,7 +240,8 @@ func (b bill) perTurn() doc.Block {
 	before, after := b.sideNames()
 	sample := func(name string, s *report.TurnSample) string {
 		return report.Sprintf("%s: %s on %s%s.", name, show.Count(s.Sessions, "session"), show.Count(s.Days, "day"),
-			show.If(s.LeftOut > 0, report.Sprintf(", leaving out %d for want of a turn, a date%s or a price", s.LeftOut, show.If(p.SameDays, ", a match on their day"))))
+			show.If(s.LeftOut > 0, report.Sprintf(", leaving out %d for want of a turn, a date%s or a price",
+				s.LeftOut, show.If(p.SameDays, ", a match on their day"))))
 	}
 	return doc.Only(doc.Everywhere, verdict, doc.Details(doc.Asidef(
 		"%s %s A saving that lies in a few large sessions shows in size and the totals, and not in a typical turn.",

@@ -69,7 +69,8 @@ func (s sweep) headline() doc.Headline {
 	case !r.Holds:
 		return doc.Headline{Tone: doc.Caution,
 			Text: report.Sprintf("Keep %s as it is. The best of %s%s is %s, but it does not hold on held-out sessions%s.",
-				start, points, show.If(s.passesOverCheaper(p), " that is safely within the limit"), chosen, show.If(r.Why != "", ": "+r.Why))}
+				start, points, show.If(s.passesOverCheaper(p), " that is safely within the limit"), chosen,
+				show.If(r.Why != "", ": "+r.Why))}
 	case v.usd.Sign() < 0 || v.result != "" && v.result != report.Cheaper:
 		return doc.Headline{Tone: doc.Caution,
 			Text: sentences("To keep the limit on underserved calls, use "+chosen+".", outcome)}

@@ -185,7 +185,8 @@ func (r root) nothing() error {
 			why = fmt.Sprintf(" (%s)", in.refusal)
 		}
 	}
-	return fmt.Errorf("%s: no calls found%s; name Claude Code or Codex logs, those of another agent or gateway (see docs/formats.md), or traces as Parquet, Arrow, CSV or JSON Lines", r.path, why)
+	return fmt.Errorf("%s: no calls found%s; name Claude Code or Codex logs, those of another agent or gateway (see "+
+		"docs/formats.md), or traces as Parquet, Arrow, CSV or JSON Lines", r.path, why)
 }
 
 // tableLogs are the signs of a table that keeps removed and replaced files beside the others, and

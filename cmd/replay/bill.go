@@ -34,9 +34,11 @@ Example:
 Exit status, with --budget: 1 the cost is higher; 3 it is not, but some calls have no price.`,
 		Flags: slices.Concat(without(priceFlags(), "prices-at"), callFlags(), outputFlags(), []cli.Flag{
 			assumeFlag(), keepColumnFlag(),
-			&cli.StringSliceFlag{Name: "by", Category: categoryReport,
+			&cli.StringSliceFlag{
+				Name: "by", Category: categoryReport,
 				Usage: "give a row to each value of up to three of a `LABEL` such as developer, or " +
-					strings.Join(replay.Dimensions(), ", ") + " (default: month)"},
+					strings.Join(replay.Dimensions(), ", ") + " (default: month)",
+			},
 			&cli.StringFlag{
 				Name: "against", Category: categoryReport,
 				Usage: "compare with `OTHER` calls: previous, for the period before, or KEY=VALUE in place of a --where",

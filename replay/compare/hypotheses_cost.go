@@ -138,7 +138,8 @@ func (c *contest) Merge(d *contest) error {
 }
 
 func contestOf(
-	ctx context.Context, source model.Source, opts hypothesisRun, arms []replay.Arm, part func(*evidence.Session) *evidence.Session,
+	ctx context.Context, source model.Source, opts hypothesisRun, arms []replay.Arm,
+	part func(*evidence.Session) *evidence.Session,
 ) (*contest, error) {
 	opts.Arms = arms
 	found, c, err := evidence.Fold(ctx, source, opts.Plan, func() *contest { return &contest{part: part} })
@@ -157,8 +158,10 @@ func against(ctx context.Context, source model.Source, opts hypothesisRun, rival
 func (c *contest) judge(arm, baseline string) *finding {
 	comparison := c.found.Compare(&c.Pair)
 	result, why := comparison.Verdict()
-	f := &finding{verdict: map[report.Result]string{report.Cheaper: supported, report.Dearer: refuted,
-		report.Inconclusive: needsLiveRuns}[result]}
+	verdicts := map[report.Result]string{
+		report.Cheaper: supported, report.Dearer: refuted, report.Inconclusive: needsLiveRuns,
+	}
+	f := &finding{verdict: verdicts[result]}
 	var low, high *float64
 	if ci := comparison.CIPct; ci != nil {
 		low, high = &ci[0], &ci[1]

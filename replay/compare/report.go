@@ -100,7 +100,8 @@ func (j *job) notes(r *report.Run) []report.Note {
 	for _, c := range r.Comparisons {
 		switch units := len(j.pairSums(&c).Units.Rows); {
 		case units < evidence.MinUnits:
-			n.Add("few-sessions", "An interval needs at least %d %s, and this comparison has %d.", evidence.MinUnits, unit, units)
+			n.Add("few-sessions", "An interval needs at least %d %s, and this comparison has %d.",
+				evidence.MinUnits, unit, units)
 		case units < trustedUnits:
 			n.Add("few-sessions", "With %d %s the 95%% interval may hold the truth less than 90%% of the time; "+
 				"it is known to reach that from %d.", units, unit, trustedUnits)

@@ -50,7 +50,8 @@ type pairSums struct {
 	Loss        model.USD
 	Best, Worst []report.SessionSaving
 	// OneSided counts the sessions in which one arm has more calls of UNKNOWN cost than the other, apart
-	// from partly logged outputs, and OneSidedCalls those calls. Estimated counts the other sessions with such an output.
+	// from partly logged outputs, and OneSidedCalls those calls. Estimated counts the other sessions with
+	// such an output.
 	OneSided, OneSidedCalls, Estimated int64
 }
 

@@ -15,11 +15,13 @@ import (
 // sessions alone, or notes why there is none.
 func (j *job) recommend(s *report.Sweep, n *report.Notes) {
 	const code = "no-recommendation"
-	s.MaxUnderservedPct, s.LimitFromStart = cmp.Or(j.MaxUnderservedPct, s.Start.Train.UnderservedPct), j.MaxUnderservedPct == nil
+	s.MaxUnderservedPct = cmp.Or(j.MaxUnderservedPct, s.Start.Train.UnderservedPct)
+	s.LimitFromStart = j.MaxUnderservedPct == nil
 	keep := func(why string) { n.Add(code, "Keep %s as it is. Nothing is recommended: %s", j.startName(), why) }
 	switch key, varied := j.unrankableKey(); {
 	case varied:
-		n.Add(code, "Nothing is recommended across different models, prices or assumptions, and %s is varied. For a recommendation, give it one value with --set, --prices or --assume.", key)
+		n.Add(code, "Nothing is recommended across different models, prices or assumptions, and %s is varied. "+
+			"For a recommendation, give it one value with --set, --prices or --assume.", key)
 		return
 	case j.sessions(train) == 0 || j.sessions(test) == 0:
 		keep("there are too few sessions to choose on some and check on the rest.")
@@ -94,7 +96,8 @@ func (j *job) candidates() (points []int) {
 		}
 	}
 	order := func(a, b int) int {
-		return cmp.Or(cmp.Compare(j.cost(a, train), j.cost(b, train)), cmp.Compare(j.underserved(a, train), j.underserved(b, train)))
+		return cmp.Or(cmp.Compare(j.cost(a, train), j.cost(b, train)),
+			cmp.Compare(j.underserved(a, train), j.underserved(b, train)))
 	}
 	slices.SortStableFunc(points, order)
 	return slices.CompactFunc(points, func(a, b int) bool { return order(a, b) == 0 })
@@ -122,7 +125,8 @@ func (j *job) whyNoCandidate() string {
 			"the nearest is %.1f points over it. Give a higher --max-underserved, or vary other keys.",
 			max(0.1, reach(nearest)-j.limit(train)))
 	}
-	return report.Sprintf("no point is safely within the limit of %.1f%% underserved calls. On the training sessions the nearest underserves %.1f%%, and needs a margin of %.1f points. Raise --max-underserved, or vary other keys.",
+	return report.Sprintf("no point is safely within the limit of %.1f%% underserved calls. On the training sessions "+
+		"the nearest underserves %.1f%%, and needs a margin of %.1f points. Raise --max-underserved, or vary other keys.",
 		j.limit(train), j.underserved(nearest, train), j.margin(nearest))
 }
 
@@ -148,7 +152,8 @@ func (j *job) verdict(point int) (replace bool, why string) {
 		return false, report.Sprintf("it is over the limit, underserving %.2f%% of their calls against %.2f%% for %s",
 			j.underserved(point, test), j.limit(test), start)
 	case !j.withinLimit(point, test):
-		return false, report.Sprintf("it is over the limit, underserving %.2f%% of calls where %.2f%% are allowed", j.underserved(point, test), j.limit(test))
+		return false, report.Sprintf("it is over the limit, underserving %.2f%% of calls where %.2f%% are allowed",
+			j.underserved(point, test), j.limit(test))
 	case !j.rankableOn(test, point) || !j.rankableOn(test, 0):
 		return false, "it could not price the same calls as " + start + " and its baseline, so its cost cannot be compared"
 	case !j.withinLimit(0, test):
@@ -167,7 +172,10 @@ func (j *job) verdict(point int) (replace bool, why string) {
 
 func (j *job) recommendation(s *report.Sweep, point int) *report.Recommendation {
 	heldOut, p, chosen := &j.sums.HeldOut, &j.points[point], &s.Points[point-1]
-	r := &report.Recommendation{Point: point - 1, Settings: chosen.Settings, UnderservedPct: chosen.Test.UnderservedPct, MarginPct: report.Ratio(j.margin(point), 1)}
+	r := &report.Recommendation{
+		Point: point - 1, Settings: chosen.Settings, UnderservedPct: chosen.Test.UnderservedPct,
+		MarginPct: report.Ratio(j.margin(point), 1),
+	}
 	r.Holds, r.Why = j.verdict(point)
 	add := func(baseline int, sum evidence.Sum, even bool) {
 		h := report.HeldOut{Baseline: j.arms[baseline].Name, Estimate: report.Estimate{Saving: sum.Saving()}}

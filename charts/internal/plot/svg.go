@@ -17,7 +17,8 @@ import (
 // in the margins.
 func (f *Figure) SVG() template.HTML {
 	c := &canvas{Figure: f, height: float64(f.plotHeight())}
-	c.printf(`<svg class="static" role="img" aria-label="%s" height="%v" style="margin:%vpx 0 0 %vpx;width:calc(100%% - %vpx)">`,
+	c.printf(`<svg class="static" role="img" aria-label="%s" height="%v" `+
+		`style="margin:%vpx 0 0 %vpx;width:calc(100%% - %vpx)">`,
 		f.Title, c.height, f.top, f.Left, f.Left+f.Right)
 	c.axes()
 	bars := stack{}

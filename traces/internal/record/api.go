@@ -68,7 +68,8 @@ func (a *APIUsage) Usage() Usage {
 		Output:    cmp.Or(a.Completion, a.Output),
 		Reasoning: cmp.Or(output.Reasoning, output.Thinking),
 	}
-	// Gemini leaves out a cached count of zero. LiteLLM then lists the whole prompt as text or audio that was not cached.
+	// Gemini leaves out a cached count of zero. LiteLLM then lists the whole prompt as text or audio that
+	// was not cached.
 	if !u.Read.Known() && prompt.Text.Known() && prompt.Text.Plus(prompt.Audio) == u.Input {
 		u.Read = CountOf(0)
 	}

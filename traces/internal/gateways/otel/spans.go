@@ -20,8 +20,10 @@ var (
 		"ai.usage.inputTokens", "ai.usage.promptTokens", "ai.usage.tokens")
 	readKey = newKey("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens",
 		"gen_ai.usage.cache_read_tokens",
-		"gen_ai.usage.input_tokens.cached", "gen_ai.usage.details.cache_read_tokens", "llm.token_count.prompt_details.cache_read",
-		"gen_ai.usage.prompt_tokens_details.cached_tokens", "ai.usage.inputTokenDetails.cacheReadTokens", "ai.usage.cachedInputTokens")
+		"gen_ai.usage.input_tokens.cached", "gen_ai.usage.details.cache_read_tokens",
+		"llm.token_count.prompt_details.cache_read",
+		"gen_ai.usage.prompt_tokens_details.cached_tokens", "ai.usage.inputTokenDetails.cacheReadTokens",
+		"ai.usage.cachedInputTokens")
 	writeKey = newKey("gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_write.input_tokens",
 		"gen_ai.usage.cache_creation_input_tokens", "gen_ai.usage.cache_write_input_tokens", "gen_ai.usage.cache_write_tokens",
 		"gen_ai.usage.details.cache_write_tokens", "llm.token_count.prompt_details.cache_write",
@@ -34,7 +36,8 @@ var (
 		"gen_ai.usage.details.reasoning_tokens",
 		"gen_ai.usage.details.thoughts_tokens", "gen_ai.usage.completion_tokens_details.reasoning_tokens",
 		"ai.usage.outputTokenDetails.reasoningTokens", "ai.usage.reasoningTokens")
-	totalKey      = newKey("gen_ai.usage.total_tokens", "llm.usage.total_tokens", "llm.token_count.total", "ai.usage.totalTokens")
+	totalKey = newKey("gen_ai.usage.total_tokens", "llm.usage.total_tokens", "llm.token_count.total",
+		"ai.usage.totalTokens")
 	audioInputKey = newKey("gen_ai.usage.audio.input_tokens", "gen_ai.usage.audio_input_tokens",
 		"gen_ai.usage.details.input_audio_tokens",
 		"llm.token_count.prompt_details.audio")
