@@ -86,7 +86,7 @@ func TestDecisionLogIsJoined(t *testing.T) {
 			t.Errorf("call %s kept the router's name", c.ID)
 		}
 	}
-	if got := strings.Join(both.Info().Warnings, "\n"); len(both.Decisions()) != 3 || !want[0].Calls[0].Jev.Usable() || !strings.Contains(got, "joined ") {
+	if got := strings.Join(both.Info().Routine, "\n"); len(both.Decisions()) != 3 || !want[0].Calls[0].Jev.Usable() || !strings.Contains(got, "joined ") {
 		t.Errorf("got %d decisions, the call %+v and the warnings %s", len(both.Decisions()), want[0].Calls[0], got)
 	}
 	if got := openPaths(t, Options{}, rollout).Info().Warnings; len(got) != 1 || !strings.Contains(got[0], "no decision fits") {

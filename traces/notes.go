@@ -13,6 +13,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
+	"github.com/replay/replay/traces/internal/gateways/routerlog"
 	"github.com/replay/replay/traces/internal/record"
 	"github.com/replay/replay/traces/internal/tables"
 )
@@ -194,7 +195,15 @@ func (n *notes) sentences() (warnings, routine []string) {
 			remarks = append(remarks, sentence)
 		}
 	}
-	return slices.Concat(uncountedWarnings(n.Uncounted), remarks, n.Columns, n.Join), routine
+	warnings = slices.Concat(uncountedWarnings(n.Uncounted), remarks, n.Columns)
+	for _, sentence := range n.Join {
+		if strings.HasPrefix(sentence, routerlog.Joined) {
+			routine = append(routine, sentence)
+		} else {
+			warnings = append(warnings, sentence)
+		}
+	}
+	return warnings, routine
 }
 
 func sortedSet(a, b []string) []string {

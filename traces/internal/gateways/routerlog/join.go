@@ -179,6 +179,9 @@ type Tally struct {
 	undecided int   // turns on the router's model that found none
 }
 
+// Joined opens the one sentence of Warnings that only counts, and asks nothing of the user.
+const Joined = "decision log: joined"
+
 // Warnings says what did and did not join, over all the tallies of a set of sessions.
 func (l *Log) Warnings(tallies ...Tally) []string {
 	used := make([]bool, len(l.decisions))
@@ -198,7 +201,7 @@ func (l *Log) Warnings(tallies ...Tally) []string {
 	var warnings []string
 	if len(used) > 0 {
 		warnings = append(warnings, fmt.Sprintf(
-			"decision log: joined %d of %d decisions to Codex turns (experimental); Jev's tier is inferred on %d of those",
+			Joined+" %d of %d decisions to Codex turns (experimental); Jev's tier is inferred on %d of those",
 			joined, len(used), inferred))
 	}
 	if i := slices.Index(used, false); i >= 0 {
