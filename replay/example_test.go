@@ -27,7 +27,7 @@ func ExampleRun() {
 	}
 	// The newer models charge for the cache write that the older one made for nothing.
 	for i := range arms {
-		fmt.Println(arms[i].Name, totals.Summary(i).USD)
+		fmt.Println(arms[i].Name, totals.Brief(i).USD)
 	}
 	// Output:
 	// recorded 0.5

@@ -30,7 +30,7 @@ func TestHindsightEqualsBruteForce(t *testing.T) {
 		}
 		session, p := rt.Session("s", calls...), rt.Policy("v1.1", "effort=off")
 		cost := func(kind replay.Kind) model.USD {
-			return rt.Must(replay.Run(t.Context(), model.Sessions{session}, freeJev(), []replay.Arm{kind.Under(p)}, nil)).Summary(0).KnownUSD
+			return rt.Must(replay.Run(t.Context(), model.Sessions{session}, freeJev(), []replay.Arm{kind.Under(p)}, nil)).Brief(0).KnownUSD
 		}
 		got := cost(replay.Hindsight)
 

@@ -187,7 +187,7 @@ func TestLeversOnRealCalls(t *testing.T) {
 	}
 	totals := rt.Must(replay.Run(t.Context(), rt.RealSessions(t), replay.Options{}, arms, nil))
 	for i, arm := range arms[1:] {
-		saved := totals.Summary(0).KnownUSD.Sub(totals.Summary(i + 1).KnownUSD).Float()
+		saved := totals.Brief(0).KnownUSD.Sub(totals.Brief(i + 1).KnownUSD).Float()
 		if math.Abs(saved-want[arm.Name]) > math.Abs(want[arm.Name])/10 {
 			t.Errorf("%s saves %.2f, want %v to a tenth", arm.Name, saved, want[arm.Name])
 		}

@@ -24,14 +24,14 @@ func TestWhereDividesEveryArmsBill(t *testing.T) {
 		costs := func(values ...string) (costs [4]model.USD) {
 			totals := rt.Must(replay.Run(t.Context(), sessions, replay.Options{Where: map[string][]string{"shift": values}}, arms, nil))
 			for arm := range costs {
-				costs[arm] = totals.Summary(arm).KnownUSD
+				costs[arm] = totals.Brief(arm).KnownUSD
 			}
 			return costs
 		}
 		whole := rt.Must(replay.Run(t.Context(), sessions, replay.Options{}, arms, nil))
 		none, day, others := costs(""), costs("day"), costs("night", "late")
 		for arm := range arms {
-			if got, want := none[arm].Add(day[arm]).Add(others[arm]), whole.Summary(arm).KnownUSD; got != want {
+			if got, want := none[arm].Add(day[arm]).Add(others[arm]), whole.Brief(arm).KnownUSD; got != want {
 				t.Errorf("seed %d: under %s the parts cost %v, and the whole %v", seed, arms[arm].Name, got, want)
 			}
 		}

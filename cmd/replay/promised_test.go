@@ -108,7 +108,7 @@ func TestThePromisedRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := model.USDOf(decimal.New(5, -2))
-	if got := totals.Summary(0).USD; got == nil || got.Cmp(want) != 0 || got.Add(want).Decimal().String() != "0.1" || len(visited) != 1 {
+	if got := totals.Brief(0).USD; got == nil || got.Cmp(want) != 0 || got.Add(want).Decimal().String() != "0.1" || len(visited) != 1 {
 		t.Errorf("%s cost %v in the sessions %v, want %v in one", arms[0].Name, got, visited, want)
 	}
 }

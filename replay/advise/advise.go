@@ -125,7 +125,7 @@ func (j *job) report(found *evidence.Evidence, levers []*lever, together *lever)
 		Together: together.Lever, Provenance: found.Provenance(advised),
 	}
 	// The bill is the engine's own, so that verify checks the causes against a second sum.
-	a.Spend.ArmCost, a.Spend.Estimate = found.Summary(recorded).ArmCost, found.Bill(recorded).Estimate()
+	a.Spend.ArmCost, a.Spend.Estimate = found.Brief(recorded).ArmCost, found.Bill(recorded).Estimate()
 	a.Spend.Per30DaysUSD = a.Spend.Per30Days(a.Spend.KnownUSD)
 	for _, l := range levers {
 		if a.Levers = append(a.Levers, l.Lever); l.Work != nil {

@@ -95,7 +95,7 @@ func (j *job) measure(ctx context.Context, levers []*lever) (*evidence.Evidence,
 	for i, l := range levers {
 		all := found.Compare(&sums.all[i])
 		j.describe(l, &sums.all[i], &all)
-		if f := found.Summary(firstLever + i).Forecast; f.AcceptancePP != nil {
+		if f := found.Brief(firstLever + i).Forecast; f.AcceptancePP != nil {
 			l.Risk = "In your live runs, acceptance did not fall."
 			if *f.AcceptancePP < 0 {
 				l.Risk = report.Sprintf("In your live runs, acceptance fell by %.1f points.", -*f.AcceptancePP)

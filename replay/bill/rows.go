@@ -98,7 +98,7 @@ func (s *side) spending(g *group) report.Spending {
 
 // total takes its cost from the engine, so that verify checks the rows against a second sum.
 func (s *side) total() report.Spending {
-	total, cost := s.spending(&s.whole), s.totals.Summary(0)
+	total, cost := s.spending(&s.whole), s.totals.Brief(0)
 	total.USD = cost.USD
 	total.KnownUSD = cost.KnownUSD
 	total.UnknownCalls = cost.UnknownCalls

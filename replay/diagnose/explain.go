@@ -59,7 +59,7 @@ func Explain(ctx context.Context, source model.Source, opts ExplainOptions) (*re
 		return nil, replay.ErrNoCalls
 	}
 	for i := range arms {
-		e.Arms = append(e.Arms, totals.Summary(i).ArmCost)
+		e.Arms = append(e.Arms, totals.Brief(i).ArmCost)
 	}
 	e.Notes, e.Provenance = totals.Notes(0), totals.Provenance(policies...)
 	return e, nil

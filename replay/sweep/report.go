@@ -18,10 +18,10 @@ func (j *job) report() (*report.Sweep, error) {
 	}
 	s.Baseline = j.arms[j.points[0].baselines[j.mainBaseline]].Name
 	for _, arm := range j.points[0].baselines {
-		s.Baselines = append(s.Baselines, j.found.Summary(arm))
+		s.Baselines = append(s.Baselines, j.found.Brief(arm))
 	}
 	if j.Hindsight {
-		s.Baselines = append(s.Baselines, j.found.Summary(j.hindsight))
+		s.Baselines = append(s.Baselines, j.found.Brief(j.hindsight))
 	}
 	for i := 1; i < len(j.points); i++ {
 		s.Points = append(s.Points, j.point(i))
@@ -63,7 +63,7 @@ func (j *job) engineNotes(chosen *report.Recommendation) []report.Note {
 
 func (j *job) point(i int) report.Point {
 	p := report.Point{
-		Settings: policy.Map(j.points[i].settings), Totals: j.found.Summary(j.points[i].arm),
+		Settings: policy.Map(j.points[i].settings), Totals: j.found.Brief(j.points[i].arm),
 		Savings: map[string]report.Saving{},
 	}
 	p.ForecastSavings = map[string]report.Saving{}

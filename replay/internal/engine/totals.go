@@ -62,11 +62,10 @@ func (t *Totals) Traces() report.Traces {
 // Bill gives what an arm pays for all sessions.
 func (t *Totals) Bill(arm int) *tally.Bill { return &t.sums.Arms[arm].Bill }
 
-// Brief is Summary, under the name by which the example of replay.Run has always read a result.
-func (t *Totals) Brief(arm int) report.Totals { return t.Summary(arm) }
 
-// Summary gives the figures that every arm has.
-func (t *Totals) Summary(arm int) report.Totals {
+
+// Brief gives the figures that every arm has.
+func (t *Totals) Brief(arm int) report.Totals {
 	s := &t.sums.Arms[arm]
 	reasons := named(s.Reasons[1:], func(i int) string { return gate.Reason(i + 1).String() })
 	maps.Copy(reasons, s.OtherReasons)
@@ -84,7 +83,7 @@ func (t *Totals) Summary(arm int) report.Totals {
 // Arm gives the figures of an arm that is not CostOnly, but for those that need each
 // session's outcome: ChangePct and SessionsBySwitches.
 func (t *Totals) Arm(arm int) report.Arm {
-	s, planned, summary := &t.sums.Arms[arm], &t.plan.arms[arm], t.Summary(arm)
+	s, planned, summary := &t.sums.Arms[arm], &t.plan.arms[arm], t.Brief(arm)
 	traces := t.Traces()
 	sessions, turns := traces.Sessions, traces.Turns
 	per := func(a, b int64) *float64 { return report.Ratio(float64(a), float64(b)) }

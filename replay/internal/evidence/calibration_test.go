@@ -44,7 +44,7 @@ func TestFixedArmsByHand(t *testing.T) {
 	near(t, "calibrated_pct", f.CalibratedPct, 100)
 
 	for arm, want := range map[int]report.Forecast{1: {CalibratedPct: 100}, 2: {UncalibratedCalls: 2}, 3: {CalibratedPct: 100}} {
-		replayed := j.Summary(arm)
+		replayed := j.Brief(arm)
 		want.Basis = report.BasisSameWork
 		if want.USD, want.LowUSD, want.HighUSD = replayed.KnownUSD, replayed.KnownUSD, replayed.KnownUSD; *j.arm(arm) != want {
 			t.Errorf("%s: got %+v, want it as replayed: %+v", replayed.Name, *j.arm(arm), want)
@@ -89,8 +89,8 @@ func TestAPolicyThatWasRunLiveUsesItsOwnCurveUnderAnyName(t *testing.T) {
 	renamed, changed := replay.Gate.Under(p), replay.Gate.Under(p)
 	renamed.Name, changed.Policy.RemainingTurns = "mine", 9
 	j := run(t, c, sessionsOf(3), replay.Options{}, renamed, changed)
-	near(t, "the same policy", j.arm(0).USD.Float(), c.Arms[0].Fit.Live(j.Summary(0).KnownUSD.Float()))
-	near(t, "another policy", j.arm(1).USD.Float(), j.Summary(1).KnownUSD.Float())
+	near(t, "the same policy", j.arm(0).USD.Float(), c.Arms[0].Fit.Live(j.Brief(0).KnownUSD.Float()))
+	near(t, "another policy", j.arm(1).USD.Float(), j.Brief(1).KnownUSD.Float())
 	if j.arm(0).USD.Float() < 2*j.arm(1).USD.Float() {
 		t.Errorf("the curve did not raise the cost: %+v and %+v", j.arm(0), j.arm(1))
 	}
@@ -210,7 +210,7 @@ func TestAnArmDoesNotWinBecauseOnlyItsRivalIsCalibrated(t *testing.T) {
 
 func TestARankingSetsAsideAPolicysOwnCurve(t *testing.T) {
 	j := fold(t, sessionsOf(3), evidence.Plan{Arms: []replay.Arm{gate}, Calibration: calibrationtest.Calibration(round[0], 5, round[0].Name), Ranking: true})
-	near(t, "usd", j.arm(0).USD.Float(), j.Summary(0).KnownUSD.Float())
+	near(t, "usd", j.arm(0).USD.Float(), j.Brief(0).KnownUSD.Float())
 	if !strings.Contains(j.note("curve-set-aside"), "v1.1") {
 		t.Errorf("notes: %v", j.CalibrationNotes(0))
 	}
@@ -220,7 +220,7 @@ func TestRebuildsAreNotScaled(t *testing.T) {
 	// On Sonnet the second call reads $0.03 as recorded, and pays $0.345 more to write it instead.
 	session := rt.Session("s", rt.Call(rt.Opus, 0, 0, 100_000, 0, rt.Demand(model.Strong)), rt.Call(rt.Opus, 0, 100_000, 0, 0, rt.Demand(model.Balanced)))
 	j := run(t, calibrationtest.Calibration(round[0], 3), model.Sessions{session}, replay.Options{Assumptions: rt.Assume("shared_prefix_cap=0")}, gate)
-	near(t, "the same work", j.Summary(0).KnownUSD.Float(), 0.625+0.375)
+	near(t, "the same work", j.Brief(0).KnownUSD.Float(), 0.625+0.375)
 	near(t, "usd", j.arm(0).USD.Float(), 0.625+3*0.03+0.345)
 }
 

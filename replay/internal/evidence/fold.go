@@ -190,9 +190,9 @@ func (e *Evidence) Provenance(policies ...policy.Policy) report.Provenance {
 	return p
 }
 
-// Summary gives the figures that every arm has, with its forecast.
-func (e *Evidence) Summary(arm int) report.Totals {
-	totals := e.Totals.Summary(arm)
+// Brief gives the figures that every arm has, with its forecast.
+func (e *Evidence) Brief(arm int) report.Totals {
+	totals := e.Totals.Brief(arm)
 	totals.Forecast = e.describe(e.Forecast(arm))
 	return totals
 }

@@ -53,7 +53,7 @@ func run(t *testing.T, c *report.Calibration, sessions model.Sessions, opts repl
 	return fold(t, sessions, evidence.Plan{Options: opts, Arms: arms, Calibration: c})
 }
 
-func (j job) arm(i int) *report.Forecast { return j.Summary(i).Forecast }
+func (j job) arm(i int) *report.Forecast { return j.Brief(i).Forecast }
 
 func (j job) compare(arm, baseline int) *report.ForecastSaving {
 	return j.Compare(j.Sessions.Pair(arm, baseline)).Forecast

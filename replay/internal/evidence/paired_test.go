@@ -82,7 +82,7 @@ func TestPublicComparisonsMatchAnIndependentFit(t *testing.T) {
 		c := calibrate(t, sessionsOf(replayed[:30]...), live[:30])
 		j := run(t, c, sessionsOf(replayed[30:]...), replay.Options{}, balanced)
 		near(t, name+": beta", c.Arms[0].Fit.Beta, number(want["beta"]))
-		near(t, name+": replayed", j.Summary(0).KnownUSD.Float(), number(want["replayed"]))
+		near(t, name+": replayed", j.Brief(0).KnownUSD.Float(), number(want["replayed"]))
 		near(t, name+": forecast", j.arm(0).USD.Float(), number(want["forecast"]))
 		near(t, name+": low", j.arm(0).LowUSD.Float(), number(want["low"]))
 		near(t, name+": high", j.arm(0).HighUSD.Float(), number(want["high"]))
