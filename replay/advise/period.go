@@ -9,7 +9,7 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/compaction"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -39,17 +39,8 @@ type period struct {
 
 // findPeriod reads when the calls were made.
 func findPeriod(ctx context.Context, source model.Source, opts replay.Options) (period, error) {
-	diaries := make([]*diary, opts.Workers)
-	for i := range diaries {
-		diaries[i] = &diary{
-			firstOfDay: map[model.Date]model.Time{}, thread: compaction.NewReader(opts), slicer: thread.NewSlicer(opts.Slicing()),
-		}
-	}
-	err := source.Each(ctx, opts.Workers, func(worker int, s *model.Session) error { return diaries[worker].add(s) })
-	for _, other := range diaries[1:] {
-		diaries[0].merge(other)
-	}
-	return diaries[0].period(&opts), err
+	d, err := evidence.Scan(ctx, source, opts, func() *diary { return &diary{firstOfDay: map[model.Date]model.Time{}} })
+	return d.period(&opts), err
 }
 
 // A diary says when the calls were made that the options count.
@@ -59,40 +50,37 @@ type diary struct {
 	ends    []model.Time
 	undated int64
 
-	thread *thread.Thread
-	slicer *thread.Slicer
+	end model.Time // of the session in hand, so far
 }
 
-func (d *diary) add(s *model.Session) error {
-	var end model.Time
-	d.slicer.Reset()
-	err := d.slicer.Each(d.thread, s, func() error {
-		today := model.Date(-1)
-		for i := range d.thread.Calls {
-			switch c := &d.thread.Calls[i]; {
-			case c.Slice == thread.Uncounted:
-			case c.Undated:
-				d.undated++
-			default:
-				if end = max(end, c.Time); c.Time.Date() != today {
-					today = c.Time.Date()
-					d.note(c.Time)
-				}
+func (d *diary) AddThread(t *thread.Thread) {
+	today := model.Date(-1)
+	for i := range t.Calls {
+		switch c := &t.Calls[i]; {
+		case c.Slice == thread.Uncounted:
+		case c.Undated:
+			d.undated++
+		default:
+			if d.end = max(d.end, c.Time); c.Time.Date() != today {
+				today = c.Time.Date()
+				d.note(c.Time)
 			}
 		}
-		return nil
-	})
-	if end != 0 {
-		d.ends = append(d.ends, end)
 	}
-	return err
+}
+
+func (d *diary) EndSession(*model.Session) {
+	if d.end != 0 {
+		d.ends = append(d.ends, d.end)
+	}
+	d.end = 0
 }
 
 func (d *diary) note(at model.Time) {
 	d.firstOfDay[at.Date()] = min(at, cmp.Or(d.firstOfDay[at.Date()], at))
 }
 
-func (d *diary) merge(e *diary) {
+func (d *diary) Merge(e *diary) {
 	for _, at := range e.firstOfDay {
 		d.note(at)
 	}
@@ -130,16 +118,11 @@ func (d *diary) period(opts *replay.Options) (p period) {
 		// Thirty times 24 hours touch 31 days of the calendar.
 		p.days = min(p.days, recentDays)
 	case p.since > first:
-		p.since = max(first, midnight(p.since, opts.Zone))
+		p.since = max(first, thread.Midnight(thread.DayOf(p.since, opts.Zone), opts.Zone))
 	}
 	older, _ := slices.BinarySearch(d.ends, p.since)
 	if p.first, p.olderSessions = p.since, int64(older); p.since == d.firstOfDay[days[0]] && d.undated == 0 {
 		p.since = 0
 	}
 	return p
-}
-
-func midnight(at model.Time, zone *time.Location) model.Time {
-	year, month, day := at.UTC().In(zone).Date()
-	return model.TimeOf(time.Date(year, month, day, 0, 0, 0, 0, zone))
 }

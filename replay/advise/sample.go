@@ -45,30 +45,14 @@ func (s *sample) offer(session *model.Session) {
 	i, _ := slices.BinarySearchFunc(s.sessions, hash, func(kept sampled, hash uint64) int {
 		return cmp.Compare(kept.hash, hash)
 	})
-	kept := sampled{hash, model.Session{ID: session.ID, Calls: clone(session.Calls[:min(len(session.Calls), callsOfOne)])}}
+	start := model.Session{ID: session.ID, Calls: session.Calls[:min(len(session.Calls), callsOfOne)]}
+	kept := sampled{hash, start.Clone()}
 	s.sessions, s.calls = slices.Insert(s.sessions, i, kept), s.calls+len(kept.Calls)
 	for s.calls > sampleCalls && len(s.sessions) > sampleSessions {
 		last := len(s.sessions) - 1
 		s.calls, s.refused = s.calls-len(s.sessions[last].Calls), s.sessions[last].hash
 		s.sessions = slices.Delete(s.sessions, last, last+1)
 	}
-}
-
-// clone copies calls out of the memory that their source reuses.
-func clone(calls []model.Call) []model.Call {
-	calls = slices.Clone(calls)
-	for i := range calls {
-		c := &calls[i]
-		c.Edge, c.Jev, c.Reply = copyOf(c.Edge), copyOf(c.Jev), copyOf(c.Reply)
-	}
-	return calls
-}
-
-func copyOf[T any](p *T) *T {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
 }
 
 // A split divides the sessions into those on which settings are chosen, and those held out.

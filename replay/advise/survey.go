@@ -12,6 +12,7 @@ import (
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/internal/causes"
 	"github.com/replay/replay/replay/internal/compaction"
+	"github.com/replay/replay/replay/internal/evidence"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -31,19 +32,14 @@ type survey struct {
 
 // takeSurvey reads every session. The last 30 days begin at recent.
 func takeSurvey(ctx context.Context, source model.Source, opts replay.Options, recent model.Time) (*survey, error) {
-	shared, surveyors := newSample(), make([]*surveyor, opts.Workers)
-	for i := range surveyors {
-		surveyors[i] = &surveyor{
+	shared := newSample()
+	all, err := evidence.Scan(ctx, source, opts, func() *surveyor {
+		return &surveyor{
 			survey: survey{mondays: map[string]model.Date{}, uses: map[habit]*use{}, sample: shared},
-			opts:   opts, recent: recent, thread: compaction.NewReader(opts), slicer: thread.NewSlicer(opts.Slicing()),
+			opts:   opts, recent: recent, by: thread.NewKey(opts.By, opts.Zone),
 		}
-	}
-	err := source.Each(ctx, opts.Workers, func(worker int, s *model.Session) error { return surveyors[worker].addSession(s) })
-	all := &surveyors[0].survey
-	for _, other := range surveyors[1:] {
-		all.merge(&other.survey)
-	}
-	return all, err
+	})
+	return &all.survey, err
 }
 
 func (s *survey) merge(t *survey) {
@@ -94,10 +90,11 @@ type surveyor struct {
 	survey
 	opts     replay.Options
 	recent   model.Time
-	thread   *thread.Thread
-	slicer   *thread.Slicer
+	by       *thread.Key
 	splitter causes.Splitter
 
+	// These are the thread, the session and the stretch in hand.
+	thread  *thread.Thread
 	session causes.Spending
 	stretch stretch
 	// weekOf is the day whose week was named last.
@@ -114,14 +111,9 @@ type stretch struct {
 	misses, largestPrompt int64
 }
 
-func (s *surveyor) addSession(session *model.Session) error {
-	s.slicer.Reset()
-	s.session = causes.Spending{}
-	err := s.slicer.Each(s.thread, session, func() error {
-		s.addThread()
-		s.compactions.Add(s.thread)
-		return nil
-	})
+func (s *surveyor) Merge(other *surveyor) { s.merge(&other.survey) }
+
+func (s *surveyor) EndSession(session *model.Session) {
 	if s.session.Calls > 0 {
 		s.sessions++
 		s.whole.Add(&s.session)
@@ -129,10 +121,12 @@ func (s *surveyor) addSession(session *model.Session) error {
 		s.bySession.keepDearest()
 		s.sample.offer(session)
 	}
-	return err
+	s.session = causes.Spending{}
 }
 
-func (s *surveyor) addThread() {
+func (s *surveyor) AddThread(t *thread.Thread) {
+	s.thread = t
+	s.compactions.Add(t)
 	var before *thread.Call
 	for i := range s.thread.Calls {
 		c := &s.thread.Calls[i]
@@ -180,7 +174,7 @@ func (s *surveyor) endStretch() {
 	s.byProject.add(c.Labels.Get("project"), spent)
 	s.byModel.add(c.Origin.Model.Name, spent)
 	if s.opts.By != "" {
-		s.byLabel.add(s.slicer.Slices[c.Slice].Label, spent)
+		s.byLabel.add(s.by.Of(s.thread, c), spent)
 	}
 	if m := c.Origin.Model.Spec; m != nil {
 		h := habit{

@@ -9,8 +9,6 @@ import (
 
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/policy"
-	"github.com/replay/replay/replay"
-	"github.com/replay/replay/replay/internal/lookup"
 	"github.com/replay/replay/replay/internal/thread"
 )
 
@@ -20,22 +18,6 @@ const enoughForMedian = 10
 // rereads are the tokens that an agent reads again in the 20 calls after a compaction, as
 // medians of 128 real ones. Counts alone cannot tell them from new input.
 var rereads = policy.Compaction{RestartAnthropic: 8000, RestartOpenAI: 7000}
-
-// NewReader gives a thread for reading sessions as they were recorded. It finds no turns or
-// signals, since no gate will see it. The options must have their defaults.
-func NewReader(opts replay.Options) *thread.Thread {
-	s := &thread.Settings{
-		Settings: lookup.Settings{
-			Book: opts.Book, Assumptions: opts.Assumptions, Listed: slices.Sorted(slices.Values(opts.Book.Names())),
-			OwnDays: true,
-		},
-		Policy: new(policy.Policy),
-	}
-	if !opts.RecordedPrices {
-		s.PricesAt = opts.PricesAt
-	}
-	return thread.NewThread(s)
-}
 
 // restarts yields each counted step that is the first of known size after a compaction, with
 // the last such step before it, which may be nil.
