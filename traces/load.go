@@ -213,10 +213,10 @@ func (s *Set) tryJoin(ctx context.Context) error {
 	if len(s.Decisions()) == 0 && !s.sink.Merger.Routed() {
 		return nil
 	}
-	tallies := make([]routerlog.Tally, cores())
+	joined := make([]routerlog.JoinResult, cores())
 	var inferred atomic.Bool
 	err := s.sink.Merger.Each(ctx, cores(), func(worker int, session *merge.Session) error {
-		s.decisions.Join(&session.Session, &tallies[worker])
+		s.decisions.Join(&session.Session, &joined[worker])
 		if slices.ContainsFunc(session.Calls, func(c model.Call) bool { return c.Labels.Get(model.InferredLabel) != "" }) {
 			inferred.Store(true)
 		}
@@ -226,7 +226,7 @@ func (s *Set) tryJoin(ctx context.Context) error {
 		s.info.Labels = sortedSet(s.info.Labels, []string{model.InferredLabel})
 	}
 	if s.sink.Merger.Rows() > 0 {
-		s.notes.Join = s.decisions.Warnings(tallies...)
+		s.notes.Join = s.decisions.Warnings(joined...)
 	}
 	return err
 }

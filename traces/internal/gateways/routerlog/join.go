@@ -53,11 +53,11 @@ func Key(thread string) string {
 
 // Join gives each turn of s the decision made at its start, and adds to t what it
 // did. Joining a session again changes nothing. Sessions may be joined at the
-// same time, each with a Tally of its own.
+// same time, each with a JoinResult of its own.
 //
 // Codex sends a subagent's requests under the id of the root session, or in older
 // versions under that of the subagent, so a turn may find its decision under either.
-func (l *Log) Join(s *model.Session, t *Tally) {
+func (l *Log) Join(s *model.Session, t *JoinResult) {
 	var underRoot [][]model.Call
 	for calls := s.Calls; len(calls) > 0; {
 		thread := leading(calls, func(c *model.Call) string { return c.Thread })
@@ -94,7 +94,7 @@ func appendTurns(turns [][]model.Call, thread []model.Call) [][]model.Call {
 }
 
 // joinTurns takes turns and decisions that are both in time order.
-func (l *Log) joinTurns(turns [][]model.Call, decisions []int, t *Tally) {
+func (l *Log) joinTurns(turns [][]model.Call, decisions []int, t *JoinResult) {
 	for i, index := range l.match(turns, decisions) {
 		if index < 0 {
 			if record.IsRouter(turns[i][0].Model) {
@@ -173,8 +173,8 @@ func apply(d *model.LoggedDecision, turn []model.Call) {
 	}
 }
 
-// A Tally records what joining did. The zero value is ready to use.
-type Tally struct {
+// A JoinResult records what joining did. The zero value is ready to use.
+type JoinResult struct {
 	joined    []int // indexes of decisions
 	undecided int   // turns on the router's model that found none
 }
@@ -182,11 +182,11 @@ type Tally struct {
 // Joined opens the one sentence of Warnings that only counts, and asks nothing of the user.
 const Joined = "decision log: joined"
 
-// Warnings says what did and did not join, over all the tallies of a set of sessions.
-func (l *Log) Warnings(tallies ...Tally) []string {
+// Warnings says what did and did not join, over all the results of a set of sessions.
+func (l *Log) Warnings(results ...JoinResult) []string {
 	used := make([]bool, len(l.decisions))
 	var joined, inferred, undecided int
-	for _, t := range tallies {
+	for _, t := range results {
 		undecided += t.undecided
 		for _, i := range t.joined {
 			if used[i] {

@@ -118,8 +118,8 @@ func TestJoin(t *testing.T) {
 		row(5, routerlog.Key("kid"), "strong", "jev", "v1"),
 	)
 	log, s := routerlog.NewLog(slices.Concat(decisions, decisions)), session()
-	var tally routerlog.Tally
-	log.Join(s, &tally)
+	var result routerlog.JoinResult
+	log.Join(s, &result)
 
 	got := recordtest.Describe(*s)
 	for i, c := range s.Calls {
@@ -134,10 +134,10 @@ func TestJoin(t *testing.T) {
 		"model=jev-auto effort=high asked=false",
 		"thread=kid model=m-strong asked=true",
 	})
-	recordtest.Match(t, log.Warnings(tally), []string{"joined 4 of 7 inferred on 1", "fits 3 log:3;", "fits 1 router's UNKNOWN;"})
+	recordtest.Match(t, log.Warnings(result), []string{"joined 4 of 7 inferred on 1", "fits 3 log:3;", "fits 1 router's UNKNOWN;"})
 
 	again := &model.Session{ID: s.ID, Calls: slices.Clone(s.Calls)}
-	if log.Join(again, &tally); !reflect.DeepEqual(again, s) {
+	if log.Join(again, &result); !reflect.DeepEqual(again, s) {
 		t.Errorf("joining twice changed the calls:\n%s", strings.Join(recordtest.Describe(*again), "\n"))
 	}
 }
@@ -151,7 +151,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		s := session()
-		routerlog.NewLog(decisions).Join(s, &routerlog.Tally{})
+		routerlog.NewLog(decisions).Join(s, &routerlog.JoinResult{})
 		for _, c := range s.Calls {
 			if c.Model == "" || c.Jev != nil && (c.Jev.Tier > model.Long || c.Jev.Confidence.Or(0) > 1) {
 				t.Errorf("the join made an unsound call: %+v", c)
@@ -167,7 +167,7 @@ func TestSubagentsJoinUnderTheirRootsKey(t *testing.T) {
 	s := &model.Session{ID: "abc", Calls: []model.Call{call(model.MainThread, 0), call("a", 20), call("b", 20), call("c", 10)}}
 	log := routerlog.NewLog(read(t,
 		row(1, abc, "strong", "jev", "v1"), row(11, abc, "long", "jev", "v1"), row(21, abc, "fast", "jev", "v1"), row(22, abc, "balanced", "jev", "v1")))
-	log.Join(s, new(routerlog.Tally))
+	log.Join(s, new(routerlog.JoinResult))
 	recordtest.Match(t, recordtest.Describe(*s), []string{"model=m-strong", "model=m-fast", "model=m-balanced", "model=m-long"})
 }
 
