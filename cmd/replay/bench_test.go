@@ -42,7 +42,8 @@ func BenchmarkSideBySide(b *testing.B) {
 		"a tenth":        {"GOMAXPROCS=2", binary, small},
 		"ledger":         {"GOMAXPROCS=2", binary, small, "--ledger", filepath.Join(dir, "ledger.parquet")},
 		"advise":         {"GOMAXPROCS=2", binary, "advise", large},
-		"advise a tenth": {"GOMAXPROCS=2", binary, "advise", small},
+		"advise on all":  {"GOMAXPROCS=2", binary, "advise", large, allHistory},
+		"advise a tenth": {"GOMAXPROCS=2", binary, "advise", small, allHistory},
 		"bill":           {"GOMAXPROCS=2", binary, "bill", large, "--by", "project", "--by", "model", "--by", "month"},
 		"sweep":          slices.Concat([]string{"GOMAXPROCS=2", binary, "sweep", large}, thousandPolicies),
 	})
@@ -57,17 +58,22 @@ func BenchmarkSideBySide(b *testing.B) {
 	atMost("the same on 2.4 million calls", got["main medium"].cpu/got["duckdb medium"].cpu, 0.7)
 	atMost("CPU of 150 swept policies over DuckDB's", got["sweep"].cpu/1000*150/duckDB, 1)
 	atMost("advise's CPU over DuckDB's", got["advise"].cpu/duckDB, 5)
+	atMost("the same on all of the history", got["advise on all"].cpu/duckDB, 5)
 	atMost("bill's CPU over the main job's", got["bill"].cpu/got["main"].cpu, 1)
 	atMost("wall time with a ledger over that without", got["ledger"].wall/got["a tenth"].wall, 10)
 	atMost("wall time on two cores over that on one", got["main"].wall/got["one core"].wall, 1/1.7)
 	atMost("main job's CPU a call, over that on a tenth", growth("main", "a tenth"), 1.1)
-	atMost("advise's CPU a call, over that on a tenth", growth("advise", "advise a tenth"), 1.1)
+	atMost("advise's CPU a call, over that on a tenth", growth("advise on all", "advise a tenth"), 1.1)
 	atMost("peak memory of the main job, in MB", got["main"].megabytes, 100)
 	atMost("peak memory of bill, in MB", got["bill"].megabytes, 100)
-	atMost("peak memory of a sweep and of advise, in MB", max(got["sweep"].megabytes, got["advise"].megabytes), 250)
+	atMost("peak memory of a sweep and of advise, in MB",
+		max(got["sweep"].megabytes, got["advise"].megabytes, got["advise on all"].megabytes), 250)
 }
 
 const binary = "../../bin/replay"
+
+// allHistory has advise read more than its usual 30 days.
+const allHistory = "--since=2025-01-01"
 
 var thousandPolicies = []string{"--vary=remaining_turns=1:10:1", "--vary=upgrade_threshold=0.5:0.95:0.05", "--vary=lock_after_turns=2:20:2"}
 
@@ -90,10 +96,13 @@ type reading struct{ cpu, wall, megabytes float64 }
 // measure runs the commands by turns, so that a busy spell slows all alike, and keeps each
 // one's least times and greatest memory. A command is a line for env(1).
 func measure(b *testing.B, commands map[string][]string) map[string]reading {
-	const rounds = 5
+	const rounds, slowRounds, slowSeconds = 5, 2, 15 // a long run evens out by itself
 	best := map[string]reading{}
 	for round := range rounds {
 		for name, line := range commands {
+			if round >= slowRounds && best[name].cpu > slowSeconds {
+				continue
+			}
 			u := runOnce(b, line)
 			if was := best[name]; round > 0 {
 				u = reading{min(was.cpu, u.cpu), min(was.wall, u.wall), max(was.megabytes, u.megabytes)}

@@ -15,9 +15,12 @@ import (
 func BenchmarkProfile(b *testing.B) {
 	data, dir := realData(b), b.TempDir()
 	calls, home := repeatSessions(b, data, dir, 20), padLogs(b, data, dir)
+	spans := filepath.Join(dir, "spans.json")
+	must(b, writeFile(spans, func(w io.Writer) error { return writeSpans(w, 300<<20, false) }))
 	jobs := [][]string{
 		append([]string{"sweep", calls}, thousandPolicies...),
-		{"advise", calls},
+		{"advise", calls, allHistory},
+		{"import", "-o", filepath.Join(dir, "spans"), spans},
 		{"--ledger", filepath.Join(dir, "ledger.parquet"), calls},
 	}
 	for i := range 10 {
