@@ -62,8 +62,6 @@ func (t *Totals) Traces() report.Traces {
 // Bill gives what an arm pays for all sessions.
 func (t *Totals) Bill(arm int) *tally.Bill { return &t.sums.Arms[arm].Bill }
 
-
-
 // Brief gives the figures that every arm has.
 func (t *Totals) Brief(arm int) report.Totals {
 	s := &t.sums.Arms[arm]
