@@ -56,7 +56,7 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 
 // notOverridden lists the flags of which a second reads as "and this too". The parser keeps only
 // the last, which suits a flag such as --format, but here would drop what was asked for.
-var notOverridden = []string{"by", "cluster", "session", "against", "require", "calibration", "ledger", "gate-cmd"}
+var notOverridden = []string{"by", "cluster", "session", "against", "budget", "require", "calibration", "ledger", "gate-cmd"}
 
 func refuseRepeats(command string, given [][]string, valid []cli.Flag) error {
 	for _, flag := range valid {

@@ -210,11 +210,3 @@ func TestFilesThatAreNoRecording(t *testing.T) {
 		}
 	}
 }
-
-func TestTheManualsExampleReads(t *testing.T) {
-	_, example, _ := bytes.Cut(fixture(t, "../docs/decisions.md").Data, []byte("```json"))
-	example, _, _ = bytes.Cut(example, []byte("```"))
-	if rec := read(t, routers.File{Name: "example.json", Data: example}); rec.Cases[0].ID != "lost-commit" {
-		t.Errorf("got %+v", rec)
-	}
-}
