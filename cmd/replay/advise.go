@@ -6,10 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/replay/replay/charts"
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/replay/advise"
-	"github.com/replay/replay/traces"
 )
 
 func adviseCommand() *cli.Command {
@@ -46,9 +44,7 @@ func adviseJob(t *task) (*result, error) {
 		return nil, err
 	}
 	opts := advise.Options{Options: t.engine, Calibration: calibration, SlowTiers: t.Bool("slow-tiers"), Seed: t.Uint64("seed")}
-	// The first screen cites no file's digest, and hashing takes a fifth of the time of reading logs.
-	firstScreenOnly := t.out.format == charts.Table && !t.out.options.Details && len(t.out.reports) == 0
-	set, err := t.open(pathsOrUsualFolders, traces.Options{SkipHashes: firstScreenOnly}, &opts.Options)
+	set, err := t.open(pathsOrUsualFolders, t.firstScreenOptions(), &opts.Options)
 	if err != nil {
 		return nil, err
 	}

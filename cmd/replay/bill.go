@@ -11,7 +11,6 @@ import (
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/bill"
-	"github.com/replay/replay/traces"
 )
 
 const againstPrevious = "previous"
@@ -57,7 +56,7 @@ func billJob(t *task) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := t.open(pathsOrUsualFolders, traces.Options{}, &opts.Options)
+	set, err := t.open(pathsOrUsualFolders, t.firstScreenOptions(), &opts.Options)
 	if err != nil {
 		return nil, err
 	}

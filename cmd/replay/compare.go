@@ -15,7 +15,6 @@ import (
 	"github.com/replay/replay/model/table"
 	"github.com/replay/replay/replay"
 	"github.com/replay/replay/replay/compare"
-	"github.com/replay/replay/traces"
 )
 
 const (
@@ -165,7 +164,7 @@ func compareJob(find finder) job {
 		if err != nil {
 			return nil, err
 		}
-		set, err := t.open(find, traces.Options{}, &opts.Options)
+		set, err := t.open(find, t.firstScreenOptions(), &opts.Options)
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replay/replay/charts"
 	"github.com/replay/replay/model"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay"
@@ -73,6 +74,12 @@ func (t *task) open(find finder, how traces.Options, opts *replay.Options) (*tra
 	}
 	describeInput(&opts.Input, info)
 	return set, t.countBack(set, opts)
+}
+
+// firstScreenOptions are how a job with a first screen reads its traces. That screen cites no file's
+// digest, so if nothing else is written, no file is hashed.
+func (t *task) firstScreenOptions() traces.Options {
+	return traces.Options{SkipHashes: t.out.format == charts.Table && !t.out.options.Details && len(t.out.reports) == 0}
 }
 
 // closeTraces ends the reading. Only temporary files are at stake, so it cannot fail the command.

@@ -10,7 +10,6 @@ import (
 	"github.com/replay/replay/model/policy"
 	"github.com/replay/replay/model/report"
 	"github.com/replay/replay/replay/sweep"
-	"github.com/replay/replay/traces"
 )
 
 func sweepCommand() *cli.Command {
@@ -90,7 +89,7 @@ func sweepJob(t *task) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := t.open(namedPaths, traces.Options{}, &opts.Options)
+	set, err := t.open(namedPaths, t.firstScreenOptions(), &opts.Options)
 	if err != nil {
 		return nil, err
 	}

@@ -24,8 +24,9 @@ type job struct {
 	rivals             []int  // the policies other than the subject
 	hindsight          int    // 0 if there is none
 
-	// pairs do not depend on the choice of baselines, which may be made when shards are merged.
-	pairs []pair
+	// A sharded job has every pair, since the baselines may be chosen when its shards are merged.
+	sharded bool
+	pairs   []pair
 
 	groups *labelSums // shared by all workers
 	found  *evidence.Evidence
@@ -38,7 +39,7 @@ const subject = 0
 
 type pair struct{ arm, baseline int }
 
-func newJob(opts Options) (*job, error) {
+func newJob(opts Options, sharded bool) (*job, error) {
 	opts.Options = opts.WithDefaults()
 
 	if opts.Rows != nil {
@@ -54,7 +55,7 @@ func newJob(opts Options) (*job, error) {
 	if opts.Policies, err = engine.Distinct(opts.Policies); err != nil {
 		return nil, err
 	}
-	j := &job{Options: opts, groups: new(labelSums)}
+	j := &job{Options: opts, sharded: sharded, groups: new(labelSums)}
 	// Levers are measured against the same calls without them. The recorded bill would add the
 	// changes in prices since, and a fixed arm those of the models.
 	if len(j.Baselines) == 0 && len(j.Policies) == 1 && !j.subjectRoutes() {
@@ -100,7 +101,10 @@ func (j *job) addArms() {
 	if j.External != nil && !j.ExternalSubject {
 		j.compare(j.add(external), j.fixed[0], j.fixed[1], subject)
 	}
-	j.compare(subject, j.recorded, j.repriced)
+	j.compare(subject, j.recorded)
+	if j.sharded || j.lists(pair{subject, j.repriced}) {
+		j.compare(subject, j.repriced)
+	}
 	j.add(replay.PerCall.Under(first))
 	if j.Hindsight {
 		j.hindsight = j.add(replay.Hindsight.Under(first))

@@ -49,7 +49,7 @@ type Options struct {
 // Run replays the source and reports on it. If Rows is set, it is called from one goroutine, and
 // is given the rows of every arm.
 func Run(ctx context.Context, source model.Source, opts Options) (*report.Run, error) {
-	j, err := replayed(ctx, source, opts)
+	j, err := replayed(ctx, source, opts, false)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func Run(ctx context.Context, source model.Source, opts Options) (*report.Run, e
 
 // Shard replays some of the sessions of a run, for Merge to report on.
 func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, error) {
-	j, err := replayed(ctx, source, opts)
+	j, err := replayed(ctx, source, opts, true)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func Shard(ctx context.Context, source model.Source, opts Options) ([]byte, erro
 // Merge gives the report that Run would have given on the sessions of all the shards.
 // They must have been made with these options, by this version of the package.
 func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Run, error) {
-	j, err := newJob(opts)
+	j, err := newJob(opts, true)
 	if err == nil {
 		j.found, j.sums, err = evidence.Join(ctx, shards, j.plan, j.newSums)
 	}
@@ -82,8 +82,8 @@ func Merge(ctx context.Context, opts Options, shards [][]byte) (*report.Run, err
 	return j.report()
 }
 
-func replayed(ctx context.Context, source model.Source, opts Options) (*job, error) {
-	j, err := newJob(opts)
+func replayed(ctx context.Context, source model.Source, opts Options, sharded bool) (*job, error) {
+	j, err := newJob(opts, sharded)
 	if err == nil {
 		j.found, j.sums, err = evidence.Fold(ctx, source, j.plan, j.newSums)
 	}
