@@ -37,6 +37,8 @@ SHARD_FLAGS = (
     "--since",
     "--until",
     "--tz",
+    "--where",
+    "--keep-column",
     "--by",
     "--cluster",
     "--seed",
@@ -46,6 +48,7 @@ MERGE_FLAGS = (
     "--format",
     "--output",
     "--echarts",
+    "--details",
     "--require",
     "--baseline",
     "--tolerance",
@@ -54,7 +57,7 @@ MERGE_FLAGS = (
     "--allow-estimates",
     "--save-policy",
 )
-SWITCHES = ("--hindsight", "--allow-estimates")
+SWITCHES = ("--hindsight", "--allow-estimates", "--details")
 
 
 class ShardError(Exception):

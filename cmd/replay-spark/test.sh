@@ -9,7 +9,7 @@ cd "$(dirname "$0")"
 
 for tool in spark-submit pytest unshare ../../bin/replay; do
 	command -v "$tool" >/dev/null || {
-		echo "$0: cannot find $tool; see \"Testing the driver\" in docs/cluster.md" >&2
+		echo "$0: cannot find $tool; see \"Tests\" in docs/architecture.md" >&2
 		exit 2
 	}
 done

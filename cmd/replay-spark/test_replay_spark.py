@@ -55,7 +55,10 @@ def test_run_with_shipped_files_equals_a_single_run(
 def test_sweep_equals_a_single_sweep(submit: Submit, tmp_path: Path) -> None:
     (tmp_path / "mine.yaml").write_text(replay(tmp_path, "policies", "v1.1").stdout)
     flags = ["--policy", str(tmp_path / "mine.yaml"), str(SAMPLE)]
-    flags += shlex.split("--vary remaining_turns=1:5:1 --vary upgrade=always,triggered")
+    # This start never leaves the strong model, so that the sweep has a saving to save.
+    flags += shlex.split("--set start_tier=strong --set downgrade=context")
+    flags += shlex.split("--set downgrade_max_context=0 --max-underserved 100")
+    flags += shlex.split("--vary remaining_turns=1:5:1 --vary downgrade=context,always")
 
     single = replay(tmp_path, "sweep", *flags, "-o", "1.json", "--save-policy=1.yaml")
     flags += shlex.split("-o s.json --save-policy s.yaml --keep-parts kept")
