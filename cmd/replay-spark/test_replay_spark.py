@@ -68,7 +68,8 @@ def test_sweep_equals_a_single_sweep(submit: Submit, tmp_path: Path) -> None:
     assert spark.returncode == 0, spark.stdout + spark.stderr
     assert_same(tmp_path, "s.json", "1.json")
     assert (tmp_path / "s.yaml").read_text() == (tmp_path / "1.yaml").read_text()
-    again = replay(tmp_path, "merge", "-o", "again.json", *tmp_path.glob("kept/*"))
+    merge = shlex.split("merge --max-underserved 100 -o again.json")
+    again = replay(tmp_path, *merge, *tmp_path.glob("kept/*"))
     assert again.returncode == 0, again.stderr
     assert_same(tmp_path, "again.json", "1.json")
 
