@@ -117,14 +117,16 @@ func (b *Bill) CopyCost(c *Bill) {
 	b.Underserved = c.Underserved
 }
 
+// noBill is the bill for no calls.
+var noBill Bill
+
 // Clear empties a bill, and leaves alone the memory of a Detail that was never kept.
 func (b *Bill) Clear() {
 	if b.HasDetail {
 		*b = Bill{}
-		return
+	} else {
+		b.CopyCost(&noBill)
 	}
-	b.Cost, b.Unchosen, b.UnpricedFingerprint = Cost{}, model.USD{}, 0
-	b.Switches, b.Routed, b.RoutedUnknown, b.Signalled, b.Underserved = 0, 0, 0, 0, 0
 }
 
 // UnderservedPct gives the share of routed calls that were served below their turn's

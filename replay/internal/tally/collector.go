@@ -25,6 +25,7 @@ type Entry struct {
 	Order   billing.Order
 	Charge  billing.Charge
 	// Rebuild is the part of the charge that comes of reading less than the recording did.
+	// It is negative if the entry read more.
 	Rebuild model.USD
 }
 

@@ -54,7 +54,7 @@ func (c *Collector) addSimulated(e *Entry, switched bool) {
 // addShortening says what a shorter prompt saved, apart from the rebuild that followed it.
 func (c *Collector) addShortening(e *Entry) {
 	uncut := e.Plan.Target.Tariff.At(e.Plan.Time()).Card(e.Usage.Uncut.Prompt()).Cost(&e.Usage.Uncut)
-	c.bill.Compaction = c.bill.Compaction.Add(e.Charge.Tokens).Sub(cacheShift(e)).Sub(uncut)
+	c.bill.Compaction = c.bill.Compaction.Add(e.Charge.Tokens).Sub(e.Rebuild).Sub(uncut)
 }
 
 // addEffort says what the entry's effort saved, and what it would cost if effort saved nothing.

@@ -96,14 +96,6 @@ func withoutRebuild(e *Entry) model.USD {
 	return e.Charge.Tokens.Sub(e.Rebuild)
 }
 
-// cacheShift gives what an entry paid for reading other than the recording did. It is negative if it read more.
-func cacheShift(e *Entry) model.USD {
-	if !e.Usage.Read.Simulated() {
-		return model.USD{}
-	}
-	return e.Order.Card.Cost(&e.Usage.Read.Shift)
-}
-
 // turnCalls counts the steps of a plan's turn, at least as far as a long one.
 func (c *Collector) turnCalls(p *strategy.Plan) int {
 	if p.Turn != nil {
